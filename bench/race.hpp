@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace bench {
+
+/// One way of doing an operation.
+struct Entrant {
+    /// Runs before each timed stretch, off the clock.
+    std::function<void()> prepare;
+    std::function<void()> run;
+    /// How many operations one `run` does.
+    double operations = 1;
+};
+
+/// Seconds for one operation, over the rounds of a race.
+struct Timing {
+    double least;
+    double median;
+    double most;
+};
+
+/// Times the entrants in turn, round after round, so that a change in the machine's pace falls on
+/// them all alike. In each round an entrant runs for at least `stretch_seconds`.
+[[nodiscard]] std::vector<Timing> race(const std::vector<Entrant>& entrants, unsigned rounds,
+                                       double stretch_seconds);
+
+}  // namespace bench

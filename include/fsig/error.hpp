@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "fsig/export.hpp"
+
+namespace fsig {
+
+/// Why a call failed. A signature that does not verify is a result, never an error.
+enum class Errc {
+    invalid_argument = 1,  ///< a mistake by the caller
+    malformed,             ///< input that is damaged, or not what it should be
+    unsupported,           ///< well-formed input that needs a newer fsig or another CPU
+    too_large,             ///< input beyond a stated limit
+    weak,                  ///< sizes too small for real use, and weak ones were not allowed
+    storage,               ///< the system could not read or write a file
+    exists,                ///< a file is in the way, and overwriting was not allowed
+    key_spent,             ///< the key has too few periods left
+    period_passed,         ///< the key has already left that period
+    out_of_range,          ///< the key has no such period
+    key_in_use,            ///< another signer holds the key
+    key_mismatch,          ///< the secret does not belong to the public key and period
+    internal,              ///< a self-check or a library beneath us failed
+};
+
+/// The one exception that fsig throws, besides `std::bad_alloc` and whatever a callback throws.
+///
+/// `what()` names the cause and, where there is one, the file. It may quote untrusted bytes, so
+/// escape it before showing it on a terminal.
+class FSIG_API Error : public std::runtime_error {
+public:
+    Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+    [[nodiscard]] Errc code() const noexcept { return code_; }
+
+private:
+    Errc code_;
+};
+
+}  // namespace fsig

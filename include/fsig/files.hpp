@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "fsig/parameters.hpp"
+#include "fsig/public_key.hpp"
+#include "fsig/signature.hpp"
+
+/// Parameters, public keys and signatures as text, and in files. docs/format.md has the formats.
+///
+/// Errors in reading: `malformed`, `unsupported`, `too_large`, `storage`.
+namespace fsig {
+
+inline constexpr std::size_t max_public_file_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t max_secret_file_bytes = std::size_t{40} << 20;
+
+/// What a secret key file says in the clear.
+struct SecretKeyInfo {
+    PublicKey public_key;
+    Period period;
+};
+
+[[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
+[[nodiscard]] FSIG_API std::string to_text(const PublicKey& key);
+[[nodiscard]] FSIG_API std::string to_text(const Signature& signature);
+
+[[nodiscard]] FSIG_API Parameters parse_parameters(std::string_view text);
+[[nodiscard]] FSIG_API PublicKey parse_public_key(std::string_view text);
+[[nodiscard]] FSIG_API Signature parse_signature(std::string_view text);
+
+[[nodiscard]] FSIG_API Parameters read_parameters(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API PublicKey read_public_key(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API Signature read_signature(const std::filesystem::path& path);
+/// Takes no lock and changes nothing, so it can run beside a signer.
+[[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
+
+using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature>;
+[[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
+
+enum class Overwrite : bool { no, yes };
+
+/// Writes `text` durably, and whole or not at all. It never replaces a secret key, nor anything
+/// but a regular file or a symbolic link. Errors: `exists`, `storage`.
+FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
+                         Overwrite overwrite = Overwrite::no);
+
+/// What `write_file` would refuse, as far as that can be known before the work that it would save.
+FSIG_API void check_output(const std::filesystem::path& path, Overwrite overwrite);
+
+}  // namespace fsig

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fsig/bytes.hpp"
+#include "fsig/export.hpp"
+#include "fsig/prime_hash.hpp"
+#include "fsig/progress.hpp"
+#include "fsig/secret.hpp"
+
+namespace fsig {
+
+namespace detail {
+class SequencerState;
+}
+
+/// The RSA sequencer of Hohenberger and Waters (their sections 4 and 5).
+///
+/// Given v and exponents e_i = H(i), it holds at index t the *root* v^(product of all e_i but e_t),
+/// in a state of at most 2 lg T numbers from which no earlier root follows. It does this for each
+/// of `len` values v at once. As in the paper, indices run from 1 to T.
+///
+/// Integers are big-endian, of any length. Those mod N must be below it, and come back as long
+/// as N. Every call is deterministic.
+///
+/// Errors: `invalid_argument` for anything outside these rules. No failed call changes the state.
+/// Timing: depends on N's size, T, H and the indices; never on v, the state or a shift's exponents.
+/// Threads: calls that change the state need exclusive access.
+class FSIG_API Sequencer {
+public:
+    static constexpr std::size_t max_modulus_bits = 65536;
+    static constexpr unsigned max_levels = 62;
+
+    /// H: from an index to a positive public integer, always the same for that index. It is
+    /// called only on the thread that calls the sequencer.
+    using Hash = std::function<Bytes(std::uint64_t index)>;
+
+    /// What all the states of one sequence share.
+    struct Definition {
+        Bytes modulus;          ///< N: any odd number
+        std::uint64_t indices;  ///< T: 2^(levels + 1) - 2, with at least one level
+        Hash hash;
+    };
+
+    /// H_K as a `Hash`. The sequencer recognises it, and finds its primes in batches.
+    [[nodiscard]] static Hash hash_to_primes(PrimeHash hash);
+
+    /// SeqSetup: the state at index 1. It takes about 2T short powers for each value.
+    [[nodiscard]] static Sequencer setup(const Definition& definition,
+                                         std::span<const ByteView> values,
+                                         const Progress& progress = {});
+
+    /// SeqProgram: the state at index `start`, from 1 to T + 1, given each v raised to the
+    /// exponents of all earlier indices.
+    [[nodiscard]] static Sequencer program(const Definition& definition,
+                                           std::span<const ByteView> values, std::uint64_t start,
+                                           const Progress& progress = {});
+
+    Sequencer(Sequencer&& other) noexcept;
+    Sequencer& operator=(Sequencer&& other) noexcept;
+    ~Sequencer();
+
+    /// SeqUpdate: moves to the next index and wipes the old state. At T + 1 nothing is left.
+    void update();
+
+    /// The same state as `target - index()` updates, without the tuples between.
+    void jump_to(std::uint64_t target, const Progress& progress = {});
+
+    /// SeqCurrent: the root of each value.
+    [[nodiscard]] std::vector<SecretBuffer> current() const;
+
+    /// SeqShift: the state that the values v_j^(exponents[j]) would have led to. A sequencer of
+    /// one value takes any number of exponents, and gives one of that many values.
+    [[nodiscard]] Sequencer shifted(std::span<const ByteView> exponents) const;
+
+    [[nodiscard]] std::uint64_t index() const noexcept;
+    [[nodiscard]] std::size_t len() const noexcept;
+
+    /// A member of the paper's set S_level.
+    struct Tuple {
+        unsigned level;
+        std::uint64_t open;
+        std::uint64_t closing;
+        std::uint64_t count;
+        std::vector<SecretBuffer> values;
+    };
+
+    /// A copy of the state's tuples, by level and then by `open`.
+    [[nodiscard]] std::vector<Tuple> tuples() const;
+
+private:
+    explicit Sequencer(detail::SequencerState state);
+
+    std::unique_ptr<detail::SequencerState> state_;
+};
+
+}  // namespace fsig

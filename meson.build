@@ -1,0 +1,71 @@
+project(
+  'fsig',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  cpp.get_supported_arguments(
+    '-Wconversion',
+    '-Wsign-conversion',
+    '-Wshadow',
+    '-Wnon-virtual-dtor',
+    '-Woverloaded-virtual',
+    '-Wimplicit-fallthrough',
+  ),
+  language: 'cpp',
+)
+# Lazy binding would save the vector registers, and any secret in them, on the stack.
+add_project_link_arguments(cpp.get_supported_link_arguments('-Wl,-z,now'), language: 'cpp')
+
+fmt = dependency('fmt', include_type: 'system')
+gmp = [dependency('gmp', version: '>=6.2'), dependency('gmpxx')]
+openssl = dependency('libcrypto', version: '>=3.0')
+sodium = dependency('libsodium', version: '>=1.0.18')
+library_dependencies = [fmt, gmp, openssl, sodium, dependency('threads')]
+
+public_headers = include_directories('include')
+all_headers = [public_headers, include_directories('.')]
+
+library_sources = []
+library_arguments = ['-DFSIG_VERSION="@0@"'.format(meson.project_version())]
+backend_libraries = []
+subdir('src')
+subdir('sequencer')
+subdir('schemes')
+subdir('signer')
+
+libfsig = both_libraries(
+  'fsig',
+  library_sources,
+  cpp_args: library_arguments,
+  include_directories: all_headers,
+  dependencies: library_dependencies,
+  link_whole: backend_libraries,
+  # The worker threads outlive any dlclose.
+  link_args: cpp.get_supported_link_arguments('-Wl,-z,nodelete'),
+  gnu_symbol_visibility: 'inlineshidden',
+  version: meson.project_version(),
+  install: true,
+)
+install_subdir('include/fsig', install_dir: get_option('includedir'))
+
+fsig_dep = declare_dependency(
+  include_directories: public_headers,
+  link_with: libfsig.get_shared_lib(),
+)
+fsig_static_dep = declare_dependency(
+  include_directories: public_headers,
+  link_with: libfsig.get_static_lib(),
+)
+fsig_internal_dep = declare_dependency(
+  include_directories: all_headers,
+  link_with: libfsig.get_static_lib(),
+  dependencies: library_dependencies,
+)
+
+cli11 = dependency('CLI11', include_type: 'system')
+subdir('bench')

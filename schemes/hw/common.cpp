@@ -1,0 +1,176 @@
+#include "schemes/hw/common.hpp"
+
+#include <gmp.h>
+
+#include <algorithm>
+
+#include "sequencer/parameters.hpp"
+#include "sequencer/prime_search.hpp"
+#include "src/arith/powers.hpp"
+#include "src/hash.hpp"
+#include "src/kdf.hpp"
+#include "src/parallel.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// The public elements that belong to the state's current roots: each raised to e_t.
+Numbers elements_of(const SequencerState& state, LimbView prime, Secrecy secrecy) {
+    const Modulus& modulus = state.sequence().modulus;
+    std::vector<LimbView> roots;
+    for (std::size_t j = 0; j < state.len(); ++j) roots.push_back(state.root(j));
+    Numbers elements = modulus.residues(state.len(), secrecy);
+    powers(modulus, elements, roots, prime);
+    return elements;
+}
+
+}  // namespace
+
+void for_each_portion(std::size_t count, const std::function<void(std::size_t, std::size_t)>& run) {
+    // A batch too short to give every thread a portion is spread further down, by its powers.
+    constexpr std::size_t portion = 4 * max_lanes;
+    if (count == 0) return;
+    if (count < 2 * portion * threads_at_hand()) return run(0, count);
+    parallel_for((count + portion - 1) / portion, [&](std::size_t number) {
+        run(number * portion, std::min(portion, count - number * portion));
+    });
+}
+
+HwPublicKey::HwPublicKey(const HwScheme& scheme, ByteView encoding) {
+    const DomainData& domain = scheme.domain();
+    Reader in(encoding);
+    elements = domain.read_residues(in, scheme.len(), Secrecy::open, "the public key");
+    in.finish();
+    inverses = domain.checked_inverses_var(elements, "the public key");
+    Writer named;
+    named.field("fsig hw key v1").field(scheme.name()).field(domain.encoding).field(encoding);
+    id = sha256({named.view()});
+}
+
+void HwScheme::derive_residues(std::span<const LimbSpan> out, std::string_view label,
+                               std::initializer_list<ByteView> inputs) const {
+    // 128 bits more than N leave a bias below 2^-128.
+    const std::size_t each = modulus().bytes() + 16;
+    SecretBuffer stream(out.size() * each);
+    kdf(stream.span(), label, inputs);
+    Numbers wide(1, limbs_for(8 * each), Secrecy::secret);
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        from_big_endian(wide[0], stream.view().subspan(i * each, each));
+        reduce(wide[0], modulus().value());
+        std::ranges::copy(wide[0].first(modulus().limbs()), out[i].begin());
+    }
+}
+
+Scheme::KeyPair HwScheme::derive(ByteView seed) const {
+    if (!setting_.parameters) {
+        fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());
+    }
+    // Each u is in [1, N]. With the parameters it yields every period's root, so it ends here.
+    Numbers u = modulus().residues(len_, Secrecy::secret);
+    derive_residues(u.spans(), "fsig hw keygen v1", {seed, bytes_of(name()), domain().encoding});
+    Numbers one = modulus().residues(1, Secrecy::open);
+    one[0][0] = 1;
+    for (const LimbSpan each : u.spans()) {
+        mpn_add_n(each.data(), each.data(), one[0].data(), std::ssize(each));
+    }
+    SequencerState state = setting_.parameters->data().state.shifted(u.views(), modulus().bits());
+
+    // Declassified: U = Y^u is the public key. As the first root to the e_1, it is a short power.
+    const PublicInteger e_1 = domain().hash.search().prime_var(1);
+    Writer out;
+    domain().write_residues(out, elements_of(state, limbs_of(e_1), Secrecy::open));
+    auto secret = make_key(HwPublicKey(*this, out.view()), std::move(state));
+    return {out.take(), std::move(secret)};
+}
+
+std::unique_ptr<KeyState> HwScheme::load(ByteView public_key, Period period,
+                                         ByteView secret) const {
+    const auto& sequence = domain().sequence;
+    const std::uint64_t index = period.value + 1;
+    Reader in(secret);
+    Numbers values = domain().read_residues(in, covers_at(sequence->levels, index).size() * len_,
+                                            Secrecy::secret, "the secret");
+    in.finish();
+    return make_key(HwPublicKey(*this, public_key), {sequence, index, len_, std::move(values)});
+}
+
+HwSignatures HwScheme::blank_signatures(std::size_t count) const {
+    return {modulus().residues(count, Secrecy::open),
+            {count, limbs_for(sigma2_bits_), Secrecy::open}};
+}
+
+std::vector<Bytes> HwScheme::encode(const HwSignatures& signatures) const {
+    std::vector<Bytes> encodings;
+    for (std::size_t i = 0; i < signatures.sigma1.size(); ++i) {
+        const std::span bytes(encodings.emplace_back(signature_bytes({})));
+        to_big_endian(bytes.first(modulus().bytes()), signatures.sigma1[i]);
+        to_big_endian(bytes.subspan(modulus().bytes()), signatures.sigma2[i]);
+    }
+    return encodings;
+}
+
+void HwKey::advance_to(Period target, const Progress& progress) {
+    state_.jump_to(target.value + 1, progress);
+    prime_.reset();
+}
+
+LimbView HwKey::prime() const {
+    if (!prime_) prime_ = scheme_.domain().hash.search().prime_var(state_.index());
+    return limbs_of(*prime_);
+}
+
+SecretBuffer HwKey::root_bytes() const {
+    SecretBuffer bytes(scheme_.modulus().bytes());
+    to_big_endian(bytes.span(), root(0));
+    return bytes;
+}
+
+bool HwKey::matches_public_key() const {
+    const Numbers elements = elements_of(state_, prime(), Secrecy::secret);
+    return std::ranges::equal(elements.views(), public_key_.elements.views(), equal);
+}
+
+SecretBuffer HwKey::save() const {
+    SecretWriter out;
+    scheme_.domain().write_residues(out, state_.values());
+    return out.take();
+}
+
+std::vector<bool> HwVerifier::verify(std::span<const Claim> claims) const {
+    std::vector<std::uint8_t> answers(claims.size());
+    for_each_portion(claims.size(), [&](std::size_t first, std::size_t size) {
+        verify_portion(claims.subspan(first, size), std::span(answers).subspan(first, size));
+    });
+    return {answers.begin(), answers.end()};
+}
+
+void HwVerifier::verify_portion(std::span<const Claim> claims,
+                                std::span<std::uint8_t> answers) const {
+    std::vector<std::uint64_t> indices;
+    for (const Claim& claim : claims) indices.push_back(claim.period.value + 1);
+    std::ranges::sort(indices);
+    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    const Numbers primes = scheme_.domain().hash.search().primes_var(indices);
+
+    const Modulus& modulus = scheme_.modulus();
+    auto [sigma1, sigma2] = scheme_.blank_signatures(claims.size());
+    std::vector<Parsed> parsed;
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+        const auto& [period, message, signature] = claims[i];
+        from_big_endian(sigma1[i], signature.first(modulus.bytes()));
+        from_big_endian(sigma2[i], signature.subspan(modulus.bytes()));
+        if (bit_length_var(sigma1[i]) == 0 || !less(sigma1[i], modulus.value()) ||
+            bit_length_var(sigma2[i]) > scheme_.sigma2_bits()) {
+            continue;
+        }
+        const auto at = std::ranges::lower_bound(indices, period.value + 1) - indices.begin();
+        parsed.push_back(
+            {period, message, sigma1[i], sigma2[i], primes[static_cast<std::size_t>(at)]});
+        places.push_back(i);
+    }
+    const std::vector<bool> good = check(parsed);
+    for (std::size_t j = 0; j < places.size(); ++j) answers[places[j]] = good[j] ? 1 : 0;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fsig::detail {
+
+/// A scheme's name as a tree: a word or a number, then perhaps arguments in brackets.
+struct Name {
+    std::string word;
+    std::vector<Name> arguments;
+
+    /// The word as a number, if it is one.
+    [[nodiscard]] std::optional<std::uint64_t> number() const;
+
+    /// Spaces may stand between the parts. Errors: `invalid_argument`, with the position.
+    [[nodiscard]] static Name parse(std::string_view text);
+};
+
+}  // namespace fsig::detail

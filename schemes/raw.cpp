@@ -1,0 +1,178 @@
+#include "fsig/raw.hpp"
+
+#include "fsig/hazmat.hpp"
+#include "src/fail.hpp"
+#include "src/random.hpp"
+#include "src/scrub.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+void check_public_key_length(const Scheme& scheme, ByteView public_key) {
+    if (public_key.size() != scheme.public_key_bytes()) {
+        fail(Errc::malformed, "the public key has {} bytes, where one of {} has {}",
+             public_key.size(), scheme.name(), scheme.public_key_bytes());
+    }
+}
+
+void check_seed_length(ByteView seed, std::string_view what) {
+    if (seed.size() != seed_bytes) {
+        fail(Errc::invalid_argument, "{} has {} bytes, not {}", what, seed.size(), seed_bytes);
+    }
+}
+
+}  // namespace
+
+SecretKey::SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period)
+    : scheme_(std::move(scheme)),
+      public_key_(std::move(pair.public_key)),
+      period_(period),
+      state_(std::move(pair.secret)) {}
+
+SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
+    // The old state goes first, while the scheme that it may refer to is still alive.
+    state_ = std::move(other.state_);
+    period_ = other.period_;
+    public_key_ = std::move(other.public_key_);
+    scheme_ = std::move(other.scheme_);
+    return *this;
+}
+
+SecretKey SecretKey::generate(SchemePtr scheme) {
+    return hazmat::Chosen::key(std::move(scheme), random_secret(seed_bytes).view());
+}
+
+SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed) {
+    const ScrubOnExit scrub;
+    check_seed_length(seed, "the seed");
+    Scheme::KeyPair pair = scheme->derive(seed);
+    return {std::move(scheme), std::move(pair), Period{0}};
+}
+
+SecretKey SecretKey::load(SchemePtr scheme, ByteView public_key, Period period, ByteView secret) {
+    const ScrubOnExit scrub;
+    check_public_key_length(*scheme, public_key);
+    const Period end = scheme->periods().end();
+    if (period > end) {
+        fail(Errc::malformed, "the key is in period {}, but has only {}", period.value, end.value);
+    }
+    if (period == end && !secret.empty()) fail(Errc::malformed, "a spent key holds a secret");
+    Scheme::KeyPair pair{{public_key.begin(), public_key.end()},
+                         period == end ? nullptr : scheme->load(public_key, period, secret)};
+    return {std::move(scheme), std::move(pair), period};
+}
+
+void SecretKey::require_periods(std::size_t count) const {
+    if (spent()) fail(Errc::key_spent, "the key is used up: it has left its last period");
+    if (const std::uint64_t left = scheme_->periods().value - period_.value; count > left) {
+        fail(Errc::key_spent, "the key signs once in a period, and has {} left for {} signatures",
+             left, count);
+    }
+}
+
+std::vector<Bytes> SecretKey::sign_with(std::span<const ByteView> messages, ByteView randomness) {
+    const ScrubOnExit scrub;
+    require_periods(1);
+    if (!scheme_->single_sign()) return state_->sign(messages, randomness);
+
+    require_periods(messages.size());
+    std::vector<Bytes> signatures;
+    for (const ByteView& message : messages) {
+        signatures.push_back(std::move(state_->sign({&message, 1}, randomness).at(0)));
+        update();
+    }
+    return signatures;
+}
+
+Bytes SecretKey::sign(ByteView message) {
+    return std::move(sign_many({&message, 1}).at(0));
+}
+
+std::vector<Bytes> SecretKey::sign_many(std::span<const ByteView> messages) {
+    return sign_with(messages, random_secret(seed_bytes).view());
+}
+
+Bytes hazmat::Chosen::signature(SecretKey& key, ByteView message, ByteView randomness) {
+    check_seed_length(randomness, "the randomness");
+    return std::move(key.sign_with({&message, 1}, randomness).at(0));
+}
+
+void SecretKey::update() {
+    require_periods(1);
+    advance_to(Period{period_.value + 1});
+}
+
+void SecretKey::check_target(Period target) const {
+    if (target == period_) return;
+    if (target < period_ && !spent()) {
+        fail(Errc::period_passed, "the key is in period {} and cannot go back to period {}",
+             period_.value, target.value);
+    }
+    require_periods(1);
+    if (const Period end = scheme_->periods().end(); target > end) {
+        fail(Errc::out_of_range, "there is no period {}: the key's last is {}", target.value,
+             end.value - 1);
+    }
+}
+
+void SecretKey::advance_to(Period target, const Progress& progress) {
+    const ScrubOnExit scrub;
+    check_target(target);
+    if (target == period_) return;
+    if (target == scheme_->periods().end()) {
+        state_.reset();
+    } else {
+        state_->advance_to(target, progress);
+    }
+    period_ = target;
+}
+
+void SecretKey::check() const {
+    const ScrubOnExit scrub;
+    if (!spent() && !state_->matches_public_key()) {
+        fail(Errc::key_mismatch, "the secret for period {} does not match the public key",
+             period_.value);
+    }
+}
+
+SecretBuffer SecretKey::save() const {
+    const ScrubOnExit scrub;
+    return spent() ? SecretBuffer() : state_->save();
+}
+
+struct RawVerifier::Shared {
+    SchemePtr scheme;
+    std::unique_ptr<VerifierState> state;
+};
+
+RawVerifier::RawVerifier(SchemePtr scheme, ByteView public_key) {
+    check_public_key_length(*scheme, public_key);
+    auto state = scheme->verifier(public_key);
+    shared_ = std::make_shared<const Shared>(Shared{std::move(scheme), std::move(state)});
+}
+
+bool RawVerifier::verify(Period period, ByteView message, ByteView signature) const {
+    return verify_many(std::array{Claim{period, message, signature}}).front();
+}
+
+std::vector<bool> RawVerifier::verify_many(std::span<const Claim> claims) const {
+    const Scheme& scheme = *shared_->scheme;
+    std::vector<std::size_t> places;
+    std::vector<Claim> plausible;
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+        if (claims[i].period < scheme.periods().end() &&
+            claims[i].signature.size() == scheme.signature_bytes(claims[i].period)) {
+            places.push_back(i);
+            plausible.push_back(claims[i]);
+        }
+    }
+    const std::vector<bool> answers = shared_->state->verify(plausible);
+    std::vector<bool> all(claims.size());
+    for (std::size_t i = 0; i < places.size(); ++i) all[places[i]] = answers.at(i);
+    return all;
+}
+
+}  // namespace fsig

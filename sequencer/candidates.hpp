@@ -1,0 +1,48 @@
+#pragma once
+
+#include <openssl/evp.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "fsig/bytes.hpp"
+#include "src/arith/limbs.hpp"
+#include "src/openssl.hpp"
+
+namespace fsig::detail {
+
+/// Candidate number `attempt`, from 0, for the prime of `index`.
+struct CandidateId {
+    std::uint64_t index;
+    std::uint32_t attempt;
+};
+
+/// A supply of odd numbers of one size, among which to look for primes. One thread uses it.
+class Candidates {
+public:
+    Candidates() = default;
+    Candidates(const Candidates&) = delete;
+    Candidates& operator=(const Candidates&) = delete;
+    virtual ~Candidates() = default;
+
+    /// Writes `run` candidates from each of `starts` on, end to end in whole limbs.
+    virtual void generate(std::span<const CandidateId> starts, std::uint32_t run, LimbSpan out) = 0;
+};
+
+/// H_K's candidates: c xor AES-256 of (index, attempt, block), with the end bits set.
+class AesCandidates final : public Candidates {
+public:
+    /// `key` is as for `PrimeHash`.
+    AesCandidates(unsigned bits, ByteView key);
+
+    void generate(std::span<const CandidateId> starts, std::uint32_t run, LimbSpan out) override;
+
+private:
+    unsigned bits_;
+    std::vector<Limb> mask_;
+    std::vector<std::uint64_t> blocks_;
+    Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher_;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,102 @@
+#include "sequencer/fold.hpp"
+
+#include <gmp.h>
+
+#include <vector>
+
+#include "src/arith/integer.hpp"
+#include "src/arith/powers.hpp"
+#include "src/arith/secret_powers.hpp"
+#include "src/random.hpp"
+
+namespace fsig::detail {
+namespace {
+
+Modulus product_modulus(LimbView a, LimbView b, std::size_t bits, Secrecy secrecy) {
+    Numbers product(1, a.size() + b.size(), Secrecy::secret);
+    multiply(product[0], a, b);
+    return {product[0], bits, secrecy};
+}
+
+Modulus order_of_squares(LimbView p, LimbView q, std::size_t prime_bits) {
+    Numbers halves(2, p.size(), Secrecy::secret);
+    mpn_rshift(halves[0].data(), p.data(), std::ssize(p), 1);
+    mpn_rshift(halves[1].data(), q.data(), std::ssize(q), 1);
+    return product_modulus(halves[0], halves[1], 2 * prime_bits - 2, Secrecy::secret);
+}
+
+/// Multiplies the public primes together into numbers of at most `bits` bits.
+std::vector<PublicInteger> pack_var(const Numbers& primes, std::size_t bits) {
+    std::vector<PublicInteger> packs;
+    std::size_t room = 0;
+    for (const LimbView prime : primes.views()) {
+        const std::size_t length = bit_length_var(prime);
+        if (length > room) {
+            mpz_realloc2(packs.emplace_back(1).get_mpz_t(), bits + 128);
+            room = bits;
+        }
+        mpz_t view;
+        mpz_mul(packs.back().get_mpz_t(), packs.back().get_mpz_t(),
+                mpz_roinit_n(view, prime.data(), std::ssize(prime)));
+        room -= length;
+    }
+    return packs;
+}
+
+}  // namespace
+
+// Declassified: N is the public product of the two secrets.
+Fold::Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels)
+    : modulus_(product_modulus(p, q, 2 * prime_bits, Secrecy::open)),
+      order_(order_of_squares(p, q, prime_bits)),
+      products_(order_.residues(levels, Secrecy::secret)) {
+    for (const LimbSpan product : products_.spans()) product[0] = 1;
+}
+
+Numbers Fold::random_generator() const {
+    static constexpr std::array<Limb, 1> two{2};
+    const PublicInteger n = integer_from_var(modulus_.value());
+    Numbers root(1, modulus_.limbs() + 2, Secrecy::secret);
+    Numbers g = modulus_.residues(1, Secrecy::open);
+    for (;;) {
+        fill_random(root.raw_bytes());
+        reduce(root[0], modulus_.value());
+        powers(modulus_, g, std::array{LimbView(root[0]).first(modulus_.limbs())}, two);
+        // A square has order p'q' unless it is 0 or 1 mod p or q.
+        const PublicInteger value = integer_from_var(g[0]);
+        if (gcd(value * (value - 1), n) == 1) return g;
+    }
+}
+
+void Fold::absorb(unsigned level, const Numbers& primes) {
+    const std::vector<PublicInteger> packs = pack_var(primes, order_.bits());
+    std::vector<Factor> factors;
+    for (const PublicInteger& pack : packs) factors.push_back({limbs_of(pack), exponent_one});
+    Numbers part = order_.residues(1, Secrecy::secret);
+    product_of_powers(order_, part[0], factors);
+
+    const std::lock_guard lock(mutex_);
+    const LimbSpan product = products_[level - 1];
+    product_of_powers(order_, product,
+                      std::array{Factor{product, exponent_one}, Factor{part[0], exponent_one}});
+}
+
+Numbers Fold::blocks(LimbView g) const {
+    const std::size_t levels = products_.size();
+    std::vector<Factor> others;
+    for (std::size_t level = 0; level < levels; ++level) {
+        for (std::size_t other = 0; other < levels; ++other) {
+            if (other != level) others.push_back({products_[other], exponent_one});
+        }
+    }
+    Numbers exponents = order_.residues(levels, Secrecy::secret);
+    products_of_powers(order_, exponents.spans(), others);
+
+    // Declassified: anyone could compute these from g, given time.
+    Numbers blocks = modulus_.residues(levels, Secrecy::open);
+    secret_powers(modulus_, blocks.spans(), std::vector(levels, g), exponents.views(),
+                  order_.bits());
+    return blocks;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mutex>
+
+#include "src/arith/modulus.hpp"
+
+namespace fsig::detail {
+
+/// The secret half of setup. Knowing the order of the squares mod N, it multiplies primes together
+/// where anyone else would have to raise to each in turn. It lives in secret memory, and its
+/// timing depends on public values only.
+///
+/// HW reduce mod phi(N) = 4p'q'. g is a square, so p'q' serves as well, and is odd.
+class Fold {
+public:
+    /// For N = pq, where p and q are distinct safe primes of `prime_bits` bits, top two bits set.
+    Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels);
+
+    [[nodiscard]] const Modulus& modulus() const { return modulus_; }
+
+    /// A random generator of the squares mod N.
+    [[nodiscard]] Numbers random_generator() const;
+
+    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    void absorb(unsigned level, const Numbers& primes);
+
+    /// For each level, g raised to the primes of all other levels: SeqSetup's w.
+    [[nodiscard]] Numbers blocks(LimbView g) const;
+
+private:
+    Modulus modulus_;
+    Modulus order_;     // p'q'
+    Numbers products_;  // for each level, its primes so far, mod the order
+    std::mutex mutex_;
+};
+
+}  // namespace fsig::detail

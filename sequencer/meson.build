@@ -1,0 +1,16 @@
+library_sources += files(
+  'candidates.cpp',
+  'domain.cpp',
+  'fold.cpp',
+  'index_set.cpp',
+  'layout.cpp',
+  'parameters.cpp',
+  'plan.cpp',
+  'prime_hash.cpp',
+  'prime_search.cpp',
+  'profile.cpp',
+  'sequence.cpp',
+  'sequencer.cpp',
+  'setup.cpp',
+  'state.cpp',
+)

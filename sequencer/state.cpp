@@ -1,0 +1,67 @@
+#include "sequencer/state.hpp"
+
+#include <algorithm>
+
+#include "src/arith/secret_powers.hpp"
+
+namespace fsig::detail {
+
+SequencerState SequencerState::program(Shared sequence, const Numbers& values, std::uint64_t start,
+                                       const Progress& progress) {
+    const unsigned levels = sequence->levels;
+    const IndexSet all(start, indices_for(levels) + 1 - start);
+    Numbers slots =
+        sequence->derive({{&all, 1}, covers_at(levels, start)}, values, values.size(), progress);
+    return {std::move(sequence), start, values.size(), std::move(slots)};
+}
+
+SequencerState SequencerState::from_blocks(Shared sequence, const Numbers& blocks,
+                                           std::size_t len) {
+    std::vector<IndexSet> covers;
+    for (unsigned i = 1; i <= sequence->levels; ++i) covers.push_back(level_block(i));
+    Numbers slots = sequence->derive({covers, covers_at(sequence->levels, 1)}, blocks, len, {});
+    return {std::move(sequence), 1, len, std::move(slots)};
+}
+
+Numbers SequencerState::blocks() const {
+    // At index 1, w is each level's last tuple: slot 1 for level 1, and every second slot after.
+    Numbers blocks = sequence_->modulus.residues(sequence_->levels * len_, values_.secrecy());
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        std::ranges::copy(values_[(2 * (i / len_) + 1) * len_ + i % len_], blocks[i].begin());
+    }
+    return blocks;
+}
+
+Numbers SequencerState::raise(const Numbers& slots, std::span<const LimbView> exponents,
+                              std::size_t exponent_bits) const {
+    const Modulus& modulus = sequence_->modulus;
+    Numbers raised = modulus.residues(slots.size() / len_ * exponents.size(), Secrecy::secret);
+    if (len_ == 1) {
+        secret_power_grid(modulus, raised.spans(), slots.views(), slots.secrecy(), exponents,
+                          exponent_bits);
+    } else {
+        std::vector<LimbView> each(slots.size());
+        for (std::size_t i = 0; i < each.size(); ++i) each[i] = exponents[i % len_];
+        secret_powers(modulus, raised.spans(), slots.views(), each, exponent_bits);
+    }
+    return raised;
+}
+
+SequencerState SequencerState::shifted(std::span<const LimbView> exponents,
+                                       std::size_t exponent_bits) const {
+    // Half the state at index 1 is one short power away from the other half. Powers commute, so
+    // only that other half needs the long ones.
+    if (index_ == 1) {
+        return from_blocks(sequence_, raise(blocks(), exponents, exponent_bits), exponents.size());
+    }
+    return {sequence_, index_, exponents.size(), raise(values_, exponents, exponent_bits)};
+}
+
+void SequencerState::jump_to(std::uint64_t target, const Progress& progress) {
+    const unsigned levels = sequence_->levels;
+    values_ = sequence_->derive({covers_at(levels, index_), covers_at(levels, target)}, values_,
+                                len_, progress);
+    index_ = target;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "fsig/secret.hpp"
+
+/// The text around every file: its kind and version, then its bytes and a checksum in base64.
+/// Any file might be a secret key, so all of it stays in secret memory, and timing does not depend
+/// on the base64 digits.
+namespace fsig::detail {
+
+enum class Kind { parameters, public_key, secret_key, signature };
+
+[[nodiscard]] SecretBuffer armor(Kind kind, ByteView payload);
+
+struct Unarmored {
+    Kind kind;
+    SecretBuffer payload;
+};
+
+/// Errors: `malformed`, also if the kind is not the `expected` one; `unsupported`.
+[[nodiscard]] Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected);
+
+/// Whether text that starts like this says that it is a secret key, of whatever version.
+[[nodiscard]] bool starts_like_secret_key(SecretBuffer start);
+
+}  // namespace fsig::detail

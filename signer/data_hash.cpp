@@ -1,0 +1,36 @@
+#include <fcntl.h>
+
+#include "fsig/signature.hpp"
+#include "src/file.hpp"
+#include "src/hash.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+Digest hash_to_end(File file) {
+    // Large enough to make system calls rare, and small enough to stay in the cache.
+    Bytes block(std::size_t{128} << 10);
+    posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
+    Sha256 hash;
+    while (const std::size_t count = file.read_some(block)) hash.update({block.data(), count});
+    return hash.finish();
+}
+
+}  // namespace
+
+Digest hash_bytes(ByteView data) {
+    return sha256({data});
+}
+
+Digest hash_file(const std::filesystem::path& path) {
+    return hash_to_end(File(path, O_RDONLY));
+}
+
+Digest hash_stream(int descriptor, const std::string& name) {
+    return hash_to_end(File::duplicate(descriptor, name));
+}
+
+}  // namespace fsig

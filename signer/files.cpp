@@ -1,0 +1,102 @@
+#include "fsig/files.hpp"
+
+#include <fcntl.h>
+
+#include "signer/armor.hpp"
+#include "signer/in_file.hpp"
+#include "signer/secret_key_format.hpp"
+#include "src/scrub.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+std::string public_text(Kind kind, ByteView payload) {
+    return std::string(text_of(armor(kind, payload).view()));
+}
+
+AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
+    const auto [kind, payload] = unarmor(std::move(text), expected);
+    switch (kind) {
+    case Kind::parameters:
+        return Parameters::decode(payload.view());
+    case Kind::public_key:
+        return PublicKey::decode(payload.view());
+    case Kind::secret_key:
+        return decode_secret_key(payload.view()).info;
+    case Kind::signature:
+        break;
+    }
+    return Signature::decode(payload.view());
+}
+
+AnyFile parse(std::string_view text, Kind expected) {
+    if (text.size() > max_public_file_bytes) {
+        fail(Errc::too_large, "too large: the limit is {} MiB", max_public_file_bytes >> 20);
+    }
+    return decode(SecretBuffer::copy_of(bytes_of(text)), expected);
+}
+
+AnyFile read(const Path& path, std::optional<Kind> expected) {
+    const ScrubOnExit scrub;
+    for (int attempts_left = 100;; --attempts_left) {
+        File file(path, O_RDONLY);
+        const bool regular = S_ISREG(file.status().st_mode);
+        const bool may_be_key = regular && expected.value_or(Kind::secret_key) == Kind::secret_key;
+        SecretBuffer text =
+            file.read_to_end(may_be_key ? max_secret_file_bytes : max_public_file_bytes);
+        // A signer replaces its key and then wipes the old file, perhaps while we were reading it.
+        if (may_be_key && attempts_left > 0 && !file.is_at(path)) continue;
+        return in_file(path, [&] { return decode(std::move(text), expected); });
+    }
+}
+
+}  // namespace
+
+std::string to_text(const Parameters& parameters) {
+    return public_text(Kind::parameters, parameters.encode());
+}
+
+std::string to_text(const PublicKey& key) {
+    return public_text(Kind::public_key, key.encoding());
+}
+
+std::string to_text(const Signature& signature) {
+    return public_text(Kind::signature, signature.encode());
+}
+
+Parameters parse_parameters(std::string_view text) {
+    return std::get<Parameters>(parse(text, Kind::parameters));
+}
+
+PublicKey parse_public_key(std::string_view text) {
+    return std::get<PublicKey>(parse(text, Kind::public_key));
+}
+
+Signature parse_signature(std::string_view text) {
+    return std::get<Signature>(parse(text, Kind::signature));
+}
+
+Parameters read_parameters(const Path& path) {
+    return std::get<Parameters>(read(path, Kind::parameters));
+}
+
+PublicKey read_public_key(const Path& path) {
+    return std::get<PublicKey>(read(path, Kind::public_key));
+}
+
+Signature read_signature(const Path& path) {
+    return std::get<Signature>(read(path, Kind::signature));
+}
+
+SecretKeyInfo read_secret_key_info(const Path& path) {
+    return std::get<SecretKeyInfo>(read(path, Kind::secret_key));
+}
+
+AnyFile read_any(const Path& path) {
+    return read(path, std::nullopt);
+}
+
+}  // namespace fsig

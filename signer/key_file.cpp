@@ -1,0 +1,97 @@
+#include "signer/key_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+#include "fsig/files.hpp"
+#include "signer/outputs.hpp"
+#include "src/fail.hpp"
+#include "src/staged_file.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Every name of a key must lead to one lock, and a rename must replace the key and not a link.
+Path resolve(const Path& path, KeyFile::Presence presence) {
+    std::error_code error;
+    const auto status = std::filesystem::status(path, error);
+    if (status.type() == std::filesystem::file_type::not_found &&
+        presence == KeyFile::Presence::optional) {
+        return path;
+    }
+    if (!error && !std::filesystem::is_regular_file(status)) {
+        fail(Errc::storage, "{}: not a regular file, so it cannot hold a key", path.string());
+    }
+    Path resolved = path;
+    if (!error && std::filesystem::is_symlink(path, error)) {
+        resolved = std::filesystem::canonical(path, error);
+    }
+    if (error) fail(Errc::storage, "{}: cannot open it: {}", path.string(), error.message());
+    return resolved;
+}
+
+File take_lock(const Path& key, std::chrono::milliseconds wait) {
+    check_folder_writable(key, "replace the key in its folder");
+    File lock(Path(key) += ".lock", O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
+    const auto deadline = std::chrono::steady_clock::now() + wait;
+    while (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK && errno != EINTR) fail_on(lock.path(), "lock it");
+        if (std::chrono::steady_clock::now() >= deadline) {
+            fail(Errc::key_in_use, "{}: the key is in use by another signer", key.string());
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return lock;
+}
+
+}  // namespace
+
+KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait)
+    : path_(resolve(path, presence)), lock_(take_lock(path_, lock_wait)) {
+    remove_leftover();
+    if (presence == Presence::optional && !status_of(path_)) return;
+    current_.emplace(path_, O_RDWR | O_NOFOLLOW);
+    check_sole_name();
+    if (geteuid() == 0 && lock_.status().st_nlink == 1) copy_owner(lock_, current_->status());
+}
+
+void KeyFile::remove_leftover() const {
+    const auto status = status_of(temporary());
+    if (!status) return;
+    // With a second name it is the key itself, or somebody else's file.
+    if (S_ISREG(status->st_mode) && status->st_nlink == 1) {
+        File(temporary(), O_RDWR | O_NOFOLLOW).wipe();
+    }
+    if (unlink(temporary().c_str()) != 0) fail_on(temporary(), "remove it");
+}
+
+void KeyFile::check_sole_name() const {
+    if (!current_) return;
+    if (!current_->is_at(path_)) {
+        fail(Errc::storage, "{}: the key was moved or replaced while in use", path_.string());
+    }
+    if (current_->status().st_nlink > 1) {
+        fail(Errc::storage,
+             "{}: the key has a second hard link, which an update would destroy; remove that link",
+             path_.string());
+    }
+}
+
+SecretBuffer KeyFile::read() {
+    return current_.value().read_to_end(max_secret_file_bytes);
+}
+
+void KeyFile::replace(ByteView text) {
+    check_sole_name();
+    const auto owner = current_ ? std::optional(current_->status()) : std::nullopt;
+    // Signals wait until this is gone, and so until the old key is.
+    StagedFile staged = StagedFile::owner_only(path_, temporary(), text, owner);
+    std::optional<File> old = std::exchange(current_, staged.commit(current_.has_value()));
+    if (old) old->wipe();
+}
+
+}  // namespace fsig::detail

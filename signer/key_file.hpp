@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "src/file.hpp"
+
+namespace fsig::detail {
+
+/// The place of a secret key on disk, locked against all other users of it.
+///
+/// The lock is on a file of its own that is never deleted: a lock on the key would stay with the
+/// old file when the new one is renamed over it, and exclude nobody.
+class KeyFile {
+public:
+    enum class Presence { required, optional };
+
+    /// Resolves symbolic links, takes the lock and wipes what an interrupted change left behind.
+    /// Errors: `key_in_use`; `storage`, also for a key that could not be safely replaced.
+    KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
+
+    [[nodiscard]] SecretBuffer read();
+
+    /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
+    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`.
+    void replace(ByteView text);
+
+private:
+    [[nodiscard]] Path temporary() const { return Path(path_) += ".fsig-new"; }
+    void remove_leftover() const;
+    void check_sole_name() const;
+
+    Path path_;
+    File lock_;
+    std::optional<File> current_;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,62 @@
+#include "signer/outputs.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "signer/armor.hpp"
+#include "src/fail.hpp"
+#include "src/scrub.hpp"
+#include "src/staged_file.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+bool holds_secret_key(const Path& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+    const ScrubOnExit scrub;
+    SecretBuffer start(1024);
+    start.resize(File(path, O_RDONLY).read_some(start.span()));
+    return starts_like_secret_key(std::move(start));
+}
+
+}  // namespace
+
+void detail::check_folder_writable(const Path& path, std::string_view action) {
+    // Reading is needed to sync it.
+    if (faccessat(AT_FDCWD, folder_of(path).c_str(), R_OK | W_OK | X_OK, AT_EACCESS) != 0) {
+        fail_on(path, action);
+    }
+}
+
+bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
+    if (path.filename().empty()) {
+        fail(Errc::storage, "'{}' is not the name of a file", path.string());
+    }
+    const auto status = status_of(path);
+    std::error_code dangling;
+    if (status && !std::filesystem::is_regular_file(path, dangling) && !dangling) {
+        fail(Errc::storage, "{}: cannot write it: it is not a regular file", path.string());
+    }
+    if (status && overwrite == Overwrite::no) {
+        fail(Errc::exists, "{}: already exists", path.string());
+    }
+    check_folder_writable(path, "create it");
+    return status.has_value();
+}
+
+void check_output(const Path& path, Overwrite overwrite) {
+    if (check_replaceable(path, overwrite) && holds_secret_key(path)) {
+        fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
+             path.string());
+    }
+}
+
+void write_file(const Path& path, std::string_view text, Overwrite overwrite) {
+    check_output(path, overwrite);
+    StagedFile::open_to_all(path, bytes_of(text)).commit(overwrite == Overwrite::yes);
+}
+
+}  // namespace fsig

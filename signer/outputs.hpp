@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fsig/files.hpp"
+#include "src/file.hpp"
+
+namespace fsig::detail {
+
+/// Errors: `storage` unless files can be made and renamed in `path`'s folder.
+void check_folder_writable(const Path& path, std::string_view action);
+
+/// `check_output`, but a secret key may be replaced. Returns whether something is there now.
+bool check_replaceable(const Path& path, Overwrite overwrite);
+
+}  // namespace fsig::detail

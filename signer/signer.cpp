@@ -1,0 +1,167 @@
+#include "fsig/signer.hpp"
+
+#include <algorithm>
+
+#include "signer/armor.hpp"
+#include "signer/in_file.hpp"
+#include "signer/key_file.hpp"
+#include "signer/secret_key_format.hpp"
+#include "src/scrub.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+/// A long move's first stretch is this many periods, and each is this many times the last.
+constexpr std::uint64_t first_stretch = 256;
+constexpr std::uint64_t stretch_growth = 4;
+
+struct Keys {
+    PublicKey public_key;
+    SecretKey secret;
+};
+
+Keys load_keys(const Path& path, SecretBuffer text) {
+    return in_file(path, [&] {
+        const Unarmored file = unarmor(std::move(text), Kind::secret_key);
+        const auto [info, secret] = decode_secret_key(file.payload.view());
+        const PublicKey& public_key = info.public_key;
+        Keys keys{public_key,
+                  SecretKey::load(public_key.scheme(), public_key.raw(), info.period, secret)};
+        keys.secret.check();
+        return keys;
+    });
+}
+
+}  // namespace
+
+class Signer::State {
+public:
+    State(const Path& path, const SignerOptions& options)
+        : path_(path),
+          options_(options),
+          file_(path, KeyFile::Presence::required, options.lock_wait),
+          keys_(load_keys(path, file_.read())),
+          saved_(keys_.secret.period()) {}
+
+    [[nodiscard]] const PublicKey& public_key() const { return keys_.public_key; }
+    [[nodiscard]] Period period() const { return saved_; }
+
+    std::vector<Signature> sign(std::span<const Digest> data, const Labels& labels) {
+        labels.check();
+        SecretKey& key = usable_key();
+        const Scheme& scheme = *key.scheme();
+        std::vector<Signature> signatures;
+        std::vector<Bytes> statements;
+        for (std::size_t i = 0; i < data.size(); ++i) {
+            const Period period{key.period().value + (scheme.single_sign() ? i : 0)};
+            signatures.push_back({public_key().fingerprint(), scheme.name(), period, labels, {}});
+            statements.push_back(signatures.back().statement(data[i]));
+        }
+        const std::vector<ByteView> messages(statements.begin(), statements.end());
+        std::vector<Bytes> raw = in_file(path_, [&] { return key.sign_many(messages); });
+        save();
+        for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
+        return signatures;
+    }
+
+    void update() {
+        SecretKey& key = usable_key();
+        in_file(path_, [&] { key.update(); });
+        save();
+    }
+
+    void advance_to(Period target, const Progress& progress) {
+        SecretKey& key = usable_key();
+        in_file(path_, [&] { key.check_target(target); });
+        const std::uint64_t start = key.period().value;
+        const bool only_erases = target == key.scheme()->periods().end();
+        std::uint64_t stretch = only_erases ? target.value - start : first_stretch;
+        while (key.period() < target) {
+            const std::uint64_t from = key.period().value;
+            const std::uint64_t left = target.value - from;
+            // A short last stretch would cost more than its share.
+            const std::uint64_t length = left / 2 < stretch ? left : stretch;
+            const auto began = std::chrono::steady_clock::now();
+            key.advance_to(Period{from + length}, [&](const ProgressReport& report) {
+                if (!progress || report.total == 0) return;
+                const auto part = static_cast<std::uint64_t>(
+                    static_cast<unsigned __int128>(length) * report.done / report.total);
+                progress({"moving the key", from - start + part, target.value - start});
+            });
+            const auto took = std::chrono::steady_clock::now() - began;
+            save();
+            if (took * stretch_growth < options_.save_interval) {
+                stretch = std::min(stretch, left / stretch_growth) * stretch_growth;
+            }
+        }
+    }
+
+private:
+    /// The key in memory is ahead of the file only if a change has failed.
+    SecretKey& usable_key() {
+        if (keys_.secret.period() != saved_) {
+            fail(Errc::storage, "{}: an earlier change of the key failed; open it again",
+                 path_.string());
+        }
+        return keys_.secret;
+    }
+
+    void save() {
+        const SecretKey& key = keys_.secret;
+        if (key.period() == saved_) return;
+        const ScrubOnExit scrub;
+        in_file(path_, [&] { key.check(); });
+        file_.replace(secret_key_text(public_key(), key).view());
+        saved_ = key.period();
+    }
+
+    Path path_;
+    SignerOptions options_;
+    KeyFile file_;
+    Keys keys_;
+    Period saved_;
+};
+
+Signer::Signer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Signer::Signer(Signer&& other) noexcept = default;
+Signer& Signer::operator=(Signer&& other) noexcept = default;
+Signer::~Signer() = default;
+
+Signer Signer::open(const Path& secret_file, const SignerOptions& options) {
+    const ScrubOnExit scrub;
+    return Signer(std::make_unique<State>(secret_file, options));
+}
+
+Signer::State& Signer::state() const {
+    if (!state_) fail(Errc::invalid_argument, "this signer has been moved from");
+    return *state_;
+}
+
+const PublicKey& Signer::public_key() const {
+    return state().public_key();
+}
+
+Period Signer::period() const {
+    return state().period();
+}
+
+Signature Signer::sign(const Digest& data, const Labels& labels) {
+    return std::move(sign_many({&data, 1}, labels).front());
+}
+
+std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Labels& labels) {
+    return state().sign(data, labels);
+}
+
+void Signer::update() {
+    state().update();
+}
+
+void Signer::advance_to(Period target, const Progress& progress) {
+    state().advance_to(target, progress);
+}
+
+}  // namespace fsig

@@ -1,0 +1,154 @@
+#include "src/arith/lanes.hpp"
+
+#include <gmp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "src/parallel.hpp"
+
+namespace fsig::detail {
+namespace {
+
+using Wide = unsigned __int128;
+
+std::size_t divide_up(std::size_t a, std::size_t b) {
+    return (a + b - 1) / b;
+}
+
+PerLane<const Modulus*> repeat(const Modulus& modulus) {
+    PerLane<const Modulus*> moduli{};
+    moduli.fill(&modulus);
+    return moduli;
+}
+
+/// How many wide groups to make; each job left over is a narrow group.
+std::size_t best_wide_groups(const Arithmetic& arithmetic, std::size_t count) {
+    const std::size_t lanes = arithmetic.wide->lanes;
+    const std::size_t team = threads_at_hand();
+    const std::size_t most = divide_up(count, lanes);
+    std::size_t best = most;
+    std::pair<double, double> best_cost{std::numeric_limits<double>::infinity(), 0};
+    for (std::size_t wide = most - std::min(most, team); wide <= most; ++wide) {
+        const auto narrow = static_cast<double>(count - std::min(count, wide * lanes));
+        const double work = static_cast<double>(wide) * arithmetic.wide_cost + narrow;
+        const double time =
+            std::max({static_cast<double>(divide_up(wide, team)) * arithmetic.wide_cost,
+                      work / static_cast<double>(team), std::ceil(narrow / static_cast<double>(team))});
+        if (std::pair{time, work} < best_cost) {
+            best_cost = {time, work};
+            best = wide;
+        }
+    }
+    return best;
+}
+
+}  // namespace
+
+Lanes::Lanes(const Modulus& modulus, std::size_t count)
+    : Lanes(std::span<const Modulus* const>(repeat(modulus)).first(count)) {}
+
+Lanes::Lanes(std::span<const Modulus* const> moduli) : count_(moduli.size()) {
+    const Arithmetic& arithmetic = moduli[0]->arithmetic();
+    kernel_ = count_ == 1 ? arithmetic.narrow : arithmetic.wide;
+    digit_bits_ = arithmetic.digit_bits;
+    digits_ = arithmetic.digits;
+    row_limbs_ = divide_up(digits_ * stride(), kernel_->vector_limbs) * kernel_->vector_limbs;
+
+    const std::size_t modulus_rows = divide_up(kernel_->modulus_limbs(digits_), row_limbs_);
+    const std::size_t scratch_rows = divide_up(kernel_->scratch_limbs(digits_), row_limbs_);
+    memory_ = rows(own_rows + modulus_rows + scratch_rows, Secrecy::secret);
+    modulus_ = memory_[own_rows].data();
+    scratch_ = memory_[own_rows + modulus_rows].data();
+
+    // A spare lane has a modulus of zero, under which zero stays zero.
+    PerLane<Limb> inverses{};
+    for (std::size_t lane = 0; lane < count_; ++lane) {
+        moduli_[lane] = moduli[lane];
+        inverses[lane] = moduli[lane]->inverse();
+        split(memory_[temporary], lane, moduli[lane]->value());
+        split(memory_[r_squared], lane, moduli[lane]->r_squared());
+        memory_[unit][lane] = 1;
+    }
+    kernel_->prepare(modulus_, memory_[temporary].data(), inverses.data(), digits_, scratch_);
+}
+
+void Lanes::split(LimbSpan row, std::size_t lane, LimbView number) const {
+    const Limb mask = ~Limb{0} >> (64 - digit_bits_);
+    const std::size_t step = stride();
+    for (std::size_t i = 0, position = 0; i < digits_; ++i, position += digit_bits_) {
+        const std::size_t at = position / 64;
+        const Limb low = at < number.size() ? number[at] : 0;
+        const Limb high = at + 1 < number.size() ? number[at + 1] : 0;
+        row[i * step + lane] = static_cast<Limb>((Wide{high} << 64 | low) >> position % 64) & mask;
+    }
+}
+
+void Lanes::join(LimbSpan number, LimbView row, std::size_t lane) const {
+    std::ranges::fill(number, 0);
+    const std::size_t step = stride();
+    for (std::size_t i = 0, position = 0; i < digits_; ++i, position += digit_bits_) {
+        const std::size_t at = position / 64;
+        const Wide digit = Wide{row[i * step + lane]} << position % 64;
+        if (at < number.size()) number[at] |= static_cast<Limb>(digit);
+        if (at + 1 < number.size()) number[at + 1] |= static_cast<Limb>(digit >> 64);
+    }
+}
+
+void Lanes::enter(LimbSpan row, const PerLane<LimbView>& numbers) {
+    for (std::size_t lane = 0; lane < count_; ++lane) split(row, lane, numbers[lane]);
+    multiply(row, row, memory_[r_squared]);
+}
+
+void Lanes::enter_one(LimbSpan row) {
+    multiply(row, memory_[unit], memory_[r_squared]);
+}
+
+void Lanes::leave(const PerLane<LimbSpan>& residues, LimbView row) {
+    multiply(memory_[temporary], row, memory_[unit]);
+    for (std::size_t lane = 0; lane < count_; ++lane) {
+        // The product with 1 is at most n, and n itself must become 0.
+        const LimbView n = moduli_[lane]->value();
+        Limb* out = residues[lane].data();
+        join(residues[lane], memory_[temporary], lane);
+        const Limb borrow = mpn_sub_n(out, out, n.data(), std::ssize(n));
+        mpn_cnd_add_n(borrow, out, out, n.data(), std::ssize(n));
+    }
+}
+
+void Lanes::fill_powers(Numbers& table, std::size_t first, std::size_t count,
+                        const PerLane<LimbView>& bases) {
+    enter_one(table[first]);
+    enter(table[first + 1], bases);
+    for (std::size_t i = 2; i < count; ++i) {
+        if (i % 2 == 0) {
+            square(table[first + i], table[first + i / 2]);
+        } else {
+            multiply(table[first + i], table[first + i - 1], table[first + 1]);
+        }
+    }
+}
+
+void Lanes::gather(LimbSpan out, const PerLane<const Limb*>& from, std::size_t stride) const {
+    const std::size_t step = this->stride();
+    const std::size_t digits = digits_;
+    for (std::size_t lane = 0; lane < count_; ++lane) {
+        const Limb* source = from[lane];
+        for (std::size_t i = 0; i < digits; ++i) out[i * step + lane] = source[i * stride];
+    }
+}
+
+void for_each_group(const Arithmetic& arithmetic, std::size_t count,
+                    const std::function<void(std::size_t, std::size_t)>& run) {
+    const std::size_t lanes = arithmetic.wide->lanes;
+    const std::size_t wide = best_wide_groups(arithmetic, count);
+    const std::size_t in_wide = std::min(count, wide * lanes);
+    parallel_for(wide + count - in_wide, [&](std::size_t group) {
+        if (group >= wide) return run(in_wide + group - wide, 1);
+        run(group * lanes, std::min(lanes, count - group * lanes));
+    });
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "src/arith/comb.hpp"
+#include "src/arith/modulus.hpp"
+
+/// Batches of powers with **public exponents**. Bases, results and the modulus may be secret:
+/// timing and addresses follow the exponents and nothing else.
+///
+/// A batch is spread over the back end's lanes and the threads at hand. Bases are no longer than
+/// the modulus, and results are residues. A result may overwrite a base of its own job.
+namespace fsig::detail {
+
+inline constexpr std::array<Limb, 1> exponent_one{1};
+
+struct Factor {
+    LimbView base;
+    LimbView exponent;
+    /// A comb for `base` that spans the exponent. Every job of a batch has the same one here.
+    const Comb* comb = nullptr;
+};
+
+/// results[i] = the product of base^exponent over the i-th of as many equal runs of `factors`.
+/// One product's factors share their squarings.
+void products_of_powers(const Modulus& modulus, std::span<const LimbSpan> results,
+                        std::span<const Factor> factors);
+
+inline void product_of_powers(const Modulus& modulus, LimbSpan result,
+                              std::span<const Factor> factors) {
+    products_of_powers(modulus, {&result, 1}, factors);
+}
+
+/// results[i] = bases[i]^exponent.
+void powers(const Modulus& modulus, Numbers& results, std::span<const LimbView> bases,
+            LimbView exponent);
+
+}  // namespace fsig::detail

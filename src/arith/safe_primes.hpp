@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fsig/progress.hpp"
+#include "src/arith/limbs.hpp"
+
+namespace fsig::detail {
+
+/// `count` distinct secret primes p for which (p - 1) / 2 is prime too, found on all threads.
+/// Each is uniform among those of `bits` bits whose top two bits are set and that are 7 mod 8.
+/// `bits` is from 32 to 8192.
+///
+/// Candidates are drawn independently, not stepped from one to the next, so the work spent on the
+/// rejected ones says nothing of the winners. A winner is handled in constant time.
+[[nodiscard]] Numbers random_safe_primes(std::size_t count, std::size_t bits,
+                                         const Progress& progress);
+
+}  // namespace fsig::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The contract between the arithmetic and the CPU-specific code under it.
+///
+/// A back end is tables of plain functions. Files built for a newer CPU share no inline function
+/// with the rest of the library, or the linker could hand their copy of it to an older CPU.
+namespace fsig::detail {
+
+using Limb = std::uint64_t;
+
+/// Montgomery multiplication on `lanes` numbers at once, each with its own odd modulus n.
+///
+/// A number is `digits` little-endian digits of `Arithmetic::digit_bits` bits, one digit to a limb,
+/// and R = 2^(digits * digit_bits). A *row* holds one number per lane, digit i of lane l at
+/// [i * lanes + l], and is padded with zeros to a multiple of `vector_limbs`. Rows, moduli and
+/// scratch are aligned to that many limbs.
+///
+/// Timing and addresses depend on the sizes alone. Scratch is left holding secrets.
+struct Kernel {
+    std::size_t lanes;
+    std::size_t vector_limbs;
+
+    std::size_t (*modulus_limbs)(std::size_t digits);
+    std::size_t (*scratch_limbs)(std::size_t digits);
+
+    /// Lays out the row `n` in the zeroed `modulus`. `inverse` holds -1/n mod 2^64 for each lane.
+    void (*prepare)(Limb* modulus, const Limb* n, const Limb* inverse, std::size_t digits,
+                    Limb* scratch);
+
+    /// out = a * b / R mod n, not fully reduced: an input must be below n or an earlier output,
+    /// and a product with 1 is at most n. `out` may be `a` or `b`.
+    void (*multiply)(Limb* out, const Limb* a, const Limb* b, const Limb* modulus,
+                     std::size_t digits, Limb* scratch);
+    void (*square)(Limb* out, const Limb* a, const Limb* modulus, std::size_t digits,
+                   Limb* scratch);
+
+    /// Lane l of `out` = lane l of row `choice[l]` of `table`, reading every row.
+    void (*select)(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limbs,
+                   const Limb* choice);
+};
+
+/// Two kernels with one R, so that a number can move between them as it is.
+struct Arithmetic {
+    unsigned digit_bits;
+    std::size_t digits;
+    const Kernel* narrow;  ///< one lane
+    const Kernel* wide;    ///< as many lanes as the CPU has; may be `narrow`
+    double wide_cost;      ///< the time of a wide product, in narrow ones
+};
+
+/// The two halves of Baillie-PSW for public odd numbers above 5, all of exactly `bits` bits and
+/// packed one after another in whole limbs. Each sets `passed[i]` to 1 or 0.
+struct PrimeTests {
+    std::size_t lanes;
+    std::size_t batch;  ///< up to this many numbers take little longer than one
+
+    void (*strong_base_2_var)(const Limb* numbers, std::size_t count, unsigned bits,
+                              std::uint8_t* passed);
+    /// The extra strong Lucas test with Q = 1 and P = `p[i]`.
+    void (*lucas_var)(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
+                      std::uint8_t* passed);
+};
+
+inline constexpr unsigned max_tested_bits = 512;
+inline constexpr std::size_t max_lanes = 8;
+
+struct Backend {
+    const char* name;
+    /// May decline a size, by giving no digits; the portable back end never does.
+    Arithmetic (*arithmetic)(std::size_t modulus_bits);
+    /// For `bits` up to `max_tested_bits`.
+    PrimeTests (*prime_tests)(unsigned bits);
+};
+
+extern const Backend portable_backend;
+extern const Backend avx2_backend;
+extern const Backend ifma_backend;
+
+[[nodiscard]] const Backend& current_backend();
+
+}  // namespace fsig::detail

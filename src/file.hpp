@@ -1,0 +1,68 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "fsig/bytes.hpp"
+#include "fsig/secret.hpp"
+
+/// System calls on files. Errors: `storage`, naming the file, the action and the system's reason.
+namespace fsig::detail {
+
+using Path = std::filesystem::path;
+
+/// Reports `errno`.
+[[noreturn]] void fail_on(const Path& path, std::string_view action);
+
+/// Of the name itself, not of what a symbolic link leads to. Nothing if there is no such name.
+[[nodiscard]] std::optional<struct stat> status_of(const Path& path);
+
+[[nodiscard]] Path folder_of(const Path& path);
+
+class File {
+public:
+    /// `flags` and `mode` are open(2)'s.
+    File(const Path& path, int flags, mode_t mode = 0);
+    /// A second handle on an open file, which errors will call `name`.
+    [[nodiscard]] static File duplicate(int descriptor, const Path& name);
+
+    File(File&& other) noexcept;
+    File& operator=(File&& other) noexcept;
+    ~File();
+
+    [[nodiscard]] int descriptor() const { return descriptor_; }
+    [[nodiscard]] const Path& path() const { return path_; }
+    [[nodiscard]] struct stat status() const;
+    /// Whether `path`, with links followed, leads to this very file.
+    [[nodiscard]] bool is_at(const Path& path) const;
+
+    /// Returns how much it read, which is 0 only at the end.
+    [[nodiscard]] std::size_t read_some(std::span<std::uint8_t> out);
+    /// Errors: also `too_large`, as soon as more than `max_bytes` turn up.
+    [[nodiscard]] SecretBuffer read_to_end(std::size_t max_bytes);
+
+    void write_at(std::uint64_t offset, ByteView data);
+    void sync();
+    /// Writes zeros over all of it, and syncs.
+    void wipe();
+
+    /// Gives it the name `to`, atomically. Errors: also `exists`, unless `replace`.
+    void rename(const Path& to, bool replace);
+
+private:
+    File() = default;
+
+    int descriptor_ = -1;
+    Path path_;
+};
+
+/// Makes the last change to `path`'s name durable.
+void sync_folder_of(const Path& path);
+
+}  // namespace fsig::detail

@@ -1,0 +1,55 @@
+#include "src/hash.hpp"
+
+namespace fsig::detail {
+namespace {
+
+using Context = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
+
+/// Looking an algorithm up costs more than hashing a short message, so each is fetched once.
+const EVP_MD* fetch(const char* name) {
+    const EVP_MD* algorithm = EVP_MD_fetch(nullptr, name, nullptr);
+    check_openssl(algorithm != nullptr, name);
+    return algorithm;
+}
+
+Context start(const EVP_MD* algorithm) {
+    Context context(EVP_MD_CTX_new());
+    check_openssl(context && EVP_DigestInit_ex2(context.get(), algorithm, nullptr) == 1, "hashing");
+    return context;
+}
+
+void absorb(const Context& context, ByteView data) {
+    check_openssl(EVP_DigestUpdate(context.get(), data.data(), data.size()) == 1, "hashing");
+}
+
+}  // namespace
+
+Sha256::Sha256() {
+    static const EVP_MD* const algorithm = fetch("SHA2-256");
+    context_ = start(algorithm);
+}
+
+void Sha256::update(ByteView data) {
+    absorb(context_, data);
+}
+
+Digest Sha256::finish() {
+    Digest digest{};
+    check_openssl(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1, "hashing");
+    return digest;
+}
+
+Digest sha256(Pieces pieces) {
+    Sha256 hash;
+    for (const ByteView piece : pieces) hash.update(piece);
+    return hash.finish();
+}
+
+void shake256(std::span<std::uint8_t> out, Pieces pieces) {
+    static const EVP_MD* const algorithm = fetch("SHAKE-256");
+    const Context context = start(algorithm);
+    for (const ByteView piece : pieces) absorb(context, piece);
+    check_openssl(EVP_DigestFinalXOF(context.get(), out.data(), out.size()) == 1, "hashing");
+}
+
+}  // namespace fsig::detail

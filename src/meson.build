@@ -1,0 +1,38 @@
+library_sources += files(
+  'arith/bpsw.cpp',
+  'arith/comb.cpp',
+  'arith/lanes.cpp',
+  'arith/limbs.cpp',
+  'arith/modulus.cpp',
+  'arith/powers.cpp',
+  'arith/safe_primes.cpp',
+  'arith/secret_powers.cpp',
+  'arith/sieve.cpp',
+  'backends/dispatch.cpp',
+  'backends/portable.cpp',
+  'bytes.cpp',
+  'file.cpp',
+  'hash.cpp',
+  'kdf.cpp',
+  'parallel.cpp',
+  'random.cpp',
+  'scrub.cpp',
+  'secret.cpp',
+  'staged_file.cpp',
+  'version.cpp',
+)
+
+# Only these files are built for a newer CPU, and dispatch.cpp calls them only on one.
+if get_option('simd') and host_machine.cpu_family() == 'x86_64'
+  library_arguments += '-DFSIG_X86_BACKENDS'
+  foreach name, flags : {'avx2': ['-mavx2'], 'ifma': ['-mavx512f', '-mavx512ifma']}
+    backend_libraries += static_library(
+      'fsig-' + name,
+      'backends' / name + '.cpp',
+      cpp_args: flags + ['-mbmi2'],
+      include_directories: all_headers,
+      gnu_symbol_visibility: 'inlineshidden',
+      pic: true,
+    )
+  endforeach
+endif

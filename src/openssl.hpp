@@ -1,0 +1,29 @@
+#pragma once
+
+#include <openssl/err.h>
+
+#include <memory>
+#include <string_view>
+
+#include "src/fail.hpp"
+
+namespace fsig::detail {
+
+template <auto Free>
+struct FreeWith {
+    void operator()(auto* object) const { Free(object); }
+};
+
+/// Owns an object of a C library.
+template <class T, auto Free>
+using Owned = std::unique_ptr<T, FreeWith<Free>>;
+
+inline void check_openssl(bool succeeded, std::string_view what) {
+    if (succeeded) return;
+    const char* reason = ERR_reason_error_string(ERR_get_error());
+    ERR_clear_error();
+    fail(Errc::internal, "OpenSSL failed at {}: {}", what,
+         reason != nullptr ? reason : "no reason given");
+}
+
+}  // namespace fsig::detail

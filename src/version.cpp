@@ -1,0 +1,5 @@
+#include "fsig/runtime.hpp"
+
+std::string_view fsig::version() noexcept {
+    return FSIG_VERSION;
+}
