@@ -110,8 +110,9 @@ public:
     /// With a new verifier each time, or with one that is kept.
     [[nodiscard]] Entrant verify(bool keep) const {
         const auto s = scheme();
-        return {{}, [this, s, keep, kept = fsig::RawVerifier(s, public_key_),
-                     next = std::size_t{0}]() mutable {
+        return {{},
+                [this, s, keep, kept = fsig::RawVerifier(s, public_key_),
+                 next = std::size_t{0}]() mutable {
                     const auto& [period, message, signature] = claims_[next++ % batch_size];
                     require((keep ? kept : fsig::RawVerifier(s, public_key_))
                                 .verify(period, message, signature));
@@ -141,8 +142,9 @@ private:
 
 Contest prime_contest(std::string name, const fsig::PrimeHash& hash, std::size_t count) {
     const auto baseline = [hash] {
-        return Entrant{{}, [H = paper::HashToPrime(hash.prime_bits() - 1, hash.key()),
-                            t = paper::Index{0}]() mutable { H(++t); }};
+        return Entrant{{},
+                       [H = paper::HashToPrime(hash.prime_bits() - 1, hash.key()),
+                        t = paper::Index{0}]() mutable { H(++t); }};
     };
     const auto ours = [hash, count] {
         return Entrant{{},

@@ -21,7 +21,8 @@ constexpr std::size_t indices_at_once = 512;
 /// still open together, so that the back end's lanes stay full.
 class Batch {
 public:
-    Batch(unsigned bits, const Sieve& sieve, Candidates& candidates, std::span<CandidateId> results)
+    Batch(unsigned bits, const SmallFactors& sieve, Candidates& candidates,
+          std::span<CandidateId> results)
         : limbs_(limbs_for(bits)),
           sieve_(sieve),
           candidates_(candidates),
@@ -94,7 +95,7 @@ private:
             const CandidateId start{results_[i].index, scan.next_run};
             candidates_.generate({&start, 1}, run_length, run);
             scan.next_run += run_length;
-            scan.untested = limbs_ == 2 ? sieve_run<2>(run) : sieve_run<std::dynamic_extent>(run);
+            scan.untested = sieve_.survivors_var(run);
         }
         const auto place = static_cast<std::uint32_t>(std::countr_zero(scan.untested));
         scan.untested &= scan.untested - 1;
@@ -102,25 +103,8 @@ private:
         return scan.next_run - run_length + place;
     }
 
-    template <std::size_t Limbs>
-    [[nodiscard]] std::uint32_t sieve_run(LimbView run) const {
-        const auto passes = [&](std::uint32_t place, std::size_t first, std::size_t end) {
-            const std::span<const Limb, Limbs> number(&run[place * limbs_], limbs_);
-            return static_cast<std::uint32_t>(sieve_.passes<false>(number, first, end)) << place;
-        };
-        // The first group of primes removes seven in ten.
-        std::uint32_t hopeful = 0;
-        for (std::uint32_t place = 0; place < run_length; ++place) hopeful |= passes(place, 0, 1);
-        std::uint32_t survivors = 0;
-        for (; hopeful != 0; hopeful &= hopeful - 1) {
-            const auto place = static_cast<std::uint32_t>(std::countr_zero(hopeful));
-            survivors |= passes(place, 1, sieve_.groups());
-        }
-        return survivors;
-    }
-
     std::size_t limbs_;
-    const Sieve& sieve_;
+    const SmallFactors& sieve_;
     Candidates& candidates_;
     Bpsw bpsw_;
     std::span<CandidateId> results_;
@@ -132,7 +116,7 @@ private:
 }  // namespace
 
 PrimeSearch::PrimeSearch(unsigned bits, ByteView key)
-    : bits_(bits), key_(key.begin(), key.end()), sieve_(limbs_for(bits), bits * bits / 48) {}
+    : bits_(bits), key_(key.begin(), key.end()), sieve_(bits) {}
 
 std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> indices,
                                                Candidates& candidates) const {

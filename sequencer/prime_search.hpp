@@ -6,7 +6,7 @@
 
 #include "sequencer/candidates.hpp"
 #include "src/arith/integer.hpp"
-#include "src/arith/sieve.hpp"
+#include "src/arith/small_factors.hpp"
 
 namespace fsig::detail {
 
@@ -39,7 +39,7 @@ private:
 
     unsigned bits_;
     Bytes key_;
-    Sieve sieve_;
+    SmallFactors sieve_;
 };
 
 }  // namespace fsig::detail

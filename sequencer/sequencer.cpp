@@ -44,8 +44,8 @@ SequencerState::Shared sequence_of(const Sequencer::Definition& definition) {
         fail(Errc::invalid_argument, "T is {}, which is not 2^(levels + 1) - 2 for 1 to {} levels",
              definition.indices, Sequencer::max_levels);
     }
-    return std::make_shared<const Sequence>(Sequence{Modulus(limbs_of(n), bits, Secrecy::open),
-                                                     levels, exponents_of(definition.hash)});
+    return std::make_shared<const Sequence>(
+        Sequence{Modulus(limbs_of(n), bits, Secrecy::open), levels, exponents_of(definition.hash)});
 }
 
 /// Secret integers at one width, that of the longest and at least `min_limbs`.

@@ -82,8 +82,9 @@ public:
         while (key.period() < target) {
             const std::uint64_t from = key.period().value;
             const std::uint64_t left = target.value - from;
-            // A short last stretch would cost more than its share.
-            const std::uint64_t length = left / 2 < stretch ? left : stretch;
+            // A short last stretch would cost more than its share. The others end at a round
+            // index, where the sequencer's lower levels are cheapest to rebuild.
+            const std::uint64_t length = left / 2 < stretch ? left : stretch - (from + 1) % stretch;
             const auto began = std::chrono::steady_clock::now();
             key.advance_to(Period{from + length}, [&](const ProgressReport& report) {
                 if (!progress || report.total == 0) return;
@@ -94,7 +95,7 @@ public:
             const auto took = std::chrono::steady_clock::now() - began;
             save();
             if (took * stretch_growth < options_.save_interval) {
-                stretch = std::min(stretch, left / stretch_growth) * stretch_growth;
+                stretch *= stretch < left / stretch_growth ? stretch_growth : 1;
             }
         }
     }

@@ -65,6 +65,10 @@ private:
 template <class Storage>
 class BasicWriter {
 public:
+    BasicWriter() {
+        if constexpr (std::same_as<Storage, Bytes>) out_.reserve(512);
+    }
+
     /// Appends `count` bytes for the caller to fill before the next call.
     std::span<std::uint8_t> extend(std::size_t count) {
         const std::size_t start = out_.size();

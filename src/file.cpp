@@ -104,7 +104,8 @@ SecretBuffer File::read_to_end(std::size_t max_bytes) {
     std::size_t filled = 0;
     while (std::max(expected, filled) <= max_bytes) {
         if (filled == content.size()) {
-            content.resize(std::min(std::max({expected, 4 * filled, std::size_t{2048}}), max_bytes) + 1);
+            content.resize(
+                std::min(std::max({expected, 4 * filled, std::size_t{2048}}), max_bytes) + 1);
         }
         const std::size_t count = read_some(content.span().subspan(filled));
         filled += count;

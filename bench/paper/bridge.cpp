@@ -88,7 +88,8 @@ Bytes key_id(std::string_view scheme, ByteView domain, ByteView public_key) {
 }
 
 ro::Oracle challenge_oracle(Bytes id, const ZZ& N, unsigned challenge_bits) {
-    return [id = std::move(id), size = size_of(N), challenge_bits](const ZZ& a, ByteView M, Index t) {
+    return [id = std::move(id), size = size_of(N), challenge_bits](const ZZ& a, ByteView M,
+                                                                   Index t) {
         const Bytes digest =
             hash(EVP_shake256(), (challenge_bits + 7) / 8,
                  {label("fsig hw-ro challenge v1"), id, number(t - 1, 8), to_bytes(a, size), M});

@@ -35,7 +35,8 @@ Hash HashToPrime(unsigned lambda, ByteView K) {
         for (std::size_t block = 0; block < blocks; ++block) {
             for (std::size_t j = 0; j < 8; ++j) {
                 bytes[16 * block + j] = static_cast<std::uint8_t>(t >> (56 - 8 * j));
-                bytes[16 * block + 8 + j] = static_cast<std::uint8_t>((i << 32 | block) >> (56 - 8 * j));
+                bytes[16 * block + 8 + j] =
+                    static_cast<std::uint8_t>((i << 32 | block) >> (56 - 8 * j));
             }
         }
         int size = static_cast<int>(16 * blocks);
@@ -65,7 +66,9 @@ PublicParameters Setup(unsigned modulus_bits, unsigned lambda, Index T, ByteView
     const Hash H = HashToPrime(lambda, K);
 
     // Index j lies in [2^i - 1, 2^(i+1) - 2] for this i.
-    const auto level_of = [](Index j) { return static_cast<std::size_t>(std::bit_width(j + 1)) - 1; };
+    const auto level_of = [](Index j) {
+        return static_cast<std::size_t>(std::bit_width(j + 1)) - 1;
+    };
     Elements products(level_of(T) + 1, ZZ(1));
     for (Index j = 1; j <= T; ++j) {
         ZZ& product = products[level_of(j)];

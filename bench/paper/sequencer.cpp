@@ -113,7 +113,8 @@ State SeqProgram(const ZZ& N, Index T, const Hash& H, const Elements& v, Index s
             place(base + half, base, r - half, case3 == Case3::as_printed ? 1 : 0);
         }
     }
-    if (start <= T) state.current = raise_unless(v, state, start + 1, T, [](Index) { return false; });
+    if (start <= T)
+        state.current = raise_unless(v, state, start + 1, T, [](Index) { return false; });
     return state;
 }
 

@@ -26,8 +26,8 @@ struct FSIG_API Profile {
     static constexpr unsigned max_modulus_bits = 8192;
     static constexpr unsigned min_challenge_bits = 16;
 
-    unsigned modulus_bits = 3072;  ///< even
-    unsigned prime_bits = 128;     ///< within `PrimeHash`'s range
+    unsigned modulus_bits = 3072;   ///< even
+    unsigned prime_bits = 128;      ///< within `PrimeHash`'s range
     unsigned challenge_bits = 127;  ///< fewer than `prime_bits`
 
     /// "rsa3072", "rsa2048" or "paper". Errors: `invalid_argument`.

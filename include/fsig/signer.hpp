@@ -36,7 +36,7 @@ struct SignerOptions {
     std::chrono::milliseconds lock_wait{5000};
     /// A long move saves the key after ever longer stretches, until one takes about this long.
     /// Fewer saves make the move cheaper, and lose more of it if it is stopped.
-    std::chrono::milliseconds save_interval{30000};
+    std::chrono::milliseconds save_interval{60000};
 };
 
 /// A secret key in a file. Every change is on disk, and the old contents overwritten, before the

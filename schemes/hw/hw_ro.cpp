@@ -31,7 +31,8 @@ public:
         const SecretBuffer secret = root_bytes();
         std::vector<Bytes> signatures(messages.size());
         for_each_portion(messages.size(), [&](std::size_t first, std::size_t size) {
-            auto some = sign_portion(messages.subspan(first, size), randomness, secret, e, comb.get());
+            auto some =
+                sign_portion(messages.subspan(first, size), randomness, secret, e, comb.get());
             std::ranges::move(some, std::span(signatures).subspan(first).begin());
         });
         return signatures;

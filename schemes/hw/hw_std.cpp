@@ -21,7 +21,8 @@ struct Sizes {
     std::size_t lambda;
     PublicInteger max_sigma2;  ///< 2^lambda - f(lambda)
 
-    Sizes(const Profile& profile, std::uint64_t chunks) : k(chunks), lambda(profile.prime_bits - 1) {
+    Sizes(const Profile& profile, std::uint64_t chunks)
+        : k(chunks), lambda(profile.prime_bits - 1) {
         if (k == 0 || digest_bits % k != 0) {
             fail(Errc::invalid_argument, "hw-std({}): k must divide {}", k, digest_bits);
         }
@@ -49,7 +50,8 @@ struct Sizes {
         Numbers m(k, limbs_for(ell), Secrecy::open);
         for (std::size_t j = 0; j < k; ++j) {
             const std::size_t start = digest_bits - (j + 1) * ell;
-            for (std::size_t i = 0; i < m.width(); ++i) m[j][i] = whole[start / 64 + i] >> start % 64;
+            for (std::size_t i = 0; i < m.width(); ++i)
+                m[j][i] = whole[start / 64 + i] >> start % 64;
             keep_low_bits(m[j], ell);
         }
         return m;

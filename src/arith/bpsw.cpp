@@ -27,7 +27,7 @@ std::optional<Limb> lucas_parameter_var(LimbView limbs) {
 Bpsw::Bpsw(unsigned bits)
     : bits_(bits),
       many_(current_backend().prime_tests(bits)),
-      one_(portable_backend.prime_tests(bits)) {}
+      few_(current_backend().scalar_prime_tests(bits)) {}
 
 std::vector<std::uint8_t> Bpsw::strong_base_2_var(LimbView numbers) const {
     std::vector<std::uint8_t> passed(numbers.size() / limbs_for(bits_));

@@ -26,12 +26,12 @@ public:
 
 private:
     [[nodiscard]] const PrimeTests& tests_for(std::size_t count) const {
-        return count == 1 ? one_ : many_;
+        return count <= few_.batch ? few_ : many_;
     }
 
     unsigned bits_;
     PrimeTests many_;
-    PrimeTests one_;  // a lone number is done sooner in scalar registers
+    PrimeTests few_;
 };
 
 }  // namespace fsig::detail

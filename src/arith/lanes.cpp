@@ -34,9 +34,9 @@ std::size_t best_wide_groups(const Arithmetic& arithmetic, std::size_t count) {
     for (std::size_t wide = most - std::min(most, team); wide <= most; ++wide) {
         const auto narrow = static_cast<double>(count - std::min(count, wide * lanes));
         const double work = static_cast<double>(wide) * arithmetic.wide_cost + narrow;
-        const double time =
-            std::max({static_cast<double>(divide_up(wide, team)) * arithmetic.wide_cost,
-                      work / static_cast<double>(team), std::ceil(narrow / static_cast<double>(team))});
+        const double time = std::max(
+            {static_cast<double>(divide_up(wide, team)) * arithmetic.wide_cost,
+             work / static_cast<double>(team), std::ceil(narrow / static_cast<double>(team))});
         if (std::pair{time, work} < best_cost) {
             best_cost = {time, work};
             best = wide;

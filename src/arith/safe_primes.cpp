@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
+#include "src/arith/safe_prime_sieve.hpp"
 #include "src/arith/secret_powers.hpp"
-#include "src/arith/sieve.hpp"
 #include "src/parallel.hpp"
 #include "src/random.hpp"
 
@@ -60,7 +60,7 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
 /// One thread's share of the search.
 class Searcher {
 public:
-    Searcher(std::size_t bits, const Sieve& sieve)
+    Searcher(std::size_t bits, const SafePrimeSieve& sieve)
         : bits_(bits),
           sieve_(sieve),
           lanes_(arithmetic_for(bits).wide->lanes),
@@ -97,11 +97,7 @@ private:
             set_bit(p, bits_ - 1);
             set_bit(p, bits_ - 2);
             p[0] |= 7;
-            std::size_t group = 0;
-            while (group < sieve_.groups() && sieve_.passes<true>(LimbView(p), group, group + 1)) {
-                ++group;
-            }
-            if (group == sieve_.groups()) {
+            if (sieve_.passes(p)) {
                 std::ranges::copy(p, out.begin());
                 return;
             }
@@ -132,7 +128,7 @@ private:
     }
 
     std::size_t bits_;
-    const Sieve& sieve_;
+    const SafePrimeSieve& sieve_;
     std::size_t lanes_;
     Numbers drawn_;
     std::size_t unused_ = 0;
@@ -142,7 +138,7 @@ private:
 }  // namespace
 
 Numbers random_safe_primes(std::size_t count, std::size_t bits, const Progress& progress) {
-    const Sieve sieve(limbs_for(bits), sieve_bound(bits));
+    const SafePrimeSieve sieve(limbs_for(bits), sieve_bound(bits));
     Numbers primes(count, limbs_for(bits), Secrecy::secret);
     std::mutex mutex;
     std::size_t found = 0;

@@ -54,7 +54,6 @@ struct Arithmetic {
 /// The two halves of Baillie-PSW for public odd numbers above 5, all of exactly `bits` bits and
 /// packed one after another in whole limbs. Each sets `passed[i]` to 1 or 0.
 struct PrimeTests {
-    std::size_t lanes;
     std::size_t batch;  ///< up to this many numbers take little longer than one
 
     void (*strong_base_2_var)(const Limb* numbers, std::size_t count, unsigned bits,
@@ -66,6 +65,7 @@ struct PrimeTests {
 
 inline constexpr unsigned max_tested_bits = 512;
 inline constexpr std::size_t max_lanes = 8;
+inline constexpr std::size_t divisor_block = 16;
 
 struct Backend {
     const char* name;
@@ -73,6 +73,17 @@ struct Backend {
     Arithmetic (*arithmetic)(std::size_t modulus_bits);
     /// For `bits` up to `max_tested_bits`.
     PrimeTests (*prime_tests)(unsigned bits);
+    /// The same in scalar registers, where a few numbers are done sooner.
+    PrimeTests (*scalar_prime_tests)(unsigned bits);
+
+    /// A set bit for each of `count` public numbers, at most 32, that no prime in `table` divides.
+    ///
+    /// The table has `blocks` blocks, each of rows that hold a word for each of `divisor_block`
+    /// primes p. Row i, for each 16-bit chunk i of a number, is (2^(16 i) mod p) / p mod 2^32, and
+    /// the last row is floor((2^32 - 1) / p). Dividing by p mod 2^32 maps the multiples of p, and
+    /// only those, to the values up to that limit.
+    std::uint32_t (*trial_divide_var)(const Limb* numbers, std::size_t limbs, std::size_t count,
+                                      const std::uint32_t* table, std::size_t blocks);
 };
 
 extern const Backend portable_backend;

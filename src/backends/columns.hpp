@@ -11,7 +11,8 @@
 ///   Vec                 `lanes` limbs, with the usual operators
 ///   Sum                 what products are added to: Vec, or something wider
 ///   split               whether a product arrives as a low and a high digit, or whole
-///   mul_add(s, a, b)    s += a * b, or its low digit if split
+///   mul_add(s, a, b)    s += a * b, or its low digit if split. For the wide kernel, an unsplit
+///                       product must also take differences of digits, which may be negative
 ///   mul_add_high(...)   s += the high digit of a * b; only if split
 ///   mul_digit(a, b)     a * b mod 2^digit_bits
 namespace fsig::detail {
@@ -19,6 +20,7 @@ namespace fsig::detail {
 /// Asks for a loop with a constant count to be unrolled, so that its arrays live in registers.
 #define FSIG_UNROLL _Pragma("GCC unroll 20")
 #define FSIG_INLINE [[gnu::always_inline]] inline
+#define FSIG_INLINE_LAMBDA __attribute__((always_inline))
 
 template <class Isa>
 inline constexpr Limb digit_mask = (Limb{1} << Isa::digit_bits) - 1;

@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <atomic>
+#include <string>
 #include <vector>
 
 #include "fsig/runtime.hpp"
@@ -50,13 +49,16 @@ std::string_view backend() {
 }
 
 void set_backend(std::string_view name) {
+    std::string names;
     for (const Backend* backend : usable()) {
-        if (name != backend->name) continue;
-        chosen = backend;
-        return;
+        if (name == backend->name) {
+            chosen = backend;
+            return;
+        }
+        names.append(names.empty() ? "" : ", ").append(backend->name);
     }
     detail::fail(Errc::unsupported, "there is no back end '{}' on this machine; it has {}", name,
-                 fmt::join(available_backends(), ", "));
+                 names);
 }
 
 }  // namespace fsig

@@ -2,7 +2,8 @@
 
 #include <immintrin.h>
 
-#include "src/backends/prime_kernel.hpp"
+#include "src/backends/scalar_prime_tests.hpp"
+#include "src/backends/trial_division.hpp"
 #include "src/backends/vector_arithmetic.hpp"
 
 namespace fsig::detail {
@@ -29,17 +30,25 @@ struct Ifma {
         mul_add(product, a, b);
         return product;
     }
+
+    using Words [[gnu::vector_size(64)]] = std::uint32_t;
+    FSIG_INLINE static std::uint32_t any_at_most(Words a, Words b) {
+        const auto lanes_at_most =
+            _mm512_cmple_epu32_mask(reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b));
+        return lanes_at_most != 0 ? 1 : 0;
+    }
 };
 
 Arithmetic arithmetic(std::size_t modulus_bits) {
-    return vector_arithmetic<Ifma>(modulus_bits, 4.0);
+    return vector_arithmetic<Ifma>(modulus_bits, 2.8);
 }
 
 }  // namespace
 
 constinit const Backend ifma_backend{
     "avx512-ifma", arithmetic,
-    shortest_prime_tests<PrimeKernel<Ifma, 2>, PrimeKernel<Ifma, 3>, PrimeKernel<Ifma, 7>,
-                         PrimeKernel<Ifma, 10>>};
+    shortest_prime_tests<ShortModulus<Ifma, 2>, ShortModulus<Ifma, 3>, ShortModulus<Ifma, 7>,
+                         ShortModulus<Ifma, 10>>,
+    scalar_prime_tests<Ifma>, TrialDivision<Ifma>::run_var};
 
 }  // namespace fsig::detail

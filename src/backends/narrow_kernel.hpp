@@ -24,10 +24,11 @@ class NarrowKernel {
     }
     static std::size_t padded_limbs(std::size_t digits) { return (vectors_in(digits) + 2) * width; }
 
-    // The modulus is its inverse, then n spread. The scratch is a spread, then the running sum.
+    // The modulus is its inverse, then n spread. The scratch is a spread, the running sum, b's
+    // digits and the quotient's.
     static std::size_t modulus_limbs(std::size_t digits) { return width + spread_limbs(digits); }
     static std::size_t scratch_limbs(std::size_t digits) {
-        return spread_limbs(digits) + padded_limbs(digits);
+        return spread_limbs(digits) + 3 * padded_limbs(digits);
     }
 
     /// Vector v * shifts + s of `out` is vector v of `number` moved up s places.
@@ -51,6 +52,11 @@ class NarrowKernel {
         spread(modulus + width, n, vectors_in(digits), scratch);
     }
 
+    FSIG_INLINE static void splat_each(Vec* out, const Limb* digits) {
+        FSIG_UNROLL
+        for (std::size_t s = 0; s < width; ++s) out[s] = splat<Isa>(digits[s]);
+    }
+
     /// One vector of the product of a spread number and a pass's digits.
     FSIG_INLINE static Vec partial_product(const Limb* copies, const Vec* factors) {
         Vec low{};
@@ -67,30 +73,36 @@ class NarrowKernel {
     }
 
     /// Finds the quotient digits that clear `lowest` plus `carry`, and returns the carry out.
-    FSIG_INLINE static Limb clear_lowest(Vec* q, Vec lowest, Limb carry, const Limb* n,
+    FSIG_INLINE static Limb clear_lowest(Limb* digits, Vec lowest, Limb carry, const Limb* n,
                                          Limb inverse) {
-        Limb columns[width];
-        Limb digits[width];
+        constexpr unsigned bits = Isa::digit_bits;
+        Limb columns[width + 1];
         store<Isa>(columns, lowest);
+        columns[0] += carry;
+        columns[width] = 0;
         FSIG_UNROLL
         for (std::size_t i = 0; i < width; ++i) {
-            // The high halves of the last column's products reach the next vector, which adds them.
-            const auto product = [i](Limb x, Limb y) {
-                if constexpr (Isa::split) {
-                    return i + 1 < width ? Wide{x} * y : Wide{x * y & digit_mask<Isa>};
-                } else {
-                    return x * y;
+            if constexpr (Isa::split) {
+                // With the digit at the top of a limb, a product's halves fall in separate limbs.
+                const Limb raised = columns[i] * (inverse << (64 - bits));
+                digits[i] = raised >> (64 - bits);
+                columns[i + 1] += (columns[i] + digit_mask<Isa>) >> bits;
+                FSIG_UNROLL
+                for (std::size_t j = 0; i + j < width; ++j) {
+                    if (j > 0) columns[i + j] += raised * n[j] >> (64 - bits);
+                    // A high half that reaches the next vector is added with that vector.
+                    if (i + j + 1 < width) {
+                        columns[i + j + 1] += static_cast<Limb>(Wide{raised} * n[j] >> 64);
+                    }
                 }
-            };
-            decltype(product(0, 0)) sum = columns[i];
-            FSIG_UNROLL
-            for (std::size_t j = 0; j < i; ++j) sum += product(digits[j], n[i - j]);
-            sum += carry;
-            digits[i] = static_cast<Limb>(sum) * inverse & digit_mask<Isa>;
-            carry = static_cast<Limb>((sum + product(digits[i], n[0])) >> Isa::digit_bits);
-            q[i] = splat<Isa>(digits[i]);
+            } else {
+                digits[i] = columns[i] * inverse & digit_mask<Isa>;
+                FSIG_UNROLL
+                for (std::size_t j = 0; i + j < width; ++j) columns[i + j] += digits[i] * n[j];
+                columns[i + 1] += columns[i] >> bits;
+            }
         }
-        return carry;
+        return columns[width];
     }
 
     static void multiply(Limb* out, const Limb* a, const Limb* b, const Limb* modulus,
@@ -103,23 +115,40 @@ class NarrowKernel {
         for (std::size_t v = 0; v <= count; ++v) store<Isa>(sum + v * width, Vec{});
 
         // Zeros put before b fill the first pass, so that the passes together divide by just R.
+        Limb* b_digits = sum + padded_limbs(digits);
+        Limb* q_digits = b_digits + count * width;
         const std::size_t filler = count * width - digits;
+        store<Isa>(b_digits, Vec{});
+        for (std::size_t i = 0; i < digits; ++i) b_digits[filler + i] = b[i];
+
         Limb carry = 0;
-        for (std::size_t first = 0; first < count * width; first += width) {
+        const auto find_quotient = [&](std::size_t first) FSIG_INLINE_LAMBDA {
+            Vec factors[width];
+            splat_each(factors, b_digits + first);
+            carry =
+                clear_lowest(q_digits + first, load<Isa>(sum) + partial_product(scratch, factors),
+                             carry, n, modulus[0]);
+        };
+        const auto add_pass = [&](std::size_t first, std::size_t from,
+                                  std::size_t to) FSIG_INLINE_LAMBDA {
             Vec factors[width];
             Vec q[width];
-            FSIG_UNROLL
-            for (std::size_t s = 0; s < width; ++s) {
-                factors[s] = splat<Isa>(first + s < filler ? 0 : b[first + s - filler]);
-            }
-            carry = clear_lowest(q, load<Isa>(sum) + partial_product(scratch, factors), carry, n,
-                                 modulus[0]);
-            for (std::size_t v = 1; v <= count; ++v) {
+            splat_each(factors, b_digits + first);
+            splat_each(q, q_digits + first);
+            for (std::size_t v = from; v <= to; ++v) {
                 store<Isa>(sum + (v - 1) * width,
                            load<Isa>(sum + v * width) +
                                partial_product(scratch + v * stride, factors) +
                                partial_product(n + v * stride, q));
             }
+        };
+        // The quotient is a slow scalar chain. It needs only the lowest vector of the pass before,
+        // so it starts there and runs beside the rest.
+        find_quotient(0);
+        for (std::size_t first = 0; first < count * width; first += width) {
+            add_pass(first, 1, 1);
+            if (first + width < count * width) find_quotient(first + width);
+            add_pass(first, 2, count);
         }
         for (std::size_t i = 0; i < digits; ++i) {
             carry += sum[i];

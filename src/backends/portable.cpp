@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "src/backends/backend.hpp"
-#include "src/backends/prime_kernel.hpp"
+#include "src/backends/scalar_prime_tests.hpp"
+#include "src/backends/trial_division.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -62,24 +63,18 @@ Arithmetic arithmetic(std::size_t modulus_bits) {
     return {64, (modulus_bits + 63) / 64, &kernel, &kernel, 1.0};
 }
 
-template <unsigned Bits>
-struct Scalar {
-    using Vec = Limb;
-    using Sum = unsigned __int128;
-    static constexpr std::size_t lanes = 1;
-    static constexpr std::size_t interleaved = 2;
-    static constexpr unsigned digit_bits = Bits;
-    static constexpr bool split = false;
-
-    FSIG_INLINE static void mul_add(Sum& sum, Vec a, Vec b) { sum += Sum{a} * b; }
-    FSIG_INLINE static Vec mul_digit(Vec a, Vec b) { return a * b & digit_mask<Scalar>; }
+struct Portable {
+    using Words [[gnu::vector_size(16)]] = std::uint32_t;
+    FSIG_INLINE static std::uint32_t any_at_most(Words a, Words b) {
+        const auto hits = a <= b;
+        return (hits[0] | hits[1] | hits[2] | hits[3]) != 0 ? 1 : 0;
+    }
 };
 
 }  // namespace
 
-constinit const Backend portable_backend{
-    "portable", arithmetic,
-    shortest_prime_tests<PrimeKernel<Scalar<59>, 2>, PrimeKernel<Scalar<44>, 3>,
-                         PrimeKernel<Scalar<57>, 6>, PrimeKernel<Scalar<58>, 9>>};
+constinit const Backend portable_backend{"portable", arithmetic, scalar_prime_tests<Portable>,
+                                         scalar_prime_tests<Portable>,
+                                         TrialDivision<Portable>::run_var};
 
 }  // namespace fsig::detail

@@ -4,170 +4,20 @@
 
 namespace fsig::detail {
 
-/// Montgomery arithmetic modulo a short public number in each lane, all in registers.
-///
-/// Needs 16n <= R: products of inputs below 4n are then below 2n. A *flag* is 0 or 1 in each lane.
-template <class Isa, std::size_t Digits>
-class ShortModulus {
-public:
-    using Vec = typename Isa::Vec;
-    struct Number {
-        Vec digit[Digits];
-    };
-
-    Number n;
-    Number one;  ///< R mod n
-
-    /// Takes `count` numbers of `bits` bits; spare lanes repeat the last.
-    void assign(const Limb* numbers, std::size_t count, unsigned bits) {
-        const std::size_t limbs = (bits + 63) / 64;
-        Vec limb[Digits * digit_bits / 64 + 2] = {};
-        for (std::size_t i = 0; i < limbs; ++i) limb[i] = gather(numbers + i, limbs, count);
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) {
-            const std::size_t at = i * digit_bits / 64;
-            const std::size_t shift = i * digit_bits % 64;
-            n.digit[i] = (limb[at] >> shift | limb[at + 1] << 1 << (63 - shift)) & mask;
-        }
-
-        // Newton's step doubles the correct low bits of -1/n, and -n has three to start with.
-        inverse_ = (Vec{} - n.digit[0]) & mask;
-        for (unsigned good = 3; good < digit_bits; good *= 2) {
-            inverse_ = Isa::mul_digit(inverse_, Isa::mul_digit(inverse_, n.digit[0]) + 2);
-        }
-
-        one = {};
-        one.digit[(bits - 1) / digit_bits] += Limb{1} << (bits - 1) % digit_bits;
-        for (std::size_t i = bits - 1; i < Digits * digit_bits; ++i) one = add(one, one);
-    }
-
-    static Vec gather(const Limb* values, std::size_t stride, std::size_t count) {
-        Limb lanes[Isa::lanes];
-        for (std::size_t i = 0; i < Isa::lanes; ++i) {
-            lanes[i] = values[(i < count ? i : count - 1) * stride];
-        }
-        return load<Isa>(lanes);
-    }
-
-    FSIG_INLINE static Vec bit(const Number& x, unsigned position) {
-        return x.digit[position / digit_bits] >> position % digit_bits & 1;
-    }
-
-    FSIG_INLINE static Number choose(Vec flag, const Number& if_set, const Number& if_clear) {
-        Number out;
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) {
-            out.digit[i] =
-                if_clear.digit[i] ^ ((if_set.digit[i] ^ if_clear.digit[i]) & (Vec{} - flag));
-        }
-        return out;
-    }
-
-    FSIG_INLINE static Vec equal(const Number& a, const Number& b) {
-        Vec difference{};
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) difference |= a.digit[i] ^ b.digit[i];
-        return (difference - 1) >> 63;
-    }
-
-    /// a + b as integers.
-    FSIG_INLINE static Number sum(const Number& a, const Number& b) {
-        Number out;
-        Vec carry{};
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) {
-            carry += a.digit[i] + b.digit[i];
-            out.digit[i] = carry & mask;
-            carry >>= digit_bits;
-        }
-        return out;
-    }
-
-    /// a - b where that is not negative, and a elsewhere.
-    FSIG_INLINE static Number subtract_if_possible(const Number& a, const Number& b) {
-        Number out;
-        Vec borrow{};
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) {
-            const Vec difference = a.digit[i] - b.digit[i] - borrow;
-            out.digit[i] = difference & mask;
-            borrow = difference >> 63;
-        }
-        return choose(borrow, a, out);
-    }
-
-    /// For a and b below n.
-    [[nodiscard]] FSIG_INLINE Number add(const Number& a, const Number& b) const {
-        return subtract_if_possible(sum(a, b), n);
-    }
-    [[nodiscard]] Number negate(const Number& a) const {
-        return subtract_if_possible(subtract_if_possible(n, a), n);
-    }
-    /// From below 4n to below n.
-    [[nodiscard]] Number reduce(const Number& x) const {
-        return subtract_if_possible(subtract_if_possible(x, sum(n, n)), n);
-    }
-
-    /// a^2 * 2^flag.
-    [[nodiscard]] FSIG_INLINE Number square_and_double(const Number& a, Vec flag) const {
-        Column<Isa> columns[2 * Digits];
-        double_and_add_square<Isa, Digits>(columns, a.digit);
-        return finish(columns, [flag](auto column, std::size_t) { return column << flag; });
-    }
-
-    /// a^2 + c, for c below n.
-    [[nodiscard]] FSIG_INLINE Number square_and_add(const Number& a, const Number& c) const {
-        Column<Isa> columns[2 * Digits];
-        double_and_add_square<Isa, Digits>(columns, a.digit);
-        return finish(columns, [&c](auto column, std::size_t i) { return column + c.digit[i]; });
-    }
-
-    /// a * b + c, for c below n.
-    [[nodiscard]] FSIG_INLINE Number multiply_and_add(const Number& a, const Number& b,
-                                                      const Number& c) const {
-        Column<Isa> columns[2 * Digits];
-        add_product<Isa, Digits>(columns, a.digit, b.digit);
-        return finish(columns, [&c](auto column, std::size_t i) { return column + c.digit[i]; });
-    }
-
-private:
-    static constexpr unsigned digit_bits = Isa::digit_bits;
-    static constexpr Limb mask = digit_mask<Isa>;
-
-    /// Divides by R, applies `adjust` to each column of the result, and settles the carries.
-    FSIG_INLINE Number finish(Column<Isa>* columns, auto adjust) const {
-        Vec q[Digits];
-        clear_low_columns<Isa, Digits>(columns, q, n.digit, inverse_);
-        Number out;
-        typename Isa::Sum carry{};
-        FSIG_UNROLL
-        for (std::size_t i = 0; i < Digits; ++i) {
-            auto column = columns[Digits + i].low;
-            if (Isa::split && i > 0) column += columns[Digits + i - 1].high;
-            carry += adjust(column, i);
-            out.digit[i] = static_cast<Vec>(carry) & mask;
-            carry >>= digit_bits;
-        }
-        return out;
-    }
-
-    Vec inverse_;
-};
-
-/// `PrimeTests` for numbers of up to `max_bits` bits.
+/// `PrimeTests` on a `Ring`, such as `ShortModulus`, in which a *flag* is 0 or 1 in each lane.
 ///
 /// Both tests write n -+ 1 as d * 2^s with d odd, and look at d, 2d, 4d and so on. Those are the
-/// last values that a left-to-right ladder over n -+ 1 meets, so all lanes climb the same ladder
-/// whatever their s. A set bit restarts a lane's verdict, and its last set bit leaves it at d.
-template <class Isa, std::size_t Digits>
+/// last values that a left-to-right ladder over (n -+ 1) / 2 meets, so all lanes climb the same
+/// ladder whatever their s. A set bit restarts a lane's verdict, and its last set bit leaves it at
+/// d.
+template <class Ring>
 class PrimeKernel {
-    using Vec = typename Isa::Vec;
-    using Ring = ShortModulus<Isa, Digits>;
+    using Vec = typename Ring::Vec;
     using Number = typename Ring::Number;
 
     /// One product is a long chain of dependent steps; this many vectors at once fill the CPU.
-    static constexpr std::size_t interleaved = Isa::interleaved;
-    static constexpr std::size_t batch = interleaved * Isa::lanes;
+    static constexpr std::size_t interleaved = Ring::interleaved;
+    static constexpr std::size_t batch = interleaved * Ring::lanes;
 
     struct Base2Ladder {
         Ring ring;
@@ -176,8 +26,7 @@ class PrimeKernel {
         Vec verdict;
 
         void start(const Limb* /*p*/, std::size_t /*count*/) {
-            exponent = ring.n;
-            exponent.digit[0] -= 1;
+            exponent = ring.half(0);
             x = ring.one;
         }
         FSIG_INLINE void step(Vec bit) { x = ring.square_and_double(x, bit); }
@@ -196,10 +45,7 @@ class PrimeKernel {
         Vec verdict;
 
         void start(const Limb* parameters, std::size_t count) {
-            Number plain_one{};
-            plain_one.digit[0] += 1;
-            exponent = Ring::sum(ring.n, plain_one);
-
+            exponent = ring.half(1);
             Limb any = 0;
             for (std::size_t i = 0; i < count; ++i) any |= parameters[i];
             const Vec plain_p = Ring::gather(parameters, 1, count);
@@ -228,77 +74,77 @@ class PrimeKernel {
             const Vec at_d = (Ring::equal(a, two) & Ring::equal(b, p)) |
                              (Ring::equal(a, minus_two) & Ring::equal(b, minus_p));
             verdict = (verdict & ~bit) | (at_d & bit);
-            if (position >= 2) verdict |= Ring::equal(a, Number{});
+            if (position >= 1) verdict |= Ring::equal(a, Number{});
         }
     };
 
-    /// The largest s among the lanes.
+    /// The largest s - 1 among the lanes.
     static unsigned most_trailing_zeros(const Number& exponent) {
         Vec seen{};
-        for (unsigned position = 1;; ++position) {
+        for (unsigned position = 0;; ++position) {
             seen |= Ring::bit(exponent, position);
-            Limb lanes[Isa::lanes];
-            store<Isa>(lanes, seen);
+            Limb lanes[Ring::lanes];
+            store<Ring>(lanes, seen);
             Limb all = 1;
             for (const Limb lane : lanes) all &= lane;
             if (all != 0) return position;
         }
     }
 
-    /// Tests up to `batch` numbers, whose exponents have no bit above `top`.
+    /// Tests up to `batch` numbers.
     template <class Ladder>
     static void climb(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
-                      unsigned top, std::uint8_t* passed) {
+                      std::uint8_t* passed) {
         Ladder ladders[interleaved];
         unsigned judge_from[interleaved];
         std::size_t used = 0;
-        for (std::size_t first = 0; first < count; first += Isa::lanes, ++used) {
-            const std::size_t filled = count - first < Isa::lanes ? count - first : Isa::lanes;
+        for (std::size_t first = 0; first < count; first += Ring::lanes, ++used) {
+            const std::size_t filled = count - first < Ring::lanes ? count - first : Ring::lanes;
             Ladder& ladder = ladders[used];
             ladder.ring.assign(numbers + first * ((bits + 63) / 64), filled, bits);
             ladder.start(p == nullptr ? p : p + first, filled);
             ladder.verdict = Vec{};
             judge_from[used] = most_trailing_zeros(ladder.exponent);
         }
-        for (unsigned position = top; position >= 1; --position) {
+        for (unsigned position = bits; position-- > 0;) {
             for (std::size_t i = 0; i < used; ++i) {
                 const Vec bit = Ring::bit(ladders[i].exponent, position);
                 ladders[i].step(bit);
                 if (position <= judge_from[i]) ladders[i].judge(bit, position);
             }
         }
-        Limb verdicts[batch];
+        Limb verdicts[batch] = {};
         for (std::size_t i = 0; i < used; ++i) {
-            store<Isa>(verdicts + i * Isa::lanes, ladders[i].verdict);
+            store<Ring>(verdicts + i * Ring::lanes, ladders[i].verdict);
         }
         for (std::size_t i = 0; i < count; ++i) passed[i] = static_cast<std::uint8_t>(verdicts[i]);
     }
 
     template <class Ladder>
     static void test_all(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
-                         unsigned top, std::uint8_t* passed) {
+                         std::uint8_t* passed) {
         for (std::size_t first = 0; first < count; first += batch) {
             climb<Ladder>(numbers + first * ((bits + 63) / 64), p == nullptr ? p : p + first,
-                          count - first < batch ? count - first : batch, bits, top, passed + first);
+                          count - first < batch ? count - first : batch, bits, passed + first);
         }
     }
 
     static void strong_base_2_var(const Limb* numbers, std::size_t count, unsigned bits,
                                   std::uint8_t* passed) {
-        test_all<Base2Ladder>(numbers, nullptr, count, bits, bits - 1, passed);
+        test_all<Base2Ladder>(numbers, nullptr, count, bits, passed);
     }
 
     static void lucas_var(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
                           std::uint8_t* passed) {
-        test_all<LucasLadder>(numbers, p, count, bits, bits, passed);
+        test_all<LucasLadder>(numbers, p, count, bits, passed);
     }
 
 public:
-    static constexpr unsigned max_bits = Digits * Isa::digit_bits - 4;
-    static constexpr PrimeTests tests{Isa::lanes, batch, strong_base_2_var, lucas_var};
+    static constexpr PrimeTests tests{Ring::lanes == 1 ? batch : 2 * Ring::lanes, strong_base_2_var,
+                                      lucas_var};
 };
 
-/// The first of `Kernels` that is long enough for `bits`.
+/// The tests on the first of the rings that is long enough for `bits`.
 template <class First, class... Rest>
 PrimeTests shortest_prime_tests(unsigned bits) {
     if constexpr (sizeof...(Rest) == 0) {
@@ -306,7 +152,7 @@ PrimeTests shortest_prime_tests(unsigned bits) {
     } else if (bits > First::max_bits) {
         return shortest_prime_tests<Rest...>(bits);
     }
-    return First::tests;
+    return PrimeKernel<First>::tests;
 }
 
 }  // namespace fsig::detail

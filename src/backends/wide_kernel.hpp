@@ -1,12 +1,8 @@
 #pragma once
 
-#include "src/backends/columns.hpp"
+#include "src/backends/tiles.hpp"
 
 namespace fsig::detail {
-
-/// Digits are multiplied in square tiles of this side. A tile's columns fit in AVX2's registers,
-/// and 1536, 2048 and 3072 bits come to whole tiles, or nearly, with digits of 28 and of 52 bits.
-inline constexpr std::size_t tile_digits = 5;
 
 /// A Montgomery product with one number in each lane of a vector, column by column.
 ///
@@ -20,9 +16,12 @@ class WideKernel {
     static const Vec* vectors(const Limb* limbs) { return reinterpret_cast<const Vec*>(limbs); }
     static Vec* vectors(Limb* limbs) { return reinterpret_cast<Vec*>(limbs); }
 
-    // The modulus is its inverse, then its digits. The scratch is the quotient's digits.
+    // The modulus is its inverse, then its digits. The scratch is the quotient's digits, then
+    // what the tiles need.
     static std::size_t modulus_limbs(std::size_t digits) { return (digits + 1) * Isa::lanes; }
-    static std::size_t scratch_limbs(std::size_t digits) { return digits * Isa::lanes; }
+    static std::size_t scratch_limbs(std::size_t digits) {
+        return (digits + Tiles<Isa, false>::scratch_vectors(digits)) * Isa::lanes;
+    }
 
     static void prepare(Limb* modulus, const Limb* n, const Limb* inverse, std::size_t digits,
                         Limb* /*scratch*/) {
@@ -36,29 +35,11 @@ class WideKernel {
     FSIG_INLINE static void product(Vec* out, const Vec* a, const Vec* b, const Vec* modulus,
                                     std::size_t digits, Vec* q) {
         const Vec* n = modulus + 1;
+        const Tiles<Isa, Square> tiles{a, b, q, n, digits, q + digits};
         Vec pending[side] = {};  // what the last step left in this step's first columns
         for (std::size_t k = 0; k < 2 * digits; k += side) {
             Column<Isa> columns[2 * side];
-            const std::size_t first = k < digits ? 0 : k - digits + side;
-            const std::size_t end = k < digits ? k : digits;
-
-            if constexpr (Square) {
-                std::size_t i = first;
-                for (; 2 * i < k; i += side) add_product<Isa, side>(columns, a + i, a + k - i);
-                if (2 * i == k) {
-                    double_and_add_square<Isa, side>(columns, a + i);
-                } else {
-                    FSIG_UNROLL
-                    for (auto& column : columns) column.add(column);
-                }
-            } else {
-                for (std::size_t i = first; i <= k && i < digits; i += side) {
-                    add_product<Isa, side>(columns, a + i, b + k - i);
-                }
-            }
-            for (std::size_t i = first; i < end; i += side) {
-                add_product<Isa, side>(columns, q + i, n + k - i);
-            }
+            tiles.sum(columns, k);
             FSIG_UNROLL
             for (std::size_t i = 0; i < side; ++i) columns[i].low += pending[i];
 

@@ -1,0 +1,40 @@
+#include "src/arith/small_factors.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace fsig::detail {
+
+std::vector<std::uint32_t> odd_primes_below(std::uint32_t bound) {
+    std::vector<std::uint32_t> primes;
+    std::vector<bool> composite(bound);
+    for (std::uint32_t p = 3; p < bound; p += 2) {
+        if (composite[p]) continue;
+        primes.push_back(p);
+        for (Limb multiple = Limb{p} * p; multiple < bound; multiple += p)
+            composite[multiple] = true;
+    }
+    return primes;
+}
+
+SmallFactors::SmallFactors(unsigned bits) : limbs_(limbs_for(bits)) {
+    // 32 chunks of 16 bits, times weights below this, sum to less than 2^32.
+    constexpr std::uint32_t bound = 1 << 11;
+    static const std::vector<std::uint32_t> primes = odd_primes_below(bound);
+    blocks_ = std::clamp<std::size_t>(bits / 12, 1, primes.size() / divisor_block);
+
+    const std::size_t chunks = 4 * limbs_;
+    table_.resize(blocks_ * (chunks + 1) * divisor_block);
+    for (std::size_t i = 0; i < blocks_ * divisor_block; ++i) {
+        const std::uint32_t p = primes[i];
+        const auto inverse = static_cast<std::uint32_t>(limb_inverse(p));
+        std::size_t at = i / divisor_block * (chunks + 1) * divisor_block + i % divisor_block;
+        for (std::uint32_t chunk = 0, weight = 1; chunk < chunks; ++chunk, at += divisor_block) {
+            table_[at] = weight * inverse;
+            weight = (weight << 16) % p;
+        }
+        table_[at] = std::numeric_limits<std::uint32_t>::max() / p;
+    }
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "src/arith/limbs.hpp"
+
+namespace fsig::detail {
+
+/// The odd primes below `bound`, by the sieve of Eratosthenes.
+[[nodiscard]] std::vector<std::uint32_t> odd_primes_below(std::uint32_t bound);
+
+/// Trial division of short public numbers by as many small primes as pays at their size.
+class SmallFactors {
+public:
+    /// For numbers of 12 to `max_tested_bits` bits.
+    explicit SmallFactors(unsigned bits);
+
+    /// Of up to 32 numbers packed end to end, a set bit for each that has no small factor.
+    [[nodiscard]] std::uint32_t survivors_var(LimbView numbers) const {
+        return current_backend().trial_divide_var(numbers.data(), limbs_, numbers.size() / limbs_,
+                                                  table_.data(), blocks_);
+    }
+
+private:
+    std::size_t limbs_;
+    std::size_t blocks_;
+    std::vector<std::uint32_t> table_;
+};
+
+}  // namespace fsig::detail
