@@ -1,0 +1,49 @@
+#include <fcntl.h>
+
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "arguments.hpp"
+#include "interrupts.hpp"
+
+namespace {
+
+/// If a standard stream were closed, the next file opened would take its place, and our messages
+/// could be written into a key. The stand-ins fail when used, as a closed stream would.
+void occupy_closed_streams() {
+    for (int stream = 0; stream <= 2; ++stream) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
+    }
+}
+
+cli::Exit run(int argc, const char* const* argv) {
+    try {
+        return cli::parse_and_run(argc, argv);
+    } catch (const fsig::Error& error) {
+        return cli::report(error);
+    } catch (const cli::Interrupted& interrupt) {
+        static_cast<void>(std::raise(interrupt.signal));
+    } catch (const std::bad_alloc&) {
+        cli::complain("out of memory");
+    } catch (const std::exception& error) {
+        cli::complain("{}", error.what());
+    }
+    return cli::Exit::bad_input;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    occupy_closed_streams();
+    // A closed pipe or a file size limit must be an error, not death between two writes.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+
+    cli::Exit exit = run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+        cli::print_problem("standard output: cannot write it");
+        exit = cli::first_of(exit, cli::Exit::bad_input);
+    }
+    return static_cast<int>(exit);
+}

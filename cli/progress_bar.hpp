@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "fsig/progress.hpp"
+#include "interrupts.hpp"
+
+namespace cli {
+
+/// Watches over a long call. It shows progress and the time left if standard error is a terminal,
+/// and turns Ctrl-C into an exception inside the call, which then cleans up after itself.
+class ProgressBar {
+public:
+    ProgressBar() = default;
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar();
+
+    [[nodiscard]] fsig::Progress callback() {
+        return [this](const fsig::ProgressReport& report) { hear(report); };
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void hear(const fsig::ProgressReport& report);
+
+    HoldInterrupts interrupts_;
+    std::string stage_;
+    Clock::time_point stage_began_;
+    Clock::time_point next_draw_ = Clock::now() + std::chrono::milliseconds(200);
+    bool drawn_ = false;
+};
+
+}  // namespace cli

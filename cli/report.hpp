@@ -1,0 +1,64 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "fsig/error.hpp"
+
+/// All that the command tells its user. Everything printed through here is escaped, since file
+/// names, comments and errors can all hold a stranger's bytes.
+namespace cli {
+
+enum class Exit { done = 0, not_verified = 1, bad_input = 2, key_refuses = 3, untrusted = 4 };
+
+/// The one to exit with when both apply.
+[[nodiscard]] Exit first_of(Exit a, Exit b);
+
+/// UTF-8 text as it is, but with backslash escapes for control and invisible characters, for
+/// those that reorder text, and for bytes that are not UTF-8.
+[[nodiscard]] std::string escaped(std::string_view text);
+
+void print_line(std::string_view line);
+void print_problem(std::string_view line);
+/// For text that we have formatted ourselves, such as a signature or JSON.
+void print_verbatim(std::string_view text);
+
+/// A line on standard output.
+template <class... Args>
+void say(fmt::format_string<Args...> format, Args&&... args) {
+    print_line(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// A line on standard error, after "fsig: ".
+template <class... Args>
+void complain(fmt::format_string<Args...> format, Args&&... args) {
+    print_problem(fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+[[noreturn]] void wrong_usage(fmt::format_string<Args...> format, Args&&... args) {
+    throw fsig::Error(fsig::Errc::invalid_argument,
+                      fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Runs `action`, and puts `subject` before its error.
+template <class Action>
+auto about(std::string_view subject, Action action) {
+    try {
+        return action();
+    } catch (const fsig::Error& error) {
+        throw fsig::Error(error.code(), fmt::format("{}: {}", subject, error.what()));
+    }
+}
+
+/// Prints the error, with what to try, as one line.
+Exit report(const fsig::Error& error);
+
+/// For the end of a command that has handled secrets.
+void warn_if_memory_unlocked();
+
+}  // namespace cli

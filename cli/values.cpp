@@ -1,0 +1,62 @@
+#include "values.hpp"
+
+#include <cerrno>
+#include <charconv>
+#include <fstream>
+#include <limits>
+#include <system_error>
+
+#include "fsig/files.hpp"
+#include "report.hpp"
+
+namespace cli {
+namespace {
+
+std::string read_hex_file(const std::string& path) {
+    std::string text(fsig::max_public_file_bytes + 1, '\0');
+    std::ifstream file(path, std::ios::binary);
+    file.read(text.data(), std::ssize(text));
+    if (!file.is_open() || file.bad()) {
+        wrong_usage("{}: cannot read it: {}", path, std::generic_category().message(errno));
+    }
+    if (!file.eof()) {
+        wrong_usage("{}: too large: the limit is {} MiB", path, fsig::max_public_file_bytes >> 20);
+    }
+    text.resize(static_cast<std::size_t>(file.gcount()));
+    if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+    return text;
+}
+
+}  // namespace
+
+std::uint64_t parse_number(std::string_view flag, std::string_view text) {
+    const bool power = text.starts_with("2^");
+    const std::string_view digits = text.substr(power ? 2 : 0);
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
+        wrong_usage("{}: '{}' is not a whole number like 1000 or 2^20", flag, text);
+    }
+    if (error != std::errc{} || (power && value >= 64)) {
+        wrong_usage("{}: {} is too large", flag, text);
+    }
+    return power ? std::uint64_t{1} << value : value;
+}
+
+unsigned parse_small_number(std::string_view flag, std::string_view text) {
+    const std::uint64_t value = parse_number(flag, text);
+    if (value > std::numeric_limits<unsigned>::max())
+        wrong_usage("{}: {} is too large", flag, text);
+    return static_cast<unsigned>(value);
+}
+
+fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
+    return about(flag, [&] {
+        if (!text.starts_with('@')) return fsig::from_hex(text);
+        const std::string hex = read_hex_file(text.substr(1));
+        return about(text.substr(1), [&] { return fsig::from_hex(hex); });
+    });
+}
+
+}  // namespace cli

@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include "commands.hpp"
+#include "json.hpp"
+#include "values.hpp"
+
+namespace cli {
+namespace {
+
+/// Signatures are read and verified this many at a time, or fewer if they are huge.
+constexpr std::size_t batch_files = 256;
+constexpr std::size_t batch_bytes = std::size_t{4} << 20;
+
+struct Outcome {
+    Exit exit;
+    std::string_view name;  // in JSON
+    std::string problem;
+};
+
+Outcome judge(const Verify& command, const fsig::Signature& signature, fsig::Verdict verdict) {
+    const std::uint64_t period = signature.period.value;
+    const auto quoted = [](const std::string& name) {
+        return name.empty() ? "no namespace" : "namespace '" + name + "'";
+    };
+    switch (verdict) {
+    case fsig::Verdict::good:
+        return {Exit::done, "good", ""};
+    case fsig::Verdict::after_cutoff:
+        return {Exit::untrusted, "after-cutoff",
+                fmt::format("NOT TRUSTED: signed in period {}, which is not before {}", period,
+                            command.before.value_or(""))};
+    case fsig::Verdict::other_namespace:
+        return {Exit::not_verified, "other-namespace",
+                fmt::format("BAD signature: made in period {} for {}, and checked for {}", period,
+                            quoted(signature.labels.name_space), quoted(command.name_space))};
+    case fsig::Verdict::other_key:
+        return {Exit::not_verified, "other-key",
+                fmt::format("BAD signature: it claims period {} of another key, {}", period,
+                            fsig::to_hex(signature.fingerprint))};
+    case fsig::Verdict::invalid:
+        break;
+    }
+    return {Exit::not_verified, "invalid",
+            fmt::format("BAD signature: it claims period {}, but the file or the signature has "
+                        "been changed",
+                        period)};
+}
+
+/// Takes files one by one, and reports on them in that order, a batch at a time.
+class Run {
+public:
+    Run(const Verify& command, fsig::Verifier verifier)
+        : command_(command), verifier_(std::move(verifier)) {}
+
+    void add(const std::string& file) {
+        try {
+            fsig::Signature signature =
+                fsig::read_signature(input_path(command_.signature.value_or(file + ".fsig")));
+            bytes_ += signature.raw.size();
+            items_.push_back({hash_data(file), std::move(signature)});
+            pending_.push_back({file, std::nullopt});
+        } catch (const fsig::Error& error) {
+            pending_.push_back({file, error.what()});
+        }
+        if (pending_.size() >= batch_files || bytes_ >= batch_bytes) flush();
+    }
+
+    Exit finish() {
+        flush();
+        if (command_.json) print_json(rows_);
+        return exit_;
+    }
+
+private:
+    struct Pending {
+        std::string file;
+        std::optional<std::string> error;
+    };
+
+    void flush() {
+        const auto results = verifier_.verify_many(items_);
+        std::size_t next = 0;
+        for (const auto& [file, error] : pending_) {
+            if (error) {
+                report_error(file, *error);
+            } else {
+                report_result(file, items_[next].signature, results[next]);
+                ++next;
+            }
+        }
+        pending_.clear();
+        items_.clear();
+        bytes_ = 0;
+    }
+
+    void report_error(const std::string& file, const std::string& error) {
+        exit_ = first_of(exit_, Exit::bad_input);
+        complain("{}", error);
+        if (command_.json)
+            rows_.push_back({{"file", file}, {"verdict", "error"}, {"error", error}});
+    }
+
+    void report_result(const std::string& file, const fsig::Signature& signature,
+                       const fsig::Verification& result) {
+        const auto& [name_space, comment] = signature.labels;
+        const Outcome outcome = judge(command_, signature, result.verdict);
+        exit_ = first_of(exit_, outcome.exit);
+        if (!result.good()) complain("{}: {}", file, outcome.problem);
+        if (command_.json) {
+            Json row{{"file", file}, {"verdict", outcome.name}};
+            if (result.period) {
+                row.update({{"period", result.period->value},
+                            {"namespace", name_space},
+                            {"comment", comment}});
+            }
+            rows_.push_back(std::move(row));
+        } else if (result.good()) {
+            say("{}: good signature, period {}", file, signature.period.value);
+            if (!name_space.empty()) say("  namespace: {}", name_space);
+            if (!comment.empty()) say("  comment: {}", comment);
+        }
+    }
+
+    const Verify& command_;
+    fsig::Verifier verifier_;
+    std::vector<Pending> pending_;
+    std::vector<fsig::SignedData> items_;  // of the pending files that could be read
+    std::size_t bytes_ = 0;
+    Json rows_ = Json::array();
+    Exit exit_ = Exit::done;
+};
+
+}  // namespace
+
+Exit Verify::run() const {
+    if (signature && files.size() != 1) {
+        wrong_usage("-s names one signature, but {} files were given", files.size());
+    }
+    const auto piped_files = std::ranges::count(files, standard_stream);
+    if (piped_files > 0 && !signature) wrong_usage("to verify standard input, give -s SIGNATURE");
+    if (piped_files + std::ranges::count(std::array{key, signature.value_or("")}, standard_stream) >
+        1) {
+        wrong_usage("only one input can come from standard input");
+    }
+    fsig::VerifyOptions options{.name_space = name_space, .allow_weak = allow_weak};
+    if (before) options.before = fsig::Period{parse_number("--before", *before)};
+
+    const fsig::PublicKey public_key = fsig::read_public_key(input_path(key));
+    Run run(*this, about(key, [&] { return fsig::Verifier(public_key, options); }));
+    for (const std::string& file : files) run.add(file);
+    return run.finish();
+}
+
+}  // namespace cli
