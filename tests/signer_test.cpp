@@ -1,0 +1,277 @@
+#include <cerrno>
+#include <fstream>
+#include <thread>
+
+#include "signer/secret_key_format.hpp"
+#include "tests/support/support.hpp"
+
+using namespace test;
+using fsig::Signer;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Sees the file of each fsync before it happens, and returns false to make it fail.
+std::function<bool(const Path&)> on_fsync;
+
+class WatchSyncs {
+public:
+    explicit WatchSyncs(std::function<bool(const Path&)> watcher) { on_fsync = std::move(watcher); }
+    WatchSyncs(const WatchSyncs&) = delete;
+    WatchSyncs& operator=(const WatchSyncs&) = delete;
+    ~WatchSyncs() { on_fsync = nullptr; }
+};
+
+constexpr fsig::Digest data{1};
+
+struct Key {
+    Folder folder;
+    Path path = folder / "k.key";
+    fsig::PublicKey public_key;
+
+    explicit Key(const char* scheme, const fsig::Parameters& parameters = stored_parameters("toy"))
+        : public_key(fsig::generate_key_files(path, folder / "k.pub", parameters, {scheme, true})) {
+    }
+
+    [[nodiscard]] std::uint64_t stored_period() const {
+        return fsig::read_secret_key_info(path).period.value;
+    }
+
+    [[nodiscard]] std::optional<Period> verify(const fsig::Signature& signature) const {
+        return fsig::Verifier(public_key, {.allow_weak = true}).verify(data, signature).period;
+    }
+};
+
+/// Keeps a file in view after its name has gone to another.
+class OldFile {
+public:
+    explicit OldFile(const Path& path)
+        : stream_(path, std::ios::binary), size_(fs::file_size(path)) {}
+
+    bool wiped() {
+        std::string content(size_, 'x');
+        stream_.seekg(0).read(content.data(), std::ssize(content));
+        return content == std::string(size_, '\0');
+    }
+
+private:
+    std::ifstream stream_;
+    std::size_t size_;
+};
+
+}  // namespace
+
+// The test program is linked with --wrap=fsync.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern "C" int __real_fsync(int descriptor);
+extern "C" int __wrap_fsync(int descriptor) {
+    if (on_fsync && !on_fsync(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)))) {
+        errno = EIO;
+        return -1;
+    }
+    return __real_fsync(descriptor);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+TEST_CASE("a key is written, synced, renamed, and only then is the old one wiped", "[signer]") {
+    const Key key("hw-std");
+    OldFile old(key.path);
+    Signer signer = Signer::open(key.path);
+    std::vector<std::string> seen;
+    const WatchSyncs watch([&](const Path& synced) {
+        seen.push_back((fs::is_directory(synced) ? "folder" : synced.filename().string()) +
+                       ", period " + std::to_string(key.stored_period()) +
+                       (old.wiped() ? ", wiped" : ""));
+        return true;
+    });
+    CHECK(key.verify(signer.sign(data)) == Period{0});
+    CHECK(seen == std::vector<std::string>{"k.key.fsig-new, period 0", "folder, period 1",
+                                           "k.key (deleted), period 1, wiped"});
+    CHECK(fs::status(key.path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    CHECK(key.folder.names() == "k.key k.key.lock k.pub");
+}
+
+TEST_CASE("if any sync fails, no signature is released and the key still opens", "[signer]") {
+    const int failing = GENERATE(1, 2, 3);
+    const Key key("hw-std");
+    {
+        Signer signer = Signer::open(key.path);
+        int count = 0;
+        const WatchSyncs watch([&](const Path&) { return ++count != failing; });
+        CHECK_ERROR(storage, "Input/output error", signer.sign(data));
+        CHECK_ERROR(storage, "open it again", signer.sign(data));
+        CHECK_ERROR(storage, "open it again", signer.update());
+    }
+    CHECK(key.folder.names() == "k.key k.key.lock k.pub");
+    CHECK(key.verify(Signer::open(key.path).sign(data)) == Period{failing == 1 ? 0U : 1U});
+}
+
+TEST_CASE("a single-sign key takes a period for each signature, and hw-ro none", "[signer]") {
+    const std::vector<fsig::Digest> three(3, data);
+    const Key single("hw-std");
+    const auto signatures = Signer::open(single.path).sign_many(three);
+    for (std::uint64_t i = 0; i < 3; ++i) CHECK(single.verify(signatures[i]) == Period{i});
+    CHECK(single.stored_period() == 3);
+
+    const Key many("hw-ro");
+    const std::string before = read_text(many.path);
+    for (const auto& signature : Signer::open(many.path).sign_many(three)) {
+        CHECK(many.verify(signature) == Period{0});
+    }
+    CHECK(read_text(many.path) == before);
+}
+
+TEST_CASE("a refusal leaves the key file as it was, and the signer usable", "[signer]") {
+    const Key key("hw-std");
+    Signer signer = Signer::open(key.path);
+    signer.advance_to(Period{28});
+    const std::string before = read_text(key.path);
+    CHECK_ERROR(period_passed, "k.key: the key is in period 28", signer.advance_to(Period{3}));
+    CHECK_ERROR(out_of_range, "no period 31", signer.advance_to(Period{31}));
+    CHECK_ERROR(key_spent, "2 left", signer.sign_many(std::vector<fsig::Digest>(3)));
+    CHECK_ERROR(too_large, "comment", signer.sign(data, {"", std::string(4097, 'x')}));
+    CHECK_ERROR(too_large, "namespace", signer.sign(data, {std::string(256, 'x'), ""}));
+    CHECK(read_text(key.path) == before);
+
+    CHECK(key.verify(signer.sign_many(std::vector(2, data))[1]) == Period{29});
+    CHECK(key.stored_period() == 30);
+    CHECK(read_text(key.path).size() < read_text(key.folder / "k.pub").size() + 64);
+    CHECK_ERROR(key_spent, "used up", signer.sign(data));
+}
+
+TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[signer]") {
+    const Key key("hw-ro", toy_parameters(4094));
+    Signer signer = Signer::open(key.path);
+    std::uint64_t reported = 0;
+    CHECK_THROWS_AS(
+        signer.advance_to(Period{4000},
+                          [&](const fsig::ProgressReport& report) {
+                              REQUIRE((report.done >= reported && report.total == 4000));
+                              reported = report.done;
+                              if (reported > 2000) throw std::range_error("");
+                          }),
+        std::range_error);
+    CHECK((key.stored_period() > 0 && key.stored_period() <= reported));
+    CHECK(key.verify(signer.sign(data)) == Period{key.stored_period()});
+    signer.advance_to(Period{4000});
+    CHECK(key.stored_period() == 4000);
+    CHECK(key.verify(signer.sign(data)) == Period{4000});
+}
+
+TEST_CASE("going to the end only erases", "[signer]") {
+    const Key key("hw-ro", toy_parameters(4094));
+    int saves = 0;
+    const WatchSyncs watch([&](const Path& synced) {
+        saves += fs::is_directory(synced) ? 1 : 0;
+        return true;
+    });
+    Signer::open(key.path).advance_to(Period{4094}, [](const auto&) { FAIL("it did some work"); });
+    CHECK(saves == 1);
+    CHECK(key.stored_period() == 4094);
+}
+
+TEST_CASE("a new root that does not match the public key is not saved", "[signer]") {
+    const Key key("hw-ro");
+    fsig::SecretKey secret =
+        fsig::SecretKey::generate(fsig::make_scheme("hw-ro", stored_parameters("toy")));
+    const fsig::PublicKey public_key("hw-ro", key.public_key.domain(), secret.public_key());
+    const auto store_with_fault_at = [&](std::size_t byte) {
+        Bytes state = copy_of(secret.save());
+        state[byte] ^= 1;
+        const auto faulty = fsig::SecretKey::load(secret.scheme(), secret.public_key(), {}, state);
+        write_text(key.path,
+                   fsig::text_of(fsig::detail::secret_key_text(public_key, faulty).view()));
+    };
+    store_with_fault_at(100);  // in the tuple that becomes the next root
+    const std::string before = read_text(key.path);
+    CHECK_ERROR(key_mismatch, "period 1", Signer::open(key.path).update());
+    CHECK(read_text(key.path) == before);
+
+    store_with_fault_at(10);
+    CHECK_ERROR(key_mismatch, "k.key: the secret for period 0", Signer::open(key.path));
+}
+
+TEST_CASE("one signer holds a key at a time, by any name and across changes", "[signer]") {
+    const Key key("hw-ro");
+    const Path link = key.folder / "link";
+    fs::create_symlink(key.path, link);
+    const fsig::SignerOptions impatient{.lock_wait = std::chrono::milliseconds(10)};
+    std::optional<Signer> first = Signer::open(link);
+    first->update();
+    CHECK((fs::is_symlink(link) && key.stored_period() == 1));
+    CHECK_ERROR(key_in_use, "in use", Signer::open(key.path, impatient));
+    CHECK_ERROR(key_in_use, "in use", Signer::open(link, impatient));
+
+    std::thread finisher([&] {
+        first->update();
+        first.reset();
+    });
+    const Signer second = Signer::open(key.path, {.lock_wait = std::chrono::seconds(60)});
+    finisher.join();
+    CHECK(second.period() == Period{2});
+}
+
+TEST_CASE("a key with a second hard link is refused, at opening and at a change", "[signer]") {
+    const Key key("hw-ro");
+    {
+        Signer signer = Signer::open(key.path);
+        fs::create_hard_link(key.path, key.folder / "backup");
+        CHECK_ERROR(storage, "hard link", signer.update());
+    }
+    CHECK_ERROR(storage, "hard link", Signer::open(key.path));
+    CHECK(key.stored_period() == 0);
+}
+
+TEST_CASE("opening wipes a leftover temporary file, but not what one links to", "[signer]") {
+    const Key key("hw-ro");
+    const Path leftover = key.folder / "k.key.fsig-new";
+    fs::copy_file(key.path, leftover);
+    OldFile old(leftover);
+    static_cast<void>(Signer::open(key.path));
+    CHECK(old.wiped());
+
+    fs::create_hard_link(key.path, leftover);
+    CHECK(Signer::open(key.path).period() == Period{0});
+    fs::create_symlink(key.path, leftover);
+    CHECK(Signer::open(key.path).period() == Period{0});
+    CHECK(key.folder.names() == "k.key k.key.lock k.pub");
+}
+
+TEST_CASE("a reader beside a signer never sees a half-changed key", "[signer]") {
+    const Key key("hw-ro", toy_parameters(254));
+    std::thread writer([&] {
+        Signer signer = Signer::open(key.path);
+        for (int i = 0; i < 200; ++i) signer.update();
+    });
+    int failures = 0;
+    for (std::uint64_t period = 0; period < 200 && failures == 0;) {
+        try {
+            period = key.stored_period();
+        } catch (const fsig::Error&) {
+            ++failures;
+        }
+    }
+    writer.join();
+    CHECK(failures == 0);
+}
+
+TEST_CASE("keygen replaces a key only when told to, and then wipes it", "[signer]") {
+    const Key key("hw-ro");
+    OldFile old(key.path);
+    const auto generate = [&](const char* secret, const char* open, fsig::KeygenOptions options) {
+        return fsig::generate_key_files(key.folder / secret, key.folder / open,
+                                        stored_parameters("toy"), options);
+    };
+    CHECK_ERROR(exists, "k.key", generate("k.key", "new.pub", {"hw-ro", true}));
+    CHECK_ERROR(exists, "k.pub", generate("new.key", "k.pub", {"hw-ro", true}));
+    CHECK_ERROR(invalid_argument, "both", generate("new", "./new", {"hw-ro", true}));
+    CHECK_ERROR(weak, "510 bits", generate("new.key", "new.pub", {}));
+    CHECK(key.folder.names() == "k.key k.key.lock k.pub");
+    CHECK_FALSE(old.wiped());
+
+    const auto fresh = generate("k.key", "k.pub", {"hw-ro", true, fsig::Overwrite::yes});
+    CHECK(old.wiped());
+    CHECK(fresh.fingerprint() != key.public_key.fingerprint());
+    CHECK(Signer::open(key.path).public_key().fingerprint() == fresh.fingerprint());
+    CHECK(fsig::read_public_key(key.folder / "k.pub").fingerprint() == fresh.fingerprint());
+}

@@ -1,0 +1,77 @@
+#include "tests/support/support.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+namespace test {
+
+Bytes Random::bytes(std::size_t count) {
+    Bytes out(count);
+    for (auto& byte : out) byte = static_cast<std::uint8_t>(engine_());
+    return out;
+}
+
+void on_each_backend(const std::function<void()>& body) {
+    // The last is the default, so it is left as it was found.
+    for (const std::string_view name : fsig::available_backends()) {
+        INFO("back end " << name);
+        fsig::set_backend(name);
+        body();
+    }
+}
+
+void check_error(Errc code, std::string_view words, const std::function<void()>& action) {
+    try {
+        action();
+        FAIL_CHECK("no error was thrown");
+    } catch (const fsig::Error& error) {
+        const std::string_view message = error.what();
+        INFO(message);
+        CHECK(error.code() == code);
+        CHECK(message.find(words) != std::string_view::npos);
+    }
+}
+
+fsig::Parameters stored_parameters(const std::string& name) {
+    return fsig::read_parameters(Path(FSIG_VECTORS) / (name + ".params"));
+}
+
+fsig::Parameters toy_parameters(std::uint64_t periods) {
+    return fsig::Parameters::generate(
+        {.profile = {512, 128, 127}, .periods = fsig::PeriodCount{periods}, .allow_weak = true});
+}
+
+Folder::Folder() {
+    std::string name = std::filesystem::temp_directory_path() / "fsig-test-XXXXXX";
+    REQUIRE(mkdtemp(name.data()) != nullptr);
+    path_ = std::filesystem::canonical(name);
+}
+
+Folder::~Folder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+std::string Folder::names() const {
+    std::set<std::string> sorted;
+    for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+        sorted.insert(entry.path().filename());
+    }
+    std::string joined;
+    for (const std::string& name : sorted) joined += (joined.empty() ? "" : " ") + name;
+    return joined;
+}
+
+std::string read_text(const Path& path) {
+    std::ostringstream text;
+    text << std::ifstream(path, std::ios::binary).rdbuf();
+    return text.str();
+}
+
+void write_text(const Path& path, std::string_view text) {
+    std::ofstream(path, std::ios::binary) << text;
+}
+
+}  // namespace test
