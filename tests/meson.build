@@ -13,7 +13,7 @@ if catch2.found() and ntl.found()
     test_sources,
     cpp_args: '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
     link_args: '-Wl,--wrap=fsync',
-    dependencies: [fsig_internal_dep, paper_dep, catch2],
+    dependencies: [fsig_internal_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0'],
     build_by_default: false,
@@ -40,10 +40,11 @@ if pytest.found()
     env: {
       'FSIG': fsig_command.full_path(),
       'FSIG_SHARED': shared_command.full_path(),
+      'FSIG_EXAMPLE': sign_and_verify.full_path(),
       'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [fsig_command, shared_command],
+    depends: [fsig_command, shared_command, sign_and_verify],
     timeout: 600,
     priority: 1,
   )

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "bench/paper/schemes.hpp"
@@ -196,6 +197,19 @@ TEST_CASE("hash to prime agrees with the transcription and with GMP", "[primes]"
     }
     CHECK_ERROR(invalid_argument, "out of range", fsig::PrimeHash::random(513));
     CHECK_ERROR(invalid_argument, "not 48", fsig::PrimeHash(128, Bytes(32)));
+}
+
+TEST_CASE("hash to prime matches the committed vectors", "[primes]") {
+    std::istringstream lines(read_text(Path(FSIG_VECTORS) / "primes.jsonl"));
+    int count = 0;
+    for (std::string line; std::getline(lines, line); ++count) {
+        const auto row = nlohmann::json::parse(line);
+        const fsig::PrimeHash hash(row["prime_bits"], fsig::from_hex(row["key"].get<std::string>()));
+        const std::uint64_t index = row["index"];
+        CHECK(fsig::to_hex(hash.prime(index)) == row["prime"]);
+        CHECK(hash.search().find_var({&index, 1})[0].attempt == row["attempt"]);
+    }
+    CHECK(count == 12);
 }
 
 TEST_CASE("the safe prime sieve removes just what trial division does", "[primes]") {

@@ -1,0 +1,32 @@
+// Makes a key, signs, moves the key on, and verifies. Give it an empty folder to work in.
+
+#include <fsig/fsig.hpp>
+#include <iostream>
+
+int main(int argc, char** argv) try {
+    if (argc != 2) {
+        std::cerr << "usage: sign_and_verify FOLDER\n";
+        return 2;
+    }
+    const std::filesystem::path folder = argv[1];
+
+    // Once, for any number of keys.
+    const auto parameters = fsig::Parameters::generate({.periods = fsig::PeriodCount{1024}});
+    fsig::generate_key_files(folder / "alice.key", folder / "alice.pub", parameters);
+
+    const fsig::Digest data = fsig::hash_bytes(fsig::bytes_of("release 1.0"));
+    fsig::Signer signer = fsig::Signer::open(folder / "alice.key");
+    const fsig::Signature early = signer.sign(data);
+    signer.update();  // nobody can sign for period 0 any more
+    const fsig::Signature late = signer.sign(data);
+
+    // Suppose that the key is stolen now, in period 1.
+    const fsig::Verifier verifier(fsig::read_public_key(folder / "alice.pub"),
+                                  {.before = fsig::Period{1}});
+    std::cout << std::boolalpha << "period 0 trusted: " << verifier.verify(data, early).good()
+              << "\nperiod 1 trusted: " << verifier.verify(data, late).good() << "\n";
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+}
