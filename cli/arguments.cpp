@@ -1,10 +1,12 @@
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <functional>
 #include <map>
 
 #include "commands.hpp"
+#include "shield.hpp"
 #include "values.hpp"
 
 namespace cli {
@@ -25,18 +27,6 @@ Exit codes; where several apply, the first listed:
   4  genuine, but signed at or after the cutoff
   0  done; everything given was checked and is good)";
 
-/// CLI11 reads [a,b] as two arguments, and ++, %% and {} as marks of its own. To us they are file
-/// names or text, so they pass through it behind a NUL, which no real argument holds.
-std::string shielded(const std::string& argument) {
-    const bool special = (argument.starts_with('[') && argument.ends_with(']')) ||
-                         argument == "++" || argument == "%%" || argument == "{}";
-    return special ? '\0' + argument : argument;
-}
-
-std::string unshielded(const std::string& argument) {
-    return argument.substr(argument.starts_with('\0') ? 1 : 0);
-}
-
 /// Every command's flags, and the values that they fill in.
 class Arguments {
 public:
@@ -56,8 +46,13 @@ public:
     }
 
     Exit run(int argc, const char* const* argv) {
-        std::vector<std::string> reversed;
-        for (int i = argc - 1; i > 0; --i) reversed.push_back(shielded(argv[i]));
+        std::vector<std::string> reversed = shielded(
+            std::span(argv, static_cast<std::size_t>(argc)).subspan(argc > 0 ? 1 : 0), valued_);
+        std::ranges::reverse(reversed);
+        if (!reversed.empty() && reversed.back() == "help") {
+            reversed.pop_back();
+            reversed.insert(reversed.begin(), "--help");
+        }
         try {
             app_.parse(reversed);
         } catch (const CLI::Success& request) {
@@ -67,7 +62,7 @@ public:
             // A mistyped flag also leaves a required one missing, but it is the cause.
             const auto strays = app_.remaining(true);
             wrong_usage("{}; see `{} --help`",
-                        strays.empty() ? error.what()
+                        strays.empty() ? unshielded(error.what())
                                        : "did not expect '" + unshielded(strays.front()) + "'",
                         typed().second);
         }
@@ -105,12 +100,13 @@ private:
     }
 
     template <class Target>
-    static CLI::Option* value(CLI::App& command, const char* flag, const char* type, Target& target,
-                              const char* help) {
-        return command
-            .add_option_function<std::string>(
-                flag, [&target](const std::string& text) { target = unshielded(text); }, help)
-            ->type_name(type);
+    CLI::Option* value(CLI::App& command, const char* flag, const char* type, Target& target,
+                       const char* help) {
+        CLI::Option* option = command.add_option_function<std::string>(
+            flag, [&target](const std::string& text) { target = unshielded(text); }, help);
+        for (const std::string& name : option->get_snames()) valued_.insert("-" + name);
+        for (const std::string& name : option->get_lnames()) valued_.insert("--" + name);
+        return option->type_name(type);
     }
 
     static void files(CLI::App& command, std::vector<std::string>& target, const char* help) {
@@ -122,7 +118,7 @@ private:
             ->required();
     }
 
-    static std::array<CLI::Option*, 5> sizes(CLI::App& command, Sizes& target) {
+    std::array<CLI::Option*, 5> sizes(CLI::App& command, Sizes& target) {
         return {
             value(command, "--periods", "N", target.periods,
                   "How many; the real count is 2 short of a power of 2 (default: 2^20)"),
@@ -213,7 +209,7 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
         value(app, "-k,--key", "FILE", update_.key, "The secret key")->required();
         value(app, "--to", "PERIOD|end", update_.to, "Where to (default: the next period)");
         app.add_flag("--yes", update_.yes,
-                     "Don't ask before erasing over a tenth of the key's life");
+                     "On a terminal, don't ask about a move of over a tenth of the key's life");
         app.add_flag("--allow-weak", update_.allow_weak, "Don't warn that the key is weak");
     }
 
@@ -259,6 +255,7 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
 
     CLI::App app_{"Forward-secure signatures: a stolen key can't sign the past.", "fsig"};
     std::map<const CLI::App*, std::function<Exit()>> actions_;
+    std::set<std::string> valued_;
     Flag threads_;
     Flag backend_;
     Setup setup_;

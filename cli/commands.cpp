@@ -1,16 +1,36 @@
 #include "commands.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
 namespace cli {
 
-bool save_or_print(const std::string& file, std::string_view text, bool force) {
-    try {
-        fsig::write_file(file, text, overwrite_if(force));
-        return true;
-    } catch (const fsig::Error& error) {
-        complain("{}; it follows on standard output instead", error.what());
-        print_verbatim(text);
-        return false;
+void check_destination(const std::string& file, bool force) {
+    if (file != standard_stream) return fsig::check_output(file, overwrite_if(force));
+    if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+        throw fsig::Error(fsig::Errc::storage, "standard output: it is not open for writing");
     }
+}
+
+bool save_or_print(const std::string& file, std::string_view text, bool force) {
+    if (file != standard_stream) {
+        try {
+            fsig::write_file(file, text, overwrite_if(force));
+            return true;
+        } catch (const fsig::Error& error) {
+            complain("{}; it follows on standard output instead", error.what());
+        }
+    }
+    if (print_verbatim(text)) return file == standard_stream;
+    complain("standard output: cannot write it: {}; it follows here instead",
+             std::generic_category().message(errno));
+    std::clearerr(stdout);
+    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+    return false;
 }
 
 void warn_about_key(const std::string& file, const fsig::Signer& signer, bool allow_weak) {

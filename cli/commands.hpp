@@ -118,6 +118,9 @@ inline constexpr std::string_view standard_stream = "-";
     return file == standard_stream ? "/dev/stdin" : file;
 }
 
+/// Refuses a file, or standard output, that `save_or_print` is known to be unable to write.
+void check_destination(const std::string& file, bool force);
+
 /// Writes what could not be made again, or only slowly. If that fails, it says so, prints the text
 /// so that it is not lost, and returns false.
 [[nodiscard]] bool save_or_print(const std::string& file, std::string_view text, bool force);

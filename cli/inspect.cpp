@@ -21,9 +21,8 @@ Json describe(const fsig::Parameters& parameters) {
     const fsig::Domain& domain = parameters.domain();
     Json fields{{"kind", "parameters"},
                 {"periods", domain.periods().value},
-                {"fingerprint", fsig::to_hex(domain.fingerprint())}};
+                {"fingerprint", fsig::to_hex(parameters.fingerprint())}};
     fields.update(sizes_of(domain, domain.profile().weakness(domain.periods())));
-    fields.erase("domain");
     return fields;
 }
 

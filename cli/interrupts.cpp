@@ -3,7 +3,7 @@
 namespace cli {
 namespace {
 
-constexpr std::array held{SIGINT, SIGTERM, SIGHUP};
+constexpr std::array held{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 volatile std::sig_atomic_t noted = 0;
 
 }  // namespace

@@ -10,7 +10,7 @@ struct Interrupted {
     int signal;
 };
 
-/// For one scope, notes SIGINT, SIGTERM and SIGHUP instead of dying of them.
+/// For one scope, notes SIGINT, SIGTERM, SIGHUP and SIGQUIT instead of dying of them.
 class HoldInterrupts {
 public:
     HoldInterrupts();
@@ -19,7 +19,7 @@ public:
     ~HoldInterrupts();
 
 private:
-    std::array<struct sigaction, 3> before_{};
+    std::array<struct sigaction, 4> before_{};
 };
 
 /// Throws `Interrupted` if a signal has been noted.

@@ -45,10 +45,10 @@ bool deceptive(char32_t code) {
         ranges, [code](auto range) { return range.first <= code && code <= range.second; });
 }
 
-void write_to(std::FILE* stream, std::string_view text) {
-    // A failure stays in the stream's error flag, which main looks at.
-    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
-    static_cast<void>(std::fflush(stream));
+bool write_to(std::FILE* stream, std::string_view text) {
+    // A failure also stays in the stream's error flag, which main looks at.
+    return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+           std::fflush(stream) == 0;
 }
 
 }  // namespace
@@ -84,8 +84,8 @@ void print_problem(std::string_view line) {
     write_to(stderr, "fsig: " + escaped(line) + "\n");
 }
 
-void print_verbatim(std::string_view text) {
-    write_to(stdout, text);
+bool print_verbatim(std::string_view text) {
+    return write_to(stdout, text);
 }
 
 Exit report(const fsig::Error& error) {

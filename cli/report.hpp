@@ -24,8 +24,8 @@ enum class Exit { done = 0, not_verified = 1, bad_input = 2, key_refuses = 3, un
 
 void print_line(std::string_view line);
 void print_problem(std::string_view line);
-/// For text that we have formatted ourselves, such as a signature or JSON.
-void print_verbatim(std::string_view text);
+/// For text that we have formatted ourselves, such as a signature or JSON. False if it failed.
+bool print_verbatim(std::string_view text);
 
 /// A line on standard output.
 template <class... Args>

@@ -28,18 +28,14 @@ fsig::Parameters generate_parameters(fsig::SetupOptions options) {
 
 Exit Setup::run() const {
     const fsig::SetupOptions options = sizes.options(allow_weak);
-    const bool to_file = output != standard_stream;
-    if (to_file) fsig::check_output(output, overwrite_if(force));
+    check_destination(output, force);
     const fsig::Parameters parameters = generate_parameters(options);
     warn_if_memory_unlocked();
-    if (!to_file) {
-        print_verbatim(fsig::to_text(parameters));
-        return Exit::done;
-    }
     if (!save_or_print(output, fsig::to_text(parameters), force)) return Exit::bad_input;
+    if (output == standard_stream) return Exit::done;
     say("{}: parameters for {} periods, profile {}", output, parameters.domain().periods().value,
         options.profile.name());
-    say("domain {}", fsig::to_hex(parameters.domain().fingerprint()));
+    say("{}: fingerprint {}", output, fsig::to_hex(parameters.fingerprint()));
     return Exit::done;
 }
 

@@ -7,11 +7,15 @@
 namespace cli {
 namespace {
 
-std::filesystem::path identity(const std::string& file) {
+/// Signatures are made and written this many at a time, which bounds memory and the wait for
+/// Ctrl-C.
+constexpr std::size_t batch_files = 64;
+
+std::string identity(const std::string& file) {
     std::error_code error;
     const auto resolved =
         std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
-    return error ? std::filesystem::path(file) : resolved;
+    return error ? file : resolved.string();
 }
 
 /// Where each signature goes, checked so that none is made only to be lost.
@@ -19,20 +23,19 @@ std::vector<std::string> plan_outputs(const Sign& command) {
     if (command.output && command.files.size() != 1) {
         wrong_usage("-o names one signature, but {} files were given", command.files.size());
     }
-    std::set<std::filesystem::path> inputs;
+    std::set<std::string> inputs;
     for (const std::string& file : command.files) inputs.insert(identity(file));
 
     std::vector<std::string> outputs;
-    std::set<std::filesystem::path> taken;
+    std::set<std::string> taken;
     for (const std::string& file : command.files) {
         const std::string& output = outputs.emplace_back(
             command.output.value_or(file == standard_stream ? file : file + ".fsig"));
         if (!taken.insert(identity(output)).second) wrong_usage("{}: is given twice", file);
-        if (output == standard_stream) continue;
-        if (inputs.contains(identity(output))) {
+        if (output != standard_stream && inputs.contains(identity(output))) {
             wrong_usage("{}: would be both signed and replaced by a signature", output);
         }
-        fsig::check_output(output, overwrite_if(command.force));
+        check_destination(output, command.force);
     }
     return outputs;
 }
@@ -42,28 +45,31 @@ std::vector<std::string> plan_outputs(const Sign& command) {
 Exit Sign::run() const {
     labels.check();
     // A wrong key should not wait for the inputs, and the key should not be locked while they come.
-    static_cast<void>(fsig::Signer::open(key));
+    fsig::Signer::open(key).check_signable(files.size());
     const std::vector<std::string> outputs = plan_outputs(*this);
     std::vector<fsig::Digest> digests;
     for (const std::string& file : files) digests.push_back(hash_data(file));
 
     fsig::Signer signer = fsig::Signer::open(key);
-    const HoldInterrupts until_the_signatures_are_safe;
-    // Another signer may have written one while we waited.
-    static_cast<void>(plan_outputs(*this));
-    const std::vector<fsig::Signature> signatures = signer.sign_many(digests, labels);
+    // Another signer may have been at work meanwhile.
+    signer.check_signable(files.size());
+    for (const std::string& file : outputs) check_destination(file, force);
 
+    const HoldInterrupts until_each_batch_is_written;
     const bool quiet = std::ranges::find(outputs, standard_stream) != outputs.end();
     Exit exit = Exit::done;
-    for (std::size_t i = 0; i < files.size(); ++i) {
-        const std::string text = fsig::to_text(signatures[i]);
-        if (outputs[i] == standard_stream) {
-            print_verbatim(text);
-        } else if (!save_or_print(outputs[i], text, force)) {
-            exit = Exit::bad_input;
-        } else if (!quiet) {
-            say("{}: signed in period {}", outputs[i], signatures[i].period.value);
+    for (std::size_t done = 0; done < files.size();) {
+        const auto batch =
+            std::span(digests).subspan(done, std::min(batch_files, files.size() - done));
+        for (const fsig::Signature& signature : signer.sign_many(batch, labels)) {
+            const std::string& file = outputs[done++];
+            if (!save_or_print(file, fsig::to_text(signature), force)) {
+                exit = Exit::bad_input;
+            } else if (!quiet) {
+                say("{}: signed in period {}", file, signature.period.value);
+            }
         }
+        stop_if_interrupted();
     }
     warn_about_key(key, signer, allow_weak);
     return exit;

@@ -30,24 +30,37 @@ bool confirmed(const std::string& key, fsig::Period from, fsig::Period to, fsig:
               << ", of " << end.value << "? This cannot be undone. [y/N] ";
     std::string answer;
     std::getline(std::cin, answer);
+    if (std::cin.eof()) std::cerr << "\n";
     return answer == "y" || answer == "Y" || answer == "yes";
+}
+
+/// Asks, if need be, without holding the key's lock.
+fsig::Period choose_target(const Update& command) {
+    const auto [from, end] = [&] {
+        const fsig::Signer signer = fsig::Signer::open(command.key);
+        return std::pair{signer.period(), signer.public_key().scheme()->periods().end()};
+    }();
+    const fsig::Period target = parse_target(command.key, *command.to, end);
+    if (!command.yes && !confirmed(command.key, from, target, end)) {
+        wrong_usage("{}: not moved", command.key);
+    }
+    return target;
 }
 
 }  // namespace
 
 Exit Update::run() const {
+    const fsig::Period target = to ? choose_target(*this) : fsig::Period{};
     fsig::Signer signer = fsig::Signer::open(key);
     const fsig::Period from = signer.period();
     const fsig::Period end = signer.public_key().scheme()->periods().end();
     if (!to) {
         signer.update();
-    } else if (const fsig::Period target = parse_target(key, *to, end);
-               !yes && !confirmed(key, from, target, end)) {
-        wrong_usage("{}: not moved", key);
     } else {
         try {
             ProgressBar bar;
             signer.advance_to(target, bar.callback());
+            stop_if_interrupted();
         } catch (const Interrupted&) {
             complain("{}: stopped in period {}; the same command goes on from there", key,
                      signer.period().value);

@@ -46,6 +46,19 @@ Outcome judge(const Verify& command, const fsig::Signature& signature, fsig::Ver
                         period)};
 }
 
+std::string signature_path(const Verify& command, const std::string& file) {
+    if (command.signature) return input_path(*command.signature);
+    std::string path = file + ".fsig";
+    std::error_code ignored;
+    const auto status = std::filesystem::status(path, ignored);
+    if (!std::filesystem::exists(status) && file.ends_with(".fsig")) {
+        wrong_usage("{}: give the file that was signed, not its signature", file);
+    }
+    // Nobody asked for this name, so it must not make us wait on a pipe.
+    if (std::filesystem::is_other(status)) wrong_usage("{}: not a regular file", path);
+    return path;
+}
+
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
@@ -54,8 +67,7 @@ public:
 
     void add(const std::string& file) {
         try {
-            fsig::Signature signature =
-                fsig::read_signature(input_path(command_.signature.value_or(file + ".fsig")));
+            fsig::Signature signature = fsig::read_signature(signature_path(command_, file));
             bytes_ += signature.raw.size();
             items_.push_back({hash_data(file), std::move(signature)});
             pending_.push_back({file, std::nullopt});
@@ -67,7 +79,7 @@ public:
 
     Exit finish() {
         flush();
-        if (command_.json) print_json(rows_);
+        if (command_.json) print_verbatim("\n]\n");
         return exit_;
     }
 
@@ -93,11 +105,14 @@ private:
         bytes_ = 0;
     }
 
+    void print_row(const Json& row) {
+        print_verbatim((std::exchange(first_row_, false) ? "[\n  " : ",\n  ") + json_text(row, -1));
+    }
+
     void report_error(const std::string& file, const std::string& error) {
         exit_ = first_of(exit_, Exit::bad_input);
         complain("{}", error);
-        if (command_.json)
-            rows_.push_back({{"file", file}, {"verdict", "error"}, {"error", error}});
+        if (command_.json) print_row({{"file", file}, {"verdict", "error"}, {"error", error}});
     }
 
     void report_result(const std::string& file, const fsig::Signature& signature,
@@ -113,7 +128,7 @@ private:
                             {"namespace", name_space},
                             {"comment", comment}});
             }
-            rows_.push_back(std::move(row));
+            print_row(row);
         } else if (result.good()) {
             say("{}: good signature, period {}", file, signature.period.value);
             if (!name_space.empty()) say("  namespace: {}", name_space);
@@ -126,7 +141,7 @@ private:
     std::vector<Pending> pending_;
     std::vector<fsig::SignedData> items_;  // of the pending files that could be read
     std::size_t bytes_ = 0;
-    Json rows_ = Json::array();
+    bool first_row_ = true;
     Exit exit_ = Exit::done;
 };
 

@@ -65,9 +65,10 @@ SecretKey SecretKey::load(SchemePtr scheme, ByteView public_key, Period period, 
     return {std::move(scheme), std::move(pair), period};
 }
 
-void SecretKey::require_periods(std::size_t count) const {
+void SecretKey::check_signable(std::size_t count) const {
     if (spent()) fail(Errc::key_spent, "the key is used up: it has left its last period");
-    if (const std::uint64_t left = scheme_->periods().value - period_.value; count > left) {
+    if (const std::uint64_t left = scheme_->periods().value - period_.value;
+        scheme_->single_sign() && count > left) {
         fail(Errc::key_spent, "the key signs once in a period, and has {} left for {} signatures",
              left, count);
     }
@@ -75,10 +76,9 @@ void SecretKey::require_periods(std::size_t count) const {
 
 std::vector<Bytes> SecretKey::sign_with(std::span<const ByteView> messages, ByteView randomness) {
     const ScrubOnExit scrub;
-    require_periods(1);
+    check_signable(messages.size());
     if (!scheme_->single_sign()) return state_->sign(messages, randomness);
 
-    require_periods(messages.size());
     std::vector<Bytes> signatures;
     for (const ByteView& message : messages) {
         signatures.push_back(std::move(state_->sign({&message, 1}, randomness).at(0)));
@@ -101,7 +101,7 @@ Bytes hazmat::Chosen::signature(SecretKey& key, ByteView message, ByteView rando
 }
 
 void SecretKey::update() {
-    require_periods(1);
+    check_signable(1);
     advance_to(Period{period_.value + 1});
 }
 
@@ -111,7 +111,7 @@ void SecretKey::check_target(Period target) const {
         fail(Errc::period_passed, "the key is in period {} and cannot go back to period {}",
              period_.value, target.value);
     }
-    require_periods(1);
+    check_signable(1);
     if (const Period end = scheme_->periods().end(); target > end) {
         fail(Errc::out_of_range, "there is no period {}: the key's last is {}", target.value,
              end.value - 1);

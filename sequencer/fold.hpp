@@ -8,7 +8,7 @@ namespace fsig::detail {
 
 /// The secret half of setup. Knowing the order of the squares mod N, it multiplies primes together
 /// where anyone else would have to raise to each in turn. It lives in secret memory, and its
-/// timing depends on public values only.
+/// timing depends on public values only, but for what `reduce` shows.
 ///
 /// HW reduce mod phi(N) = 4p'q'. g is a square, so p'q' serves as well, and is odd.
 class Fold {

@@ -4,6 +4,7 @@
 
 #include "sequencer/prime_search.hpp"
 #include "src/arith/powers.hpp"
+#include "src/hash.hpp"
 
 namespace fsig {
 
@@ -63,6 +64,10 @@ Parameters Parameters::decode(ByteView encoding) {
         fail(Errc::malformed, "the parameters' values do not agree with each other");
     }
     return Parameters(std::make_shared<const ParametersData>(std::move(data)));
+}
+
+Digest Parameters::fingerprint() const {
+    return sha256({Writer().field("fsig parameters v1").field(encode()).view()});
 }
 
 const Domain& Parameters::domain() const noexcept {

@@ -90,7 +90,7 @@ std::optional<std::string> Profile::weakness(PeriodCount periods) const {
 PeriodCount setup_periods(PeriodCount wanted) {
     if (wanted.value == 0 ||
         (wanted != max_setup_periods && wanted.value > max_setup_periods.value - 2)) {
-        fail(Errc::invalid_argument, "{} periods are out of range: use 1 to 2^{}", wanted.value,
+        fail(Errc::invalid_argument, "{} periods are out of range: use 1 to 2^{} - 2", wanted.value,
              std::countr_zero(max_setup_periods.value));
     }
     const bool power_of_two = wanted.value >= 4 && std::has_single_bit(wanted.value);

@@ -41,15 +41,18 @@ AnyFile parse(std::string_view text, Kind expected) {
 
 AnyFile read(const Path& path, std::optional<Kind> expected) {
     const ScrubOnExit scrub;
+    // Opening that path afresh fails for a socket, or for another user's pipe.
+    const bool piped = path == "/dev/stdin";
+    const Path name = piped ? "standard input" : path;
     for (int attempts_left = 100;; --attempts_left) {
-        File file(path, O_RDONLY);
-        const bool regular = S_ISREG(file.status().st_mode);
-        const bool may_be_key = regular && expected.value_or(Kind::secret_key) == Kind::secret_key;
+        File file = piped ? File::duplicate(0, name) : File(path, O_RDONLY);
+        const bool may_be_key = !piped && S_ISREG(file.status().st_mode) &&
+                                expected.value_or(Kind::secret_key) == Kind::secret_key;
         SecretBuffer text =
             file.read_to_end(may_be_key ? max_secret_file_bytes : max_public_file_bytes);
         // A signer replaces its key and then wipes the old file, perhaps while we were reading it.
         if (may_be_key && attempts_left > 0 && !file.is_at(path)) continue;
-        return in_file(path, [&] { return decode(std::move(text), expected); });
+        return in_file(name, [&] { return decode(std::move(text), expected); });
     }
 }
 

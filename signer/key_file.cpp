@@ -36,7 +36,11 @@ Path resolve(const Path& path, KeyFile::Presence presence) {
 
 File take_lock(const Path& key, std::chrono::milliseconds wait) {
     check_folder_writable(key, "replace the key in its folder");
-    File lock(Path(key) += ".lock", O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
+    const Path path = Path(key) += KeyFile::lock_suffix;
+    const bool exists = status_of(path).has_value();
+    File lock(path, O_RDWR | O_NOFOLLOW | (exists ? 0 : O_CREAT), 0600);
+    // The umask must not lock out the owner. A file system with no modes may refuse.
+    if (!exists) fchmod(lock.descriptor(), 0600);
     const auto deadline = std::chrono::steady_clock::now() + wait;
     while (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR) fail_on(lock.path(), "lock it");
@@ -90,8 +94,19 @@ void KeyFile::replace(ByteView text) {
     const auto owner = current_ ? std::optional(current_->status()) : std::nullopt;
     // Signals wait until this is gone, and so until the old key is.
     StagedFile staged = StagedFile::owner_only(path_, temporary(), text, owner);
-    std::optional<File> old = std::exchange(current_, staged.commit(current_.has_value()));
-    if (old) old->wipe();
+    staged.rename(current_.has_value());
+    std::optional<File> old = std::exchange(current_, staged.release());
+    try {
+        // Until the folder is synced, a crash could bring the old file back, so it must stay whole.
+        sync_folder_of(path_);
+        if (old) old->wipe();
+    } catch (const Error& error) {
+        throw Unfinished(
+            Errc::storage,
+            fmt::format("{}: the key has changed, but {}: {}", path_.string(),
+                        old ? "its old secret may survive on disk" : "may not survive a crash",
+                        error.what()));
+    }
 }
 
 }  // namespace fsig::detail

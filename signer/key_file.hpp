@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "fsig/error.hpp"
 #include "src/file.hpp"
 
 namespace fsig::detail {
@@ -13,6 +14,14 @@ namespace fsig::detail {
 /// old file when the new one is renamed over it, and exclude nobody.
 class KeyFile {
 public:
+    static constexpr std::string_view lock_suffix = ".lock";
+    static constexpr std::string_view temporary_suffix = ".fsig-new";
+
+    /// A failure that came after the new key had taken the old one's name.
+    struct Unfinished : Error {
+        using Error::Error;
+    };
+
     enum class Presence { required, optional };
 
     /// Resolves symbolic links, takes the lock and wipes what an interrupted change left behind.
@@ -22,11 +31,11 @@ public:
     [[nodiscard]] SecretBuffer read();
 
     /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
-    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`.
+    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`, `Unfinished`.
     void replace(ByteView text);
 
 private:
-    [[nodiscard]] Path temporary() const { return Path(path_) += ".fsig-new"; }
+    [[nodiscard]] Path temporary() const { return Path(path_) += temporary_suffix; }
     void remove_leftover() const;
     void check_sole_name() const;
 

@@ -32,13 +32,24 @@ PublicKey generate_key_files(const Path& secret_file, const Path& public_file,
     const ScrubOnExit scrub;
     const SecretKey key = SecretKey::generate(scheme);
     PublicKey public_key(scheme->name(), parameters.domain(), key.public_key());
+    const SecretBuffer text = secret_key_text(public_key, key);
+    if (text.size() > max_secret_file_bytes) {
+        fail(Errc::too_large, "{}: the key would have {} bytes; the limit is {} MiB",
+             secret_file.string(), text.size(), max_secret_file_bytes >> 20);
+    }
 
     KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);
     check_key_outputs(secret_file, public_file, options.overwrite);  // a rival may have come first
     // Both are written before either is named, so a full disk changes nothing.
     StagedFile staged = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
-    file.replace(secret_key_text(public_key, key).view());
-    staged.commit(options.overwrite == Overwrite::yes);
+    const bool replace = options.overwrite == Overwrite::yes;
+    try {
+        file.replace(text.view());
+    } catch (const KeyFile::Unfinished&) {
+        staged.commit(replace);  // the two files must stay a pair
+        throw;
+    }
+    staged.commit(replace);
     return public_key;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "signer/armor.hpp"
+#include "signer/key_file.hpp"
 #include "src/fail.hpp"
 #include "src/scrub.hpp"
 #include "src/staged_file.hpp"
@@ -12,17 +13,13 @@ namespace fsig {
 
 using namespace detail;
 
-namespace {
-
-bool holds_secret_key(const Path& path) {
+bool detail::holds_secret_key(const Path& path) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
     const ScrubOnExit scrub;
     SecretBuffer start(1024);
     start.resize(File(path, O_RDONLY).read_some(start.span()));
     return starts_like_secret_key(std::move(start));
 }
-
-}  // namespace
 
 void detail::check_folder_writable(const Path& path, std::string_view action) {
     // Reading is needed to sync it.
@@ -36,9 +33,15 @@ bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
         fail(Errc::storage, "'{}' is not the name of a file", path.string());
     }
     const auto status = status_of(path);
-    std::error_code dangling;
-    if (status && !std::filesystem::is_regular_file(path, dangling) && !dangling) {
-        fail(Errc::storage, "{}: cannot write it: it is not a regular file", path.string());
+    if (status && !S_ISREG(status->st_mode)) {
+        fail(Errc::storage, "{}: cannot write it: it is {}", path.string(),
+             S_ISLNK(status->st_mode) ? "a symbolic link; name the file that it leads to"
+                                      : "not a regular file");
+    }
+    if (path.extension() == KeyFile::temporary_suffix ||
+        (path.extension() == KeyFile::lock_suffix &&
+         holds_secret_key(Path(path).replace_extension()))) {
+        fail(Errc::storage, "{}: cannot write it: a secret key needs that name", path.string());
     }
     if (status && overwrite == Overwrite::no) {
         fail(Errc::exists, "{}: already exists", path.string());

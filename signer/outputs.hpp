@@ -5,6 +5,9 @@
 
 namespace fsig::detail {
 
+/// Whether `path` leads to a regular file that starts like a secret key.
+[[nodiscard]] bool holds_secret_key(const Path& path);
+
 /// Errors: `storage` unless files can be made and renamed in `path`'s folder.
 void check_folder_writable(const Path& path, std::string_view action);
 

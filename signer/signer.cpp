@@ -5,6 +5,7 @@
 #include "signer/armor.hpp"
 #include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
+#include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
 #include "src/scrub.hpp"
 
@@ -65,6 +66,11 @@ public:
         save();
         for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
         return signatures;
+    }
+
+    void check_signable(std::size_t count) {
+        const SecretKey& key = usable_key();
+        in_file(path_, [&] { key.check_signable(count); });
     }
 
     void update() {
@@ -133,6 +139,11 @@ Signer::~Signer() = default;
 
 Signer Signer::open(const Path& secret_file, const SignerOptions& options) {
     const ScrubOnExit scrub;
+    // Some other file gets the reader's verdict, and no lock file beside it.
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(secret_file, ignored) && !holds_secret_key(secret_file)) {
+        static_cast<void>(read_secret_key_info(secret_file));
+    }
     return Signer(std::make_unique<State>(secret_file, options));
 }
 
@@ -155,6 +166,10 @@ Signature Signer::sign(const Digest& data, const Labels& labels) {
 
 std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Labels& labels) {
     return state().sign(data, labels);
+}
+
+void Signer::check_signable(std::size_t count) const {
+    state().check_signable(count);
 }
 
 void Signer::update() {

@@ -33,7 +33,7 @@ int rename_without_replacing(const Path& from, const Path& to) {
 
 void fail_on(const Path& path, std::string_view action) {
     const int reason = errno;
-    fail(Errc::storage, "{}: cannot {}: {}", path.string(), action,
+    fail(Errc::storage, "{}: cannot {}: {}", path.empty() ? "''" : path.string(), action,
          std::generic_category().message(reason));
 }
 

@@ -2,7 +2,8 @@
 
 namespace fsig::detail {
 
-/// Wipes what finished calls have left in the vector registers and on the stack below the caller.
+/// Wipes what finished calls have left on the stack below the caller and, on x86-64, in the vector
+/// registers.
 void scrub() noexcept;
 
 /// Scrubs on leaving a scope, however it is left. Put one in the frame *above* those that handle

@@ -31,6 +31,7 @@ constexpr std::size_t headroom_bytes = 64;
 constexpr std::size_t largest_spare_bytes = std::size_t{256} << 10;
 
 std::atomic<bool> all_locked{true};
+std::atomic<std::size_t> live_buffers{0};
 
 std::size_t capacity_for(std::size_t size_bytes) {
     if (size_bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
@@ -84,6 +85,7 @@ private:
     /// A child inherits the blocks but not their memory locks.
     void start_afresh() {
         count_ = total_bytes_ = 0;
+        if (live_buffers != 0) all_locked = false;
         mutex_.unlock();
     }
 
@@ -114,6 +116,7 @@ SecretBuffer::SecretBuffer(std::size_t size_bytes) {
     capacity_ = capacity_for(size_bytes);
     data_ = allocate_zeros(capacity_);
     size_ = size_bytes;
+    ++live_buffers;
     ASAN_UNPOISON_MEMORY_REGION(data_, size_);
 }
 
@@ -164,6 +167,7 @@ void SecretBuffer::release() noexcept {
         ASAN_UNPOISON_MEMORY_REGION(data_, capacity_);
         sodium_free(data_);
     }
+    --live_buffers;
     data_ = nullptr;
     size_ = capacity_ = 0;
 }

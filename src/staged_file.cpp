@@ -40,6 +40,8 @@ StagedFile::StagedFile(Path destination, const Path& temporary, ByteView content
       })) {
     try {
         blaming(destination_, temporary, [&] {
+            // The umask must not lock out the owner. A file system with no modes may refuse.
+            if (mode == 0600) fchmod(file_.descriptor(), mode);
             if (like) copy_owner(file_, *like);
             file_.write_at(0, content);
             file_.sync();
@@ -74,11 +76,14 @@ void StagedFile::discard() noexcept {
     unlink(file_.path().c_str());
 }
 
-File StagedFile::commit(bool replace) {
+void StagedFile::rename(bool replace) {
     file_.rename(destination_, replace);
     committed_ = true;
+}
+
+void StagedFile::commit(bool replace) {
+    rename(replace);
     sync_folder_of(destination_);
-    return std::move(file_);
 }
 
 }  // namespace fsig::detail

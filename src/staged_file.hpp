@@ -22,9 +22,12 @@ public:
     StagedFile& operator=(const StagedFile&) = delete;
     ~StagedFile();
 
-    /// Renames it into place, syncs the folder and hands over the open file.
-    /// Errors: `exists`, unless `replace`; `storage`.
-    File commit(bool replace);
+    /// Renames it into place and syncs the folder. Errors: `exists`, unless `replace`; `storage`.
+    void commit(bool replace);
+
+    /// The first half of `commit`, after which `release` hands over the open file.
+    void rename(bool replace);
+    [[nodiscard]] File release() { return std::move(file_); }
 
 private:
     StagedFile(Path destination, const Path& temporary, ByteView content, mode_t mode,

@@ -80,7 +80,7 @@ TEST_CASE("a size beyond a back end's columns falls back on the portable one", "
             const Integer n = two_to(bits) - 1;
             check_powers(n, {n - 1, n - 2, n - 3, random_integer(random, bits - 1)}, {7});
         }
-        CHECK(arithmetic_for(53039).digit_bits == 64);
+        CHECK(arithmetic_for(53039, current_backend()).digit_bits == 64);
     });
 }
 
@@ -164,7 +164,7 @@ TEST_CASE("each lane can have its own modulus and secret exponent", "[arithmetic
     on_each_backend([] {
         constexpr std::size_t bits = 1536;
         Random random(6);
-        const std::size_t count = arithmetic_for(bits).wide->lanes;
+        const std::size_t count = arithmetic_for(bits, current_backend()).wide->lanes;
         std::vector<Modulus> moduli;
         std::vector<Integer> bases;
         std::vector<Integer> exponents;

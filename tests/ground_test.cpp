@@ -138,8 +138,9 @@ TEST_CASE("threads and secret memory work in a forked child", "[ground]") {
         return static_cast<int>(total);
     };
     REQUIRE(count() == 50);
+    const SecretBuffer inherited(1);
     const pid_t child = fork();
-    if (child == 0) _exit(count());
+    if (child == 0) _exit(fsig::secret_memory_locked() ? 1 : count());
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child);
     CHECK(WEXITSTATUS(status) == 50);

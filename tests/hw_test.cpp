@@ -319,6 +319,9 @@ TEST_CASE("hw-ro's nonce depends on the message, the key, the period and the ran
         }
     }
     CHECK(nonces.size() == count);
+
+    const auto twins = Pair({"toy", "hw-ro"}).key.sign_many(std::vector<ByteView>(200, abc));
+    CHECK(std::set(twins.begin(), twins.end()).size() == twins.size());
 }
 
 TEST_CASE("batches give each item its own answer", "[hw]") {

@@ -204,7 +204,8 @@ TEST_CASE("hash to prime matches the committed vectors", "[primes]") {
     int count = 0;
     for (std::string line; std::getline(lines, line); ++count) {
         const auto row = nlohmann::json::parse(line);
-        const fsig::PrimeHash hash(row["prime_bits"], fsig::from_hex(row["key"].get<std::string>()));
+        const fsig::PrimeHash hash(row["prime_bits"],
+                                   fsig::from_hex(row["key"].get<std::string>()));
         const std::uint64_t index = row["index"];
         CHECK(fsig::to_hex(hash.prime(index)) == row["prime"]);
         CHECK(hash.search().find_var({&index, 1})[0].attempt == row["attempt"]);

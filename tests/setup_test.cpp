@@ -177,3 +177,32 @@ TEST_CASE("parameters have one encoding, and nonsense in it is refused", "[setup
         if (at > g_at) CHECK_ERROR(malformed, "do not agree", with(at + 9, Bytes(8)));
     }
 }
+
+TEST_CASE("a level that was swapped for another changes the parameters' fingerprint", "[setup]") {
+    // With g in the top level's place, a key would hold g^u, and with it every period's root.
+    // Nothing short of redoing the setup shows that, so the fingerprint must.
+    const Parameters parameters = stored_parameters("toy");
+    const fsig::Domain& domain = parameters.domain();
+    const Bytes g = parameters.generator();
+    const paper::ZZ twin =
+        NTL::PowerMod(paper::from_bytes(g), paper::from_bytes(domain.prime_hash().prime(23)),
+                      paper::from_bytes(domain.modulus()));
+    Bytes edited = parameters.encode();
+    std::ranges::copy(paper::to_bytes(twin, g.size()), edited.end() - 2 * std::ssize(g));
+    std::ranges::copy(g, edited.end() - std::ssize(g));
+    CHECK(Parameters::decode(edited).fingerprint() != parameters.fingerprint());
+}
+
+TEST_CASE("a setup survives a change of back end", "[setup]") {
+    const std::string_view fastest = fsig::backend();
+    const auto change = [](const fsig::ProgressReport& report) {
+        fsig::set_backend("portable");
+        REQUIRE(report.done < 50000);
+    };
+    const WithThreads threads(1);
+    CHECK(Parameters::generate({{512, 64, 63}, PeriodCount{6}, true, change})
+              .domain()
+              .periods()
+              .value == 6);
+    fsig::set_backend(fastest);
+}

@@ -98,7 +98,10 @@ TEST_CASE("if any sync fails, no signature is released and the key still opens",
         Signer signer = Signer::open(key.path);
         int count = 0;
         const WatchSyncs watch([&](const Path&) { return ++count != failing; });
-        CHECK_ERROR(storage, "Input/output error", signer.sign(data));
+        CHECK_ERROR(
+            storage,
+            failing == 1 ? "k.key: cannot sync it" : "the key has changed, but its old secret",
+            signer.sign(data));
         CHECK_ERROR(storage, "open it again", signer.sign(data));
         CHECK_ERROR(storage, "open it again", signer.update());
     }
@@ -274,4 +277,17 @@ TEST_CASE("keygen replaces a key only when told to, and then wipes it", "[signer
     CHECK(fresh.fingerprint() != key.public_key.fingerprint());
     CHECK(Signer::open(key.path).public_key().fingerprint() == fresh.fingerprint());
     CHECK(fsig::read_public_key(key.folder / "k.pub").fingerprint() == fresh.fingerprint());
+}
+
+TEST_CASE("whichever sync fails in keygen, the two files stay a pair", "[signer]") {
+    const int failing = GENERATE(range(1, 6));
+    const Key key("hw-ro");
+    int count = 0;
+    const WatchSyncs watch([&](const Path&) { return ++count != failing; });
+    CHECK_ERROR(storage, "Input/output error",
+                fsig::generate_key_files(key.path, key.folder / "k.pub", stored_parameters("toy"),
+                                         {"hw-ro", true, fsig::Overwrite::yes}));
+    CHECK(fsig::read_secret_key_info(key.path).public_key.fingerprint() ==
+          fsig::read_public_key(key.folder / "k.pub").fingerprint());
+    CHECK(key.folder.names() == "k.key k.key.lock k.pub");
 }

@@ -11,11 +11,13 @@
 
 /// Parameters, public keys and signatures as text, and in files. docs/format.md has the formats.
 ///
+/// The path "/dev/stdin" is read from descriptor 0, whatever that is.
+///
 /// Errors in reading: `malformed`, `unsupported`, `too_large`, `storage`.
 namespace fsig {
 
 inline constexpr std::size_t max_public_file_bytes = std::size_t{4} << 20;
-inline constexpr std::size_t max_secret_file_bytes = std::size_t{40} << 20;
+inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
 
 /// What a secret key file says in the clear.
 struct SecretKeyInfo {
@@ -42,8 +44,8 @@ using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature>;
 
 enum class Overwrite : bool { no, yes };
 
-/// Writes `text` durably, and whole or not at all. It never replaces a secret key, nor anything
-/// but a regular file or a symbolic link. Errors: `exists`, `storage`.
+/// Writes `text` durably, and whole or not at all. It replaces only regular files, and never a
+/// secret key or its lock. Errors: `exists`, `storage`.
 FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
                          Overwrite overwrite = Overwrite::no);
 

@@ -62,7 +62,8 @@ public:
     /// N, big-endian.
     [[nodiscard]] Bytes modulus() const;
     [[nodiscard]] const PrimeHash& prime_hash() const noexcept;
-    /// Names the domain: it is the same in the parameters and in every key made from them.
+    /// The same in the parameters and in every key made from them. It does not cover their state,
+    /// so it can't vouch for a parameter file.
     [[nodiscard]] Digest fingerprint() const;
 
     /// For the library's own use.
@@ -94,6 +95,10 @@ public:
     /// Errors: `malformed`, `unsupported`.
     [[nodiscard]] static Parameters decode(ByteView encoding);
     [[nodiscard]] Bytes encode() const;
+
+    /// The hash of the whole encoding, to compare with the publisher's before making a key.
+    /// Warning: someone who can edit parameters can make keys from them lose forward security.
+    [[nodiscard]] Digest fingerprint() const;
 
     [[nodiscard]] const Domain& domain() const noexcept;
     /// g, big-endian.

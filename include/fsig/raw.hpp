@@ -19,6 +19,7 @@ struct Chosen;
 ///
 /// Timing: may depend on periods, messages and signatures, never on secrets.
 /// Threads: needs exclusive access.
+/// Warning: `fork` does copy it. The child must destroy its copy, or `exec`.
 class FSIG_API SecretKey {
 public:
     /// A new key in period 0, from the system's randomness.
@@ -46,6 +47,9 @@ public:
     /// order. Errors: `key_spent` if it has too few left; nothing has changed.
     [[nodiscard]] std::vector<Bytes> sign_many(std::span<const ByteView> messages);
 
+    /// What `sign_many` would refuse for `count` messages, without signing.
+    void check_signable(std::size_t count) const;
+
     /// Moves to the next period. Errors: `key_spent`.
     void update();
 
@@ -69,7 +73,6 @@ private:
 
     SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period);
     std::vector<Bytes> sign_with(std::span<const ByteView> messages, ByteView randomness);
-    void require_periods(std::size_t count) const;
 
     SchemePtr scheme_;
     Bytes public_key_;

@@ -42,8 +42,9 @@ private:
     std::size_t capacity_ = 0;
 };
 
-/// False once the system has refused to lock a `SecretBuffer`, usually because of `ulimit -l`.
-/// Such a buffer works and is wiped, but it may be written to swap.
+/// False once the system has refused to lock a `SecretBuffer`, usually because of `ulimit -l`,
+/// and in a child that inherited one by `fork`. Such a buffer works and is wiped, but it may be
+/// written to swap.
 [[nodiscard]] FSIG_API bool secret_memory_locked() noexcept;
 
 }  // namespace fsig

@@ -21,8 +21,9 @@ class SequencerState;
 /// The RSA sequencer of Hohenberger and Waters (their sections 4 and 5).
 ///
 /// Given v and exponents e_i = H(i), it holds at index t the *root* v^(product of all e_i but e_t),
-/// in a state of at most 2 lg T numbers from which no earlier root follows. It does this for each
-/// of `len` values v at once. As in the paper, indices run from 1 to T.
+/// in a state of at most 2 lg T numbers. It does this for each of `len` values v at once. As in the
+/// paper, indices run from 1 to T. Any N and H will work, but earlier roots are hard to recover
+/// only if RSA is hard mod N and the exponents are coprime and above 1.
 ///
 /// Integers are big-endian, of any length. Those mod N must be below it, and come back as long
 /// as N. Every call is deterministic.

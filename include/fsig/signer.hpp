@@ -21,7 +21,7 @@ struct KeygenOptions {
 };
 
 /// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
-/// Errors: `invalid_argument`, `weak`, `exists`, `storage`, `key_in_use`.
+/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
                                       const std::filesystem::path& public_file,
                                       const Parameters& parameters,
@@ -46,7 +46,8 @@ struct SignerOptions {
 /// again; the file then holds either the old state or the new one.
 ///
 /// Threads: needs exclusive access.
-/// Warning: a copy or a backup of the file can still sign for the periods erased here.
+/// Warning: a copy or a backup of the file can still sign for the periods erased here, and so can
+///          a child that inherits this object by `fork`.
 class FSIG_API Signer {
 public:
     /// Locks the key, against all processes, for the life of this object.
@@ -70,6 +71,9 @@ public:
     /// Signs each, at less cost for each. A single-sign key takes a period for each, in order.
     [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
                                                    const Labels& labels = {});
+
+    /// Errors: `key_spent` if the key has too few periods left for `count` signatures.
+    void check_signable(std::size_t count) const;
 
     /// Moves to the next period. Errors: `key_spent`.
     void update();

@@ -31,8 +31,8 @@ public:
         const SecretBuffer secret = root_bytes();
         std::vector<Bytes> signatures(messages.size());
         for_each_portion(messages.size(), [&](std::size_t first, std::size_t size) {
-            auto some =
-                sign_portion(messages.subspan(first, size), randomness, secret, e, comb.get());
+            auto some = sign_portion(messages.subspan(first, size), first, randomness, secret, e,
+                                     comb.get());
             std::ranges::move(some, std::span(signatures).subspan(first).begin());
         });
         return signatures;
@@ -45,18 +45,21 @@ public:
 
 private:
     [[nodiscard]] std::vector<Bytes> sign_portion(std::span<const ByteView> messages,
-                                                  ByteView randomness, const SecretBuffer& secret,
-                                                  LimbView e, const Comb* comb) const {
+                                                  std::size_t first, ByteView randomness,
+                                                  const SecretBuffer& secret, LimbView e,
+                                                  const Comb* comb) const {
         const Modulus& modulus = scheme().modulus();
         const std::size_t count = messages.size();
 
         // One r under two challenges gives the root away. So r depends on all that the challenge
-        // does, and on the root, and stays safe even if the randomness repeats.
+        // does, and on the root, and stays safe even if the randomness repeats. Its place in the
+        // batch keeps it apart from an equal message's, should one change while we work.
         Numbers r = modulus.residues(count, Secrecy::secret);
         for (std::size_t i = 0; i < count; ++i) {
-            scheme().derive_residues(std::array{r[i]}, "fsig hw-ro nonce v1",
-                                     {secret.view(), randomness, key_id(),
-                                      Writer().u64(period().value).view(), sha256({messages[i]})});
+            scheme().derive_residues(
+                std::array{r[i]}, "fsig hw-ro nonce v1",
+                {secret.view(), randomness, key_id(),
+                 Writer().u64(period().value).u64(first + i).view(), sha256({messages[i]})});
         }
 
         // Declassified: a = r^e is what the verifier recomputes.

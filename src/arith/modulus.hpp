@@ -4,16 +4,18 @@
 
 namespace fsig::detail {
 
-/// The current back end's arithmetic for a modulus of this size, or else the portable one's.
-[[nodiscard]] Arithmetic arithmetic_for(std::size_t bits);
+/// The back end's arithmetic for a modulus of this size, or else the portable one's.
+[[nodiscard]] Arithmetic arithmetic_for(std::size_t bits, const Backend& backend);
 
-/// An odd modulus, public or secret, made ready for the back end that is current when it is built.
+/// An odd modulus, public or secret, made ready for one back end: by default, the current one.
 ///
 /// A *residue* is a number below the modulus, `limbs()` wide and in no special form.
 class Modulus {
 public:
     /// `value` is odd and has exactly `bits` bits.
-    Modulus(LimbView value, std::size_t bits, Secrecy secrecy);
+    Modulus(LimbView value, std::size_t bits, Secrecy secrecy)
+        : Modulus(value, bits, secrecy, current_backend()) {}
+    Modulus(LimbView value, std::size_t bits, Secrecy secrecy, const Backend& backend);
 
     [[nodiscard]] std::size_t bits() const { return bits_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_for(bits_); }

@@ -27,7 +27,7 @@ std::uint32_t sieve_bound(std::size_t bits) {
 /// For each n, which is 3 mod 4, whether base^((n - 1) / 2) = +-1 mod n. For such an n that is the
 /// whole of Miller and Rabin's test, with no secret count of squarings.
 PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
-                           const PerLane<LimbView>& bases) {
+                           const PerLane<LimbView>& bases, const Backend& backend) {
     const std::size_t count = numbers.size();
     const std::size_t limbs = limbs_for(bits);
     std::vector<Modulus> moduli;
@@ -37,7 +37,7 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
     PerLane<LimbView> exponents{};
     PerLane<LimbSpan> results{};
     for (std::size_t i = 0; i < count; ++i) {
-        pointers[i] = &moduli.emplace_back(numbers[i], bits, Secrecy::secret);
+        pointers[i] = &moduli.emplace_back(numbers[i], bits, Secrecy::secret, backend);
         mpn_rshift(work[i].data(), numbers[i].data(), static_cast<mp_size_t>(limbs), 1);
         exponents[i] = work[i];
         results[i] = work[count + i];
@@ -63,7 +63,7 @@ public:
     Searcher(std::size_t bits, const SafePrimeSieve& sieve)
         : bits_(bits),
           sieve_(sieve),
-          lanes_(arithmetic_for(bits).wide->lanes),
+          lanes_(arithmetic_for(bits, backend_).wide->lanes),
           drawn_(drawn_at_once, limbs_for(bits), Secrecy::secret),
           candidates_(lanes_, limbs_for(bits), Secrecy::secret) {}
 
@@ -73,7 +73,7 @@ public:
         PerLane<LimbView> bases{};
         bases.fill(two);
         for (const LimbSpan candidate : candidates_.spans()) draw_sieved(candidate);
-        const PerLane<bool> passed = strong_tests(candidates_.views(), bits_, bases);
+        const PerLane<bool> passed = strong_tests(candidates_.views(), bits_, bases, backend_);
 
         // By Pocklington, p is prime if q is, given that 2^(p - 1) = 1 and 3 does not divide p.
         std::vector<LimbView> found;
@@ -121,12 +121,14 @@ private:
                 reduce(random[i], modulus);
                 bases[i] = random[i].first(modulus.size());
             }
-            const auto passed = strong_tests(std::span(copies).first(count), bits_ - 1, bases);
+            const auto passed =
+                strong_tests(std::span(copies).first(count), bits_ - 1, bases, backend_);
             if (!std::ranges::all_of(std::span(passed).first(count), std::identity{})) return false;
         }
         return true;
     }
 
+    const Backend& backend_ = current_backend();
     std::size_t bits_;
     const SafePrimeSieve& sieve_;
     std::size_t lanes_;

@@ -10,7 +10,8 @@ namespace fsig::detail {
 /// `bits` is from 32 to 8192.
 ///
 /// Candidates are drawn independently, not stepped from one to the next, so the work spent on the
-/// rejected ones says nothing of the winners. A winner is handled in constant time.
+/// rejected ones says nothing of the winners. A winner is handled in constant time, but
+/// for what `reduce` shows.
 [[nodiscard]] Numbers random_safe_primes(std::size_t count, std::size_t bits,
                                          const Progress& progress);
 

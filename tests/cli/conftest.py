@@ -28,7 +28,8 @@ def run(*arguments, code=0, program=FSIG, **options):
 
 
 def snapshot():
-    return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+    files = [path for path in Path().iterdir() if path.is_file() and path.suffix != ".lock"]
+    return {path: path.read_bytes() for path in files}
 
 
 def refused(*arguments, says, code=2, **options):

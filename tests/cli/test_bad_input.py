@@ -29,7 +29,6 @@ DAMAGE = {
 @pytest.fixture(params=READERS)
 def reader(request):
     run("sign", "-k", "ro.key", "a")
-    Path("bad.lock").touch()
     good, other, command = READERS[request.param]
     return Path(good), other, command.split()
 
@@ -52,11 +51,12 @@ def test_missing_misplaced_and_endless(reader):
     refused(*command, says=["bad: ", "regular file" if "-k" in command else "too large"])
     Path("bad").unlink()
     with open("bad", "wb") as huge:
-        huge.truncate(41 << 20)
+        huge.truncate(17 << 20)
     refused(*command, says=["bad: ", "too large"])
     if other:
         Path("bad").write_bytes(Path(other).read_bytes())
         refused(*command, says=["bad: this is a", ", not a"])
+    assert not Path("bad.lock").exists()
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,11 @@ def test_missing_misplaced_and_endless(reader):
         ("sign -k std.key a b -o s", "one signature"),
         ("sign -k std.key a -o a --force", "both signed and replaced"),
         ("sign -k std.key a -o std.key --force", "is a secret key"),
+        ("sign -k std.key a -o std.key.lock --force", "a secret key needs that name"),
+        ("sign -k std.key a -o std.key.fsig-new", "a secret key needs that name"),
+        ("sign -k std.key a -o /dev/stdout", "symbolic link"),
+        ("keygen -o k.key", "not a name"),
+        ("verify -p ro.pub a.fsig", "not its signature"),
         ("sign -k std.key a -o no/s", "no/s: cannot create it"),
         ("sign -k std.key a --comment " + "x" * 4097, "the limit is 4096"),
         ("update -k ro.key --to 30", "the key's last is 29; to erase the key, give --to end"),
@@ -148,6 +153,21 @@ def test_a_signature_that_cannot_be_written_is_printed():
 
 def test_unwritable_standard_output():
     with open("/dev/full", "wb") as full:
-        refused("sign", "-k", "ro.key", "-", says=["standard output"], stdout=full)
+        result = run("sign", "-k", "std.key", "a", "-o", "-", code=2, stdout=full)
+    problem, signature = result.stderr.split("\n", 1)
+    assert "standard output: cannot write it: No space" in problem
+    run("verify", "-p", "std.pub", "a", "-s", "-", input=signature)
+
+    refused("sign", "-k", "std.key", "-", says=["not open"], preexec_fn=lambda: os.close(1))
     run("update", "-k", "ro.key", code=2, preexec_fn=lambda: os.close(1))
     assert inspect("ro.key")["period"] == 1
+
+
+def test_a_pipe_in_place_of_a_signature_is_not_waited_for():
+    os.mkfifo("a.fsig")
+    refused("verify", "-p", "ro.pub", "a", says=["a.fsig: not a regular file"])
+
+
+def test_a_strict_umask_does_not_lock_out_the_owner():
+    run("keygen", "-o", "k", "--params", "team.params", umask=0o277)
+    assert {Path(name).stat().st_mode & 0o777 for name in ["k.key", "k.key.lock"]} == {0o600}

@@ -10,11 +10,13 @@ from conftest import FSIG, VECTORS, inspect, refused, run
 
 @pytest.mark.parametrize("scheme", ["hw-ro", "hw-std"])
 def test_setup_to_theft(scheme):
-    assert "1022 periods" in run("setup", "-o", "p", "--periods", "2^10").stdout
+    published = run("setup", "-o", "p", "--periods", "2^10").stdout
+    assert "1022 periods" in published
     assert inspect("p")["modulus_bits"] == 3072
-    run("keygen", "-o", "k", "--params", "p", "--scheme", scheme, "--no-passphrase")
+    used = run("keygen", "-o", "k", "--params", "p", "--scheme", scheme, "--no-passphrase").stdout
+    assert inspect("p")["fingerprint"] in published and inspect("p")["fingerprint"] in used
     assert Path("k.key").stat().st_mode & 0o777 == 0o600
-    assert inspect("k.pub")["domain"] == inspect("p")["fingerprint"]
+    assert inspect("k.pub")["domain"] == inspect("p")["domain"]
     Path("p").unlink()
 
     run("sign", "-k", "k.key", "a")
@@ -56,7 +58,7 @@ def test_the_end_of_a_key():
     assert "erased" in run("update", "-k", "ro.key", "--to", "end").stdout
     for key in ["ro.key", "std.key"]:
         assert inspect(key)["periods_left"] == 0
-        refused("sign", "-k", key, "b", code=3, says=[key, "used up"])
+        refused("sign", "-k", key, "/dev/zero", "-o", "s", code=3, says=[key, "used up"])
         refused("update", "-k", key, code=3, says=[key, "used up"])
         run("update", "-k", key, "--to", "end")
 
@@ -127,9 +129,14 @@ def test_users_text_stays_text():
 @pytest.mark.parametrize("name", ["[a,b]", "++", "%%", "{}", "verify", "-x", "dé jà"])
 def test_odd_file_names(name):
     Path(name).write_text("x")
-    run("sign", "-k", "ro.key", "--comment=" + name, "--", name, "a")
+    run("sign", "-k", "ro.key", "a", "--comment=" + name, "--", name)
     assert inspect("a.fsig")["comment"] == name
     assert run("verify", "-p", "ro.pub", "--", name).stdout.startswith(f"{name}: good")
+
+
+def test_an_empty_value_takes_no_file():
+    run("sign", "-k", "ro.key", "--comment=", "a", "--namespace", "", "b")
+    run("verify", "-p", "ro.pub", "a", "b")
 
 
 def test_inspect():
