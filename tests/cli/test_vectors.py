@@ -34,3 +34,8 @@ def test_files(case):
     if case["result"] == "good":
         assert f"period {case['period']}\n" in result.stdout
         assert inspect("pub")["fingerprint"] == case["fingerprint"]
+    if "secret_key_file" in case:
+        Path("key").write_text(case["secret_key_file"])
+        run("update", "-k", "key")
+        run("sign", "-k", "key", "data", "--namespace", case["namespace"], "--force")
+        assert f"period {case['period'] + 1}\n" in run(*verify).stdout
