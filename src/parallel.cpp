@@ -67,13 +67,12 @@ void watch_briefly(const auto& ready) {
 /// Workers that start when first needed and then sleep between jobs for the life of the process.
 class Pool {
 public:
-    static Pool*& instance() {
-        static Pool* pool = [] {
-            // A child has none of the workers, and may have inherited a locked mutex.
-            pthread_atfork(nullptr, nullptr, [] { instance() = new Pool; });
-            return new Pool;
-        }();
-        return pool;
+    static Pool& instance() {
+        static Pool* pool = new Pool;
+        // A child has none of the workers, and may have inherited a locked mutex.
+        [[maybe_unused]] static const int registered =
+            pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+        return *pool;
     }
 
     /// Works on `job` with up to `helpers` workers, and returns when all of them have left it.
@@ -160,7 +159,7 @@ void detail::parallel_for(std::size_t count, const std::function<void(std::size_
     Job job(count, task);
     const auto team = static_cast<unsigned>(std::min<std::size_t>(count, threads_at_hand()));
     if (team > 1) {
-        Pool::instance()->run(job, team - 1);
+        Pool::instance().run(job, team - 1);
     } else {
         job.work();
     }

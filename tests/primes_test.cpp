@@ -207,8 +207,8 @@ TEST_CASE("hash to prime matches the committed vectors", "[primes]") {
         const fsig::PrimeHash hash(row["prime_bits"],
                                    fsig::from_hex(row["key"].get<std::string>()));
         const std::uint64_t index = row["index"];
-        CHECK(fsig::to_hex(hash.prime(index)) == row["prime"]);
-        CHECK(hash.search().find_var({&index, 1})[0].attempt == row["attempt"]);
+        CHECK(fsig::to_hex(hash.prime(index)) == row["prime"].get<std::string>());
+        CHECK(hash.search().find_var({&index, 1})[0].attempt == row["attempt"].get<unsigned>());
     }
     CHECK(count == 12);
 }

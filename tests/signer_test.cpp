@@ -261,7 +261,8 @@ TEST_CASE("a reader beside a signer never sees a half-changed key", "[signer]") 
 TEST_CASE("keygen replaces a key only when told to, and then wipes it", "[signer]") {
     const Key key("hw-ro");
     OldFile old(key.path);
-    const auto generate = [&](const char* secret, const char* open, fsig::KeygenOptions options) {
+    const auto generate = [&](const char* secret, const char* open,
+                              const fsig::KeygenOptions& options) {
         return fsig::generate_key_files(key.folder / secret, key.folder / open,
                                         stored_parameters("toy"), options);
     };
