@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "src/arith/bpsw.hpp"
 #include "src/fail.hpp"
@@ -113,6 +114,18 @@ private:
     std::vector<Limb> numbers_;
 };
 
+/// Setting AES up costs a tenth of a lone search, so each thread keeps the last that it used.
+Candidates& candidates_for(unsigned bits, const Bytes& key) {
+    thread_local std::pair<unsigned, Bytes> last;
+    thread_local std::optional<AesCandidates> candidates;
+    if (!candidates || last.first != bits || last.second != key) {
+        candidates.reset();
+        last = {bits, key};
+        candidates.emplace(bits, key);
+    }
+    return *candidates;
+}
+
 }  // namespace
 
 PrimeSearch::PrimeSearch(unsigned bits, ByteView key)
@@ -131,14 +144,14 @@ std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> in
 }
 
 std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> indices) const {
-    AesCandidates candidates(bits_, key_);
+    Candidates& candidates = candidates_for(bits_, key_);
     return find_var(indices, candidates);
 }
 
 CandidateId PrimeSearch::find_with_gmp_var(std::uint64_t index) const {
     // Up to 24 rounds, GMP runs its own Baillie-PSW and nothing more.
     constexpr int rounds = 24;
-    AesCandidates candidates(bits_, key_);
+    Candidates& candidates = candidates_for(bits_, key_);
     for (CandidateId id{index, 0}; id.attempt < max_attempts; ++id.attempt) {
         const PublicInteger value = integer_from_var(values({&id, 1}, candidates)[0]);
         if (mpz_probab_prime_p(value.get_mpz_t(), rounds) != 0) return id;
@@ -157,12 +170,12 @@ Numbers PrimeSearch::values(std::span<const CandidateId> ids, Candidates& candid
 }
 
 Numbers PrimeSearch::values(std::span<const CandidateId> ids) const {
-    AesCandidates candidates(bits_, key_);
+    Candidates& candidates = candidates_for(bits_, key_);
     return values(ids, candidates);
 }
 
 Numbers PrimeSearch::primes_var(std::span<const std::uint64_t> indices) const {
-    AesCandidates candidates(bits_, key_);
+    Candidates& candidates = candidates_for(bits_, key_);
     return values(find_var(indices, candidates), candidates);
 }
 

@@ -57,17 +57,27 @@ public:
     [[nodiscard]] static Number reduce(Number x) { return x; }
 
     [[nodiscard]] FSIG_INLINE Number square_and_double(Number a, Vec flag) const {
-        const Number x = square(a);
+        const auto [top, taken] = square(a);
+        const Number x = subtract(top, taken);
         return add(x, {x.low & (0 - flag), x.high & (0 - flag)});
     }
+    // c joins the term that is ready first, off the critical path.
     [[nodiscard]] FSIG_INLINE Number square_and_add(Number a, Number c) const {
-        return add(square(a), c);
+        const auto [top, taken] = square(a);
+        return subtract(add(top, c), taken);
     }
     [[nodiscard]] FSIG_INLINE Number multiply_and_add(Number a, Number b, Number c) const {
-        return add(multiply(a, b), c);
+        const auto [top, taken] = montgomery(a, b, product(a.low, b.high), product(a.high, b.low));
+        return subtract(add(top, c), taken);
     }
 
 private:
+    /// top - taken, both below n.
+    struct Difference {
+        Number top;
+        Number taken;
+    };
+
     FSIG_INLINE static Wide whole(Number x) { return Wide{x.high} << 64 | x.low; }
     FSIG_INLINE static Number parts(Wide x) {
         return {static_cast<Limb>(x), static_cast<Limb>(x >> 64)};
@@ -123,8 +133,8 @@ private:
 #endif
 
     /// Reduces the product of a and b, given its two cross terms.
-    [[nodiscard]] FSIG_INLINE Number montgomery(Number a, Number b, Number cross_1,
-                                                Number cross_2) const {
+    [[nodiscard]] FSIG_INLINE Difference montgomery(Number a, Number b, Number cross_1,
+                                                    Number cross_2) const {
         Number bottom = product(a.low, b.low);
         Number top = product(a.high, b.high);
         add_across(bottom.high, top, cross_1);
@@ -137,13 +147,10 @@ private:
         Number taken = product(q1, n.high);
         add_across(middle, taken, first);
         add_across(middle, taken, product(q1, n.low));
-        return subtract(top, taken);
+        return {top, taken};
     }
 
-    [[nodiscard]] FSIG_INLINE Number multiply(Number a, Number b) const {
-        return montgomery(a, b, product(a.low, b.high), product(a.high, b.low));
-    }
-    [[nodiscard]] FSIG_INLINE Number square(Number a) const {
+    [[nodiscard]] FSIG_INLINE Difference square(Number a) const {
         const Number cross = product(a.low, a.high);
         return montgomery(a, a, cross, cross);
     }
