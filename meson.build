@@ -25,7 +25,8 @@ fmt = dependency('fmt', include_type: 'system')
 gmp = [dependency('gmp', version: '>=6.2'), dependency('gmpxx')]
 openssl = dependency('libcrypto', version: '>=3.0')
 sodium = dependency('libsodium', version: '>=1.0.18')
-library_dependencies = [fmt, gmp, openssl, sodium, dependency('threads')]
+json = dependency('nlohmann_json', include_type: 'system')
+library_dependencies = [fmt, gmp, json, openssl, sodium, dependency('threads')]
 
 public_headers = include_directories('include')
 all_headers = [public_headers, include_directories('.')]
@@ -68,7 +69,6 @@ fsig_internal_dep = declare_dependency(
 )
 
 cli11 = dependency('CLI11', include_type: 'system')
-json = dependency('nlohmann_json', include_type: 'system')
 subdir('cli')
 subdir('examples')
 subdir('bench')

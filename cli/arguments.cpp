@@ -42,6 +42,8 @@ public:
         add_update();
         add_inspect();
         add_raw();
+        add_import();
+        add_export();
         app_.footer(overview);
     }
 
@@ -148,11 +150,17 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
         CLI::App& app = command(app_, "keygen", "Make a key pair, NAME.key and NAME.pub",
                                 R"(  fsig keygen -o alice --params team.params --no-passphrase
   fsig keygen -o bob --params team.params --scheme hw-std --no-passphrase
-  fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first)",
+  fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first
+  fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      needs no setup
+
+Schemes, where A and B are any schemes:
+  hw-ro  hw-std  hw-std(k)  hw-hybrid                    from a setup; hw-std signs once a period
+  ed25519  ecdsa-p256  rsa-2048  rsa-3072  dsa-2048      one period each
+  sum(A,B)  product(A,B)  isum(d,A)  bmtree(d,A)  iprod(n,A)  mmm(A)
+  kes-sum(d)  kes-compact(d)                             Cardano's)",
                                 [this] { return keygen_.run(); });
         value(app, "-o,--output", "NAME", keygen_.name, "The name of both files")->required();
-        value(app, "--scheme", "NAME", keygen_.scheme,
-              "hw-ro (default), or hw-std or hw-std(k), which sign once a period");
+        value(app, "--scheme", "NAME", keygen_.scheme, "hw-ro (default), or any other below");
         CLI::Option* parameters = value(app, "--params", "FILE", keygen_.parameters,
                                         "Shared parameters (default: run a private setup)");
         for (CLI::Option* size : sizes(app, keygen_.sizes)) {
@@ -225,6 +233,34 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
             ->excludes(json);
     }
 
+    void add_import() {
+        CLI::App& app =
+            command(app_, "import", "Make NAME.key and NAME.pub from cardano-cli's KES keys",
+                    R"(  fsig import --skey kes.skey --vkey kes.vkey -o pool --no-passphrase
+  fsig import --vkey kes.vkey -o pool      writes pool.pub alone)",
+                    [this] { return import_.run(); });
+        value(app, "-o,--output", "NAME", import_.name, "The name of the new files")->required();
+        value(app, "--skey", "FILE", import_.signing_key, "The signing key, in any period");
+        value(app, "--vkey", "FILE", import_.verification_key, "The verification key");
+        app.add_flag("--compact", import_.compact, "Sign as kes-compact, not kes-sum");
+        app.add_flag("--no-passphrase", import_.no_passphrase,
+                     "Confirm that the secret key is stored unencrypted");
+        app.add_flag("--force", import_.force, "Replace the files, destroying the old key");
+    }
+
+    void add_export() {
+        CLI::App& app =
+            command(app_, "export", "Write a KES key as cardano-cli's NAME.skey and NAME.vkey",
+                    R"(  fsig export -k pool.key -o kes
+  fsig export -p pool.pub -o kes      writes kes.vkey alone)",
+                    [this] { return export_.run(); });
+        value(app, "-o,--output", "NAME", export_.name, "The name of the new files")->required();
+        value(app, "-k,--key", "FILE", export_.secret_key,
+              "A secret key of kes-sum or kes-compact");
+        value(app, "-p,--public-key", "FILE", export_.public_key, "Or its public key");
+        app.add_flag("--force", export_.force, "Replace the files if they exist");
+    }
+
     void add_raw() {
         CLI::App& raw =
             *app_.add_subcommand("raw", "Use the bare schemes, for interoperability tests");
@@ -242,7 +278,7 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
             [this] { return raw_.vector(); });
         for (CLI::App* app : {&verify, &vector}) {
             value(*app, "--scheme", "NAME", raw_.scheme, "The scheme")->required();
-            value(*app, "--params", "FILE", raw_.parameters, "Its parameters");
+            value(*app, "--params", "FILE", raw_.parameters, "Its parameters, if it has HW in it");
             value(*app, "--period", "N", raw_.period, "The period, from 0")->required();
             value(*app, "--message", "HEX", raw_.message, "The message; any HEX may be @FILE")
                 ->required();
@@ -265,6 +301,8 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
     Update update_;
     Inspect inspect_;
     Raw raw_;
+    Import import_;
+    Export export_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Sizes {
     Flag challenge_bits;
 
     [[nodiscard]] fsig::SetupOptions options(bool allow_weak) const;
+    friend bool operator==(const Sizes&, const Sizes&) = default;
 };
 
 /// With a progress bar.
@@ -42,6 +43,32 @@ struct Keygen {
     Sizes sizes;
     bool no_passphrase = false;
     bool allow_weak = false;
+    bool force = false;
+
+    [[nodiscard]] Exit run() const;
+};
+
+/// NAME.key and NAME.pub.
+[[nodiscard]] std::pair<std::string, std::string> key_files(const std::string& name);
+void announce_public_key(const std::string& file, const fsig::PublicKey& key);
+void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period,
+                   bool no_passphrase);
+
+struct Import {
+    std::string name;
+    Flag signing_key;
+    Flag verification_key;
+    bool compact = false;
+    bool no_passphrase = false;
+    bool force = false;
+
+    [[nodiscard]] Exit run() const;
+};
+
+struct Export {
+    std::string name;
+    Flag secret_key;
+    Flag public_key;
     bool force = false;
 
     [[nodiscard]] Exit run() const;

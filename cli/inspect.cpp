@@ -7,14 +7,17 @@
 namespace cli {
 namespace {
 
-Json sizes_of(const fsig::Domain& domain, const std::optional<std::string>& weakness) {
+Json text_or_null(const std::optional<std::string>& text) {
+    return text ? Json(*text) : Json();
+}
+
+Json sizes_of(const fsig::Domain& domain) {
     const fsig::Profile& profile = domain.profile();
     return {{"profile", profile.name()},
             {"modulus_bits", profile.modulus_bits},
             {"prime_bits", profile.prime_bits},
             {"challenge_bits", profile.challenge_bits},
-            {"domain", fsig::to_hex(domain.fingerprint())},
-            {"weakness", weakness ? Json(*weakness) : Json()}};
+            {"domain", fsig::to_hex(domain.fingerprint())}};
 }
 
 Json describe(const fsig::Parameters& parameters) {
@@ -22,7 +25,8 @@ Json describe(const fsig::Parameters& parameters) {
     Json fields{{"kind", "parameters"},
                 {"periods", domain.periods().value},
                 {"fingerprint", fsig::to_hex(parameters.fingerprint())}};
-    fields.update(sizes_of(domain, domain.profile().weakness(domain.periods())));
+    fields.update(sizes_of(domain));
+    fields["weakness"] = text_or_null(domain.profile().weakness(domain.periods()));
     return fields;
 }
 
@@ -34,7 +38,8 @@ Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period
     if (period) fields["periods_left"] = scheme.periods().value - period->value;
     fields["single_sign"] = scheme.single_sign();
     fields["fingerprint"] = fsig::to_hex(key.fingerprint());
-    fields.update(sizes_of(key.domain(), scheme.weakness()));
+    if (key.domain()) fields.update(sizes_of(*key.domain()));
+    fields["weakness"] = text_or_null(scheme.weakness());
     return fields;
 }
 

@@ -1,5 +1,6 @@
 cli_sources = files(
   'arguments.cpp',
+  'cardano.cpp',
   'commands.cpp',
   'inspect.cpp',
   'interrupts.cpp',

@@ -8,6 +8,10 @@ namespace cli {
 namespace {
 
 fsig::SchemePtr scheme_of(const Raw& command) {
+    if (fsig::parameter_use(command.scheme) == fsig::ParameterUse::never) {
+        if (command.parameters) wrong_usage("{} takes no --params", command.scheme);
+        return fsig::make_scheme(command.scheme);
+    }
     if (!command.parameters) wrong_usage("the HW schemes need --params FILE");
     fsig::SchemePtr scheme =
         fsig::make_scheme(command.scheme, fsig::read_parameters(input_path(*command.parameters)));
@@ -45,7 +49,7 @@ Exit Raw::vector() const {
                     chosen->periods().value - 1);
     }
 
-    fsig::SecretKey key = fsig::hazmat::Chosen::key(chosen, test_seed);
+    fsig::SecretKey key = fsig::hazmat::Chosen::key(chosen, test_seed, ProgressBar().callback());
     key.advance_to(when, ProgressBar().callback());
     const fsig::Bytes no_randomness(fsig::seed_bytes);
     const fsig::Bytes proof = fsig::hazmat::Chosen::signature(key, data, no_randomness);

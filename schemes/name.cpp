@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
+#include <utility>
 
 #include "fsig/scheme_name.hpp"
 #include "src/fail.hpp"
@@ -26,8 +28,12 @@ private:
                  max_scheme_name_depth);
         }
         skip(" ");
-        Name result{std::string(skip("abcdefghijklmnopqrstuvwxyz0123456789-")), {}};
-        if (result.word.empty()) expected("a lower-case name or a number");
+        const std::size_t position = at_ + 1;
+        // No scheme has capitals or underscores, but a word with them can be told its nearest.
+        constexpr std::string_view letters =
+            "abcdefghijklmnopqrstuvwxyz0123456789-ABCDEFGHIJKLMNOPQRSTUVWXYZ_";
+        Name result{std::string(skip(letters)), {}, position};
+        if (result.word.empty()) expected("a name or a number");
         if (take('(')) {
             do {
                 result.arguments.push_back(name(depth + 1));
@@ -60,7 +66,29 @@ private:
     std::size_t at_ = 0;
 };
 
+/// Levenshtein's, for a `right` word in lower case.
+std::size_t edit_distance(std::string_view typed, std::string_view right) {
+    std::vector<std::size_t> row(right.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char c : typed) {
+        const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t changed = diagonal + (lower == right[j - 1] ? 0 : 1);
+            diagonal = std::exchange(row[j], std::min({changed, row[j] + 1, row[j - 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
 }  // namespace
+
+std::string nearest_word(std::string_view word, const std::vector<std::string>& words) {
+    // A word that was only cut short, as in "rsa" or "ecdsa", is nearer than any misspelling.
+    return *std::ranges::min_element(words, {}, [&](const std::string& right) {
+        return std::pair{!right.starts_with(word), edit_distance(word, right)};
+    });
+}
 
 std::optional<std::uint64_t> Name::number() const {
     std::uint64_t value = 0;

@@ -12,6 +12,7 @@ namespace fsig::detail {
 struct Name {
     std::string word;
     std::vector<Name> arguments;
+    std::size_t position;  ///< of the word's first character, from 1
 
     /// The word as a number, if it is one.
     [[nodiscard]] std::optional<std::uint64_t> number() const;
@@ -19,5 +20,9 @@ struct Name {
     /// Spaces may stand between the parts. Errors: `invalid_argument`, with the position.
     [[nodiscard]] static Name parse(std::string_view text);
 };
+
+/// The word in `words` that the fewest edits make of `word`, whatever its case.
+[[nodiscard]] std::string nearest_word(std::string_view word,
+                                       const std::vector<std::string>& words);
 
 }  // namespace fsig::detail

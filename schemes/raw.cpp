@@ -41,14 +41,27 @@ SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
     return *this;
 }
 
-SecretKey SecretKey::generate(SchemePtr scheme) {
-    return hazmat::Chosen::key(std::move(scheme), random_secret(seed_bytes).view());
+void check_keygen(const Scheme& scheme) {
+    const double seconds = scheme.estimate().keygen_seconds;
+    if (seconds <= max_keygen_seconds) return;
+    const double hours = seconds / 3600;
+    fail(Errc::too_large,
+         "making a key of {} would take one core about {}; mmm(ed25519) has 2^64 periods and takes "
+         "milliseconds, since it builds its trees as it goes",
+         scheme.name(),
+         hours < 1000 ? fmt::format("{:.3g} hours", hours)
+                      : fmt::format("{:.2g} years", hours / 8766));
 }
 
-SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed) {
+SecretKey SecretKey::generate(SchemePtr scheme, const Progress& progress) {
+    return hazmat::Chosen::key(std::move(scheme), random_secret(seed_bytes).view(), progress);
+}
+
+SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed, const Progress& progress) {
     const ScrubOnExit scrub;
     check_seed_length(seed, "the seed");
-    Scheme::KeyPair pair = scheme->derive(seed);
+    check_keygen(*scheme);
+    Scheme::KeyPair pair = scheme->derive(seed, progress);
     return {std::move(scheme), std::move(pair), Period{0}};
 }
 

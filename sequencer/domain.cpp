@@ -20,6 +20,14 @@ Domain detail::make_domain(const Profile& profile, unsigned levels, LimbView n,
         DomainData{profile, hash, std::move(sequence), out.take()}));
 }
 
+Domain detail::stand_in_domain(const Profile& profile, PeriodCount periods) {
+    profile.check();
+    const PublicInteger n = (PublicInteger(1) << profile.modulus_bits) - 1;
+    return make_domain(profile, static_cast<unsigned>(std::popcount(setup_periods(periods).value)),
+                       limbs_of(n),
+                       {profile.prime_bits, Bytes(PrimeHash::key_bytes(profile.prime_bits))});
+}
+
 Numbers DomainData::read_residues(Reader& in, std::size_t count, Secrecy secrecy,
                                   std::string_view what) const {
     const std::size_t each = modulus().bytes();

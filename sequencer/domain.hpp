@@ -41,4 +41,7 @@ struct DomainData {
 [[nodiscard]] Domain make_domain(const Profile& profile, unsigned levels, LimbView n,
                                  const PrimeHash& hash);
 
+/// A domain of these sizes with no real modulus, for asking about a scheme before its setup.
+[[nodiscard]] Domain stand_in_domain(const Profile& profile, PeriodCount periods);
+
 }  // namespace fsig::detail

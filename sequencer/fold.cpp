@@ -76,9 +76,7 @@ void Fold::absorb(unsigned level, const Numbers& primes) {
     product_of_powers(order_, part[0], factors);
 
     const std::lock_guard lock(mutex_);
-    const LimbSpan product = products_[level - 1];
-    product_of_powers(order_, product,
-                      std::array{Factor{product, exponent_one}, Factor{part[0], exponent_one}});
+    multiply_mod(order_, products_[level - 1], products_[level - 1], part[0]);
 }
 
 Numbers Fold::blocks(LimbView g) const {

@@ -43,31 +43,6 @@ void checksum(std::span<std::uint8_t> out, Kind kind, ByteView payload) {
     blake2b(out, {Writer().field(label_of(kind)).view(), payload});
 }
 
-/// Reduces text, in place, to its ASCII without white space: the one spelling of what editors,
-/// mail and shells may have done to it. Whatever else it holds becomes bytes that nothing accepts.
-void squeeze(SecretBuffer& buffer) {
-    const std::span text = buffer.span();
-    const auto starts = [&](std::string_view prefix) { return text_of(text).starts_with(prefix); };
-    const bool marked_16 = starts("\xff\xfe") || starts("\xfe\xff");
-    const bool big_endian_16 = starts("\xfe\xff") || (text.size() >= 2 && text[0] == 0);
-    const bool utf_16 = marked_16 || big_endian_16 || (text.size() >= 2 && text[1] == 0);
-
-    std::size_t kept = 0;
-    const std::size_t step = utf_16 ? 2 : 1;
-    const std::size_t start = marked_16 ? 2 : starts("\xef\xbb\xbf") ? 3 : 0;
-    for (std::size_t i = start; i < text.size(); i += step) {
-        std::uint8_t c = 0xff;
-        if (!utf_16) {
-            c = text[i];
-        } else if (i + 1 < text.size() && text[big_endian_16 ? i : i + 1] == 0) {
-            c = text[big_endian_16 ? i + 1 : i];
-        }
-        // Every base64 digit takes the first branch.
-        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) text[kept++] = c;
-    }
-    buffer.resize(kept);
-}
-
 bool take_prefix(std::string_view& text, std::string_view prefix) {
     if (!text.starts_with(prefix)) return false;
     text.remove_prefix(prefix.size());
@@ -124,6 +99,29 @@ void drop_last_line(std::string_view& text, Kind kind) {
 }
 
 }  // namespace
+
+void squeeze(SecretBuffer& buffer) {
+    const std::span text = buffer.span();
+    const auto starts = [&](std::string_view prefix) { return text_of(text).starts_with(prefix); };
+    const bool marked_16 = starts("\xff\xfe") || starts("\xfe\xff");
+    const bool big_endian_16 = starts("\xfe\xff") || (text.size() >= 2 && text[0] == 0);
+    const bool utf_16 = marked_16 || big_endian_16 || (text.size() >= 2 && text[1] == 0);
+
+    std::size_t kept = 0;
+    const std::size_t step = utf_16 ? 2 : 1;
+    const std::size_t start = marked_16 ? 2 : starts("\xef\xbb\xbf") ? 3 : 0;
+    for (std::size_t i = start; i < text.size(); i += step) {
+        std::uint8_t c = 0xff;
+        if (!utf_16) {
+            c = text[i];
+        } else if (i + 1 < text.size() && text[big_endian_16 ? i : i + 1] == 0) {
+            c = text[big_endian_16 ? i + 1 : i];
+        }
+        // Every base64 digit takes the first branch.
+        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) text[kept++] = c;
+    }
+    buffer.resize(kept);
+}
 
 SecretBuffer armor(Kind kind, ByteView payload) {
     SecretBuffer body(payload.size() + checksum_bytes);

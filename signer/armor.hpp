@@ -22,6 +22,10 @@ struct Unarmored {
 /// Errors: `malformed`, also if the kind is not the `expected` one; `unsupported`.
 [[nodiscard]] Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected);
 
+/// Reduces text, in place, to its ASCII without white space: the one spelling of what editors,
+/// mail and shells may have done to it. Whatever else it holds becomes bytes that nothing accepts.
+void squeeze(SecretBuffer& buffer);
+
 /// Whether text that starts like this says that it is a secret key, of whatever version.
 [[nodiscard]] bool starts_like_secret_key(SecretBuffer start);
 

@@ -1,5 +1,6 @@
 library_sources += files(
   'armor.cpp',
+  'cardano.cpp',
   'data_hash.cpp',
   'files.cpp',
   'key_file.cpp',

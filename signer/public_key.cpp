@@ -13,7 +13,8 @@ namespace {
 /// The key that the fields describe, with a bad name blamed on the data and not on the caller.
 PublicKey from_fields(std::string_view name, ByteView domain, ByteView raw) {
     try {
-        PublicKey key(name, Domain::decode(domain), raw);
+        PublicKey key(name, domain.empty() ? std::nullopt : std::optional(Domain::decode(domain)),
+                      raw);
         if (key.scheme()->name() != name) {
             fail(Errc::malformed, "the scheme's name is spelled '{}', not '{}'", name,
                  key.scheme()->name());
@@ -25,15 +26,22 @@ PublicKey from_fields(std::string_view name, ByteView domain, ByteView raw) {
     }
 }
 
+SchemePtr scheme_in(std::string_view name, const std::optional<Domain>& domain) {
+    if (!domain) return make_scheme(name);
+    if (parameter_use(name) == ParameterUse::never)
+        fail(Errc::invalid_argument, "{} has no domain", name);
+    return make_scheme(name, *domain);
+}
+
 }  // namespace
 
-PublicKey::PublicKey(std::string_view scheme_name, Domain domain, ByteView raw)
+PublicKey::PublicKey(std::string_view scheme_name, std::optional<Domain> domain, ByteView raw)
     : domain_(std::move(domain)),
-      scheme_(make_scheme(scheme_name, domain_)),
+      scheme_(scheme_in(scheme_name, domain_)),
       raw_(raw.begin(), raw.end()),
       raw_verifier_(scheme_, raw) {
     Writer out;
-    out.field(scheme_->name()).field(domain_.encoding()).field(raw);
+    out.field(scheme_->name()).field(domain_ ? domain_->encoding() : ByteView()).field(raw);
     out.field("").field("");  // no schedule, so it counts by hand; no recovery key
     encoding_ = out.take();
     fingerprint_ = sha256({Writer().field("fsig public key v1").field(encoding_).view()});

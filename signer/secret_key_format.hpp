@@ -5,12 +5,14 @@
 
 namespace fsig::detail {
 
-/// The whole text of a secret key file.
-[[nodiscard]] SecretBuffer secret_key_text(const PublicKey& public_key, const SecretKey& key);
+/// The whole text of a secret key file. Errors: `too_large` if it could not be read back.
+[[nodiscard]] SecretBuffer secret_key_text(const PublicKey& public_key, const SecretKey& key,
+                                           const std::optional<Parameters>& embedded);
 
 struct SecretKeyFields {
     SecretKeyInfo info;
-    ByteView secret;  ///< within the payload
+    std::optional<Parameters> embedded;  ///< for a key that will make more HW keys
+    ByteView secret;                     ///< within the payload
 };
 
 /// Errors: `malformed`, `unsupported`, `too_large`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fsig/scheme_name.hpp"
 #include "signer/armor.hpp"
 #include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
@@ -21,16 +22,19 @@ constexpr std::uint64_t stretch_growth = 4;
 
 struct Keys {
     PublicKey public_key;
+    std::optional<Parameters> embedded;
     SecretKey secret;
 };
 
 Keys load_keys(const Path& path, SecretBuffer text) {
     return in_file(path, [&] {
         const Unarmored file = unarmor(std::move(text), Kind::secret_key);
-        const auto [info, secret] = decode_secret_key(file.payload.view());
+        const auto [info, embedded, secret] = decode_secret_key(file.payload.view());
         const PublicKey& public_key = info.public_key;
-        Keys keys{public_key,
-                  SecretKey::load(public_key.scheme(), public_key.raw(), info.period, secret)};
+        const SchemePtr scheme =
+            embedded ? make_scheme(public_key.scheme()->name(), *embedded) : public_key.scheme();
+        Keys keys{public_key, embedded,
+                  SecretKey::load(scheme, public_key.raw(), info.period, secret)};
         keys.secret.check();
         return keys;
     });
@@ -85,6 +89,7 @@ public:
         const std::uint64_t start = key.period().value;
         const bool only_erases = target == key.scheme()->periods().end();
         std::uint64_t stretch = only_erases ? target.value - start : first_stretch;
+        std::uint64_t reported = 0;
         while (key.period() < target) {
             const std::uint64_t from = key.period().value;
             const std::uint64_t left = target.value - from;
@@ -96,7 +101,9 @@ public:
                 if (!progress || report.total == 0) return;
                 const auto part = static_cast<std::uint64_t>(
                     static_cast<unsigned __int128>(length) * report.done / report.total);
-                progress({"moving the key", from - start + part, target.value - start});
+                // A composed key works in stages, each of which starts from nothing.
+                reported = std::max(reported, from - start + part);
+                progress({"moving the key", reported, target.value - start});
             });
             const auto took = std::chrono::steady_clock::now() - began;
             save();
@@ -106,7 +113,6 @@ public:
         }
     }
 
-private:
     /// The key in memory is ahead of the file only if a change has failed.
     SecretKey& usable_key() {
         if (keys_.secret.period() != saved_) {
@@ -116,12 +122,15 @@ private:
         return keys_.secret;
     }
 
+private:
     void save() {
         const SecretKey& key = keys_.secret;
         if (key.period() == saved_) return;
         const ScrubOnExit scrub;
         in_file(path_, [&] { key.check(); });
-        file_.replace(secret_key_text(public_key(), key).view());
+        file_.replace(in_file(path_, [&] {
+                          return secret_key_text(public_key(), key, keys_.embedded);
+                      }).view());
         saved_ = key.period();
     }
 
@@ -154,6 +163,10 @@ Signer::State& Signer::state() const {
 
 const PublicKey& Signer::public_key() const {
     return state().public_key();
+}
+
+const SecretKey& Signer::secret_key() const {
+    return state().usable_key();
 }
 
 Period Signer::period() const {

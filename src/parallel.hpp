@@ -17,6 +17,13 @@ namespace fsig::detail {
 /// inside a task, or while another thread is using the workers, runs on its own thread alone.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
+/// For tasks of some tens of microseconds: a few are done sooner without waking anyone. Those few
+/// are left to the caller's scrub.
+inline void parallel_if_many(std::size_t count, const std::function<void(std::size_t)>& task) {
+    if (count >= 8) return parallel_for(count, task);
+    for (std::size_t i = 0; i < count; ++i) task(i);
+}
+
 /// How many threads a `parallel_for` from here can expect.
 [[nodiscard]] unsigned threads_at_hand();
 

@@ -104,7 +104,7 @@ TEST_CASE("a public key's bytes have one accepted form", "[files]") {
     const auto decode = [&](const char* name, const char* schedule, const char* recovery,
                             const char* tail) {
         Writer out;
-        out.field(name).field(s.key.domain().encoding());
+        out.field(name).field(s.key.domain()->encoding());
         out.field(name == std::string_view("hw-std") ? Bytes(10 * s.key.raw().size(), 1)
                                                      : s.key.raw());
         return fsig::PublicKey::decode(

@@ -421,8 +421,8 @@ TEST_CASE("scheme names, and which choices of k are weak or forgeable", "[hw]") 
     CHECK(make_scheme("hw-std(256)", stored_parameters("k256"))->weakness());
 
     const auto weakness = [](const char* name, unsigned prime_bits) {
-        return fsig::scheme_weakness(name, {2048, prime_bits, prime_bits - 1},
-                                     fsig::PeriodCount{30});
+        return fsig::preview_scheme(name, {2048, prime_bits, prime_bits - 1}, fsig::PeriodCount{30})
+            ->weakness();
     };
     CHECK(weakness("hw-std(1)", 336));
     CHECK(weakness("hw-std(2)", 130));
@@ -434,7 +434,7 @@ TEST_CASE("scheme names, and which choices of k are weak or forgeable", "[hw]") 
     }
     for (const char* name : {"hw-std(8,8)", "hw-std(k)", "hw-std(-8)", "hw-std(8(8))",
                              "hw-std(99999999999999999999)"}) {
-        CHECK_ERROR(invalid_argument, "one argument", make(name));
+        CHECK_ERROR(invalid_argument, "write hw-std(k)", make(name));
     }
     CHECK_ERROR(invalid_argument, "no arguments", make("hw-ro(1)"));
     CHECK_ERROR(invalid_argument, "no scheme 'hw'", make("hw"));

@@ -5,8 +5,8 @@
 #include "bench/paper/schemes.hpp"
 #include "sequencer/prime_search.hpp"
 #include "src/arith/bpsw.hpp"
-#include "src/arith/safe_prime_sieve.hpp"
 #include "src/arith/safe_primes.hpp"
+#include "src/arith/secret_sieve.hpp"
 #include "tests/support/integers.hpp"
 
 using namespace test;
@@ -217,11 +217,14 @@ TEST_CASE("the safe prime sieve removes just what trial division does", "[primes
     Random random(11);
     constexpr std::uint32_t bound = 200;
     for (const std::size_t bits : {64UL, 1536UL, 8192UL}) {
-        const SafePrimeSieve sieve(limbs_for(bits), bound);
+        const SecretSieve sieve(SecretSieve::Kind::safe_prime, limbs_for(bits), bound);
+        const SecretSieve plain(SecretSieve::Kind::prime, limbs_for(bits), bound);
         int survivors = 0;
         for (int i = 0; i < 2000; ++i) {
             const Integer p = i % 2 == 0 ? random_odd(random, bits) : Integer(two_to(bits) - i);
             bool clear = true;
+            for (unsigned d = 3; d < bound; d += 2) clear = clear && p % d > 0;
+            REQUIRE(plain.passes(limbs_of(p)) == clear);
             for (unsigned d = 3; d < bound; d += 2) clear = clear && p % d > 1;
             REQUIRE(sieve.passes(limbs_of(p)) == clear);
             survivors += clear ? 1 : 0;

@@ -183,7 +183,7 @@ TEST_CASE("a new root that does not match the public key is not saved", "[signer
         state[byte] ^= 1;
         const auto faulty = fsig::SecretKey::load(secret.scheme(), secret.public_key(), {}, state);
         write_text(key.path,
-                   fsig::text_of(fsig::detail::secret_key_text(public_key, faulty).view()));
+                   fsig::text_of(fsig::detail::secret_key_text(public_key, faulty, {}).view()));
     };
     store_with_fault_at(100);  // in the tuple that becomes the next root
     const std::string before = read_text(key.path);

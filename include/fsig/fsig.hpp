@@ -3,6 +3,7 @@
 /// All of fsig but `fsig/hazmat.hpp`.
 
 #include "fsig/bytes.hpp"
+#include "fsig/cardano.hpp"
 #include "fsig/error.hpp"
 #include "fsig/files.hpp"
 #include "fsig/parameters.hpp"

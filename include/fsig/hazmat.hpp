@@ -10,7 +10,8 @@ namespace fsig::hazmat {
 struct FSIG_API Chosen {
     /// The key, in period 0, that `seed` stands for.
     /// Warning: whoever keeps or guesses the seed can sign for every period.
-    [[nodiscard]] static SecretKey key(SchemePtr scheme, ByteView seed);
+    [[nodiscard]] static SecretKey key(SchemePtr scheme, ByteView seed,
+                                       const Progress& progress = {});
 
     /// `SecretKey::sign`, made repeatable.
     /// Warning: repeating a signature under a fault or a side channel can expose the period's key.

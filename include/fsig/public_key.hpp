@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "fsig/parameters.hpp"
@@ -11,8 +12,10 @@ namespace fsig {
 /// Immutable; threads may share one.
 class FSIG_API PublicKey {
 public:
-    /// Errors: `invalid_argument` for the name; `malformed` if `raw` is no key of that scheme.
-    PublicKey(std::string_view scheme_name, Domain domain, ByteView raw);
+    /// With a domain just if the scheme uses parameters.
+    /// Errors: `invalid_argument` for the name or the domain; `malformed` if `raw` is no key of
+    /// that scheme.
+    PublicKey(std::string_view scheme_name, std::optional<Domain> domain, ByteView raw);
 
     /// Errors: `malformed`, `unsupported`, `too_large`.
     [[nodiscard]] static PublicKey decode(ByteView encoding);
@@ -22,13 +25,13 @@ public:
     [[nodiscard]] const Digest& fingerprint() const noexcept { return fingerprint_; }
 
     [[nodiscard]] const SchemePtr& scheme() const noexcept { return scheme_; }
-    [[nodiscard]] const Domain& domain() const noexcept { return domain_; }
+    [[nodiscard]] const std::optional<Domain>& domain() const noexcept { return domain_; }
     [[nodiscard]] const Bytes& raw() const noexcept { return raw_; }
     /// Shared by all copies of this key, with what it has precomputed.
     [[nodiscard]] const RawVerifier& raw_verifier() const noexcept { return raw_verifier_; }
 
 private:
-    Domain domain_;
+    std::optional<Domain> domain_;
     SchemePtr scheme_;
     Bytes raw_;
     RawVerifier raw_verifier_;

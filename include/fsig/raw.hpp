@@ -14,6 +14,11 @@ namespace hazmat {
 struct Chosen;
 }
 
+inline constexpr double max_keygen_seconds = 3600;
+
+/// Errors: `too_large` if the scheme estimates its keygen at over `max_keygen_seconds`.
+FSIG_API void check_keygen(const Scheme& scheme);
+
 /// A secret key of any scheme. It only moves forward, and it cannot be copied, since a copy would
 /// keep old periods alive.
 ///
@@ -22,8 +27,8 @@ struct Chosen;
 /// Warning: `fork` does copy it. The child must destroy its copy, or `exec`.
 class FSIG_API SecretKey {
 public:
-    /// A new key in period 0, from the system's randomness.
-    [[nodiscard]] static SecretKey generate(SchemePtr scheme);
+    /// A new key in period 0, from the system's randomness. Errors: as `check_keygen`.
+    [[nodiscard]] static SecretKey generate(SchemePtr scheme, const Progress& progress = {});
 
     /// The key that gave this `public_key()`, `period()` and `save()`. Errors: `malformed`.
     [[nodiscard]] static SecretKey load(SchemePtr scheme, ByteView public_key, Period period,

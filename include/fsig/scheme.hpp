@@ -87,13 +87,29 @@ public:
     [[nodiscard]] virtual std::size_t public_key_bytes() const = 0;
     [[nodiscard]] virtual std::size_t signature_bytes(Period period) const = 0;
 
+    /// Rough figures that don't depend on the machine, by which hopeless schemes are refused and
+    /// work is shared among threads. The default suits a quick scheme whose signatures have one
+    /// size.
+    struct Estimate {
+        double keygen_seconds;  ///< on one core
+        double largest_signature_bytes;
+    };
+    [[nodiscard]] virtual Estimate estimate() const {
+        return {1e-4, static_cast<double>(signature_bytes(Period{0}))};
+    }
+
     /// The one key pair that `seed`, of `seed_bytes`, stands for.
-    [[nodiscard]] virtual KeyPair derive(ByteView seed) const = 0;
+    [[nodiscard]] virtual KeyPair derive(ByteView seed, const Progress& progress) const = 0;
+    /// Its public half. A tree asks this of every leaf, so it pays to do no more.
+    [[nodiscard]] virtual Bytes derive_public(ByteView seed) const {
+        return derive(seed, {}).public_key;
+    }
 
     /// `public_key` has the right length and `period` is one of the scheme's.
     /// Errors: `malformed`.
     [[nodiscard]] virtual std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                          ByteView secret) const = 0;
+    /// `public_key` has the right length. Errors: `malformed`.
     [[nodiscard]] virtual std::unique_ptr<VerifierState> verifier(ByteView public_key) const = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,14 +19,23 @@ struct KeygenOptions {
     std::string scheme = "hw-ro";
     bool allow_weak = false;
     Overwrite overwrite = Overwrite::no;  ///< a secret key that is replaced is wiped
+    Progress progress{};
 };
 
 /// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
+/// `parameters` are needed only by a scheme with HW in it.
 /// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
                                       const std::filesystem::path& public_file,
-                                      const Parameters& parameters,
+                                      const std::optional<Parameters>& parameters,
                                       const KeygenOptions& options = {});
+
+/// The same for a key that exists, made from these parameters if its scheme needs any.
+/// Warning: `key` stays a second copy until it is destroyed.
+FSIG_API PublicKey write_key_files(const std::filesystem::path& secret_file,
+                                   const std::filesystem::path& public_file, const SecretKey& key,
+                                   const std::optional<Parameters>& parameters,
+                                   Overwrite overwrite = Overwrite::no);
 
 /// What `generate_key_files` would refuse about these paths, before a long setup is run for it.
 FSIG_API void check_key_outputs(const std::filesystem::path& secret_file,
@@ -61,6 +71,8 @@ public:
     ~Signer();
 
     [[nodiscard]] const PublicKey& public_key() const;
+    /// For export. Warning: whatever is saved from it keeps its periods alive.
+    [[nodiscard]] const SecretKey& secret_key() const;
     /// The earliest period that the key can still sign in; `periods().end()` once it is spent.
     [[nodiscard]] Period period() const;
 

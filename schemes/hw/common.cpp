@@ -1,14 +1,13 @@
 #include "schemes/hw/common.hpp"
 
-#include <gmp.h>
-
 #include <algorithm>
+#include <cmath>
 
+#include "schemes/residues.hpp"
 #include "sequencer/parameters.hpp"
 #include "sequencer/prime_search.hpp"
 #include "src/arith/powers.hpp"
 #include "src/hash.hpp"
-#include "src/kdf.hpp"
 #include "src/parallel.hpp"
 
 namespace fsig::detail {
@@ -47,32 +46,22 @@ HwPublicKey::HwPublicKey(const HwScheme& scheme, ByteView encoding) {
     id = sha256({named.view()});
 }
 
-void HwScheme::derive_residues(std::span<const LimbSpan> out, std::string_view label,
-                               std::initializer_list<ByteView> inputs) const {
-    // 128 bits more than N leave a bias below 2^-128.
-    const std::size_t each = modulus().bytes() + 16;
-    SecretBuffer stream(out.size() * each);
-    kdf(stream.span(), label, inputs);
-    Numbers wide(1, limbs_for(8 * each), Secrecy::secret);
-    for (std::size_t i = 0; i < out.size(); ++i) {
-        from_big_endian(wide[0], stream.view().subspan(i * each, each));
-        reduce(wide[0], modulus().value());
-        std::ranges::copy(wide[0].first(modulus().limbs()), out[i].begin());
-    }
+Scheme::Estimate HwScheme::estimate() const {
+    // A long power for each level, which takes about 4 ms at 3072 bits; components share squarings.
+    const double power = 4e-3 * std::pow(static_cast<double>(modulus().bits()) / 3072, 3);
+    return {power * domain().sequence->levels * (0.7 + 0.3 * static_cast<double>(len_)),
+            static_cast<double>(signature_bytes({}))};
 }
 
-Scheme::KeyPair HwScheme::derive(ByteView seed) const {
+Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) const {
     if (!setting_.parameters) {
         fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());
     }
     // Each u is in [1, N]. With the parameters it yields every period's root, so it ends here.
     Numbers u = modulus().residues(len_, Secrecy::secret);
-    derive_residues(u.spans(), "fsig hw keygen v1", {seed, bytes_of(name()), domain().encoding});
-    Numbers one = modulus().residues(1, Secrecy::open);
-    one[0][0] = 1;
-    for (const LimbSpan each : u.spans()) {
-        mpn_add_n(each.data(), each.data(), one[0].data(), std::ssize(each));
-    }
+    derive_residues(u.spans(), modulus().value(), "fsig hw keygen v1",
+                    {seed, bytes_of(name()), domain().encoding});
+    for (const LimbSpan each : u.spans()) increment(each);
     SequencerState state = setting_.parameters->data().state.shifted(u.views(), modulus().bits());
 
     // Declassified: U = Y^u is the public key. As the first root to the e_1, it is a short power.

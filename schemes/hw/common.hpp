@@ -43,7 +43,8 @@ public:
         return modulus().bytes() + bytes_for(sigma2_bits_);
     }
 
-    [[nodiscard]] KeyPair derive(ByteView seed) const final;
+    [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
+    [[nodiscard]] Estimate estimate() const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const final;
 
@@ -51,10 +52,6 @@ public:
     [[nodiscard]] const Modulus& modulus() const { return domain().modulus(); }
     [[nodiscard]] std::size_t len() const { return len_; }
     [[nodiscard]] std::size_t sigma2_bits() const { return sigma2_bits_; }
-
-    /// Fills `out` with all but uniform residues, from `kdf(label, inputs)`.
-    void derive_residues(std::span<const LimbSpan> out, std::string_view label,
-                         std::initializer_list<ByteView> inputs) const;
 
     [[nodiscard]] HwSignatures blank_signatures(std::size_t count) const;
     [[nodiscard]] std::vector<Bytes> encode(const HwSignatures& signatures) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schemes/residues.hpp"
 #include "src/arith/powers.hpp"
 #include "src/hash.hpp"
 
@@ -56,8 +57,8 @@ private:
         // batch keeps it apart from an equal message's, should one change while we work.
         Numbers r = modulus.residues(count, Secrecy::secret);
         for (std::size_t i = 0; i < count; ++i) {
-            scheme().derive_residues(
-                std::array{r[i]}, "fsig hw-ro nonce v1",
+            derive_residues(
+                std::array{r[i]}, modulus.value(), "fsig hw-ro nonce v1",
                 {secret.view(), randomness, key_id(),
                  Writer().u64(period().value).u64(first + i).view(), sha256({messages[i]})});
         }

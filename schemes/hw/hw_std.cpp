@@ -152,7 +152,11 @@ public:
     [[nodiscard]] std::string name() const override { return fmt::format("hw-std({})", sizes_.k); }
     [[nodiscard]] bool single_sign() const override { return true; }
     [[nodiscard]] std::optional<std::string> weakness() const override {
-        return hw_std_weakness(domain().profile, periods(), sizes_.k);
+        if (auto weakness = domain().profile.weakness(periods())) return weakness;
+        const std::size_t margin = sizes_.lambda - sizes_.ell;
+        if (margin >= least_strong_margin_bits) return std::nullopt;
+        return fmt::format("{} with {}-bit primes leaves a margin of {} bits, fewer than {}",
+                           name(), domain().profile.prime_bits, margin, least_strong_margin_bits);
     }
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override {
         return std::make_unique<Verifier>(*this, sizes_, public_key);
@@ -172,15 +176,6 @@ private:
 SchemePtr make_hw_std(HwSetting setting, std::uint64_t k) {
     const Sizes sizes(setting.domain.profile(), k);
     return std::make_shared<const HwStd>(std::move(setting), sizes);
-}
-
-std::optional<std::string> hw_std_weakness(const Profile& profile, PeriodCount periods,
-                                           std::uint64_t k) {
-    const Sizes sizes(profile, k);
-    if (auto weakness = profile.weakness(periods)) return weakness;
-    if (sizes.lambda - sizes.ell >= least_strong_margin_bits) return std::nullopt;
-    return fmt::format("hw-std({}) with {}-bit primes leaves a margin of {} bits, fewer than {}", k,
-                       profile.prime_bits, sizes.lambda - sizes.ell, least_strong_margin_bits);
 }
 
 }  // namespace fsig::detail

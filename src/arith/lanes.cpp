@@ -1,7 +1,5 @@
 #include "src/arith/lanes.hpp"
 
-#include <gmp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -111,10 +109,8 @@ void Lanes::leave(const PerLane<LimbSpan>& residues, LimbView row) {
     for (std::size_t lane = 0; lane < count_; ++lane) {
         // The product with 1 is at most n, and n itself must become 0.
         const LimbView n = moduli_[lane]->value();
-        Limb* out = residues[lane].data();
         join(residues[lane], memory_[temporary], lane);
-        const Limb borrow = mpn_sub_n(out, out, n.data(), std::ssize(n));
-        mpn_cnd_add_n(borrow, out, out, n.data(), std::ssize(n));
+        subtract_mod(residues[lane], residues[lane], n, n);
     }
 }
 

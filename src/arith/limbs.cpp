@@ -92,6 +92,23 @@ std::size_t bit_length_var(LimbView number) {
     return 0;
 }
 
+void increment(LimbSpan number) {
+    Numbers scratch = gmp_scratch(mpn_sec_add_1_itch(std::ssize(number)));
+    mpn_sec_add_1(number.data(), number.data(), std::ssize(number), 1, scratch[0].data());
+}
+
+void subtract_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus) {
+    const Limb borrow = mpn_sub_n(out.data(), a.data(), b.data(), std::ssize(modulus));
+    mpn_cnd_add_n(borrow, out.data(), out.data(), modulus.data(), std::ssize(modulus));
+}
+
+void add_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus) {
+    // a + b could overflow, so take modulus - b from a.
+    Numbers negated(1, modulus.size(), Secrecy::secret);
+    mpn_sub_n(negated[0].data(), modulus.data(), b.data(), std::ssize(modulus));
+    subtract_mod(out, a, negated[0], modulus);
+}
+
 void multiply(LimbSpan out, LimbView a, LimbView b) {
     Numbers scratch = gmp_scratch(mpn_sec_mul_itch(std::ssize(a), std::ssize(b)));
     mpn_sec_mul(out.data(), a.data(), std::ssize(a), b.data(), std::ssize(b), scratch[0].data());

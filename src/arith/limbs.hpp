@@ -92,6 +92,13 @@ inline void set_bit(LimbSpan number, std::size_t position) {
 
 [[nodiscard]] std::size_t bit_length_var(LimbView number);
 
+/// Adds 1. The result must fit.
+void increment(LimbSpan number);
+
+/// out = a + b and out = a - b, mod `modulus`, for residues of its width.
+void add_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus);
+void subtract_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus);
+
 /// out = a * b, where `out` is as wide as both together and `a` is at least as wide as `b`.
 void multiply(LimbSpan out, LimbView a, LimbView b);
 

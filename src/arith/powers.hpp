@@ -31,6 +31,11 @@ inline void product_of_powers(const Modulus& modulus, LimbSpan result,
     products_of_powers(modulus, {&result, 1}, factors);
 }
 
+/// out = a * b.
+inline void multiply_mod(const Modulus& modulus, LimbSpan out, LimbView a, LimbView b) {
+    product_of_powers(modulus, out, std::array{Factor{a, exponent_one}, Factor{b, exponent_one}});
+}
+
 /// results[i] = bases[i]^exponent.
 void powers(const Modulus& modulus, Numbers& results, std::span<const LimbView> bases,
             LimbView exponent);

@@ -1,4 +1,4 @@
-#include "src/arith/safe_prime_sieve.hpp"
+#include "src/arith/secret_sieve.hpp"
 
 #include "src/arith/small_factors.hpp"
 
@@ -12,7 +12,8 @@ constexpr Limb max_product = Limb{1} << 56;
 
 }  // namespace
 
-SafePrimeSieve::SafePrimeSieve(std::size_t limbs, std::uint32_t bound) {
+SecretSieve::SecretSieve(Kind kind, std::size_t limbs, std::uint32_t bound)
+    : offset_(kind == Kind::safe_prime ? 1 : 0) {
     for (const Limb p : odd_primes_below(bound)) {
         if (groups_.empty() || groups_.back().product > max_product / p) {
             groups_.push_back({1, 1, 0});
@@ -32,7 +33,7 @@ SafePrimeSieve::SafePrimeSieve(std::size_t limbs, std::uint32_t bound) {
     }
 }
 
-bool SafePrimeSieve::passes(LimbView p) const {
+bool SecretSieve::passes(LimbView p) const {
     auto weight = weights_.begin();
     auto prime = primes_.begin();
     for (const Group& group : groups_) {
@@ -47,7 +48,7 @@ bool SafePrimeSieve::passes(LimbView p) const {
         Limb divisors = 0;
         for (std::size_t i = 0; i < group.primes; ++i, ++prime) {
             divisors += static_cast<Limb>(rest * prime->inverse <= prime->max_quotient);
-            divisors += static_cast<Limb>((rest - 1) * prime->inverse <= prime->max_quotient);
+            divisors += static_cast<Limb>((rest - offset_) * prime->inverse <= prime->max_quotient);
         }
         // Declassified: a candidate that fails is thrown away.
         if (divisors != 0) return false;

@@ -7,13 +7,15 @@
 
 namespace fsig::detail {
 
-/// Sifts secret candidates for a safe prime, of up to 128 limbs, without dividing.
-class SafePrimeSieve {
+/// Sifts secret candidates for a prime, of up to 128 limbs, without dividing.
+class SecretSieve {
 public:
-    SafePrimeSieve(std::size_t limbs, std::uint32_t bound);
+    enum class Kind { prime, safe_prime };
 
-    /// Whether no odd prime below the bound divides p or (p - 1) / 2. Every p that passes takes
-    /// the same time.
+    SecretSieve(Kind kind, std::size_t limbs, std::uint32_t bound);
+
+    /// Whether no odd prime below the bound divides p, nor (p - 1) / 2 if it is to be safe. Every
+    /// p that passes takes the same time.
     [[nodiscard]] bool passes(LimbView p) const;
 
 private:
@@ -28,6 +30,7 @@ private:
         std::size_t primes;
     };
 
+    Limb offset_;  // p minus this must have no small factor either
     std::vector<Prime> primes_;
     std::vector<Group> groups_;
     std::vector<Limb> weights_;  // for each group and limb i, 2^(64 (i + 1)) mod the product

@@ -1,0 +1,169 @@
+#include <bit>
+
+#include "schemes/generic/certified.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// A key's seed splits into the upper key's, and the root of the epochs' seeds.
+enum Half : std::uint64_t { upper_half, epoch_half };
+
+unsigned seed_depth(const Certified& scheme) {
+    return static_cast<unsigned>(std::bit_width(scheme.epochs() - 1));
+}
+
+class Key final : public KeyState {
+public:
+    /// In period 0.
+    Key(const Certified& scheme, Part upper, SeedTree seeds, const Progress& progress)
+        : scheme_(scheme),
+          public_key_(upper.public_key),
+          seeds_(std::move(seeds)),
+          upper_(std::move(upper)) {
+        enter({0, Period{0}}, progress);
+    }
+
+    Key(const Certified& scheme, ByteView public_key, Certified::Place place, Reader& in)
+        : scheme_(scheme),
+          public_key_(public_key.begin(), public_key.end()),
+          epoch_(place.epoch),
+          seeds_(SeedTree::read(seed_depth(scheme), epoch_, in)) {
+        if (!is_last(epoch_))
+            upper_ = Part::read(scheme.upper(), Period{epoch_ + 1}, in, public_key);
+        const Scheme& lower = scheme.lower(epoch_);
+        const ByteView proof =
+            in.bytes(lower.public_key_bytes() + scheme.upper().signature_bytes(Period{epoch_}),
+                     "the secret");
+        proof_.assign(proof.begin(), proof.end());
+        lower_ = Part::read(lower, place.period, in, proof.first(lower.public_key_bytes()));
+        if (const auto [tree, done] = scheme.preparation(place); tree != nullptr) {
+            next_.emplace(tree->start()).read(done, in);
+        }
+    }
+
+    [[nodiscard]] SecretBuffer save() const override {
+        SecretWriter out;
+        out.bytes(seeds_.saved());
+        if (upper_) upper_->write_secret(out);
+        lower_.write_secret(out.bytes(proof_));
+        if (next_) next_->write(out);
+        return out.take();
+    }
+
+    std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness) override {
+        return lower_.sign(messages, randomness, proof_);
+    }
+
+    void advance_to(Period target, const Progress& progress) override {
+        const Certified::Place place = scheme_.locate(target);
+        if (place.epoch != epoch_) return enter(place, progress);
+        std::optional<Sweep> next = prepared(next_, place, progress);
+        lower_.advance_to(place.period, progress);
+        next_ = std::move(next);
+    }
+
+    [[nodiscard]] bool matches_public_key() const override {
+        const ByteView certificate = ByteView(proof_).subspan(lower_.public_key.size());
+        const Bytes message = Certified::certificate_message(epoch_, lower_.public_key);
+        return verify_link(scheme_.upper(),
+                           {public_key_, {Period{epoch_}, message, certificate}}) &&
+               lower_.secret->matches_public_key() &&
+               (!upper_ || upper_->secret->matches_public_key());
+    }
+
+private:
+    [[nodiscard]] bool is_last(std::uint64_t epoch) const { return epoch + 1 == scheme_.epochs(); }
+
+    /// The sweep of the next epoch's tree, if there is one, taken as far as it should be at
+    /// `place`.
+    [[nodiscard]] std::optional<Sweep> prepared(std::optional<Sweep> sweep, Certified::Place place,
+                                                const Progress& progress) const {
+        const auto [tree, done] = scheme_.preparation(place);
+        if (tree == nullptr) return std::nullopt;
+        if (!sweep) sweep = tree->start();
+        if (done != sweep->done())
+            tree->advance(*sweep, done, seeds_.seed_of(0, place.epoch + 1).view(), progress);
+        return sweep;
+    }
+
+    [[nodiscard]] Part derive_lower(Certified::Place place, ByteView seed,
+                                    const Progress& progress) const {
+        if (!next_ || place.epoch != epoch_ + 1) {
+            return Part::derive(scheme_.lower(place.epoch), seed, place.period, progress);
+        }
+        auto [public_key, secret] =
+            scheme_.preparation({epoch_, {}}).tree->finish(*next_, seed, progress);
+        Part lower{std::move(public_key), Period{0}, std::move(secret)};
+        lower.advance_to(place.period, progress);
+        return lower;
+    }
+
+    /// Starts an epoch that the upper key has not yet certified.
+    void enter(Certified::Place place, const Progress& progress) {
+        const SecretBuffer seed = seeds_.seed_of(0, place.epoch);
+        Part lower = derive_lower(place, seed.view(), progress);
+        std::optional<Sweep> next = prepared(std::nullopt, place, progress);
+        SeedTree seeds = seeds_.after(place.epoch);
+
+        // The upper key's last move must be the last step that can fail. A jump moves it twice, so
+        // it works on a copy. A certificate that is dropped was never seen, and would be made
+        // again.
+        std::optional<Part> copy;
+        if (upper_->period.value != place.epoch) {
+            copy = {
+                public_key_, upper_->period,
+                scheme_.upper().load(public_key_, upper_->period, upper_->secret->save().view())};
+            copy->advance_to(Period{place.epoch}, progress);
+        }
+        Part& upper = copy ? *copy : *upper_;
+        const Bytes message = Certified::certificate_message(place.epoch, lower.public_key);
+        Bytes proof =
+            Writer().bytes(lower.public_key).bytes(upper.certify(message, seed.view())).take();
+        if (is_last(place.epoch)) {
+            upper_.reset();
+        } else {
+            upper.advance_to(Period{place.epoch + 1}, progress);
+            if (copy) upper_ = std::move(copy);
+        }
+
+        epoch_ = place.epoch;
+        seeds_ = std::move(seeds);
+        proof_ = std::move(proof);
+        lower_ = std::move(lower);
+        next_ = std::move(next);
+    }
+
+    const Certified& scheme_;
+    Bytes public_key_;
+    std::uint64_t epoch_ = 0;
+    SeedTree seeds_;             // of the later epochs
+    std::optional<Part> upper_;  // in the next epoch's period, until there is none
+    Bytes proof_;                // the lower public key, and its certificate
+    Part lower_;
+    std::optional<Sweep> next_;
+};
+
+}  // namespace
+
+Scheme::KeyPair Certified::derive(ByteView seed, const Progress& progress) const {
+    const SeedTree halves(1, seed);
+    Part upper = Part::derive(*upper_, halves.seed_of(0, upper_half).view(), Period{0}, progress);
+    Bytes public_key = upper.public_key;
+    SeedTree seeds(seed_depth(*this), halves.seed_of(0, epoch_half).view());
+    return {std::move(public_key),
+            std::make_unique<Key>(*this, std::move(upper), std::move(seeds), progress)};
+}
+
+Bytes Certified::derive_public(ByteView seed) const {
+    return upper_->derive_public(SeedTree(1, seed).seed_of(0, upper_half).view());
+}
+
+std::unique_ptr<KeyState> Certified::load(ByteView public_key, Period period,
+                                          ByteView secret) const {
+    Reader in(secret);
+    auto key = std::make_unique<Key>(*this, public_key, locate(period), in);
+    in.finish();
+    return key;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,110 @@
+#include "schemes/generic/composition.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "src/hash.hpp"
+#include "src/kdf.hpp"
+#include "src/parallel.hpp"
+
+namespace fsig::detail {
+
+std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b) {
+    auto weakness = a.weakness();
+    return weakness ? weakness : b.weakness();
+}
+
+Part Part::derive(const Scheme& scheme, ByteView seed, Period period, const Progress& progress) {
+    auto [public_key, secret] = scheme.derive(seed, progress);
+    Part part{std::move(public_key), Period{0}, std::move(secret)};
+    part.advance_to(period, progress);
+    return part;
+}
+
+Part Part::read(const Scheme& scheme, Period period, Reader& in,
+                std::optional<ByteView> public_key) {
+    const ByteView key =
+        public_key ? *public_key : in.bytes(scheme.public_key_bytes(), "the secret");
+    return {{key.begin(), key.end()}, period, scheme.load(key, period, in.field("the secret"))};
+}
+
+void Part::advance_to(Period target, const Progress& progress) {
+    if (target != period) secret->advance_to(target, progress);
+    period = target;
+}
+
+std::vector<Bytes> Part::sign(std::span<const ByteView> messages, ByteView randomness,
+                              ByteView suffix) const {
+    std::vector<Bytes> signatures = secret->sign(messages, randomness);
+    for (Bytes& signature : signatures)
+        signature.insert(signature.end(), suffix.begin(), suffix.end());
+    return signatures;
+}
+
+Bytes Part::certify(ByteView message, ByteView seed) const {
+    SecretBuffer randomness(seed_bytes);
+    kdf(randomness.span(), "fsig certificate randomness v1", {seed});
+    return std::move(secret->sign({&message, 1}, randomness.view()).at(0));
+}
+
+std::unique_ptr<VerifierState> verifier_or_null(const Scheme& scheme, ByteView public_key) {
+    try {
+        return scheme.verifier(public_key);
+    } catch (const Error& error) {
+        if (error.code() != Errc::malformed) throw;
+        return nullptr;
+    }
+}
+
+std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b) {
+    for (std::size_t i = 0; i < a.size(); ++i) a[i] = a[i] && b[i];
+    return a;
+}
+
+std::vector<bool> verify_links(const Scheme& scheme, std::span<const Link> links) {
+    // Links under one key make one batch.
+    std::map<std::string_view, std::vector<std::size_t>> by_key;
+    for (std::size_t i = 0; i < links.size(); ++i)
+        by_key[text_of(links[i].public_key)].push_back(i);
+    std::vector<const std::vector<std::size_t>*> batches;
+    for (const auto& [key, places] : by_key) batches.push_back(&places);
+
+    std::vector<std::uint8_t> good(links.size());
+    parallel_if_many(batches.size(), [&](std::size_t b) {
+        const std::vector<std::size_t>& places = *batches[b];
+        std::vector<Claim> claims;
+        for (const std::size_t i : places) claims.push_back(links[i].claim);
+        const auto verifier = verifier_or_null(scheme, links[places[0]].public_key);
+        if (!verifier) return;
+        const std::vector<bool> answers = verifier->verify(claims);
+        for (std::size_t j = 0; j < places.size(); ++j) good[places[j]] = answers.at(j) ? 1 : 0;
+    });
+    return {good.begin(), good.end()};
+}
+
+Digest leaf_hash(std::uint64_t index, ByteView public_key) {
+    return sha256({Writer().field("fsig tree leaf v1").u64(index).view(), public_key});
+}
+
+Digest node_hash(unsigned height, std::uint64_t index, ByteView left, ByteView right) {
+    return sha256({Writer()
+                       .field("fsig tree node v1")
+                       .u8(height)
+                       .u64(index)
+                       .bytes(left)
+                       .bytes(right)
+                       .view()});
+}
+
+Digest root_from_path(std::uint64_t index, ByteView public_key, ByteView siblings) {
+    Digest node = leaf_hash(index, public_key);
+    for (unsigned height = 1; !siblings.empty(); ++height, index /= 2) {
+        const ByteView sibling = siblings.first(node.size());
+        siblings = siblings.subspan(node.size());
+        node = index % 2 == 0 ? node_hash(height, index / 2, node, sibling)
+                              : node_hash(height, index / 2, sibling, node);
+    }
+    return node;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "fsig/scheme.hpp"
+#include "src/codec.hpp"
+
+/// What the schemes that are built from other schemes share.
+namespace fsig::detail {
+
+/// Counts of periods stop here.
+inline constexpr std::uint64_t max_count = std::numeric_limits<std::uint64_t>::max();
+
+[[nodiscard]] constexpr std::uint64_t capped_sum(std::uint64_t a, std::uint64_t b) {
+    return a > max_count - b ? max_count : a + b;
+}
+[[nodiscard]] constexpr std::uint64_t capped_product(std::uint64_t a, std::uint64_t b) {
+    return b != 0 && a > max_count / b ? max_count : a * b;
+}
+[[nodiscard]] constexpr std::uint64_t capped_power_of_two(unsigned exponent) {
+    return exponent < 64 ? std::uint64_t{1} << exponent : max_count;
+}
+
+/// The index of the node `height` levels above a leaf, for a height up to 64.
+[[nodiscard]] constexpr std::uint64_t ancestor(std::uint64_t leaf, unsigned height) {
+    return height < 64 ? leaf >> height : 0;
+}
+
+/// Answers from facts worked out once: its parts may be shared, and a walk over them exponential.
+class Composition : public Scheme {
+public:
+    struct Facts {
+        std::string name;
+        std::uint64_t periods;
+        bool single_sign;
+        std::optional<std::string> weakness;
+        std::size_t public_key_bytes;
+        Estimate estimate;
+    };
+
+    explicit Composition(Facts facts) : facts_(std::move(facts)) {}
+
+    [[nodiscard]] std::string name() const final { return facts_.name; }
+    [[nodiscard]] PeriodCount periods() const final { return PeriodCount{facts_.periods}; }
+    [[nodiscard]] bool single_sign() const final { return facts_.single_sign; }
+    [[nodiscard]] std::optional<std::string> weakness() const final { return facts_.weakness; }
+    [[nodiscard]] std::size_t public_key_bytes() const final { return facts_.public_key_bytes; }
+    [[nodiscard]] Estimate estimate() const final { return facts_.estimate; }
+
+private:
+    Facts facts_;
+};
+
+[[nodiscard]] std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b);
+
+/// A key of a part, with its public key and its period.
+///
+/// Unlike a `SecretKey` it never moves by itself, so the whole key moves in one step or not at all.
+struct Part {
+    Bytes public_key;
+    Period period;
+    std::unique_ptr<KeyState> secret;
+
+    [[nodiscard]] static Part derive(const Scheme& scheme, ByteView seed, Period period,
+                                     const Progress& progress);
+    /// With the public key given, or else read first.
+    [[nodiscard]] static Part read(const Scheme& scheme, Period period, Reader& in,
+                                   std::optional<ByteView> public_key = std::nullopt);
+    void write_secret(SecretWriter& out) const { out.field(secret->save().view()); }
+
+    /// Does nothing if it is there already.
+    void advance_to(Period target, const Progress& progress);
+
+    /// Signs, and puts `suffix` after each signature.
+    [[nodiscard]] std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness,
+                                          ByteView suffix) const;
+
+    /// Signs something that the composition chose, with randomness that is fixed by `seed`.
+    [[nodiscard]] Bytes certify(ByteView message, ByteView seed) const;
+};
+
+/// A claim under a public key that came with the signature, and so may be any bytes of its length.
+struct Link {
+    ByteView public_key;
+    Claim claim;
+};
+
+/// Null for a key that is malformed.
+[[nodiscard]] std::unique_ptr<VerifierState> verifier_or_null(const Scheme& scheme,
+                                                              ByteView public_key);
+
+/// Checks every link. A key that is malformed verifies nothing.
+[[nodiscard]] std::vector<bool> verify_links(const Scheme& scheme, std::span<const Link> links);
+
+[[nodiscard]] inline bool verify_link(const Scheme& scheme, const Link& link) {
+    return verify_links(scheme, {&link, 1}).front();
+}
+
+/// Where both are true.
+[[nodiscard]] std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b);
+
+/// The hashes of Merkle trees, each bound to its role and its place.
+[[nodiscard]] Digest leaf_hash(std::uint64_t index, ByteView public_key);
+[[nodiscard]] Digest node_hash(unsigned height, std::uint64_t index, ByteView left, ByteView right);
+
+/// The root above the leaf with this index and public key, given its siblings from the bottom up.
+[[nodiscard]] Digest root_from_path(std::uint64_t index, ByteView public_key, ByteView siblings);
+
+}  // namespace fsig::detail

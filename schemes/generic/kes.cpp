@@ -1,0 +1,283 @@
+#include "schemes/generic/kes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "schemes/generic/composition.hpp"
+#include "schemes/generic/sweep.hpp"
+#include "schemes/leaves/leaf.hpp"
+#include "src/kdf.hpp"
+#include "src/sodium.hpp"
+
+namespace fsig::detail {
+namespace {
+
+constexpr std::size_t value_bytes = 32;
+constexpr std::size_t leaf_signature_bytes = 64;
+
+/// A node's two children's values.
+using Pair = std::array<std::uint8_t, 2 * value_bytes>;
+
+void split(std::span<std::uint8_t> child, ByteView parent, unsigned /*height*/,
+           std::uint64_t index) {
+    blake2b(child, {std::array{static_cast<std::uint8_t>(1 + index % 2)}, parent});
+}
+
+Digest join(ByteView left, ByteView right) {
+    Digest value{};
+    blake2b(value, {left, right});
+    return value;
+}
+
+Digest leaf_value(std::uint64_t /*index*/, ByteView public_key) {
+    return Reader(public_key).array<value_bytes>("a leaf's key");
+}
+
+ByteView half(ByteView pair, std::uint64_t index) {
+    return pair.subspan(index % 2 * value_bytes, value_bytes);
+}
+
+/// Whether `pairs`, from the bottom up, lead from `root` down to `leaf`'s half of the first.
+bool leads_down(ByteView root, std::uint64_t leaf, ByteView pairs) {
+    bool good = true;
+    for (auto level = static_cast<unsigned>(pairs.size() / sizeof(Pair)); level-- > 0;) {
+        const ByteView pair = pairs.subspan(level * sizeof(Pair), sizeof(Pair));
+        good = std::ranges::equal(join(pair, {}), root) && good;
+        root = half(pair, leaf >> level);
+    }
+    return good;
+}
+
+class Kes final : public Composition {
+public:
+    Kes(KesForm form, unsigned depth, const SchemePtr& ed25519)
+        : Composition({fmt::format("kes-{}({})", form == KesForm::sum ? "sum" : "compact", depth),
+                       capped_power_of_two(depth),
+                       false,
+                       std::nullopt,
+                       value_bytes,
+                       {std::exp2(depth) * ed25519->estimate().keygen_seconds,
+                        static_cast<double>(size_of(form, depth))}}),
+          form_(form),
+          depth_(depth),
+          leaf_(ed25519) {}
+
+    [[nodiscard]] KesForm form() const { return form_; }
+    [[nodiscard]] unsigned depth() const { return depth_; }
+    [[nodiscard]] const Scheme& leaf() const { return *leaf_; }
+
+    /// The value of the node (height, index), whose seeds are all in `seeds`.
+    [[nodiscard]] Digest value_of(const SeedTree& seeds, unsigned height, std::uint64_t index,
+                                  ProgressMeter& meter) const {
+        std::vector<Digest> waiting;
+        std::uint64_t done = 0;
+        hash_leaves({*leaf_, seeds}, index << height, std::uint64_t{1} << height, leaf_value, meter,
+                    [&](Digest node) {
+                        for (std::uint64_t place = done++; place % 2 == 1; place /= 2) {
+                            node = join(waiting.back(), node);
+                            waiting.pop_back();
+                        }
+                        waiting.push_back(node);
+                    });
+        return waiting.back();
+    }
+
+    [[nodiscard]] std::size_t signature_bytes(Period /*period*/) const override {
+        return size_of(form_, depth_);
+    }
+    [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
+    [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
+                                                 ByteView secret) const override;
+    [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override;
+
+private:
+    static std::size_t size_of(KesForm form, unsigned depth) {
+        return leaf_signature_bytes +
+               (form == KesForm::sum ? depth * sizeof(Pair) : (depth + 1) * value_bytes);
+    }
+
+    KesForm form_;
+    unsigned depth_;
+    SchemePtr leaf_;
+};
+
+class Key final : public KeyState {
+public:
+    /// In period 0.
+    Key(const Kes& scheme, ByteView seed, const Progress& progress)
+        : scheme_(scheme),
+          seeds_(scheme.depth(), seed, split),
+          pairs_(scheme.depth() * sizeof(Pair)) {
+        advance_to(Period{0}, progress);
+        root_ = pairs_.empty() ? leaf_value(0, part_.public_key)
+                               : join(ByteView(pairs_).last(sizeof(Pair)), {});
+    }
+
+    Key(const Kes& scheme, ByteView root, Period period, ByteView secret)
+        : scheme_(scheme), root_(leaf_value(0, root)), leaf_(period.value), seeds_(0, {}) {
+        Reader in(secret);
+        const ByteView leaf_seed = in.bytes(seed_bytes, "the secret");
+        SecretWriter seeds;
+        Writer pairs;
+        for (unsigned level = 0; level < scheme.depth(); ++level) {
+            seeds.bytes(in.bytes(seed_bytes, "the secret"));
+            pairs.bytes(in.bytes(sizeof(Pair), "the secret"));
+        }
+        in.finish();
+        Reader saved(seeds.view());
+        seeds_ = SeedTree::read(scheme.depth(), leaf_, saved, split);
+        pairs_ = pairs.take();
+        const ByteView key = pairs_.empty() ? root : half(pairs_, leaf_);
+        part_ = {
+            {key.begin(), key.end()}, Period{0}, scheme.leaf().load(key, Period{0}, leaf_seed)};
+    }
+
+    [[nodiscard]] const Digest& root() const { return root_; }
+
+    [[nodiscard]] SecretBuffer save() const override {
+        SecretWriter out;
+        out.bytes(part_.secret->save().view());
+        for (std::size_t level = 0; level < scheme_.depth(); ++level) {
+            out.bytes(seeds_.saved().subspan(level * seed_bytes, seed_bytes)).bytes(pair_at(level));
+        }
+        return out.take();
+    }
+
+    std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness) override {
+        if (scheme_.form() == KesForm::sum) return part_.sign(messages, randomness, pairs_);
+        Writer path;
+        path.bytes(part_.public_key);
+        for (unsigned level = 0; level < scheme_.depth(); ++level)
+            path.bytes(half(pair_at(level), ~(leaf_ >> level)));
+        return part_.sign(messages, randomness, path.view());
+    }
+
+    /// Rebuilds the levels below the highest node above the target that is still only a seed.
+    void advance_to(Period target, const Progress& progress) override {
+        const std::uint64_t leaf = target.value;
+        const unsigned top = seeds_.holder_of(leaf);
+        ProgressMeter meter(progress, "making leaf keys", (std::uint64_t{1} << top) - 1);
+        Part part = Part::derive(scheme_.leaf(), seeds_.seed_of(0, leaf).view(), Period{0}, {});
+        Bytes pairs = pairs_;
+        Digest node = leaf_value(leaf, part.public_key);
+        for (unsigned level = 0; level < top; ++level) {
+            const std::uint64_t index = leaf >> level;
+            std::uint8_t* pair = &pairs[level * sizeof(Pair)];
+            std::ranges::copy(node, pair + index % 2 * value_bytes);
+            std::ranges::copy(scheme_.value_of(seeds_, level, index ^ 1, meter),
+                              pair + (index ^ 1) % 2 * value_bytes);
+            node = join({pair, sizeof(Pair)}, {});
+        }
+        seeds_ = seeds_.after(leaf);  // the last step that can fail
+        leaf_ = leaf;
+        pairs_ = std::move(pairs);
+        part_ = std::move(part);
+    }
+
+    [[nodiscard]] bool matches_public_key() const override {
+        return std::ranges::equal(pairs_.empty() ? ByteView(root_) : half(pairs_, leaf_),
+                                  part_.public_key) &&
+               leads_down(root_, leaf_, pairs_) && part_.secret->matches_public_key();
+    }
+
+    /// Whether each waiting seed yields the value that is stored for it.
+    [[nodiscard]] bool future_matches() const {
+        const Progress none;
+        ProgressMeter meter(none, "", 0);
+        for (unsigned level = 0; level < scheme_.depth(); ++level) {
+            const std::uint64_t index = leaf_ >> level;
+            if (index % 2 == 0 &&
+                !std::ranges::equal(scheme_.value_of(seeds_, level, index + 1, meter),
+                                    half(pair_at(level), 1))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    [[nodiscard]] ByteView pair_at(std::size_t level) const {
+        return ByteView(pairs_).subspan(level * sizeof(Pair), sizeof(Pair));
+    }
+
+    const Kes& scheme_;
+    Digest root_{};
+    std::uint64_t leaf_ = 0;
+    SeedTree seeds_;
+    Bytes pairs_;  // from the bottom up
+    Part part_;
+};
+
+class Verifier final : public VerifierState {
+public:
+    Verifier(const Kes& scheme, ByteView root) : scheme_(scheme), root_(leaf_value(0, root)) {}
+
+    [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
+        std::vector<Link> links;
+        std::vector<bool> rooted;
+        for (const auto& [period, message, signature] : claims) {
+            const ByteView path = signature.subspan(leaf_signature_bytes);
+            const bool compact = scheme_.form() == KesForm::compact;
+            const ByteView key = compact        ? half(path, 0)
+                                 : path.empty() ? ByteView(root_)
+                                                : half(path, period.value);
+            links.push_back({key, {Period{0}, message, signature.first(leaf_signature_bytes)}});
+            rooted.push_back(compact ? climb(period.value, path) == root_
+                                     : leads_down(root_, period.value, path));
+        }
+        return both(rooted, verify_links(scheme_.leaf(), links));
+    }
+
+private:
+    /// `path` is the leaf's value, then its siblings.
+    static Digest climb(std::uint64_t index, ByteView path) {
+        Digest node = leaf_value(index, path);
+        for (std::size_t at = value_bytes; at < path.size(); at += value_bytes, index /= 2) {
+            const ByteView sibling = path.subspan(at, value_bytes);
+            node = index % 2 == 0 ? join(node, sibling) : join(sibling, node);
+        }
+        return node;
+    }
+
+    const Kes& scheme_;
+    Digest root_;
+};
+
+Scheme::KeyPair Kes::derive(ByteView seed, const Progress& progress) const {
+    auto key = std::make_unique<Key>(*this, seed, progress);
+    return {{key->root().begin(), key->root().end()}, std::move(key)};
+}
+
+std::unique_ptr<KeyState> Kes::load(ByteView public_key, Period period, ByteView secret) const {
+    return std::make_unique<Key>(*this, public_key, period, secret);
+}
+
+std::unique_ptr<VerifierState> Kes::verifier(ByteView public_key) const {
+    return std::make_unique<Verifier>(*this, public_key);
+}
+
+}  // namespace
+
+SchemePtr make_kes(KesForm form, unsigned depth) {
+    return std::make_shared<const Kes>(form, depth, make_ed25519());
+}
+
+SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret) {
+    const auto scheme = std::make_shared<const Kes>(form, depth, make_ed25519());
+    check_keygen(*scheme);
+    // A level's seed is erased just when the key goes down its right-hand side.
+    Period period;
+    for (unsigned level = 0; level < depth; ++level) {
+        if (sodium_is_zero(&secret[kes_secret_bytes(level)], seed_bytes) == 1)
+            period.value |= std::uint64_t{1} << level;
+    }
+    const Digest root = depth == 0 ? leaf_value(0, scheme->leaf().derive_public(secret))
+                                   : join(secret.last(sizeof(Pair)), {});
+    if (const Key key(*scheme, root, period, secret);
+        !key.matches_public_key() || !key.future_matches()) {
+        fail(Errc::key_mismatch, "the key is damaged: its seeds do not give its tree");
+    }
+    return SecretKey::load(scheme, root, period, secret);
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,95 @@
+#include <bit>
+
+#include "schemes/generic/certified.hpp"
+#include "schemes/generic/compositions.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Of a scheme with `upper` over `lower`, where `first` is the lower key that keygen makes.
+Composition::Facts facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
+                            const Scheme& first, const Scheme& largest) {
+    return {std::move(name),
+            periods,
+            first.single_sign(),
+            either_weakness(upper, first),
+            upper.public_key_bytes(),
+            {upper.estimate().keygen_seconds + first.estimate().keygen_seconds,
+             upper.estimate().largest_signature_bytes + largest.estimate().largest_signature_bytes +
+                 static_cast<double>(largest.public_key_bytes())}};
+}
+
+/// product(A,B): a key of B for each period of A.
+class Product final : public Certified {
+public:
+    Product(std::string name, const SchemePtr& a, SchemePtr b)
+        : Certified(facts_of(std::move(name),
+                             capped_product(a->periods().value, b->periods().value), *a, *b, *b),
+                    a, a->periods().value),
+          b_(std::move(b)) {}
+
+    [[nodiscard]] Place locate(Period period) const override {
+        return {period.value / b_->periods().value, Period{period.value % b_->periods().value}};
+    }
+    [[nodiscard]] const Scheme& lower(std::uint64_t /*epoch*/) const override { return *b_; }
+
+private:
+    SchemePtr b_;
+};
+
+/// mmm(A): epoch i is isum(i,A). Each leaf that it uses pays for two of the next epoch's.
+class Mmm final : public Certified {
+public:
+    static constexpr unsigned upper_depth = 6;
+    using Trees = std::vector<std::shared_ptr<const IteratedSum>>;
+
+    Mmm(const Scheme& a, Trees trees)
+        : Certified(facts_of(fmt::format("mmm({})", a.name()), max_count, *trees[upper_depth],
+                             *trees.front(), *trees.back()),
+                    trees[upper_depth], trees.size()),
+          leaf_periods_(a.periods().value),
+          trees_(std::move(trees)) {}
+
+    [[nodiscard]] Place locate(Period period) const override {
+        const std::uint64_t leaf = period.value / leaf_periods_;
+        const std::uint64_t before = std::bit_floor(leaf + 1) - 1;  // leaves of earlier epochs
+        return {static_cast<std::uint64_t>(std::popcount(before)),
+                Period{period.value - before * leaf_periods_}};
+    }
+    [[nodiscard]] const Scheme& lower(std::uint64_t epoch) const override { return *trees_[epoch]; }
+
+    [[nodiscard]] Preparation preparation(Place place) const override {
+        if (place.epoch + 1 == trees_.size()) return {};
+        return {trees_[place.epoch + 1].get(), 2 * (place.period.value / leaf_periods_)};
+    }
+
+private:
+    std::uint64_t leaf_periods_;
+    Trees trees_;
+};
+
+}  // namespace
+
+SchemePtr make_product(const SchemePtr& a, SchemePtr b) {
+    std::string name = fmt::format("product({},{})", a->name(), b->name());
+    return std::make_shared<const Product>(std::move(name), a, std::move(b));
+}
+
+SchemePtr make_iterated_product(unsigned squarings, const SchemePtr& a) {
+    SchemePtr scheme = make_sum(a, a);
+    for (unsigned n = 1; n <= squarings; ++n) {
+        scheme = std::make_shared<const Product>(fmt::format("iprod({},{})", n, a->name()), scheme,
+                                                 scheme);
+    }
+    return scheme;
+}
+
+SchemePtr make_mmm(const SchemePtr& a) {
+    Mmm::Trees trees;
+    for (unsigned depth = 0; depth < 1U << Mmm::upper_depth; ++depth) {
+        trees.push_back(std::make_shared<const IteratedSum>(depth, a));
+    }
+    return std::make_shared<const Mmm>(*a, std::move(trees));
+}
+
+}  // namespace fsig::detail

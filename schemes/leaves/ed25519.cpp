@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "schemes/leaves/leaf.hpp"
+#include "src/codec.hpp"
+#include "src/sodium.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// RFC 8032, with the seed as the private key.
+class Ed25519 final : public Leaf {
+public:
+    Ed25519() : Leaf({"ed25519", crypto_sign_PUBLICKEYBYTES, seed_bytes, crypto_sign_BYTES, 2e-5}) {
+        start_sodium();
+    }
+
+    [[nodiscard]] Bytes derive_public(ByteView seed) const override {
+        Bytes public_key(crypto_sign_PUBLICKEYBYTES);
+        SecretBuffer unused(crypto_sign_SECRETKEYBYTES);
+        crypto_sign_seed_keypair(public_key.data(), unused.data(), seed.data());
+        return public_key;
+    }
+
+private:
+    [[nodiscard]] Bytes generate(std::span<std::uint8_t> secret, ByteView seed) const override {
+        std::ranges::copy(seed, secret.begin());
+        return derive_public(seed);
+    }
+
+    [[nodiscard]] bool is_pair(ByteView secret, ByteView public_key) const override {
+        return std::ranges::equal(derive_public(secret), public_key);
+    }
+
+    [[nodiscard]] Bytes sign(ByteView secret, ByteView public_key, ByteView message,
+                             ByteView /*randomness*/) const override {
+        Bytes signature(crypto_sign_BYTES);
+        crypto_sign_detached(signature.data(), nullptr, message.data(), message.size(),
+                             SecretWriter().bytes(secret).bytes(public_key).view().data());
+        return signature;
+    }
+
+    // libsodium checks the key with each signature, at far less cost than checking it alone.
+    [[nodiscard]] Check checker(ByteView public_key) const override {
+        return [key = Bytes(public_key.begin(), public_key.end())](ByteView message,
+                                                                   ByteView signature) {
+            return crypto_sign_verify_detached(signature.data(), message.data(), message.size(),
+                                               key.data()) == 0;
+        };
+    }
+};
+
+}  // namespace
+
+SchemePtr make_ed25519() {
+    return std::make_shared<const Ed25519>();
+}
+
+}  // namespace fsig::detail
