@@ -23,7 +23,7 @@ constexpr const char* overview = R"(Example:
 Exit codes; where several apply, the first listed:
   1  does not verify
   2  wrong usage, or a missing, damaged, oversized or unwritable file
-  3  the key refuses: used up, period already passed, or in use
+  3  the key refuses: used up, period already passed or too far ahead, or in use
   4  genuine, but signed at or after the cutoff
   0  done; everything given was checked and is good)";
 
@@ -217,7 +217,7 @@ Schemes, where A and B are any schemes:
         value(app, "-k,--key", "FILE", update_.key, "The secret key")->required();
         value(app, "--to", "PERIOD|end", update_.to, "Where to (default: the next period)");
         app.add_flag("--yes", update_.yes,
-                     "On a terminal, don't ask about a move of over a tenth of the key's life");
+                     "Confirm a move of over a tenth of the key's life, or a slow one");
         app.add_flag("--allow-weak", update_.allow_weak, "Don't warn that the key is weak");
     }
 

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "progress_bar.hpp"
 
 namespace cli {
 
@@ -8,7 +9,8 @@ Exit Import::run() const {
     const auto form = compact ? fsig::cardano::Form::compact : fsig::cardano::Form::sum;
     std::optional<fsig::SecretKey> secret;
     std::optional<fsig::PublicKey> key;
-    if (signing_key) secret = fsig::cardano::read_signing_key(*signing_key, form);
+    if (signing_key)
+        secret = fsig::cardano::read_signing_key(*signing_key, form, ProgressBar().callback());
     if (verification_key) key = fsig::cardano::read_verification_key(*verification_key, form);
 
     if (!secret) {

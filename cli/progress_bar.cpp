@@ -11,13 +11,6 @@
 namespace cli {
 namespace {
 
-std::string rough_duration(double seconds) {
-    if (seconds < 120) return fmt::format("{:.0f} s", std::ceil(seconds));
-    if (seconds < 2 * 3600) return fmt::format("{:.0f} min", seconds / 60);
-    if (seconds < 48 * 3600) return fmt::format("{:.1f} h", seconds / 3600);
-    return fmt::format("{:.0f} days", seconds / 86400);
-}
-
 std::string describe(const fsig::ProgressReport& report, double seconds) {
     if (report.total == 0) return fmt::format("{}: {} tried", report.stage, report.done);
     constexpr std::size_t width = 24;
@@ -42,6 +35,15 @@ void draw(std::string_view line) {
 }
 
 }  // namespace
+
+std::string rough_duration(double seconds) {
+    constexpr double day = 86400;
+    if (seconds < 120) return fmt::format("{:.0f} s", std::ceil(seconds));
+    if (seconds < 2 * 3600) return fmt::format("{:.0f} min", seconds / 60);
+    if (seconds < 2 * day) return fmt::format("{:.1f} h", seconds / 3600);
+    if (seconds < 730 * day) return fmt::format("{:.0f} days", seconds / day);
+    return fmt::format("{:.3g} years", seconds / (365.25 * day));
+}
 
 ProgressBar::~ProgressBar() {
     if (drawn_) draw("");

@@ -50,6 +50,10 @@ Exit Raw::vector() const {
     }
 
     fsig::SecretKey key = fsig::hazmat::Chosen::key(chosen, test_seed, ProgressBar().callback());
+    if (const double seconds = key.seconds_to(when); seconds > fsig::max_keygen_seconds) {
+        wrong_usage("--period: reaching period {} would take one core about {}", when.value,
+                    rough_duration(seconds));
+    }
     key.advance_to(when, ProgressBar().callback());
     const fsig::Bytes no_randomness(fsig::seed_bytes);
     const fsig::Bytes proof = fsig::hazmat::Chosen::signature(key, data, no_randomness);

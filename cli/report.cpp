@@ -102,6 +102,10 @@ Exit report(const fsig::Error& error) {
     case Errc::out_of_range:
         hint = "; to erase the key, give --to end";
         break;
+    case Errc::too_far:
+        hint = "; give --yes if that is meant";
+        exit = Exit::key_refuses;
+        break;
     case Errc::key_spent:
     case Errc::period_passed:
     case Errc::key_in_use:

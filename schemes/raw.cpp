@@ -36,6 +36,7 @@ SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
     // The old state goes first, while the scheme that it may refer to is still alive.
     state_ = std::move(other.state_);
     period_ = other.period_;
+    period_used_ = other.period_used_;
     public_key_ = std::move(other.public_key_);
     scheme_ = std::move(other.scheme_);
     return *this;
@@ -78,8 +79,16 @@ SecretKey SecretKey::load(SchemePtr scheme, ByteView public_key, Period period, 
     return {std::move(scheme), std::move(pair), period};
 }
 
-void SecretKey::check_signable(std::size_t count) const {
+void SecretKey::check_unspent() const {
     if (spent()) fail(Errc::key_spent, "the key is used up: it has left its last period");
+}
+
+void SecretKey::check_signable(std::size_t count) const {
+    check_unspent();
+    if (period_used_) {
+        fail(Errc::period_passed, "the key has signed in period {} and must be updated",
+             period_.value);
+    }
     if (const std::uint64_t left = scheme_->periods().value - period_.value;
         scheme_->single_sign() && count > left) {
         fail(Errc::key_spent, "the key signs once in a period, and has {} left for {} signatures",
@@ -95,6 +104,7 @@ std::vector<Bytes> SecretKey::sign_with(std::span<const ByteView> messages, Byte
     std::vector<Bytes> signatures;
     for (const ByteView& message : messages) {
         signatures.push_back(std::move(state_->sign({&message, 1}, randomness).at(0)));
+        period_used_ = true;
         update();
     }
     return signatures;
@@ -114,7 +124,7 @@ Bytes hazmat::Chosen::signature(SecretKey& key, ByteView message, ByteView rando
 }
 
 void SecretKey::update() {
-    check_signable(1);
+    check_unspent();
     advance_to(Period{period_.value + 1});
 }
 
@@ -124,11 +134,16 @@ void SecretKey::check_target(Period target) const {
         fail(Errc::period_passed, "the key is in period {} and cannot go back to period {}",
              period_.value, target.value);
     }
-    check_signable(1);
+    check_unspent();
     if (const Period end = scheme_->periods().end(); target > end) {
         fail(Errc::out_of_range, "there is no period {}: the key's last is {}", target.value,
              end.value - 1);
     }
+}
+
+double SecretKey::seconds_to(Period target) const {
+    check_target(target);
+    return target == scheme_->periods().end() ? 0 : scheme_->move_seconds(period_, target);
 }
 
 void SecretKey::advance_to(Period target, const Progress& progress) {
@@ -141,6 +156,7 @@ void SecretKey::advance_to(Period target, const Progress& progress) {
         state_->advance_to(target, progress);
     }
     period_ = target;
+    period_used_ = false;
 }
 
 void SecretKey::check() const {

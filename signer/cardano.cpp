@@ -107,7 +107,7 @@ KesForm kes_form(Form form) {
 
 }  // namespace
 
-SecretKey read_signing_key(const Path& path, Form form) {
+SecretKey read_signing_key(const Path& path, Form form, const Progress& progress) {
     const ScrubOnExit scrub;
     SecretBuffer text = File(path, O_RDONLY).read_to_end(max_file_bytes);
     return in_file(path, [&] {
@@ -123,7 +123,7 @@ SecretKey read_signing_key(const Path& path, Form form) {
                      ? fmt::format(", the length for 2^{}", fitting)
                      : "");
         }
-        return recover_kes_key(kes_form(form), depth, key.view());
+        return recover_kes_key(kes_form(form), depth, key.view(), progress);
     });
 }
 

@@ -20,6 +20,24 @@ namespace {
 constexpr std::uint64_t first_stretch = 256;
 constexpr std::uint64_t stretch_growth = 4;
 
+/// Where a long move should next save the key, about `stretch` periods on.
+///
+/// A stop must bring the target nearer by a fair part of what it costs. In a tree or a product, one
+/// that is passed over later would only add work, perhaps years of it.
+Period next_stop(const Scheme& scheme, Period from, Period target, std::uint64_t stretch) {
+    constexpr double most_waste = 32;
+    const std::uint64_t left = target.value - from.value;
+    // A short last stretch would cost more than its share. The others end at a round index, where
+    // the sequencer's lower levels are cheapest to rebuild.
+    for (; stretch <= left / 2;
+         stretch = stretch < left / stretch_growth ? stretch * stretch_growth : left) {
+        const Period stop{from.value + stretch - (from.value + 1) % stretch};
+        const double gain = scheme.move_seconds(from, target) - scheme.move_seconds(stop, target);
+        if (gain * most_waste >= scheme.move_seconds(from, stop)) return stop;
+    }
+    return target;
+}
+
 struct Keys {
     PublicKey public_key;
     std::optional<Parameters> embedded;
@@ -93,9 +111,8 @@ public:
         while (key.period() < target) {
             const std::uint64_t from = key.period().value;
             const std::uint64_t left = target.value - from;
-            // A short last stretch would cost more than its share. The others end at a round
-            // index, where the sequencer's lower levels are cheapest to rebuild.
-            const std::uint64_t length = left / 2 < stretch ? left : stretch - (from + 1) % stretch;
+            const std::uint64_t length =
+                next_stop(*key.scheme(), key.period(), target, stretch).value - from;
             const auto began = std::chrono::steady_clock::now();
             key.advance_to(Period{from + length}, [&](const ProgressReport& report) {
                 if (!progress || report.total == 0) return;

@@ -1,4 +1,10 @@
+// OpenSSL's plain SHA-256 calls are deprecated, but its others set up a context for each hash,
+// which costs more than a short hash does.
+#define OPENSSL_SUPPRESS_DEPRECATED
+
 #include "src/hash.hpp"
+
+#include <openssl/sha.h>
 
 namespace fsig::detail {
 namespace {
@@ -40,9 +46,12 @@ Digest Sha256::finish() {
 }
 
 Digest sha256(Pieces pieces) {
-    Sha256 hash;
-    for (const ByteView piece : pieces) hash.update(piece);
-    return hash.finish();
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    for (const ByteView piece : pieces) SHA256_Update(&state, piece.data(), piece.size());
+    Digest digest{};
+    SHA256_Final(digest.data(), &state);
+    return digest;
 }
 
 void shake256(std::span<std::uint8_t> out, Pieces pieces) {

@@ -25,19 +25,15 @@ public:
         update(data);
     }
 
-    /// Writes the digest and starts a new hash.
-    void finish(std::uint8_t* out) {
-        crypto_generichash_final(state_, out, digest_bytes_);
-        start();
-    }
+    void finish(std::uint8_t* out) { crypto_generichash_final(state_, out, digest_bytes_); }
 
-private:
     void start() {
         if (crypto_generichash_init(state_, nullptr, 0, digest_bytes_) != 0) {
             fail(Errc::internal, "BLAKE2b has no digest of {} bytes", digest_bytes_);
         }
     }
 
+private:
     std::size_t digest_bytes_;
     SecretBuffer memory_{sizeof(crypto_generichash_state)};
     crypto_generichash_state* state_ = new (memory_.data()) crypto_generichash_state;
@@ -63,6 +59,7 @@ void kdf(std::span<std::uint8_t> out, std::string_view label,
     hash.finish(key.data());
 
     for (std::size_t number = 0; !out.empty(); ++number) {
+        hash.start();
         hash.update(key);
         hash.update_u32(number);
         hash.finish(block.data());

@@ -19,7 +19,8 @@ enum class Form { sum, compact };
 /// The period is recovered from the key itself. Errors: also `key_mismatch` for a damaged key.
 /// Warning: the file stays as it is, and can still sign for every period that this key leaves.
 [[nodiscard]] FSIG_API SecretKey read_signing_key(const std::filesystem::path& path,
-                                                  Form form = Form::sum);
+                                                  Form form = Form::sum,
+                                                  const Progress& progress = {});
 
 [[nodiscard]] FSIG_API PublicKey read_verification_key(const std::filesystem::path& path,
                                                        Form form = Form::sum);

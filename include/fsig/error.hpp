@@ -19,6 +19,7 @@ enum class Errc {
     key_spent,             ///< the key has too few periods left
     period_passed,         ///< the key has already left that period
     out_of_range,          ///< the key has no such period
+    too_far,               ///< the move is so long that it needs to be confirmed
     key_in_use,            ///< another signer holds the key
     key_mismatch,          ///< the secret does not belong to the public key and period
     internal,              ///< a self-check or a library beneath us failed

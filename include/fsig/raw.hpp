@@ -50,6 +50,9 @@ public:
 
     /// Signs each message, at less cost for each. A single-sign key takes a period for each, in
     /// order. Errors: `key_spent` if it has too few left; nothing has changed.
+    ///
+    /// If a single-sign key fails part-way, no signature is returned and the periods used are gone.
+    /// Should it be stuck in one that it has used, it refuses with `period_passed` until it moves.
     [[nodiscard]] std::vector<Bytes> sign_many(std::span<const ByteView> messages);
 
     /// What `sign_many` would refuse for `count` messages, without signing.
@@ -66,6 +69,10 @@ public:
     /// What `advance_to(target)` would refuse, without moving.
     void check_target(Period target) const;
 
+    /// Roughly what one core needs for `advance_to(target)`. A jump in a tree must build the part
+    /// that it lands in, which can take years. Errors: as `check_target`.
+    [[nodiscard]] double seconds_to(Period target) const;
+
     /// Errors: `key_mismatch` if the key would make signatures that don't verify.
     void check() const;
 
@@ -77,12 +84,14 @@ private:
     friend struct hazmat::Chosen;
 
     SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period);
+    void check_unspent() const;
     std::vector<Bytes> sign_with(std::span<const ByteView> messages, ByteView randomness);
 
     SchemePtr scheme_;
     Bytes public_key_;
     Period period_;
     std::unique_ptr<KeyState> state_;
+    bool period_used_ = false;  // by a single-sign key, which has then failed to move
 };
 
 /// Verifies under one public key, and gets faster as it is used. Threads may share one.

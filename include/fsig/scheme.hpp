@@ -34,8 +34,11 @@ public:
     KeyState& operator=(const KeyState&) = delete;
     virtual ~KeyState() = default;
 
-    /// Signs each message in the current period. A single-sign scheme gets one message, once.
-    /// `randomness` is `seed_bytes` long, and the result depends on no other source of chance.
+    /// Signs each message in the current period. A single-sign scheme gets one message in a period,
+    /// and gets it again, with the same `randomness`, only if the move that followed it failed.
+    ///
+    /// `randomness` is `seed_bytes` long, and the result depends on no other source of chance. It
+    /// may repeat or become known, so a nonce must also hash the secret and the message.
     [[nodiscard]] virtual std::vector<Bytes> sign(std::span<const ByteView> messages,
                                                   ByteView randomness) = 0;
 
@@ -97,6 +100,9 @@ public:
     [[nodiscard]] virtual Estimate estimate() const {
         return {1e-4, static_cast<double>(signature_bytes(Period{0}))};
     }
+
+    /// Roughly what one core needs to move a key between two of its periods, `from` <= `to`.
+    [[nodiscard]] virtual double move_seconds(Period /*from*/, Period /*to*/) const { return 0; }
 
     /// The one key pair that `seed`, of `seed_bytes`, stands for.
     [[nodiscard]] virtual KeyPair derive(ByteView seed, const Progress& progress) const = 0;

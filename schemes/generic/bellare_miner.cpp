@@ -22,6 +22,7 @@ public:
                         (depth + 1) * a->estimate().largest_signature_bytes +
                             2.0 * depth * static_cast<double>(a->public_key_bytes())}}),
           depth_(depth),
+          level_bytes_(2 * a->public_key_bytes() + a->signature_bytes(Period{0})),
           a_(std::move(a)) {}
 
     [[nodiscard]] unsigned depth() const { return depth_; }
@@ -34,12 +35,18 @@ public:
     }
 
     /// A level of the chain is both children's public keys, then their parent's signature.
-    [[nodiscard]] std::size_t level_bytes() const {
-        return 2 * a_->public_key_bytes() + a_->signature_bytes(Period{0});
-    }
+    [[nodiscard]] std::size_t level_bytes() const { return level_bytes_; }
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const override {
         return a_->signature_bytes(within_leaf(period)) + depth_ * level_bytes();
+    }
+
+    [[nodiscard]] double move_seconds(Period from, Period to) const override {
+        if (leaf_of(from) == leaf_of(to))
+            return a_->move_seconds(within_leaf(from), within_leaf(to));
+        // Each level takes two keys and a signature.
+        return 3 * parting_height(leaf_of(from), leaf_of(to)) * a_->estimate().keygen_seconds +
+               derive_seconds(*a_, within_leaf(to));
     }
 
     /// Adds a link for each level of `chain`, from the root down, and returns the leaf's public
@@ -84,6 +91,7 @@ public:
 
 private:
     unsigned depth_;
+    std::size_t level_bytes_;
     SchemePtr a_;
 };
 

@@ -35,6 +35,7 @@ public:
     [[nodiscard]] virtual Preparation preparation(Place /*place*/) const { return {}; }
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const final;
+    [[nodiscard]] double move_seconds(Period from, Period to) const final;
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
     [[nodiscard]] Bytes derive_public(ByteView seed) const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,

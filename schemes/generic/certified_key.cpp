@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "schemes/generic/certified.hpp"
+#include "src/kdf.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -10,6 +11,13 @@ enum Half : std::uint64_t { upper_half, epoch_half };
 
 unsigned seed_depth(const Certified& scheme) {
     return static_cast<unsigned>(std::bit_width(scheme.epochs() - 1));
+}
+
+/// An epoch's seed also fixes its certificate's randomness, which the lower key must not yield.
+SecretBuffer lower_seed(ByteView epoch_seed) {
+    SecretBuffer seed(seed_bytes);
+    kdf(seed.span(), "fsig lower key v1", {epoch_seed});
+    return seed;
 }
 
 class Key final : public KeyState {
@@ -81,8 +89,10 @@ private:
         const auto [tree, done] = scheme_.preparation(place);
         if (tree == nullptr) return std::nullopt;
         if (!sweep) sweep = tree->start();
-        if (done != sweep->done())
-            tree->advance(*sweep, done, seeds_.seed_of(0, place.epoch + 1).view(), progress);
+        if (done != sweep->done()) {
+            const SecretBuffer seed = lower_seed(seeds_.seed_of(0, place.epoch + 1).view());
+            tree->advance(*sweep, done, seed.view(), progress);
+        }
         return sweep;
     }
 
@@ -101,13 +111,13 @@ private:
     /// Starts an epoch that the upper key has not yet certified.
     void enter(Certified::Place place, const Progress& progress) {
         const SecretBuffer seed = seeds_.seed_of(0, place.epoch);
-        Part lower = derive_lower(place, seed.view(), progress);
+        Part lower = derive_lower(place, lower_seed(seed.view()).view(), progress);
         std::optional<Sweep> next = prepared(std::nullopt, place, progress);
         SeedTree seeds = seeds_.after(place.epoch);
 
         // The upper key's last move must be the last step that can fail. A jump moves it twice, so
-        // it works on a copy. A certificate that is dropped was never seen, and would be made
-        // again.
+        // it works on a copy. A certificate that is dropped would be made again bit for bit, so
+        // even a one-time key has signed only one thing.
         std::optional<Part> copy;
         if (upper_->period.value != place.epoch) {
             copy = {
@@ -144,6 +154,25 @@ private:
 };
 
 }  // namespace
+
+double Certified::move_seconds(Period from, Period to) const {
+    const auto prepared = [this](Place place) {
+        const auto [tree, done] = preparation(place);
+        return tree == nullptr ? 0
+                               : static_cast<double>(done) * tree->leaf().estimate().keygen_seconds;
+    };
+    const Place start = locate(from);
+    const Place target = locate(to);
+    const Scheme& scheme = lower(target.epoch);
+    if (start.epoch == target.epoch) {
+        return scheme.move_seconds(start.period, target.period) + prepared(target) -
+               prepared(start);
+    }
+    const Period upper_target{target.epoch + 1 < epochs_ ? target.epoch + 1 : target.epoch};
+    return derive_seconds(scheme, target.period) + prepared(target) -
+           (target.epoch == start.epoch + 1 ? prepared(start) : 0) +
+           upper_->move_seconds(Period{start.epoch + 1}, upper_target);
+}
 
 Scheme::KeyPair Certified::derive(ByteView seed, const Progress& progress) const {
     const SeedTree halves(1, seed);

@@ -114,7 +114,7 @@ private:
         auto known = std::make_shared<const Known>(
             Known{{batch.proof.begin(), batch.proof.end()},
                   verifier_or_null(scheme_.lower(batch.epoch), lower_key(batch))});
-        if (batch.certified) memory_.keep(batch.epoch, known);
+        if (batch.certified && known->verifier) memory_.keep(batch.epoch, known);
         return known;
     }
 

@@ -62,6 +62,10 @@ std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b) {
 }
 
 std::vector<bool> verify_links(const Scheme& scheme, std::span<const Link> links) {
+    if (links.size() == 1) {
+        const auto verifier = verifier_or_null(scheme, links[0].public_key);
+        return {verifier && verifier->verify({&links[0].claim, 1}).at(0)};
+    }
     // Links under one key make one batch.
     std::map<std::string_view, std::vector<std::size_t>> by_key;
     for (std::size_t i = 0; i < links.size(); ++i)

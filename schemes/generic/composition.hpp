@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <limits>
 #include <optional>
 #include <string>
@@ -28,6 +29,11 @@ inline constexpr std::uint64_t max_count = std::numeric_limits<std::uint64_t>::m
     return height < 64 ? leaf >> height : 0;
 }
 
+/// The height of the highest nodes at which the paths of two different leaves differ.
+[[nodiscard]] constexpr unsigned parting_height(std::uint64_t a, std::uint64_t b) {
+    return static_cast<unsigned>(std::bit_width(a ^ b)) - 1;
+}
+
 /// Answers from facts worked out once: its parts may be shared, and a walk over them exponential.
 class Composition : public Scheme {
 public:
@@ -54,6 +60,12 @@ private:
 };
 
 [[nodiscard]] std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b);
+
+/// The estimate for `Part::derive`.
+[[nodiscard]] inline double derive_seconds(const Scheme& scheme, Period period) {
+    return scheme.estimate().keygen_seconds +
+           (period.value == 0 ? 0 : scheme.move_seconds(Period{0}, period));
+}
 
 /// A key of a part, with its public key and its period.
 ///

@@ -200,6 +200,27 @@ std::size_t IteratedSum::signature_bytes(Period period) const {
            leaf_->public_key_bytes() + depth_ * sizeof(Digest);
 }
 
+double IteratedSum::move_seconds(Period from, Period to) const {
+    const std::uint64_t a = leaf_->periods().value;
+    const std::uint64_t start = from.value / a;
+    const std::uint64_t target = to.value / a;
+    const Period inner{to.value % a};
+    if (start == target) return leaf_->move_seconds(Period{from.value % a}, inner);
+
+    // The leaves that `Nodes::at` makes, layer by layer.
+    double leaves = 0;
+    for (unsigned low = 0; low < depth_; low += layer_height) {
+        const unsigned top = layer_top(low, depth_);
+        const std::uint64_t size = std::uint64_t{1} << top;
+        const std::uint64_t steps = (target >> top) - (start >> top);
+        if (steps != 0) leaves += static_cast<double>(steps == 1 ? size - start % size : size);
+        if (((target >> top) + 1) >> (depth_ - top) == 0) {
+            leaves += static_cast<double>(steps == 0 ? target - start : target % size);
+        }
+    }
+    return leaves * leaf_->estimate().keygen_seconds + derive_seconds(*leaf_, inner);
+}
+
 void IteratedSum::advance(Sweep& sweep, std::uint64_t done, ByteView seed,
                           const Progress& progress) const {
     ProgressMeter meter(progress, stage, done - sweep.done());

@@ -15,6 +15,7 @@ public:
     IteratedSum(unsigned depth, SchemePtr leaf);
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const override;
+    [[nodiscard]] double move_seconds(Period from, Period to) const override;
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] Bytes derive_public(ByteView seed) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,

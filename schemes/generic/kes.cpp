@@ -48,6 +48,37 @@ bool leads_down(ByteView root, std::uint64_t leaf, ByteView pairs) {
     return good;
 }
 
+/// Takes the leaves' values of a subtree from left to right, and gives its root's.
+class Joiner {
+public:
+    void operator()(Digest node) {
+        for (std::uint64_t place = done_++; place % 2 == 1; place /= 2) {
+            node = join(waiting_.back(), node);
+            waiting_.pop_back();
+        }
+        waiting_.push_back(node);
+    }
+    [[nodiscard]] const Digest& root() const { return waiting_.back(); }
+
+private:
+    std::uint64_t done_ = 0;
+    std::vector<Digest> waiting_;
+};
+
+/// The values of the leaves of one small subtree. They are public, and a key keeps them in memory
+/// so that it need not make those leaves again on its way through.
+struct Neighbours {
+    std::uint64_t first = 0;
+    std::vector<Digest> values;
+
+    [[nodiscard]] bool has(std::uint64_t leaf) const { return leaf - first < values.size(); }
+
+    [[nodiscard]] Digest value_of(unsigned height, std::uint64_t index) const {
+        const auto leaves = std::span(values).subspan((index << height) - first, 1UL << height);
+        return std::ranges::for_each(leaves, Joiner()).fun.root();
+    }
+};
+
 class Kes final : public Composition {
 public:
     Kes(KesForm form, unsigned depth, const SchemePtr& ed25519)
@@ -69,21 +100,18 @@ public:
     /// The value of the node (height, index), whose seeds are all in `seeds`.
     [[nodiscard]] Digest value_of(const SeedTree& seeds, unsigned height, std::uint64_t index,
                                   ProgressMeter& meter) const {
-        std::vector<Digest> waiting;
-        std::uint64_t done = 0;
+        Joiner joiner;
         hash_leaves({*leaf_, seeds}, index << height, std::uint64_t{1} << height, leaf_value, meter,
-                    [&](Digest node) {
-                        for (std::uint64_t place = done++; place % 2 == 1; place /= 2) {
-                            node = join(waiting.back(), node);
-                            waiting.pop_back();
-                        }
-                        waiting.push_back(node);
-                    });
-        return waiting.back();
+                    std::ref(joiner));
+        return joiner.root();
     }
 
     [[nodiscard]] std::size_t signature_bytes(Period /*period*/) const override {
         return size_of(form_, depth_);
+    }
+    [[nodiscard]] double move_seconds(Period from, Period to) const override {
+        if (from == to) return 0;
+        return std::exp2(parting_height(from.value, to.value)) * leaf_->estimate().keygen_seconds;
     }
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
@@ -160,11 +188,14 @@ public:
         Part part = Part::derive(scheme_.leaf(), seeds_.seed_of(0, leaf).view(), Period{0}, {});
         Bytes pairs = pairs_;
         Digest node = leaf_value(leaf, part.public_key);
+        const unsigned low = std::min(top, layer_height);
+        if (!neighbours_.has(leaf)) neighbours_ = neighbours_of(leaf, node, low, meter);
         for (unsigned level = 0; level < top; ++level) {
             const std::uint64_t index = leaf >> level;
             std::uint8_t* pair = &pairs[level * sizeof(Pair)];
             std::ranges::copy(node, pair + index % 2 * value_bytes);
-            std::ranges::copy(scheme_.value_of(seeds_, level, index ^ 1, meter),
+            std::ranges::copy(level < low ? neighbours_.value_of(level, index ^ 1)
+                                          : scheme_.value_of(seeds_, level, index ^ 1, meter),
                               pair + (index ^ 1) % 2 * value_bytes);
             node = join({pair, sizeof(Pair)}, {});
         }
@@ -181,9 +212,8 @@ public:
     }
 
     /// Whether each waiting seed yields the value that is stored for it.
-    [[nodiscard]] bool future_matches() const {
-        const Progress none;
-        ProgressMeter meter(none, "", 0);
+    [[nodiscard]] bool future_matches(const Progress& progress) const {
+        ProgressMeter meter(progress, "checking leaf keys", scheme_.periods().value - 1 - leaf_);
         for (unsigned level = 0; level < scheme_.depth(); ++level) {
             const std::uint64_t index = leaf_ >> level;
             if (index % 2 == 0 &&
@@ -196,6 +226,19 @@ public:
     }
 
 private:
+    /// Of the subtree of this height above `leaf`, whose own value is known.
+    [[nodiscard]] Neighbours neighbours_of(std::uint64_t leaf, const Digest& value, unsigned height,
+                                           ProgressMeter& meter) const {
+        Neighbours made{leaf >> height << height, {}};
+        const auto take = [&](const Digest& next) { made.values.push_back(next); };
+        const Leaves leaves{scheme_.leaf(), seeds_};
+        hash_leaves(leaves, made.first, leaf - made.first, leaf_value, meter, take);
+        take(value);
+        hash_leaves(leaves, leaf + 1, (1UL << height) - made.values.size(), leaf_value, meter,
+                    take);
+        return made;
+    }
+
     [[nodiscard]] ByteView pair_at(std::size_t level) const {
         return ByteView(pairs_).subspan(level * sizeof(Pair), sizeof(Pair));
     }
@@ -206,6 +249,7 @@ private:
     SeedTree seeds_;
     Bytes pairs_;  // from the bottom up
     Part part_;
+    Neighbours neighbours_;
 };
 
 class Verifier final : public VerifierState {
@@ -262,7 +306,7 @@ SchemePtr make_kes(KesForm form, unsigned depth) {
     return std::make_shared<const Kes>(form, depth, make_ed25519());
 }
 
-SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret) {
+SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const Progress& progress) {
     const auto scheme = std::make_shared<const Kes>(form, depth, make_ed25519());
     check_keygen(*scheme);
     // A level's seed is erased just when the key goes down its right-hand side.
@@ -274,7 +318,7 @@ SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret) {
     const Digest root = depth == 0 ? leaf_value(0, scheme->leaf().derive_public(secret))
                                    : join(secret.last(sizeof(Pair)), {});
     if (const Key key(*scheme, root, period, secret);
-        !key.matches_public_key() || !key.future_matches()) {
+        !key.matches_public_key() || !key.future_matches(progress)) {
         fail(Errc::key_mismatch, "the key is damaged: its seeds do not give its tree");
     }
     return SecretKey::load(scheme, root, period, secret);

@@ -17,6 +17,7 @@ enum class KesForm { sum, compact };
 
 /// A key from its secret alone, which implies its public key and its period. Unlike
 /// `SecretKey::check`, this also rebuilds the rest of the tree. Errors: `key_mismatch`.
-[[nodiscard]] SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret);
+[[nodiscard]] SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret,
+                                        const Progress& progress);
 
 }  // namespace fsig::detail

@@ -9,12 +9,13 @@ namespace {
 /// Of a scheme with `upper` over `lower`, where `first` is the lower key that keygen makes.
 Composition::Facts facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
                             const Scheme& first, const Scheme& largest) {
+    const Period after_first{upper.periods().value > 1 ? 1U : 0U};
     return {std::move(name),
             periods,
             first.single_sign(),
             either_weakness(upper, first),
             upper.public_key_bytes(),
-            {upper.estimate().keygen_seconds + first.estimate().keygen_seconds,
+            {derive_seconds(upper, after_first) + first.estimate().keygen_seconds,
              upper.estimate().largest_signature_bytes + largest.estimate().largest_signature_bytes +
                  static_cast<double>(largest.public_key_bytes())}};
 }

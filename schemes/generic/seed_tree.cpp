@@ -1,7 +1,6 @@
 #include "schemes/generic/seed_tree.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "schemes/generic/composition.hpp"
 #include "src/kdf.hpp"
@@ -12,11 +11,6 @@ namespace {
 
 std::span<std::uint8_t> slot(SecretBuffer& seeds, unsigned height) {
     return seeds.span().subspan(height * seed_bytes, seed_bytes);
-}
-
-/// The height of the highest nodes at which the paths of two different leaves differ.
-unsigned parting_height(std::uint64_t a, std::uint64_t b) {
-    return static_cast<unsigned>(std::bit_width(a ^ b)) - 1;
 }
 
 }  // namespace

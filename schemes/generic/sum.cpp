@@ -38,7 +38,15 @@ public:
         return side(which).signature_bytes(inner) + side(which).public_key_bytes() + sizeof(Digest);
     }
 
+    [[nodiscard]] double move_seconds(Period from, Period to) const override {
+        const Place start = locate(from);
+        const auto [which, inner] = locate(to);
+        return which == start.side ? side(which).move_seconds(start.period, inner)
+                                   : derive_seconds(side(which), inner);
+    }
+
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
+    [[nodiscard]] Bytes derive_public(ByteView seed) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const override;
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override;
@@ -140,6 +148,15 @@ Scheme::KeyPair Sum::derive(ByteView seed, const Progress& progress) const {
     const Digest root = root_from_path(0, part.public_key, sibling);
     return {{root.begin(), root.end()},
             std::make_unique<Key>(*this, root, 0, seeds.after(0), sibling, std::move(part))};
+}
+
+Bytes Sum::derive_public(ByteView seed) const {
+    const SeedTree seeds(1, seed);
+    const auto key = [&](std::size_t which) {
+        return side(which).derive_public(seeds.seed_of(0, which).view());
+    };
+    const Digest root = root_from_path(0, key(0), leaf_hash(1, key(1)));
+    return {root.begin(), root.end()};
 }
 
 std::unique_ptr<KeyState> Sum::load(ByteView public_key, Period period, ByteView secret) const {

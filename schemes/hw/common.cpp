@@ -53,6 +53,14 @@ Scheme::Estimate HwScheme::estimate() const {
             static_cast<double>(signature_bytes({}))};
 }
 
+double HwScheme::move_seconds(Period from, Period to) const {
+    // A short power takes about 0.13 ms at 3072 bits.
+    const double power = 1.3e-4 * std::pow(static_cast<double>(modulus().bits()) / 3072, 2);
+    const unsigned levels = domain().sequence->levels;
+    const Plan plan(covers_at(levels, from.value + 1), covers_at(levels, to.value + 1));
+    return power * static_cast<double>(len_) * static_cast<double>(plan.cost());
+}
+
 Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) const {
     if (!setting_.parameters) {
         fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());

@@ -45,6 +45,7 @@ public:
 
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
     [[nodiscard]] Estimate estimate() const final;
+    [[nodiscard]] double move_seconds(Period from, Period to) const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const final;
 

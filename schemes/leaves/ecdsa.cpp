@@ -29,8 +29,10 @@ private:
     /// The one place where OpenSSL holds a secret of ours: in memory that it wipes but may not
     /// lock.
     [[nodiscard]] Bytes power_of_generator(LimbView exponent) const override {
-        SecretBuffer bytes(order_bits / 8);
-        to_big_endian(bytes.span(), exponent);
+        // BN_bin2bn skips leading zeros, so it gets a leading one, which is then masked off.
+        SecretBuffer bytes(1 + order_bits / 8);
+        bytes.span()[0] = 1;
+        to_big_endian(bytes.span().subspan(1), exponent);
         const Bignum scalar(BN_secure_new());
         const Owned<BN_CTX, BN_CTX_free> context(BN_CTX_secure_new());
         const Owned<EC_POINT, EC_POINT_clear_free> point(EC_POINT_new(group_.get()));
@@ -40,6 +42,7 @@ private:
         Bytes encoding(compressed_point_bytes);
         check_openssl(
             BN_bin2bn(bytes.data(), static_cast<int>(bytes.size()), scalar.get()) != nullptr &&
+                BN_mask_bits(scalar.get(), order_bits) == 1 &&
                 EC_POINT_mul(group_.get(), point.get(), scalar.get(), nullptr, nullptr,
                              context.get()) == 1 &&
                 EC_POINT_point2oct(group_.get(), point.get(), POINT_CONVERSION_COMPRESSED,

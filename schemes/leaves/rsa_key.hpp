@@ -5,6 +5,8 @@
 
 /// RSA's private arithmetic, in secret memory and constant time. A secret is p, q, 1/e mod p - 1,
 /// 1/e mod q - 1 and 1/q mod p, big-endian and each as long as a prime. Primes fill whole limbs.
+///
+/// Timing: GMP's division looks up the top nine bits of each prime in a table.
 namespace fsig::detail {
 
 inline constexpr Limb rsa_exponent = 65537;
