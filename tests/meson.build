@@ -1,18 +1,45 @@
 catch2 = dependency('catch2', include_type: 'system', required: get_option('tests'))
 pytest = find_program('pytest', 'pytest-3', required: get_option('tests'))
 
-areas = ['arithmetic', 'files', 'ground', 'hw', 'primes', 'sequencer', 'setup', 'signer']
-test_sources = files('support/main.cpp', 'support/support.cpp')
+areas = [
+  'arithmetic',
+  'compositions',
+  'conformance',
+  'files',
+  'ground',
+  'hw',
+  'leaves',
+  'primes',
+  'secrecy',
+  'sequencer',
+  'setup',
+  'signer',
+  'stalls',
+]
+test_sources = files(
+  'interop_test.cpp',
+  'support/conformance.cpp',
+  'support/main.cpp',
+  'support/probe.cpp',
+  'support/support.cpp',
+)
 foreach area : areas
   test_sources += files(area + '_test.cpp')
 endforeach
+
+# Other implementations' keys and signatures, under their own licences. Without them, their tests
+# are reported as skipped.
+interop_vectors = meson.project_source_root() / '..' / 'shared' / 'vectors'
 
 if catch2.found() and ntl.found()
   unit_tests = executable(
     'fsig-tests',
     test_sources,
-    cpp_args: '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
-    link_args: '-Wl,--wrap=fsync',
+    cpp_args: [
+      '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+      '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
+    ],
+    link_args: '-Wl,--wrap=fsync,--wrap=crypto_generichash_update,--wrap=crypto_generichash_final',
     dependencies: [fsig_internal_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0'],
@@ -21,6 +48,13 @@ if catch2.found() and ntl.found()
   foreach area : areas
     test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
   endforeach
+  skip_if_absent = '[ -d "$0" ] || { echo "There are no vectors in $0"; exit 77; }; exec "$@"'
+  test(
+    'interop',
+    find_program('sh'),
+    args: ['-c', skip_if_absent, interop_vectors, unit_tests, '[interop]'],
+    timeout: 600,
+  )
 else
   warning('Without Catch2 and NTL, the library\'s tests are left out')
 endif
@@ -40,11 +74,12 @@ if pytest.found()
     env: {
       'FSIG': fsig_command.full_path(),
       'FSIG_SHARED': shared_command.full_path(),
-      'FSIG_EXAMPLE': sign_and_verify.full_path(),
+      'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
+      'FSIG_INTEROP_VECTORS': interop_vectors,
       'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [fsig_command, shared_command, sign_and_verify],
+    depends: [fsig_command, shared_command, sign_and_verify, own_leaf],
     timeout: 600,
     priority: 1,
   )
@@ -52,4 +87,5 @@ else
   warning('Without pytest, the command\'s tests are left out')
 endif
 
-test('benchmark', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
+test('versus-ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
+test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)

@@ -193,10 +193,3 @@ def test_the_command_works_on_the_shared_library():
     run("sign", "-k", "std.key", "a", program=shared)
     run("verify", "-p", "std.pub", "a", program=shared)
     refused("update", "-k", "std.key", "--to", 0, code=3, says=["go back"], program=shared)
-
-
-@pytest.mark.skipif("FSIG_EXAMPLE" not in os.environ, reason="run by meson test")
-def test_the_example_program():
-    output = run(".", program=os.environ["FSIG_EXAMPLE"]).stdout
-    assert output == "period 0 trusted: true\nperiod 1 trusted: false\n"
-    assert inspect("alice.key")["period"] == 1

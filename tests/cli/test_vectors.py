@@ -14,8 +14,9 @@ def cases(name):
 
 @cases("raw.jsonl")
 def test_raw(case):
-    common = ["--scheme", case["scheme"], "--params", VECTORS / case["parameters"], "--allow-weak"]
-    common += ["--period", case["period"], "--message", case["message"]]
+    common = ["--scheme", case["scheme"], "--period", case["period"], "--message", case["message"]]
+    if "parameters" in case:
+        common += ["--params", VECTORS / case["parameters"], "--allow-weak"]
     Path("key.hex").write_text(case["public_key"] + "\r\n")
     proof = ["--public-key", "@key.hex", "--signature", case["signature"]]
     run("raw", "verify", *common, *proof, code=CODES[case["result"]])
