@@ -1,10 +1,26 @@
 subdir('paper')
 
 versus_ntl = disabler()
+targets = disabler()
 if not get_option('bench').disabled()
+  timing_dep = declare_dependency(
+    link_with: static_library(
+      'timing',
+      files('describe.cpp', 'race.cpp'),
+      include_directories: all_headers,
+      dependencies: fmt,
+    ),
+    include_directories: all_headers,
+    dependencies: [fsig_static_dep, fmt, cli11],
+  )
   versus_ntl = executable(
     'fsig-versus-ntl',
-    files('contests.cpp', 'race.cpp', 'versus_ntl.cpp'),
-    dependencies: [fsig_static_dep, paper_dep, fmt, cli11],
+    files('contests.cpp', 'versus_ntl.cpp'),
+    dependencies: [timing_dep, paper_dep],
+  )
+  targets = executable(
+    'fsig-targets',
+    files('targets/kes.cpp', 'targets/leaves.cpp', 'targets/main.cpp', 'targets/target.cpp'),
+    dependencies: [timing_dep, sodium, dependency('dl')],
   )
 endif

@@ -6,9 +6,9 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
-#include <fstream>
 
 #include "bench/contests.hpp"
+#include "bench/describe.hpp"
 #include "fsig/fsig.hpp"
 
 namespace {
@@ -20,20 +20,6 @@ struct Options {
     bool with_setup = false;
     bool smoke = false;
 };
-
-std::string cpu_name() {
-    std::ifstream info("/proc/cpuinfo");
-    for (std::string line; std::getline(info, line);) {
-        if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-    }
-    return "an unknown CPU";
-}
-
-std::string duration(double seconds) {
-    if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
-    if (seconds >= 0.9995e-3) return fmt::format("{:.3g} ms", seconds * 1e3);
-    return fmt::format("{:.3g} us", seconds * 1e6);
-}
 
 void run(const bench::Contest& contest, const Options& options, unsigned rounds) {
     if (contest.name.find(options.only) == std::string::npos) return;
@@ -57,10 +43,11 @@ void run(const bench::Contest& contest, const Options& options, unsigned rounds)
     for (unsigned threads = 1; threads <= contest.targets.size(); ++threads) {
         const double target = contest.targets[threads - 1];
         fmt::print("| {} | {} | {} | {} |", contest.name, threads,
-                   target == 0 ? "" : fmt::format("{}x", target), duration(baseline));
+                   target == 0 ? "" : fmt::format("{}x", target), bench::duration(baseline));
         double spread = timings[0].most / timings[0].least;
         for (std::size_t i = 0; i < options.backends.size(); ++i, ++timing) {
-            fmt::print(" {} ({:.1f}x) |", duration(timing->median), baseline / timing->median);
+            fmt::print(" {} ({:.1f}x) |", bench::duration(timing->median),
+                       baseline / timing->median);
             spread = std::max(spread, timing->most / timing->least);
         }
         fmt::print(" {} |\n", rounds > 1 ? fmt::format("{:.0f}%", 100 * (spread - 1)) : "");
@@ -74,7 +61,7 @@ void run_all(const Options& options) {
         setup = {.profile = {512, 128, 127}, .periods = fsig::PeriodCount{512}, .allow_weak = true};
     }
     fmt::print("fsig {}, NTL {}, GMP {}, on {}.\n", fsig::version(), NTL_VERSION, gmp_version,
-               cpu_name());
+               bench::cpu_name());
     fmt::print("{}-bit modulus, T = {}; medians of {} rounds.\n\n", setup.profile.modulus_bits,
                fsig::setup_periods(setup.periods).value, options.rounds);
     fmt::print("| Operation | Threads | Target | NTL |");

@@ -1,0 +1,23 @@
+#include "bench/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+namespace bench {
+
+std::string cpu_name() {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+    }
+    return "an unknown CPU";
+}
+
+std::string duration(double seconds) {
+    if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
+    if (seconds >= 0.9995e-3) return fmt::format("{:.3g} ms", seconds * 1e3);
+    return fmt::format("{:.3g} us", seconds * 1e6);
+}
+
+}  // namespace bench

@@ -1,0 +1,51 @@
+// Times the compositions beside their bare leaves and other implementations, and prints a Markdown
+// table.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "bench/describe.hpp"
+#include "bench/targets/target.hpp"
+
+int main(int argc, char** argv) try {
+    std::string only;
+    std::string kes_peer;
+    unsigned rounds = 21;
+    bool smoke = false;
+    CLI::App app("Times the compositions beside their bare leaves and other implementations.");
+    app.add_option("--only", only, "Only the operations whose name holds this text");
+    app.add_option("--rounds", rounds, "Rounds of each race")->check(CLI::Range(1, 1000));
+    app.add_option("--kes-peer", kes_peer, "The library built from bench/targets/kes-peer");
+    app.add_flag("--smoke", smoke, "Small trees, to see that it runs");
+    CLI11_PARSE(app, argc, argv);
+
+    bench::Targets targets = bench::leaf_targets(smoke ? 6 : 16);
+    const auto add = [&](const bench::Targets& more) {
+        targets.insert(targets.end(), more.begin(), more.end());
+    };
+    if (!kes_peer.empty()) add(bench::kes_targets(kes_peer));
+
+    fmt::print("fsig {} on {}; one thread, and medians of {} rounds.\n\n", fsig::version(),
+               bench::cpu_name(), rounds);
+    fmt::print(
+        "| Operation | fsig | Baseline | Its time | Ratio | At most "
+        "|\n|---|---|---|---|---|---|\n");
+    for (const bench::Target& target : targets) {
+        if (target.name.find(only) == std::string::npos) continue;
+        fsig::set_threads(0);
+        const std::vector entrants{target.ours(), target.baseline()};
+        fsig::set_threads(1);
+        const auto timings = bench::race(entrants, rounds, smoke ? 0 : 0.02);
+        fmt::print("| {} | {} | {} | {} | {:.2f} | {} |\n", target.name,
+                   bench::duration(timings[0].median), target.baseline_name,
+                   bench::duration(timings[1].median), timings[0].median / timings[1].median,
+                   target.most == 0 ? "" : fmt::format("{:.2f}", target.most));
+        static_cast<void>(std::fflush(stdout));
+    }
+    return 0;
+} catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "fsig-targets: %s\n", error.what()));
+    return 1;
+}

@@ -1,0 +1,46 @@
+#include "bench/targets/target.hpp"
+
+#include <stdexcept>
+
+namespace bench {
+
+void require(bool succeeded) {
+    if (!succeeded) throw std::runtime_error("an operation that was being timed failed");
+}
+
+SharedKey key_in_period(const std::string& scheme, std::uint64_t period) {
+    auto key = fsig::SecretKey::generate(
+        fsig::parameter_use(scheme) == fsig::ParameterUse::never
+            ? fsig::make_scheme(scheme)
+            : fsig::make_scheme(
+                  scheme, fsig::Parameters::generate({.periods = fsig::PeriodCount{period + 4}})));
+    key.advance_to(fsig::Period{period});
+    return std::make_shared<fsig::SecretKey>(std::move(key));
+}
+
+Entrant keygen_of(const std::string& scheme, unsigned threads) {
+    return {{}, [made = fsig::make_scheme(scheme), threads] {
+                fsig::set_threads(threads);
+                require(!fsig::SecretKey::generate(made).spent());
+                fsig::set_threads(1);
+            }};
+}
+
+Entrant signing_with(const SharedKey& key) {
+    return {{}, [key] { require(!key->sign(message).empty()); }};
+}
+
+Entrant verifying_for(const SharedKey& key, Memory memory) {
+    const fsig::Period period = key->period();
+    const fsig::Bytes signature = key->sign(message);
+    const fsig::RawVerifier kept(key->scheme(), key->public_key());
+    require(kept.verify(period, message, signature));
+    return {
+        {}, [=] {
+            require((memory == Memory::kept ? kept
+                                            : fsig::RawVerifier(key->scheme(), key->public_key()))
+                        .verify(period, message, signature));
+        }};
+}
+
+}  // namespace bench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bench/race.hpp"
+#include "fsig/fsig.hpp"
+
+namespace bench {
+
+/// One of fsig's operations, and what it should stay close to.
+struct Target {
+    std::string name;
+    std::string baseline_name;
+    /// The most that ours may take, as a multiple of the baseline; 0 where none is set.
+    double most;
+    std::function<Entrant()> baseline;
+    std::function<Entrant()> ours;
+};
+
+using Targets = std::vector<Target>;
+
+/// What every entrant signs.
+inline const fsig::Bytes message(32, 7);
+
+/// Throws if a timed operation went wrong.
+void require(bool succeeded);
+
+using SharedKey = std::shared_ptr<fsig::SecretKey>;
+
+/// An HW scheme gets new parameters at the default profile.
+[[nodiscard]] SharedKey key_in_period(const std::string& scheme, std::uint64_t period);
+
+[[nodiscard]] Entrant keygen_of(const std::string& scheme, unsigned threads = 1);
+[[nodiscard]] Entrant signing_with(const SharedKey& key);
+
+enum class Memory { none, kept };
+/// With a new verifier each time, or with one that has seen this signature's certificates.
+[[nodiscard]] Entrant verifying_for(const SharedKey& key, Memory memory);
+
+/// The compositions beside libsodium's Ed25519. Trees have this depth.
+[[nodiscard]] Targets leaf_targets(unsigned depth);
+
+/// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
+[[nodiscard]] Targets kes_targets(const std::string& peer_library);
+
+}  // namespace bench
