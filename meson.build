@@ -28,6 +28,9 @@ sodium = dependency('libsodium', version: '>=1.0.18')
 json = dependency('nlohmann_json', include_type: 'system')
 library_dependencies = [fmt, gmp, json, openssl, sodium, dependency('threads')]
 
+# Meson drops this from whatever it installs.
+openssl_runtime = get_option('openssl_runtime')
+
 public_headers = include_directories('include')
 all_headers = [public_headers, include_directories('.')]
 
@@ -50,6 +53,7 @@ libfsig = both_libraries(
   link_args: cpp.get_supported_link_arguments('-Wl,-z,nodelete'),
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
+  build_rpath: openssl_runtime,
   install: true,
 )
 install_subdir('include/fsig', install_dir: get_option('includedir'))

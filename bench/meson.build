@@ -17,10 +17,7 @@ if not get_option('bench').disabled()
     'fsig-versus-ntl',
     files('contests.cpp', 'versus_ntl.cpp'),
     dependencies: [timing_dep, paper_dep],
+    build_rpath: openssl_runtime,
   )
-  targets = executable(
-    'fsig-targets',
-    files('targets/kes.cpp', 'targets/leaves.cpp', 'targets/main.cpp', 'targets/target.cpp'),
-    dependencies: [timing_dep, sodium, dependency('dl')],
-  )
+  subdir('targets')
 endif

@@ -1,8 +1,14 @@
 #!/usr/bin/env bash
-# Runs fsig-targets, with the Rust peer if there is a cargo to build it. Arguments are passed on.
+# Runs fsig-targets, with the peers that can be had. Arguments are passed on.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/packages.sh
+if has_apt; then install_packages libbotan-2-dev >&2; fi
 scripts/bootstrap >&2
+if [[ ! -e build/bench/targets/fsig-targets.p/xmss.cpp.o ]] && pkg-config --exists botan-2; then
+    meson setup --reconfigure build >&2
+    meson compile -C build >&2
+fi
 
 peer=()
 if command -v cargo >/dev/null; then
@@ -12,4 +18,4 @@ if command -v cargo >/dev/null; then
 else
     echo "There is no cargo, so kes-summed-ed25519 is left out." >&2
 fi
-build/bench/fsig-targets "${peer[@]}" "$@"
+build/bench/targets/fsig-targets "${peer[@]}" "$@"

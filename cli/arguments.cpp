@@ -156,6 +156,8 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
 Schemes, where A and B are any schemes:
   hw-ro  hw-std  hw-std(k)  hw-hybrid                    from a setup; hw-std signs once a period
   ed25519  ecdsa-p256  rsa-2048  rsa-3072  dsa-2048      one period each
+  frog  frog-ml-dsa  frog-star                           post-quantum; frog signs once a period
+  wots-sha256  wots-shake256  ml-dsa-44  -65  -87        post-quantum, one period each
   sum(A,B)  product(A,B)  isum(d,A)  bmtree(d,A)  iprod(n,A)  mmm(A)
   kes-sum(d)  kes-compact(d)                             Cardano's)",
                                 [this] { return keygen_.run(); });

@@ -22,5 +22,6 @@ fsig_command = executable(
   'fsig',
   cli_sources,
   dependencies: [fsig_static_dep, cli_dependencies],
+  build_rpath: openssl_runtime,
   install: true,
 )

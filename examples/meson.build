@@ -1,2 +1,9 @@
-sign_and_verify = executable('sign_and_verify', 'sign_and_verify.cpp', dependencies: fsig_dep)
-own_leaf = executable('own_leaf', 'own_leaf.cpp', dependencies: [fsig_dep, openssl])
+examples = []
+foreach name, libraries : {'sign_and_verify': [], 'own_leaf': [openssl]}
+  examples += executable(
+    name,
+    name + '.cpp',
+    dependencies: [fsig_dep, libraries],
+    build_rpath: openssl_runtime,
+  )
+endforeach

@@ -38,7 +38,11 @@ struct Entry {
 };
 
 const std::map<std::string_view, std::string_view> aliases{
-    {"hw-std", "hw-std(8)"}, {"hw-hybrid", "product(hw-std(8),ed25519)"}};
+    {"hw-std", "hw-std(8)"},
+    {"hw-hybrid", "product(hw-std(8),ed25519)"},
+    {"frog", "mmm(wots-sha256)"},
+    {"frog-ml-dsa", "mmm(ml-dsa-44)"},
+    {"frog-star", "iprod(6,ml-dsa-44)"}};
 
 class Registry {
 public:
@@ -76,6 +80,13 @@ private:
         {"rsa-2048", {"", [](A) { return make_rsa(2048); }}},
         {"rsa-3072", {"", [](A) { return make_rsa(3072); }}},
         {"dsa-2048", {"", [](A) { return make_dsa_2048(); }}},
+        {"ml-dsa-44", {"", [](A) { return make_ml_dsa(44); }}},
+        {"ml-dsa-65", {"", [](A) { return make_ml_dsa(65); }}},
+        {"ml-dsa-87", {"", [](A) { return make_ml_dsa(87); }}},
+        {"wots-sha256", {"", [](A) { return make_wots_sha256(16); }}},
+        {"wots-sha256-w4", {"", [](A) { return make_wots_sha256(4); }}},
+        {"wots-shake256", {"", [](A) { return make_wots_shake256(16); }}},
+        {"wots-shake256-w4", {"", [](A) { return make_wots_shake256(4); }}},
         {"hw-ro", {"", [](A a) { return make_hw_ro(*a.hw); }, 0, true}},
         {"hw-std",
          {"k", [](A a) { return make_hw_std(*a.hw, a.number); }, ~std::uint64_t{0}, true}},

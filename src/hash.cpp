@@ -54,11 +54,20 @@ Digest sha256(Pieces pieces) {
     return digest;
 }
 
-void shake256(std::span<std::uint8_t> out, Pieces pieces) {
+Shake256::Shake256() {
     static const EVP_MD* const algorithm = fetch("SHAKE-256");
-    const Context context = start(algorithm);
-    for (const ByteView piece : pieces) absorb(context, piece);
-    check_openssl(EVP_DigestFinalXOF(context.get(), out.data(), out.size()) == 1, "hashing");
+    context_ = start(algorithm);
+}
+
+void Shake256::operator()(std::span<std::uint8_t> out, Pieces pieces) {
+    for (const ByteView piece : pieces) absorb(context_, piece);
+    check_openssl(EVP_DigestFinalXOF(context_.get(), out.data(), out.size()) == 1 &&
+                      EVP_DigestInit_ex2(context_.get(), nullptr, nullptr) == 1,
+                  "hashing");
+}
+
+void shake256(std::span<std::uint8_t> out, Pieces pieces) {
+    Shake256()(out, pieces);
 }
 
 }  // namespace fsig::detail

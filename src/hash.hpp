@@ -27,6 +27,17 @@ private:
 
 [[nodiscard]] Digest sha256(Pieces pieces);
 
+/// For many hashes in a row: it sets OpenSSL's context up once.
+class Shake256 {
+public:
+    Shake256();
+    /// `out` may be one of the pieces.
+    void operator()(std::span<std::uint8_t> out, Pieces pieces);
+
+private:
+    Owned<EVP_MD_CTX, EVP_MD_CTX_free> context_;
+};
+
 void shake256(std::span<std::uint8_t> out, Pieces pieces);
 
 }  // namespace fsig::detail

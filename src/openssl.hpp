@@ -26,4 +26,13 @@ inline void check_openssl(bool succeeded, std::string_view what) {
          reason != nullptr ? reason : "no reason given");
 }
 
+/// A refusal is an answer, and must not be left in the program's OpenSSL error queue.
+class ForgetErrors {
+public:
+    ForgetErrors() { ERR_set_mark(); }
+    ForgetErrors(const ForgetErrors&) = delete;
+    ForgetErrors& operator=(const ForgetErrors&) = delete;
+    ~ForgetErrors() { ERR_pop_to_mark(); }
+};
+
 }  // namespace fsig::detail

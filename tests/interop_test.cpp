@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "fsig/hazmat.hpp"
+#include "schemes/leaves/wots_chains.hpp"
+#include "src/codec.hpp"
 #include "tests/support/support.hpp"
 
 using namespace test;
@@ -13,6 +15,10 @@ using nlohmann::json;
 namespace {
 
 std::vector<json> rows_of(const char* file, std::size_t count) {
+    if (!std::filesystem::is_directory(FSIG_INTEROP_VECTORS)) {
+        skip("there is no " FSIG_INTEROP_VECTORS);
+        return {};
+    }
     std::istringstream lines(read_text(Path(FSIG_INTEROP_VECTORS) / file));
     std::vector<json> rows;
     for (std::string line; std::getline(lines, line);) rows.push_back(json::parse(line));
@@ -27,7 +33,6 @@ Bytes hex(const json& row, const char* field) {
 }  // namespace
 
 TEST_CASE("KES keys and signatures are cardano-base's", "[interop]") {
-    int signatures = 0;
     for (const json& row : rows_of("kes-interop.jsonl", 10)) {
         const auto scheme = make_scheme((row["scheme"] == "sum" ? "kes-sum(" : "kes-compact(") +
                                         row["depth"].dump() + ")");
@@ -37,13 +42,11 @@ TEST_CASE("KES keys and signatures are cardano-base's", "[interop]") {
         while (key.period() < period) key.update();
         CHECK(key.public_key() == hex(row, "public_key"));
         CHECK(copy_of(key.save()) == hex(row, "secret_key"));
-        if (!row.contains("signature")) continue;
+        if (row["depth"] != 6 || period.value == 1) continue;  // these have no signature
         CHECK(key.sign(hex(row, "message")) == hex(row, "signature"));
         CHECK(fsig::RawVerifier(scheme, key.public_key())
                   .verify(period, hex(row, "message"), hex(row, "signature")));
-        ++signatures;
     }
-    CHECK(signatures == 4);
 }
 
 TEST_CASE("real Cardano headers verify, each at its own period only", "[interop]") {
@@ -59,5 +62,35 @@ TEST_CASE("real Cardano headers verify, each at its own period only", "[interop]
         }
         CHECK(fsig::RawVerifier(make_scheme("kes-sum(6)"), hex(row, "public_key"))
                   .verify_many(claims) == expected);
+    }
+}
+
+TEST_CASE("WOTS+ chains are the XMSS reference code's", "[interop]") {
+    using namespace fsig::detail;
+    for (const json& row : rows_of("wots-rfc8391.jsonl", 8)) {
+        INFO(row["parameter_set"] << " on " << row["message"]);
+        const auto digest = [&](const char* field) {
+            return Reader(hex(row, field)).array<32>(field);
+        };
+        const Bytes seed = hex(row, "secret_seed");
+        const auto chains = WotsChains::make(
+            row["parameter_set"] == "WOTSP-SHA2_256" ? WotsHash::sha256 : WotsHash::shake256,
+            digest("pub_seed"), digest("address"), seed);
+        const std::vector<unsigned> digits = wots_digits(digest("message"), 16);
+        Writer starts;
+        Writer signature;
+        Writer ends;
+        for (std::uint32_t i = 0; i < digits.size(); ++i) {
+            fsig::Digest value{};
+            chains->start(value, i);
+            starts.bytes(value);
+            chains->walk(value, i, 0, digits[i]);
+            signature.bytes(value);
+            chains->walk(value, i, digits[i], 15);
+            ends.bytes(value);
+        }
+        CHECK(starts.take() == hex(row, "secret_key"));
+        CHECK(signature.take() == hex(row, "signature"));
+        CHECK(ends.take() == hex(row, "public_key"));
     }
 }

@@ -8,7 +8,9 @@ areas = [
   'files',
   'ground',
   'hw',
+  'interop',
   'leaves',
+  'post_quantum',
   'primes',
   'secrecy',
   'sequencer',
@@ -17,7 +19,6 @@ areas = [
   'stalls',
 ]
 test_sources = files(
-  'interop_test.cpp',
   'support/conformance.cpp',
   'support/main.cpp',
   'support/probe.cpp',
@@ -27,9 +28,11 @@ foreach area : areas
   test_sources += files(area + '_test.cpp')
 endforeach
 
-# Other implementations' keys and signatures, under their own licences. Without them, their tests
-# are reported as skipped.
+# Other implementations' keys and signatures, under their own licences. They may be absent.
 interop_vectors = meson.project_source_root() / '..' / 'shared' / 'vectors'
+
+# Where the system's OpenSSL lacks ML-DSA, some tests run on it too, whatever the others use.
+system_openssl = openssl.version().version_compare('<3.5') ? openssl.get_variable('libdir') : ''
 
 if catch2.found() and ntl.found()
   unit_tests = executable(
@@ -43,18 +46,21 @@ if catch2.found() and ntl.found()
     dependencies: [fsig_internal_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0'],
+    build_rpath: openssl_runtime,
     build_by_default: false,
   )
-  foreach area : areas
+  foreach area : areas + 'ml_dsa'
     test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
   endforeach
-  skip_if_absent = '[ -d "$0" ] || { echo "There are no vectors in $0"; exit 77; }; exec "$@"'
-  test(
-    'interop',
-    find_program('sh'),
-    args: ['-c', skip_if_absent, interop_vectors, unit_tests, '[interop]'],
-    timeout: 600,
-  )
+  if system_openssl != ''
+    test(
+      'system_openssl',
+      unit_tests,
+      args: '[leaves],[post_quantum]',
+      env: {'LD_LIBRARY_PATH': system_openssl},
+      timeout: 600,
+    )
+  endif
 else
   warning('Without Catch2 and NTL, the library\'s tests are left out')
 endif
@@ -65,6 +71,7 @@ if pytest.found()
     'fsig-shared',
     objects: fsig_command.extract_all_objects(recursive: false),
     dependencies: [fsig_dep, cli_dependencies],
+    build_rpath: openssl_runtime,
     build_by_default: false,
   )
   test(
@@ -76,10 +83,11 @@ if pytest.found()
       'FSIG_SHARED': shared_command.full_path(),
       'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
       'FSIG_INTEROP_VECTORS': interop_vectors,
+      'FSIG_OLD_OPENSSL': system_openssl,
       'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
       'PYTHONDONTWRITEBYTECODE': '1',
     },
-    depends: [fsig_command, shared_command, sign_and_verify, own_leaf],
+    depends: [fsig_command, shared_command, examples],
     timeout: 600,
     priority: 1,
   )
@@ -87,5 +95,5 @@ else
   warning('Without pytest, the command\'s tests are left out')
 endif
 
-test('versus-ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
+test('versus_ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
 test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)

@@ -125,6 +125,11 @@ TEST_CASE("secret keys stay under 256 KiB over Ed25519", "[stalls]") {
               .size() < 256 << 10);
 }
 
+TEST_CASE("the FROGs' secret keys stay under the paper's", "[stalls]") {
+    CHECK(largest_mmm_secret("frog", {32, 2208}) < 715840);
+    CHECK(largest_mmm_secret("frog-ml-dsa", {1312, 2420}) < 634176);
+}
+
 TEST_CASE("jumps skip what they can, and their estimates count the leaf keys", "[stalls]") {
     const probe::Watch watch;
     const auto cost = [&](const char* name, std::uint64_t from, std::uint64_t to) {

@@ -26,6 +26,10 @@ int main(int argc, char** argv) try {
         targets.insert(targets.end(), more.begin(), more.end());
     };
     if (!kes_peer.empty()) add(bench::kes_targets(kes_peer));
+    add(bench::post_quantum_targets(smoke ? 2 : 12));
+#ifdef FSIG_WITH_BOTAN
+    if (!smoke) add(bench::xmss_targets(12));
+#endif
 
     fmt::print("fsig {} on {}; one thread, and medians of {} rounds.\n\n", fsig::version(),
                bench::cpu_name(), rounds);
@@ -35,13 +39,20 @@ int main(int argc, char** argv) try {
     for (const bench::Target& target : targets) {
         if (target.name.find(only) == std::string::npos) continue;
         fsig::set_threads(0);
-        const std::vector entrants{target.ours(), target.baseline()};
+        std::vector<bench::Entrant> entrants;
+        try {
+            entrants = {target.ours(), target.baseline()};
+        } catch (const fsig::Error& error) {
+            if (error.code() != fsig::Errc::unsupported) throw;
+            fmt::print(stderr, "{} is left out: {}\n", target.name, error.what());
+            continue;
+        }
         fsig::set_threads(1);
         const auto timings = bench::race(entrants, rounds, smoke ? 0 : 0.02);
-        fmt::print("| {} | {} | {} | {} | {:.2f} | {} |\n", target.name,
+        fmt::print("| {} | {} | {} | {} | {:.3g} | {} |\n", target.name,
                    bench::duration(timings[0].median), target.baseline_name,
                    bench::duration(timings[1].median), timings[0].median / timings[1].median,
-                   target.most == 0 ? "" : fmt::format("{:.2f}", target.most));
+                   target.most == 0 ? "" : fmt::format("{:.3g}", target.most));
         static_cast<void>(std::fflush(stdout));
     }
     return 0;

@@ -43,4 +43,15 @@ Entrant verifying_for(const SharedKey& key, Memory memory) {
         }};
 }
 
+Entrant verifying_for_many(const std::string& scheme, std::uint64_t period, double checks) {
+    std::vector<Entrant> each;
+    while (each.size() < 16)
+        each.push_back(verifying_for(key_in_period(scheme, period), Memory::none));
+    return {{},
+            [each] {
+                for (const Entrant& entrant : each) entrant.run();
+            },
+            static_cast<double>(each.size()) / checks};
+}
+
 }  // namespace bench

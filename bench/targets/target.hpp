@@ -39,10 +39,21 @@ enum class Memory { none, kept };
 /// With a new verifier each time, or with one that has seen this signature's certificates.
 [[nodiscard]] Entrant verifying_for(const SharedKey& key, Memory memory);
 
+/// With a new verifier for each of several keys, since the time can depend on the signature. One
+/// operation is `checks` verifications.
+[[nodiscard]] Entrant verifying_for_many(const std::string& scheme, std::uint64_t period,
+                                         double checks = 1);
+
 /// The compositions beside libsodium's Ed25519. Trees have this depth.
 [[nodiscard]] Targets leaf_targets(unsigned depth);
 
 /// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
 [[nodiscard]] Targets kes_targets(const std::string& peer_library);
+
+/// WOTS+ beside SHA-256, and the FROGs in period 2^depth beside their leaves.
+[[nodiscard]] Targets post_quantum_targets(unsigned depth);
+
+/// frog in period 2^depth beside Botan's XMSS, in a build that found Botan.
+[[nodiscard]] Targets xmss_targets(unsigned depth);
 
 }  // namespace bench

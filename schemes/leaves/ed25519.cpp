@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "schemes/leaves/leaf.hpp"
 #include "src/codec.hpp"
 #include "src/sodium.hpp"
@@ -22,15 +20,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Bytes generate(std::span<std::uint8_t> secret, ByteView seed) const override {
-        std::ranges::copy(seed, secret.begin());
-        return derive_public(seed);
-    }
-
-    [[nodiscard]] bool is_pair(ByteView secret, ByteView public_key) const override {
-        return std::ranges::equal(derive_public(secret), public_key);
-    }
-
     [[nodiscard]] Bytes sign(ByteView secret, ByteView public_key, ByteView message,
                              ByteView /*randomness*/) const override {
         Bytes signature(crypto_sign_BYTES);

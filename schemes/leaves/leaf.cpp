@@ -1,6 +1,9 @@
 #include "schemes/leaves/leaf.hpp"
 
+#include <algorithm>
+
 #include "src/fail.hpp"
+#include "src/kdf.hpp"
 #include "src/parallel.hpp"
 
 namespace fsig::detail {
@@ -36,6 +39,7 @@ public:
         if (!known_pair_ && !matches_public_key()) {
             fail(Errc::key_mismatch, "the secret does not match the public key");
         }
+        if (leaf_.single_sign()) allow_only_one(messages, randomness);
         std::vector<Bytes> signatures(messages.size());
         parallel_if_many(messages.size(), [&](std::size_t i) {
             signatures[i] = leaf_.sign(secret_.view(), public_key_, messages[i], randomness);
@@ -58,11 +62,33 @@ public:
     void vouch() { known_pair_ = true; }
 
 private:
+    /// `SecretKey` sees to this already, but a second signature would give the key away.
+    void allow_only_one(std::span<const ByteView> messages, ByteView randomness) {
+        for (const ByteView message : messages) {
+            Digest request{};  // Declassified: the randomness may be known.
+            blake2b(request, {randomness, message});
+            if (signed_ && *signed_ != request) {
+                fail(Errc::key_spent, "a key of {} signs only once", leaf_.name());
+            }
+            signed_ = request;
+        }
+    }
+
     const Leaf& leaf_;
     Bytes public_key_;
     SecretBuffer secret_;
     mutable bool known_pair_ = false;
+    std::optional<Digest> signed_;
 };
+
+Bytes Leaf::generate(std::span<std::uint8_t> secret, ByteView seed) const {
+    std::ranges::copy(seed, secret.begin());
+    return derive_public(seed);
+}
+
+bool Leaf::is_pair(ByteView secret, ByteView public_key) const {
+    return std::ranges::equal(derive_public(secret), public_key);
+}
 
 Scheme::KeyPair Leaf::derive(ByteView seed, const Progress& /*progress*/) const {
     SecretBuffer secret(shape_.secret_bytes);

@@ -43,9 +43,11 @@ public:
 private:
     class Key;
 
-    /// Fills in the secret for `seed`, and returns its public key.
-    [[nodiscard]] virtual Bytes generate(std::span<std::uint8_t> secret, ByteView seed) const = 0;
-    [[nodiscard]] virtual bool is_pair(ByteView secret, ByteView public_key) const = 0;
+    /// Fills in the secret for `seed`, and returns its public key. A leaf whose secret is the seed
+    /// itself overrides `derive_public` in place of these two.
+    [[nodiscard]] virtual Bytes generate(std::span<std::uint8_t> secret, ByteView seed) const;
+    [[nodiscard]] virtual bool is_pair(ByteView secret, ByteView public_key) const;
+
     [[nodiscard]] virtual Bytes sign(ByteView secret, ByteView public_key, ByteView message,
                                      ByteView randomness) const = 0;
     /// Errors: `malformed`.
@@ -59,5 +61,10 @@ private:
 [[nodiscard]] SchemePtr make_dsa_2048();
 /// For 2048 or 3072 bits.
 [[nodiscard]] SchemePtr make_rsa(std::size_t modulus_bits);
+/// For w of 4 or 16.
+[[nodiscard]] SchemePtr make_wots_sha256(unsigned w);
+[[nodiscard]] SchemePtr make_wots_shake256(unsigned w);
+/// For 44, 65 or 87. Its keys and verifiers fail with `unsupported` where OpenSSL lacks it.
+[[nodiscard]] SchemePtr make_ml_dsa(unsigned set);
 
 }  // namespace fsig::detail

@@ -12,15 +12,6 @@ namespace {
 
 using Context = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
 
-/// A refusal is an answer, and must not be left in the program's OpenSSL error queue.
-class ForgetErrors {
-public:
-    ForgetErrors() { ERR_set_mark(); }
-    ForgetErrors(const ForgetErrors&) = delete;
-    ForgetErrors& operator=(const ForgetErrors&) = delete;
-    ~ForgetErrors() { ERR_pop_to_mark(); }
-};
-
 }  // namespace
 
 Bignum bignum_of(ByteView big_endian) {

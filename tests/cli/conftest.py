@@ -27,6 +27,14 @@ def run(*arguments, code=0, program=FSIG, **options):
     return result
 
 
+HAS_ML_DSA = not subprocess.run(
+    [FSIG, "raw", "vector", "--scheme=ml-dsa-44", "--seed=" + "0" * 64, "--period=0", "--message=00"],
+    capture_output=True,
+    check=False,
+).stderr.count(b"needs OpenSSL 3.5")
+needs_ml_dsa = pytest.mark.skipif(not HAS_ML_DSA, reason="ML-DSA needs OpenSSL 3.5")
+
+
 def snapshot():
     files = [path for path in Path().iterdir() if path.is_file() and path.suffix != ".lock"]
     return {path: path.read_bytes() for path in files}

@@ -1,6 +1,8 @@
 #define CATCH_CONFIG_RUNNER
-#include "tests/support/catch.hpp"
+#include "tests/support/support.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-    return Catch::Session().run(argc, argv);
+    constexpr int meson_skip = 77;
+    if (Catch::Session().run(argc, argv) != 0) return 1;
+    return test::skipped() ? meson_skip : 0;
 }

@@ -7,6 +7,19 @@
 
 namespace test {
 
+namespace {
+bool any_skipped = false;
+}
+
+void skip(std::string_view reason) {
+    WARN("skipped: " << reason);
+    any_skipped = true;
+}
+
+bool skipped() {
+    return any_skipped;
+}
+
 Bytes Random::bytes(std::size_t count) {
     Bytes out(count);
     for (auto& byte : out) byte = static_cast<std::uint8_t>(engine_());

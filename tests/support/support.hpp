@@ -17,6 +17,10 @@ using fsig::Errc;
 using fsig::Period;
 using Path = std::filesystem::path;
 
+/// Has the run reported as skipped, unless something fails. The caller then returns.
+void skip(std::string_view reason);
+[[nodiscard]] bool skipped();
+
 /// The same bytes on every run.
 class Random {
 public:

@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "schemes/leaves/leaf.hpp"
+#include "schemes/leaves/wots_chains.hpp"
+#include "src/codec.hpp"
+#include "src/kdf.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Each key has a public seed of its own, so all can have the same address.
+constexpr Digest address{};
+
+/// WOTS+. The secret is the seed. The public key is a hash of the public seed and the chains' ends,
+/// and a signature is the public seed, the message's randomizer, and a value from each chain.
+class Wots final : public Leaf {
+public:
+    Wots(WotsHash hash, unsigned w, std::size_t chains)
+        : Leaf({fmt::format("wots-{}{}", hash == WotsHash::sha256 ? "sha256" : "shake256",
+                            w == 16 ? "" : fmt::format("-w{}", w)),
+                sizeof(Digest), seed_bytes, (2 + chains) * wots_value_bytes,
+                static_cast<double>(chains * w) * (hash == WotsHash::sha256 ? 1.6e-7 : 1.4e-6)}),
+          hash_(hash),
+          w_(w),
+          chains_(chains),
+          label_(Writer().field("fsig wots key v1").field(name()).take()) {}
+
+    [[nodiscard]] bool single_sign() const override { return true; }
+
+    [[nodiscard]] Bytes derive_public(ByteView seed) const override {
+        const Seeds seeds(*this, seed);
+        const Bytes ends = values_at(seeds, std::vector<unsigned>(chains_, w_ - 1));
+        const Digest key = compress(seeds.open, ends);
+        return {key.begin(), key.end()};
+    }
+
+private:
+    struct Seeds {
+        SecretBuffer secret{2 * seed_bytes};
+        Digest open{};
+
+        Seeds(const Wots& scheme, ByteView seed) {
+            kdf(secret.span(), "fsig wots keygen v1", {seed, bytes_of(scheme.name())});
+            // Declassified: the second half is the public seed.
+            std::ranges::copy(secret.view().last(seed_bytes), open.begin());
+            secret.resize(seed_bytes);
+        }
+    };
+
+    [[nodiscard]] Bytes values_at(const Seeds& seeds, const std::vector<unsigned>& places) const {
+        const auto chains = WotsChains::make(hash_, seeds.open, address, seeds.secret.view());
+        SecretBuffer memory(wots_value_bytes);
+        const auto value = memory.span().first<wots_value_bytes>();
+        Writer out;
+        for (std::uint32_t i = 0; i < chains_; ++i) {
+            chains->start(value, i);
+            chains->walk(value, i, 0, places[i]);
+            out.bytes(value);  // Declassified: part of a signature, or a chain's end.
+        }
+        return out.take();
+    }
+
+    [[nodiscard]] Digest compress(const Digest& public_seed, ByteView ends) const {
+        return wots_hash(hash_, {label_, public_seed, ends});
+    }
+
+    /// The randomizer can't be foreseen, so a collision found beforehand forges nothing.
+    [[nodiscard]] std::vector<unsigned> digits_of(ByteView randomizer, ByteView public_key,
+                                                  ByteView message) const {
+        return wots_digits(
+            wots_hash(hash_, {wots_prefix(WotsRole::message), randomizer, public_key, message}),
+            w_);
+    }
+
+    [[nodiscard]] Bytes sign(ByteView secret, ByteView public_key, ByteView message,
+                             ByteView randomness) const override {
+        Digest randomizer{};  // Declassified: part of the signature.
+        kdf(randomizer, "fsig wots randomizer v1", {secret, randomness, sha256({message})});
+        const Seeds seeds(*this, secret);
+        const Bytes values = values_at(seeds, digits_of(randomizer, public_key, message));
+        return Writer().bytes(seeds.open).bytes(randomizer).bytes(values).take();
+    }
+
+    [[nodiscard]] Check checker(ByteView public_key) const override {
+        return [this, key = Reader(public_key).array<sizeof(Digest)>("the public key")](
+                   ByteView message, ByteView signature) {
+            Reader in(signature);
+            const auto public_seed = in.array<sizeof(Digest)>("the signature");
+            const auto digits = digits_of(in.bytes(sizeof(Digest), "the signature"), key, message);
+            const ByteView values = in.bytes(chains_ * wots_value_bytes, "the signature");
+            Bytes ends(values.begin(), values.end());
+            const auto chains = WotsChains::make(hash_, public_seed, address);
+            for (std::uint32_t i = 0; i < chains_; ++i) {
+                chains->walk(
+                    std::span(ends).subspan(i * wots_value_bytes).first<wots_value_bytes>(), i,
+                    digits[i], w_ - 1);
+            }
+            return compress(public_seed, ends) == key;
+        };
+    }
+
+    WotsHash hash_;
+    unsigned w_;
+    std::size_t chains_;
+    Bytes label_;
+};
+
+SchemePtr make_wots(WotsHash hash, unsigned w) {
+    return std::make_shared<const Wots>(hash, w, wots_digits({}, w).size());
+}
+
+}  // namespace
+
+SchemePtr make_wots_sha256(unsigned w) {
+    return make_wots(WotsHash::sha256, w);
+}
+
+SchemePtr make_wots_shake256(unsigned w) {
+    return make_wots(WotsHash::shake256, w);
+}
+
+}  // namespace fsig::detail
