@@ -9,11 +9,13 @@ void require(bool succeeded) {
 }
 
 SharedKey key_in_period(const std::string& scheme, std::uint64_t period) {
-    auto key = fsig::SecretKey::generate(
-        fsig::parameter_use(scheme) == fsig::ParameterUse::never
-            ? fsig::make_scheme(scheme)
-            : fsig::make_scheme(
-                  scheme, fsig::Parameters::generate({.periods = fsig::PeriodCount{period + 4}})));
+    const auto parameters = [] {
+        static const auto made = fsig::Parameters::generate({.periods = fsig::PeriodCount{32}});
+        return made;
+    };
+    auto key = fsig::SecretKey::generate(fsig::parameter_use(scheme) == fsig::ParameterUse::never
+                                             ? fsig::make_scheme(scheme)
+                                             : fsig::make_scheme(scheme, parameters()));
     key.advance_to(fsig::Period{period});
     return std::make_shared<fsig::SecretKey>(std::move(key));
 }

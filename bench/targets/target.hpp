@@ -29,7 +29,7 @@ void require(bool succeeded);
 
 using SharedKey = std::shared_ptr<fsig::SecretKey>;
 
-/// An HW scheme gets new parameters at the default profile.
+/// An HW scheme has the default profile, and 30 periods.
 [[nodiscard]] SharedKey key_in_period(const std::string& scheme, std::uint64_t period);
 
 [[nodiscard]] Entrant keygen_of(const std::string& scheme, unsigned threads = 1);
