@@ -4,6 +4,7 @@
 #include "src/fail.hpp"
 #include "src/random.hpp"
 #include "src/scrub.hpp"
+#include "src/withheld.hpp"
 
 namespace fsig {
 
@@ -101,13 +102,14 @@ std::vector<Bytes> SecretKey::sign_with(std::span<const ByteView> messages, Byte
     check_signable(messages.size());
     if (!scheme_->single_sign()) return state_->sign(messages, randomness);
 
-    std::vector<Bytes> signatures;
+    Withheld made;
+    made.signatures.reserve(messages.size());
     for (const ByteView& message : messages) {
-        signatures.push_back(std::move(state_->sign({&message, 1}, randomness).at(0)));
+        made.signatures.push_back(std::move(state_->sign({&message, 1}, randomness).at(0)));
         period_used_ = true;
         update();
     }
-    return signatures;
+    return made.release();
 }
 
 Bytes SecretKey::sign(ByteView message) {

@@ -9,6 +9,7 @@
 #include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
 #include "src/scrub.hpp"
+#include "src/withheld.hpp"
 
 namespace fsig {
 
@@ -53,7 +54,12 @@ Keys load_keys(const Path& path, SecretBuffer text) {
             embedded ? make_scheme(public_key.scheme()->name(), *embedded) : public_key.scheme();
         Keys keys{public_key, embedded,
                   SecretKey::load(scheme, public_key.raw(), info.period, secret)};
-        keys.secret.check();
+        try {
+            keys.secret.check();
+        } catch (const Error& error) {
+            // A key that this system can't use must still be erasable. All else checks it again.
+            if (error.code() != Errc::unsupported) throw;
+        }
         return keys;
     });
 }
@@ -84,8 +90,9 @@ public:
             statements.push_back(signatures.back().statement(data[i]));
         }
         const std::vector<ByteView> messages(statements.begin(), statements.end());
-        std::vector<Bytes> raw = in_file(path_, [&] { return key.sign_many(messages); });
+        Withheld made(in_file(path_, [&] { return key.sign_many(messages); }));
         save();
+        std::vector<Bytes> raw = made.release();
         for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
         return signatures;
     }

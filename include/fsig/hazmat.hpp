@@ -9,7 +9,8 @@ namespace fsig::hazmat {
 /// What is normally left to chance. Errors: `invalid_argument` unless it is `seed_bytes` long.
 struct FSIG_API Chosen {
     /// The key, in period 0, that `seed` stands for.
-    /// Warning: whoever keeps or guesses the seed can sign for every period.
+    /// Warning: whoever keeps or guesses the seed can sign for every period. Use a seed under one
+    /// name only, and only once for a single-sign scheme.
     [[nodiscard]] static SecretKey key(SchemePtr scheme, ByteView seed,
                                        const Progress& progress = {});
 

@@ -6,6 +6,7 @@
 #include "src/hash.hpp"
 #include "src/kdf.hpp"
 #include "src/parallel.hpp"
+#include "src/withheld.hpp"
 
 namespace fsig::detail {
 
@@ -35,9 +36,12 @@ void Part::advance_to(Period target, const Progress& progress) {
 
 std::vector<Bytes> Part::sign(std::span<const ByteView> messages, ByteView randomness,
                               ByteView suffix) const {
-    std::vector<Bytes> signatures = secret->sign(messages, randomness);
-    for (Bytes& signature : signatures)
-        signature.insert(signature.end(), suffix.begin(), suffix.end());
+    const Withheld inner(secret->sign(messages, randomness));
+    std::vector<Bytes> signatures;
+    for (const Bytes& start : inner.signatures) {
+        Bytes& signature = signatures.emplace_back(start.size() + suffix.size());
+        std::ranges::copy(suffix, std::ranges::copy(start, signature.begin()).out);
+    }
     return signatures;
 }
 

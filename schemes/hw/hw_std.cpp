@@ -73,6 +73,7 @@ public:
     std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness) override {
         const Digest digest = message_digest(key_id(), period(), messages.front());
         HwSignatures out = scheme().blank_signatures(1);
+        out.sigma1 = scheme().modulus().residues(1, Secrecy::secret);  // until the key has moved
         choose_r(out.sigma2[0], digest, randomness);
 
         const Numbers m = sizes_.chunks(digest);

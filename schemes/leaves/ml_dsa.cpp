@@ -17,7 +17,8 @@ using Context = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
 ///
 /// OpenSSL has it from 3.5 on. Everything is asked for by name, so the headers may be older than
 /// the library. OpenSSL expands the seed in memory that it wipes but may not lock, so each
-/// operation expands it anew and keeps nothing.
+/// operation expands it anew and keeps nothing. A provider that ignored the seed would give another
+/// key each time, and so fail the check that every key gets before it is stored.
 class MlDsa final : public Leaf {
 public:
     MlDsa(unsigned set, std::size_t public_key_bytes, std::size_t signature_bytes,
@@ -37,17 +38,17 @@ public:
     }
 
 private:
-    [[nodiscard]] KeyContext key_context() const {
+    [[nodiscard]] KeyContext context_or_null() const {
         const ForgetErrors forget;
-        KeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm_.c_str(), nullptr));
-        if (!context) {
-            fail(Errc::unsupported,
-                 "{} needs OpenSSL 3.5 or newer, and the libcrypto in use ({}) does not offer it; "
-                 "install a newer one, such as conda-forge's openssl, and put its lib folder in "
-                 "LD_LIBRARY_PATH, or use frog, which needs nothing more",
-                 name(), OpenSSL_version(OPENSSL_VERSION_STRING));
-        }
-        return context;
+        return KeyContext(EVP_PKEY_CTX_new_from_name(nullptr, algorithm_.c_str(), nullptr));
+    }
+
+    [[noreturn]] void fail_as_missing() const {
+        fail(Errc::unsupported,
+             "{} needs OpenSSL 3.5 or newer, and the libcrypto in use ({}) does not offer it; "
+             "install a newer one, such as conda-forge's openssl, and put its lib folder in "
+             "LD_LIBRARY_PATH; for a new key, frog needs nothing more",
+             name(), OpenSSL_version(OPENSSL_VERSION_STRING));
     }
 
     /// OpenSSL only reads the bytes.
@@ -58,7 +59,8 @@ private:
     }
 
     [[nodiscard]] Expanded expand(ByteView seed) const {
-        const KeyContext context = key_context();
+        const KeyContext context = context_or_null();
+        if (!context) fail_as_missing();
         EVP_PKEY* key = nullptr;
         check_openssl(
             EVP_PKEY_keygen_init(context.get()) == 1 &&
@@ -89,7 +91,9 @@ private:
 
     // Any bytes of its length are a public key.
     [[nodiscard]] Check checker(ByteView public_key) const override {
-        const KeyContext importer = key_context();
+        const KeyContext importer = context_or_null();
+        // Only verifying fails, so that the key's files can still be inspected and erased.
+        if (!importer) return [this](ByteView, ByteView) -> bool { fail_as_missing(); };
         EVP_PKEY* imported = nullptr;
         check_openssl(
             EVP_PKEY_fromdata_init(importer.get()) == 1 &&

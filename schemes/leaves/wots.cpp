@@ -29,7 +29,8 @@ public:
 
     [[nodiscard]] Bytes derive_public(ByteView seed) const override {
         const Seeds seeds(*this, seed);
-        const Bytes ends = values_at(seeds, std::vector<unsigned>(chains_, w_ - 1));
+        Bytes ends(chains_ * wots_value_bytes);
+        values_at(ends, seeds, std::vector<unsigned>(chains_, w_ - 1));
         const Digest key = compress(seeds.open, ends);
         return {key.begin(), key.end()};
     }
@@ -47,17 +48,17 @@ private:
         }
     };
 
-    [[nodiscard]] Bytes values_at(const Seeds& seeds, const std::vector<unsigned>& places) const {
+    void values_at(std::span<std::uint8_t> out, const Seeds& seeds,
+                   const std::vector<unsigned>& places) const {
         const auto chains = WotsChains::make(hash_, seeds.open, address, seeds.secret.view());
         SecretBuffer memory(wots_value_bytes);
         const auto value = memory.span().first<wots_value_bytes>();
-        Writer out;
         for (std::uint32_t i = 0; i < chains_; ++i) {
             chains->start(value, i);
             chains->walk(value, i, 0, places[i]);
-            out.bytes(value);  // Declassified: part of a signature, or a chain's end.
+            // Declassified: part of a signature, or a chain's end.
+            std::ranges::copy(value, out.subspan(i * wots_value_bytes).begin());
         }
-        return out.take();
     }
 
     [[nodiscard]] Digest compress(const Digest& public_seed, ByteView ends) const {
@@ -77,8 +78,11 @@ private:
         Digest randomizer{};  // Declassified: part of the signature.
         kdf(randomizer, "fsig wots randomizer v1", {secret, randomness, sha256({message})});
         const Seeds seeds(*this, secret);
-        const Bytes values = values_at(seeds, digits_of(randomizer, public_key, message));
-        return Writer().bytes(seeds.open).bytes(randomizer).bytes(values).take();
+        Writer out;
+        out.bytes(seeds.open).bytes(randomizer);
+        values_at(out.extend(chains_ * wots_value_bytes), seeds,
+                  digits_of(randomizer, public_key, message));
+        return out.take();
     }
 
     [[nodiscard]] Check checker(ByteView public_key) const override {

@@ -7,7 +7,9 @@ from conftest import FSIG, HAS_ML_DSA, inspect, needs_ml_dsa, refused, run
 
 
 def periods_of(*files):
-    return [row["period"] for row in json.loads(run("verify", "-p", "k.pub", *files, "--json").stdout)]
+    return [
+        row["period"] for row in json.loads(run("verify", "-p", "k.pub", *files, "--json").stdout)
+    ]
 
 
 def test_frog_takes_a_period_for_each_file():
@@ -62,3 +64,4 @@ def test_an_old_openssl_is_named_and_only_ml_dsa_is_lost():
         refused("verify", "-p", "k.pub", "a", says=says, **old)
         refused("sign", "-k", "k.key", "c", says=says, **old)
         assert "mmm(ml-dsa-44)" in run("inspect", "k.key", **old).stdout
+        assert "erased" in run("update", "-k", "k.key", "--to", "end", **old).stdout

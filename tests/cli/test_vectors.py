@@ -2,14 +2,20 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import VECTORS, inspect, run
+from conftest import VECTORS, inspect, needs_ml_dsa, run
 
 CODES = {"good": 0, "invalid": 1, "malformed": 2}
 
 
 def cases(name):
     rows = [json.loads(line) for line in (VECTORS / name).read_text().splitlines()]
-    return pytest.mark.parametrize("case", rows, ids=lambda row: row["name"])
+    marked = [
+        pytest.param(
+            row, id=row["name"], marks=needs_ml_dsa if "ml-dsa" in row.get("scheme", "") else ()
+        )
+        for row in rows
+    ]
+    return pytest.mark.parametrize("case", marked)
 
 
 @cases("raw.jsonl")
