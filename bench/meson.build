@@ -2,6 +2,7 @@ subdir('paper')
 
 versus_ntl = disabler()
 targets = disabler()
+fsig_bench = disabler()
 if not get_option('bench').disabled()
   timing_dep = declare_dependency(
     link_with: static_library(
@@ -20,4 +21,14 @@ if not get_option('bench').disabled()
     build_rpath: openssl_runtime,
   )
   subdir('targets')
+  subdir('compare')
+  fsig_bench = executable(
+    'fsig-bench',
+    compare_sources,
+    dependencies: [cli_dependencies, timing_dep, fsig_internal_dep],
+    # What is timed is in the library.
+    override_options: ['optimization=1'],
+    build_rpath: openssl_runtime,
+    install: true,
+  )
 endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <vector>
 
@@ -19,7 +20,27 @@ struct Timing {
     double least;
     double median;
     double most;
+
+    /// Of at least one.
+    [[nodiscard]] static Timing of(std::vector<double> times);
 };
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(Clock::now() - start_).count();
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+[[nodiscard]] double seconds_for(const auto& action) {
+    const Stopwatch watch;
+    action();
+    return watch.seconds();
+}
 
 /// Times the entrants in turn, round after round, so that a change in the machine's pace falls on
 /// them all alike. In each round an entrant runs for at least `stretch_seconds`.

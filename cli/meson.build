@@ -3,25 +3,28 @@ cli_sources = files(
   'cardano.cpp',
   'commands.cpp',
   'inspect.cpp',
-  'interrupts.cpp',
   'keygen.cpp',
   'main.cpp',
-  'progress_bar.cpp',
   'raw.cpp',
-  'report.cpp',
   'setup.cpp',
   'sign.cpp',
   'update.cpp',
-  'values.cpp',
   'verify.cpp',
 )
-cli_dependencies = [cli11, fmt, json]
+# What the benchmark shares with the command.
+terminal = static_library(
+  'terminal',
+  files('interrupts.cpp', 'progress_bar.cpp', 'report.cpp', 'values.cpp'),
+  include_directories: public_headers,
+  dependencies: fmt,
+)
+cli_dependencies = [declare_dependency(link_with: terminal), cli11, fmt, json]
 
 # Linked statically, so that the command can be copied anywhere on its own.
 fsig_command = executable(
   'fsig',
   cli_sources,
-  dependencies: [fsig_static_dep, cli_dependencies],
+  dependencies: [cli_dependencies, fsig_static_dep],
   build_rpath: openssl_runtime,
   install: true,
 )

@@ -81,7 +81,7 @@ void print_line(std::string_view line) {
 }
 
 void print_problem(std::string_view line) {
-    write_to(stderr, "fsig: " + escaped(line) + "\n");
+    write_to(stderr, std::string(program_name) + ": " + escaped(line) + "\n");
 }
 
 bool print_verbatim(std::string_view text) {

@@ -13,6 +13,9 @@
 /// names, comments and errors can all hold a stranger's bytes.
 namespace cli {
 
+/// What each line on standard error starts with.
+inline std::string_view program_name = "fsig";
+
 enum class Exit { done = 0, not_verified = 1, bad_input = 2, key_refuses = 3, untrusted = 4 };
 
 /// The one to exit with when both apply.
@@ -33,7 +36,7 @@ void say(fmt::format_string<Args...> format, Args&&... args) {
     print_line(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// A line on standard error, after "fsig: ".
+/// A line on standard error, after the program's name.
 template <class... Args>
 void complain(fmt::format_string<Args...> format, Args&&... args) {
     print_problem(fmt::format(format, std::forward<Args>(args)...));

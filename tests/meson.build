@@ -10,6 +10,7 @@ areas = [
   'hw',
   'interop',
   'leaves',
+  'metrics',
   'post_quantum',
   'primes',
   'secrecy',
@@ -70,24 +71,36 @@ if pytest.found()
   shared_command = executable(
     'fsig-shared',
     objects: fsig_command.extract_all_objects(recursive: false),
-    dependencies: [fsig_dep, cli_dependencies],
+    dependencies: [cli_dependencies, fsig_dep],
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
+  environment = {
+    'FSIG': fsig_command.full_path(),
+    'FSIG_SHARED': shared_command.full_path(),
+    'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
+    'FSIG_INTEROP_VECTORS': interop_vectors,
+    'FSIG_OLD_OPENSSL': system_openssl,
+    'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
+    'PYTHONDONTWRITEBYTECODE': '1',
+  }
+  pytest_arguments = ['-q', '-rs', '-p', 'no:cacheprovider']
+  bench_tests = meson.current_source_dir() / 'cli' / 'test_bench.py'
   test(
     'command',
     pytest,
-    args: ['-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
-    env: {
-      'FSIG': fsig_command.full_path(),
-      'FSIG_SHARED': shared_command.full_path(),
-      'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
-      'FSIG_INTEROP_VECTORS': interop_vectors,
-      'FSIG_OLD_OPENSSL': system_openssl,
-      'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
-      'PYTHONDONTWRITEBYTECODE': '1',
-    },
+    args: [pytest_arguments, meson.current_source_dir() / 'cli', '--ignore', bench_tests],
+    env: environment,
     depends: [fsig_command, shared_command, examples],
+    timeout: 600,
+    priority: 1,
+  )
+  test(
+    'bench',
+    pytest,
+    args: [pytest_arguments, bench_tests],
+    env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
+    depends: [fsig_command, fsig_bench],
     timeout: 600,
     priority: 1,
   )

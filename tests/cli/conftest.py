@@ -28,7 +28,15 @@ def run(*arguments, code=0, program=FSIG, **options):
 
 
 HAS_ML_DSA = not subprocess.run(
-    [FSIG, "raw", "vector", "--scheme=ml-dsa-44", "--seed=" + "0" * 64, "--period=0", "--message=00"],
+    [
+        FSIG,
+        "raw",
+        "vector",
+        "--scheme=ml-dsa-44",
+        "--seed=" + "0" * 64,
+        "--period=0",
+        "--message=00",
+    ],
     capture_output=True,
     check=False,
 ).stderr.count(b"needs OpenSSL 3.5")

@@ -1,0 +1,160 @@
+#include "bench/compare/candidates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "bench/describe.hpp"
+
+namespace bench {
+namespace {
+
+bool is_post_quantum(const std::string& name) {
+    return std::ranges::none_of(
+        std::array{"hw-", "ed25519", "ecdsa-", "rsa-", "dsa-2048", "kes-"},
+        [&](const char* part) { return name.find(part) != std::string::npos; });
+}
+
+/// The job as one scheme would do it: a single-sign key spends a period on every signature.
+Job as_done_by(Job job, bool single_sign) {
+    if (!single_sign || job.signatures <= 1) return job;
+    for (std::uint64_t* periods : {&job.needed, &job.expected}) {
+        const double many = std::ceil(static_cast<double>(*periods) * job.signatures);
+        *periods = many < 0x1p64 ? static_cast<std::uint64_t>(many) : ~std::uint64_t{0};
+    }
+    job.signatures = 1;
+    return job;
+}
+
+/// Gathers the candidates, with a model to measure for each that may do.
+class Field {
+public:
+    Field(const Job& job, const Common& common)
+        : job_(job), common_(common), ml_dsa_missing_(ml_dsa_problem()) {}
+
+    void add_families(const std::string& leaf, std::initializer_list<Family> families) {
+        const Job job = as_done_by(job_, fsig::make_scheme(leaf)->single_sign());
+        const auto depth = std::max(1U, static_cast<unsigned>(std::bit_width(job.needed - 1)));
+        for (const Family family : families) {
+            if (family == Family::isum && depth == 64) continue;
+            add(member_name(family, depth, leaf),
+                [&] { return model_for(family, depth, leaf, common_.quick ? 0.05 : 0.5); });
+        }
+    }
+
+    void add(const std::string& name, const std::function<Subject()>& make_model = {}) {
+        Candidate candidate{name};
+        const bool single_sign =
+            subject_named(name, common_.profile, fsig::PeriodCount{2}).scheme->single_sign();
+        const Job job = as_done_by(job_, single_sign);
+        if (fsig::parameter_use(name) != fsig::ParameterUse::never) {
+            // A power of two would come two short.
+            candidate.setup_periods = fsig::setup_periods(
+                fsig::PeriodCount{std::min(job.needed | 1, fsig::max_setup_periods.value)});
+        }
+        const Subject real = subject_named(name, common_.profile,
+                                           candidate.setup_periods.value_or(fsig::PeriodCount{}));
+        candidate.objection = objection_to(*real.scheme, job, candidate.setup_periods.has_value());
+        if (candidate.objection.empty()) {
+            entries_.push_back({candidate, real.scheme, job});
+            models_.push_back(make_model ? make_model() : real);
+        } else {
+            refused_.push_back(candidate);
+        }
+    }
+
+    [[nodiscard]] Ranking rank() {
+        for (const char* leaf : {"ed25519", "ecdsa-p256", "rsa-3072", "ml-dsa-44", "wots-sha256"}) {
+            // WOTS+ signs once, so it stands in only where there is no other.
+            const bool wots = leaf[0] == 'w';
+            if (wots ? job_.post_quantum && ml_dsa_missing_ : objection_to_parts(leaf).empty())
+                models_.push_back(subject_named(leaf));
+        }
+        const auto lives = measure(
+            models_, common_.quick ? Effort{1, 33, 0.1} : Effort{3, 129, 0.4}, common_.progress);
+
+        Ranking ranking{{}, "", HUGE_VAL};
+        for (std::size_t i = 0; i < entries_.size(); ++i) {
+            auto& [candidate, scheme, job] = entries_[i];
+            candidate.costs = project(lives[i], *scheme, job.expected);
+            candidate.seconds = m3_star(candidate.costs.costs(job.expected, job.cached),
+                                        job.verifications, job.signatures);
+            if (const double worst = project(lives[i], *scheme, job.needed).worst_update.value;
+                worst > job.most_update_seconds.value_or(HUGE_VAL)) {
+                candidate.objection = "its worst update takes " + duration(worst);
+            }
+            (candidate.objection.empty() ? ranking.candidates : refused_).push_back(candidate);
+        }
+        std::ranges::stable_sort(ranking.candidates, {}, &Candidate::seconds);
+        ranking.candidates.insert(ranking.candidates.end(), refused_.begin(), refused_.end());
+
+        for (const Lifetime& leaf : std::span(lives).subspan(entries_.size())) {
+            const fsig::Scheme& scheme = *leaf.subject.scheme;
+            const double for_each_key =
+                scheme.single_sign() ? 1 : job_.signatures * static_cast<double>(job_.expected);
+            const double seconds = m3(project(leaf, scheme, 1).costs(1, job_.cached),
+                                      job_.verifications, for_each_key);
+            if (seconds < ranking.plain_seconds) {
+                ranking.plain_name = scheme.name();
+                ranking.plain_seconds = seconds;
+            }
+        }
+        return ranking;
+    }
+
+private:
+    [[nodiscard]] std::string objection_to_parts(const std::string& name) const {
+        if (job_.post_quantum && !is_post_quantum(name)) return "it is not post-quantum";
+        if (ml_dsa_missing_ && name.find("ml-dsa") != std::string::npos)
+            return "it needs OpenSSL 3.5";
+        return "";
+    }
+
+    [[nodiscard]] std::string objection_to(const fsig::Scheme& scheme, const Job& job,
+                                           bool has_setup) const {
+        if (std::string objection = objection_to_parts(scheme.name()); !objection.empty())
+            return objection;
+        if (job.no_trusted_setup && has_setup) return "it needs a setup";
+        if (scheme.weakness()) return "it would be weak";
+        if (scheme.periods().value < job.needed)
+            return fmt::format("it has {} periods, and needs {}", scheme.periods().value,
+                               job.needed);
+        if (scheme.estimate().keygen_seconds > fsig::max_keygen_seconds)
+            return "its keygen would take over an hour";
+        const std::size_t bytes = std::max(scheme.signature_bytes({}),
+                                           scheme.signature_bytes(fsig::Period{job.needed - 1}));
+        return bytes > job.most_signature_bytes.value_or(bytes)
+                   ? fmt::format("its signatures reach {} bytes", bytes)
+                   : "";
+    }
+
+    struct Entry {
+        Candidate candidate;
+        fsig::SchemePtr scheme;
+        Job job;
+    };
+
+    Job job_;
+    const Common& common_;
+    bool ml_dsa_missing_;
+    std::vector<Entry> entries_;
+    std::vector<Subject> models_;  // one for each entry, and then the plain signatures
+    std::vector<Candidate> refused_;
+};
+
+}  // namespace
+
+Ranking rank(const Job& job, const std::vector<std::string>& more, const Common& common) {
+    Field field(job, common);
+    for (const std::string& name : more) field.add(name);
+    for (const char* name : {"hw-ro", "hw-std", "hw-hybrid"}) field.add(name);
+    for (const char* leaf : {"ed25519", "ecdsa-p256"})
+        field.add_families(leaf, {Family::isum, Family::product, Family::bmtree, Family::mmm});
+    for (const char* leaf : {"rsa-3072", "ml-dsa-44", "wots-sha256"})
+        field.add_families(leaf, {Family::isum, Family::product, Family::mmm});
+    return field.rank();
+}
+
+}  // namespace bench

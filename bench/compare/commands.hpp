@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fsig/fsig.hpp"
+
+/// What fsig-bench was asked to do.
+namespace bench {
+
+enum class Format { text, csv, json };
+
+struct Common {
+    bool quick = false;
+    Format format = Format::text;
+    fsig::Profile profile;
+    fsig::Progress progress;
+    /// Ends the reports of progress, before any output.
+    std::function<void()> finished;
+};
+
+/// Times whole lives of keys, and prints them.
+struct Comparison {
+    std::vector<std::string> schemes;  ///< the default set if empty
+    std::optional<std::uint64_t> periods, walk;
+    std::optional<unsigned> runs;
+    bool scaling = false;
+
+    void run(const Common& common) const;
+};
+
+/// Ranks the schemes for one job.
+struct Advice {
+    std::optional<std::string> preset;
+    std::optional<double> verifications, signatures;  ///< R1 and R2*
+    std::optional<std::uint64_t> needed, expected, most_signature_bytes;
+    std::optional<double> most_update_seconds;
+    bool post_quantum = false;
+    bool no_trusted_setup = false;
+    bool cached = false;
+    std::vector<std::string> schemes;  ///< besides the usual candidates
+
+    void run(const Common& common) const;
+};
+
+[[nodiscard]] std::vector<std::string> preset_names();
+[[nodiscard]] std::vector<std::string> table_names();
+
+/// One of the papers' tables, with our figures beside theirs.
+void print_table(const std::string& name, const Common& common);
+
+}  // namespace bench

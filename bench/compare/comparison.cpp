@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "bench/compare/projection.hpp"
+#include "bench/compare/scaling.hpp"
+#include "bench/describe.hpp"
+#include "cli/progress_bar.hpp"
+
+namespace bench {
+namespace {
+
+/// A quick run's shares of its 30 seconds. The rest is for the scaling, and for a slower machine.
+constexpr double quick_setup_seconds = 7;
+constexpr double quick_keygen_seconds = 6;
+constexpr double quick_walk_seconds = 5;
+
+bool needs_setup(const std::string& name) {
+    return fsig::parameter_use(name) != fsig::ParameterUse::never;
+}
+
+std::vector<std::string> default_schemes(std::uint64_t periods, bool quick) {
+    const auto depth = static_cast<unsigned>(std::bit_width(periods - 1));
+    std::vector<std::string> names{"ed25519",   "ecdsa-p256", "rsa-3072", "wots-sha256",
+                                   "ml-dsa-44", "hw-ro",      "hw-std",   "hw-hybrid"};
+    for (const Family family : {Family::isum, Family::product, Family::bmtree, Family::mmm})
+        names.push_back(member_name(family, depth, "ed25519"));
+    names.insert(names.end(), {fmt::format("kes-sum({})", depth), "frog", "frog-ml-dsa"});
+    if (!quick) names.emplace_back("frog-star");
+    if (const auto missing = ml_dsa_problem()) {
+        cli::complain("note: the schemes over ML-DSA are left out: {}", *missing);
+        std::erase_if(names, [](const std::string& name) {
+            return name.find("ml-dsa") != std::string::npos || name == "frog-star";
+        });
+    }
+    return names;
+}
+
+/// The effort asked for, or less if that would not be quick.
+Effort effort_for(const Comparison& command, bool quick, const std::vector<Subject>& subjects) {
+    Effort effort{command.runs.value_or(quick ? 3 : 5), command.walk.value_or(quick ? 256 : 1024)};
+    if (!quick) return effort;
+    double keygens = 0;
+    for (const Subject& subject : subjects)
+        keygens += seconds_to_measure(*subject.scheme, {1, 2, 0.01});
+    if (keygens > quick_keygen_seconds) {
+        cli::wrong_usage("making these keys takes about {}, which is too long for --quick",
+                         cli::rough_duration(keygens));
+    }
+    effort.runs = std::min(effort.runs, static_cast<unsigned>(quick_keygen_seconds / keygens));
+    effort.walk_seconds =
+        quick_walk_seconds / effort.runs / std::max(1.0, static_cast<double>(subjects.size()) / 2);
+    return effort;
+}
+
+struct Setups {
+    std::optional<TimedSetup> last;
+    std::vector<double> seconds;
+};
+
+Json row_of(const Lifetime& life, const Setups& setups) {
+    const fsig::Scheme& scheme = *life.subject.scheme;
+    Json row{{"scheme", life.subject.label},         {"name", scheme.name()},
+             {"basis", name_of(life.subject.basis)}, {"periods", scheme.periods().value},
+             {"periods_walked", life.walked},        {"single_sign", scheme.single_sign()}};
+    const auto add = [&](const std::string& name, const std::optional<Timing>& timing) {
+        row[name + "_us"] = timing ? Json(microseconds(timing->median)) : Json();
+        row[name + "_min_us"] = timing ? Json(microseconds(timing->least)) : Json();
+        row[name + "_max_us"] = timing ? Json(microseconds(timing->most)) : Json();
+    };
+    const bool set_up = needs_setup(life.subject.label) && setups.last;
+    add("setup", set_up ? std::optional(Timing::of(setups.seconds)) : std::nullopt);
+    add("keygen", life.keygen);
+    add("update", life.update);
+    add("update_worst", life.worst_update);
+    add("sign", life.sign);
+    add("verify", life.verify);
+    add("verify_cached", life.verify_cached);
+    row.update(
+        {{"signature_bytes", life.signature_bytes},
+         {"public_key_bytes", scheme.public_key_bytes()},
+         {"secret_key_bytes", life.secret_key_bytes},
+         {"parameters_bytes", set_up ? Json(setups.last->parameters.encode().size()) : Json()},
+         {"updates_us", Json::array()}});
+    for (const double seconds : life.updates) row["updates_us"].push_back(microseconds(seconds));
+    return row;
+}
+
+std::string with_spread(const Timing& timing) {
+    if (timing.median == 0) return "-";
+    if (timing.least == timing.most) return duration(timing.median);
+    return fmt::format("{} ({:.0f}%)", duration(timing.median),
+                       100 * (timing.most - timing.least) / timing.median);
+}
+
+void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const Effort& effort) {
+    cli::say("{}", machine_line());
+    cli::say(
+        "Medians of {} runs; in brackets, the slowest run less the fastest. Sizes are raw bytes.",
+        effort.runs);
+    if (setups.last) {
+        const fsig::Domain& domain = setups.last->parameters.domain();
+        cli::say("The HW setup, for {} periods at {}: {}; {} bytes of parameters.",
+                 domain.periods().value, domain.profile().name(),
+                 with_spread(Timing::of(setups.seconds)), setups.last->parameters.encode().size());
+    }
+    cli::say("");
+    std::vector<TextRow> rows{{"Scheme", "Periods lived", "Keygen", "Update", "Worst update",
+                               "Sign", "Verify", "Verify, cached", "Signature", "Public key",
+                               "Secret key"}};
+    for (const Lifetime& life : lives) {
+        rows.push_back({life.subject.label, std::to_string(life.walked), with_spread(life.keygen),
+                        with_spread(life.update), with_spread(life.worst_update),
+                        with_spread(life.sign), with_spread(life.verify),
+                        with_spread(life.verify_cached), std::to_string(life.signature_bytes),
+                        std::to_string(life.subject.scheme->public_key_bytes()),
+                        std::to_string(life.secret_key_bytes)});
+    }
+    print_rows(rows);
+}
+
+void print_scaling(const Json& scaling) {
+    std::vector<TextRow> rows{{"Family", "Periods", "Keygen", "Update", "Verify", "Signature"}};
+    for (const Json& point : scaling) {
+        const auto time = [&](const std::string& name) {
+            if (!point.contains(name + "_us")) return std::string("-");
+            return marked(
+                {point[name + "_us"].get<double>() / 1e6,
+                 point[name + "_basis"] == "extrapolated" ? Basis::extrapolated : Basis::measured});
+        };
+        rows.push_back(
+            {point["family"],
+             fmt::format("2^{}", std::countr_zero(point["periods"].get<std::uint64_t>())),
+             time("keygen"), time("update"), time("verify"),
+             point.contains("signature_bytes") ? point["signature_bytes"].dump() : "-"});
+    }
+    std::stable_sort(rows.begin() + 1, rows.end(),
+                     [](const TextRow& a, const TextRow& b) { return a[0] < b[0]; });
+    cli::print_verbatim(
+        "\nOver whole lives, with trees over Ed25519; x marks an extrapolation.\n\n");
+    print_rows(rows);
+}
+
+}  // namespace
+
+void Comparison::run(const Common& common) const {
+    const fsig::PeriodCount count{periods.value_or(common.quick ? 1 << 10 : 1 << 16)};
+    static_cast<void>(cli::about("--periods", [&] { return fsig::setup_periods(count); }));
+    std::vector<Subject> subjects;
+    for (const std::string& name :
+         schemes.empty() ? default_schemes(count.value, common.quick) : schemes) {
+        const fsig::Scheme& scheme =
+            *subjects.emplace_back(subject_named(name, common.profile, count)).scheme;
+        fsig::check_keygen(scheme);
+        if (scheme.name().find("ml-dsa") != std::string::npos && ml_dsa_problem())
+            cli::wrong_usage("{}", *ml_dsa_problem());
+    }
+    const bool any_setup = std::ranges::any_of(subjects, needs_setup, &Subject::label);
+    const bool with_scaling = scaling && common.format != Format::csv;
+    const Effort effort = effort_for(*this, common.quick, subjects);
+    if (!common.quick) {
+        double seconds = with_scaling ? scaling_seconds : 0;
+        if (any_setup) seconds += effort.runs * (3 + 1.2e-5 * static_cast<double>(count.value));
+        for (const Subject& subject : subjects)
+            seconds += seconds_to_measure(*subject.scheme, effort);
+        cli::complain("this will take about {}; --quick takes under 30 s",
+                      cli::rough_duration(seconds));
+    }
+
+    Setups setups;
+    for (unsigned run = 0; any_setup && run < (common.quick ? 1 : effort.runs); ++run) {
+        setups.last = timed_setup(common.profile, count,
+                                  common.quick ? quick_setup_seconds : HUGE_VAL, common.progress);
+        if (setups.last) setups.seconds.push_back(setups.last->seconds);
+    }
+    for (Subject& subject : subjects) {
+        if (!setups.last || !needs_setup(subject.label)) continue;
+        subject = {subject.label, fsig::make_scheme(subject.label, setups.last->parameters)};
+    }
+    const std::vector<Lifetime> lives = measure(subjects, effort, common.progress);
+    const Json growth = with_scaling ? measure_scaling(common, setups.last) : Json::array();
+    common.finished();
+    if (any_setup && !setups.last) {
+        cli::complain(
+            "note: the setup was too slow for --quick, so the HW keys are on shaped parameters");
+    }
+
+    Json results = Json::array();
+    for (const Lifetime& life : lives) results.push_back(row_of(life, setups));
+    if (common.format == Format::json) {
+        cli::print_json(
+            {{"machine", machine()},
+             {"settings",
+              {{"runs", effort.runs}, {"quick", common.quick}, {"profile", common.profile.name()}}},
+             {"results", results},
+             {"scaling", growth}});
+    } else if (common.format == Format::csv) {
+        for (Json& row : results) row.update(machine());
+        print_csv(results);
+    } else {
+        print_text(lives, setups, effort);
+        if (with_scaling) print_scaling(growth);
+    }
+}
+
+}  // namespace bench

@@ -1,0 +1,162 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "bench/compare/commands.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/report.hpp"
+#include "cli/values.hpp"
+
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  fsig-bench --quick
+  fsig-bench --scheme hw-ro --scheme 'mmm(ed25519)' --periods 2^20
+  fsig-bench --json > results.json && scripts/report results.json -o report.html
+  fsig-bench advise --preset receipts --no-trusted-setup
+  fsig-bench table hw-2)";
+
+/// A whole number within bounds.
+template <class T>
+CLI::Option* count(CLI::App& app, const std::string& flag, std::optional<T>& target,
+                   std::uint64_t least, std::uint64_t most, const char* help) {
+    return app
+        .add_option_function<std::string>(
+            flag,
+            [=, &target](const std::string& text) {
+                const std::uint64_t value = cli::parse_number(flag, text);
+                if (value < least || value > most)
+                    cli::wrong_usage("{}: {} is not from {} to {}", flag, text, least, most);
+                target = static_cast<T>(value);
+            },
+            help)
+        ->type_name("N");
+}
+
+void amount(CLI::App& app, const std::string& flag, std::optional<double>& target, double unit,
+            const char* help) {
+    app.add_option_function<double>(
+           flag,
+           [=, &target](double value) {
+               if (!(value >= 1e-9 && value <= 1e15))
+                   cli::wrong_usage("{}: {} is not from 1e-9 to 1e15", flag, value);
+               target = value * unit;
+           },
+           help)
+        ->type_name("X");
+}
+
+CLI::App& add_advice(CLI::App& parent, bench::Advice& advice) {
+    constexpr std::uint64_t any = ~std::uint64_t{0};
+    CLI::App& app =
+        *parent.add_subcommand("advise", "Rank the schemes for a job, and print the keygen line");
+    app.add_option("--preset", advice.preset, "One of Cronin et al.'s cases; other flags change it")
+        ->check(CLI::IsMember(bench::preset_names()));
+    amount(app, "--verifications-per-signature", advice.verifications, 1, "R1; it may be below 1");
+    amount(app, "--signatures-per-update", advice.signatures, 1, "R2*; it may be below 1");
+    count(app, "--periods", advice.needed, 1, any, "Periods that the key must have");
+    count(app, "--expected-periods", advice.expected, 1, any,
+          "Periods that it will probably use (default: all)");
+    count(app, "--max-signature-bytes", advice.most_signature_bytes, 1, any,
+          "Of the raw signature");
+    amount(app, "--max-update-ms", advice.most_update_seconds, 1e-3, "Of the worst update");
+    app.add_flag("--post-quantum", advice.post_quantum,
+                 "Only schemes that resist a quantum computer");
+    app.add_flag("--no-trusted-setup", advice.no_trusted_setup, "Only schemes with no setup");
+    app.add_flag("--cached", advice.cached,
+                 "Verifiers live long, and remember certificates and tables");
+    app.add_option("--scheme", advice.schemes, "Another candidate; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    return app;
+}
+
+void run(int argc, char** argv) {
+    bench::Common common;
+    bench::Comparison comparison;
+    bench::Advice advice;
+    std::string table;
+    std::optional<unsigned> threads;
+
+    CLI::App app("Times forward-secure signature schemes, and says which to use.", "fsig-bench");
+    app.set_version_flag("--version", "fsig-bench " + std::string(fsig::version()));
+    app.footer(examples)->require_subcommand(0, 1)->fallthrough();
+    app.add_flag("--quick", common.quick, "Fewer and shorter runs; a comparison ends within 30 s");
+    CLI::Option* json = app.add_flag_callback(
+        "--json", [&] { common.format = bench::Format::json; }, "Print JSON");
+    app.add_flag_callback(
+           "--csv", [&] { common.format = bench::Format::csv; }, "Print CSV")
+        ->excludes(json);
+    count(app, "--threads", threads, 1, fsig::max_threads, "Use N threads (default: 1)");
+    app.add_option_function<std::string>(
+           "--backend", [](const std::string& name) { fsig::set_backend(name); },
+           "portable, avx2 or avx512-ifma (default: the fastest here)")
+        ->type_name("NAME");
+    CLI::Option* profile =
+        app.add_option_function<std::string>(
+               "--profile",
+               [&](const std::string& name) { common.profile = fsig::Profile::named(name); },
+               "Of the HW schemes: rsa3072 (default), rsa2048 or paper")
+            ->type_name("NAME");
+    const std::array own{
+        app.add_option("--scheme", comparison.schemes,
+                       "A scheme to time; may be repeated (default: 16 of them)")
+            ->type_name("NAME")
+            ->allow_extra_args(false),
+        count(app, "--periods", comparison.periods, 2, fsig::max_setup_periods.value,
+              "Of the HW setup and the default trees (default: 2^16; quick: 2^10)"),
+        count(app, "--walk", comparison.walk, 2, 1 << 20,
+              "Live through a key's first N periods (default: 1024; quick: 256)"),
+        count(app, "--runs", comparison.runs, 1, 100,
+              "New keys of each scheme (default: 5; quick: 3)"),
+        app.add_flag("--scaling", comparison.scaling,
+                     "Also time each family from 2^12 to 2^32 periods, as the default set does")};
+
+    CLI::App& advise = add_advice(app, advice);
+    CLI::App& tables =
+        *app.add_subcommand("table", "One of the papers' tables, with our figures beside theirs");
+    tables.add_option("NAME", table, "Which")
+        ->required()
+        ->check(CLI::IsMember(bench::table_names()));
+    tables.excludes(profile);
+    for (CLI::Option* option : own) {
+        option->group("Comparison");
+        advise.excludes(option);
+        tables.excludes(option);
+    }
+    for (CLI::App* command : {&advise, &tables})
+        command->footer("--quick, --json, --csv, --threads and --backend apply here too.");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return;
+    } catch (const CLI::ParseError& error) {
+        cli::wrong_usage("{}; see `fsig-bench --help`", error.what());
+    }
+    fsig::set_threads(threads.value_or(1));
+    std::optional<cli::ProgressBar> bar(std::in_place);
+    common.progress = bar->callback();
+    common.finished = [&] { bar.reset(); };
+    if (advise.parsed()) return advice.run(common);
+    if (tables.parsed()) return bench::print_table(table, common);
+    comparison.scaling = comparison.scaling || comparison.schemes.empty();
+    comparison.run(common);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    cli::program_name = "fsig-bench";
+    try {
+        run(argc, argv);
+        if (std::ferror(stdout) == 0) return 0;
+        cli::complain("standard output: cannot write it");
+    } catch (const cli::Interrupted& interrupt) {
+        static_cast<void>(std::raise(interrupt.signal));
+    } catch (const std::exception& error) {
+        cli::complain("{}", error.what());
+    }
+    return static_cast<int>(cli::Exit::bad_input);
+}

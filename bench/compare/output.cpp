@@ -1,0 +1,93 @@
+#include "bench/compare/output.hpp"
+
+#include <gmp.h>
+#include <openssl/crypto.h>
+#include <sodium.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/describe.hpp"
+
+namespace bench {
+namespace {
+
+std::string csv_field(const Json& value) {
+    if (!value.is_string()) return value.is_null() ? "" : value.dump();
+    const std::string text = cli::escaped(value.get<std::string>());
+    // A spreadsheet would take these as the start of a formula.
+    std::string field = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
+    for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+    return field + '"';
+}
+
+}  // namespace
+
+Json machine() {
+    return {{"cpu", cpu_name()},
+            {"backend", fsig::backend()},
+            {"threads", fsig::threads()},
+            {"fsig", fsig::version()},
+            {"gmp", gmp_version},
+            {"openssl", OpenSSL_version(OPENSSL_VERSION_STRING)},
+            {"libsodium", sodium_version_string()},
+            {"compiler", __VERSION__}};
+}
+
+std::string machine_line() {
+    std::string line;
+    const Json facts = machine();
+    for (const auto& [name, value] : facts.items()) {
+        line += fmt::format("{}{} {}", line.empty() ? "" : "; ", name,
+                            value.is_string() ? value.get<std::string>() : value.dump());
+    }
+    return line;
+}
+
+double microseconds(double seconds) {
+    return std::round(seconds * 1e9) / 1e3;
+}
+
+const char* mark_of(Basis basis) {
+    return basis == Basis::measured ? "m" : basis == Basis::shaped ? "s" : "x";
+}
+
+std::string marked(const Figure& figure) {
+    return duration(figure.value) + (figure.basis == Basis::extrapolated ? " x" : "");
+}
+
+void print_rows(const std::vector<TextRow>& rows) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const TextRow& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i)
+            widths[i] = std::max(widths[i], cli::escaped(row[i]).size());
+    }
+    for (const TextRow& row : rows) {
+        std::string line = "|";
+        for (std::size_t i = 0; i < row.size(); ++i)
+            line += fmt::format(" {:<{}} |", cli::escaped(row[i]), widths[i]);
+        if (&row == &rows.front()) {
+            line += "\n|";
+            for (const std::size_t width : widths) line += std::string(width + 2, '-') + "|";
+        }
+        cli::print_verbatim(line + "\n");
+    }
+}
+
+void print_csv(const Json& objects) {
+    if (objects.empty()) return;
+    std::vector<std::string> columns;
+    std::string text;
+    for (const auto& [name, value] : objects.front().items()) {
+        if (!value.is_primitive()) continue;
+        text += (columns.empty() ? "" : ",") + name;
+        columns.push_back(name);
+    }
+    for (const Json& object : objects) {
+        for (const std::string& name : columns)
+            text += (&name == &columns.front() ? "\n" : ",") + csv_field(object.at(name));
+    }
+    cli::print_verbatim(text + "\n");
+}
+
+}  // namespace bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "bench/compare/metrics.hpp"
+#include "bench/compare/setups.hpp"
+
+/// From what could be measured to a larger key, or a longer life.
+namespace bench {
+
+struct Projection {
+    Figure keygen, update, worst_update, sign, verify, verify_cached;  ///< in seconds
+    std::size_t signature_bytes;  ///< in the last period of the life
+
+    [[nodiscard]] Costs costs(std::uint64_t life, bool cached = false) const {
+        return {keygen.value, sign.value, (cached ? verify_cached : verify).value,
+                amortised_update(keygen.value, update.value, static_cast<double>(life))};
+    }
+};
+
+/// The costs of `real` through its first `life` periods. `model` is a life of the same scheme, or
+/// of one that signs and verifies alike but has smaller trees. Keygen and updates are scaled by the
+/// ratio of the two schemes' own estimates, which count leaf keys and powers.
+[[nodiscard]] Projection project(const Lifetime& model, const fsig::Scheme& real,
+                                 std::uint64_t life);
+
+/// The families of Cronin et al.
+enum class Family { bmtree, isum, product, mmm };
+
+/// The member over `leaf` that has at least 2^depth periods.
+[[nodiscard]] std::string member_name(Family family, unsigned depth, const std::string& leaf);
+
+/// That member if its keygen takes at most about `most_seconds`, and otherwise a model for it.
+[[nodiscard]] Subject model_for(Family family, unsigned depth, const std::string& leaf,
+                                double most_seconds);
+
+}  // namespace bench
