@@ -73,7 +73,7 @@ public:
                 models_.push_back(subject_named(leaf));
         }
         const auto lives = measure(
-            models_, common_.quick ? Effort{1, 33, 0.1} : Effort{3, 129, 0.4}, common_.progress);
+            models_, common_.quick ? Effort{1, 33, 0.1} : Effort{5, 129, 0.3}, common_.progress);
 
         Ranking ranking{{}, "", HUGE_VAL};
         for (std::size_t i = 0; i < entries_.size(); ++i) {

@@ -14,6 +14,8 @@ namespace {
 constexpr double quick_setup_seconds = 7;
 constexpr double quick_keygen_seconds = 6;
 constexpr double quick_walk_seconds = 5;
+/// For one key of a full run, unless its walk was given.
+constexpr double full_walk_seconds = 5;
 
 bool needs_setup(const std::string& name) {
     return fsig::parameter_use(name) != fsig::ParameterUse::never;
@@ -39,6 +41,7 @@ std::vector<std::string> default_schemes(std::uint64_t periods, bool quick) {
 /// The effort asked for, or less if that would not be quick.
 Effort effort_for(const Comparison& command, bool quick, const std::vector<Subject>& subjects) {
     Effort effort{command.runs.value_or(quick ? 3 : 5), command.walk.value_or(quick ? 256 : 1024)};
+    if (!command.walk) effort.walk_seconds = full_walk_seconds;
     if (!quick) return effort;
     double keygens = 0;
     for (const Subject& subject : subjects)

@@ -11,9 +11,10 @@ using fsig::ByteView;
 using fsig::Period;
 using fsig::SecretKey;
 
-/// Keygen is repeated for this long, and a key that signs in one period only does so this often.
+/// Keygen is repeated for this long, and a key with one period signs this often.
 constexpr double keygen_stretch_seconds = 0.02;
-constexpr std::uint64_t first_period_samples = 32;
+constexpr std::uint64_t leaf_samples = 128;
+constexpr unsigned least_turns = 16;
 
 /// The same scheme, but its keys don't move as they sign, so that the two can be timed apart.
 class Unmoved final : public fsig::Scheme {
@@ -51,39 +52,11 @@ double mean(const std::vector<double>& times) {
                : std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
 }
 
-/// One key's life. Each list has a time for each time that the operation was done.
+/// Each list has a time for each time that the operation was done.
 struct Run {
     std::vector<double> keygen, update, sign, verify, verify_cached;
     std::size_t signature_bytes = 0;
     std::size_t secret_key_bytes = 0;
-
-    Run(const Subject& subject, const Effort& effort, const std::function<void()>& tick) {
-        const auto scheme = std::make_shared<const Unmoved>(subject.scheme);
-        std::optional<SecretKey> key;
-        for (const Stopwatch all; !key || all.seconds() < keygen_stretch_seconds;) {
-            key.reset();
-            keygen.push_back(seconds_for(
-                [&] { key = SecretKey::generate(scheme, [&](const auto&) { tick(); }); }));
-        }
-
-        const fsig::RawVerifier kept(scheme, key->public_key());
-        const std::uint64_t periods = std::min(effort.walk, scheme->periods().value);
-        const bool first_period_only = periods == 1 || subject.basis == Basis::shaped;
-        for (std::uint64_t i = 0;
-             first_period_only && i < std::min(first_period_samples, effort.walk); ++i) {
-            auto copy = SecretKey::load(scheme, key->public_key(), Period{0}, key->save().view());
-            copy.check();
-            use(copy, kept);
-        }
-        for (const Stopwatch walk;; update.push_back(seconds_for([&] { key->update(); }))) {
-            tick();
-            if (!first_period_only) use(*key, kept);
-            secret_key_bytes = std::max(secret_key_bytes, key->save().size());
-            if (update.size() + 1 == periods ||
-                (!update.empty() && walk.seconds() > effort.walk_seconds))
-                break;
-        }
-    }
 
     void use(SecretKey& key, const fsig::RawVerifier& kept) {
         const fsig::Bytes message(32, static_cast<std::uint8_t>(sign.size()));
@@ -100,6 +73,74 @@ struct Run {
         check(kept);
         verify_cached.push_back(seconds_for([&] { check(kept); }));
     }
+};
+
+/// One key's life, lived a part at a time.
+class Life {
+public:
+    Life(const Subject& subject, const Effort& effort, const std::function<void()>& tick)
+        : tick_(tick),
+          most_seconds_(effort.walk_seconds),
+          updates_(std::min(effort.walk, subject.scheme->periods().value) - 1),
+          in_first_period_(updates_ == 0 || subject.basis == Basis::shaped),
+          steps_(updates_ == 0 ? std::min(leaf_samples, effort.walk) : updates_),
+          key_(generate(std::make_shared<const Unmoved>(subject.scheme))),
+          first_secret_(key_.save()),
+          kept_(key_.scheme(), key_.public_key()) {
+        run.secret_key_bytes = first_secret_.size();
+    }
+
+    /// Goes on until this part of its steps, or of its time, is spent.
+    void live_until(double part) {
+        const auto due = [&] {
+            return static_cast<double>(run.sign.size()) < part * static_cast<double>(steps_) &&
+                   (run.sign.empty() || spent_seconds_ < part * most_seconds_);
+        };
+        if (!due()) return;
+        // Other keys have had the caches meanwhile.
+        spent_seconds_ += seconds_for([&] { use_first_period(Run{}); });
+        do {
+            spent_seconds_ += seconds_for([&] { step(); });
+        } while (due());
+    }
+
+    Run run;
+
+private:
+    SecretKey generate(const fsig::SchemePtr& scheme) {
+        for (const Stopwatch all;;) {
+            const Stopwatch one;
+            SecretKey key = SecretKey::generate(scheme, [&](const auto&) { tick_(); });
+            run.keygen.push_back(one.seconds());
+            if (all.seconds() >= keygen_stretch_seconds) return key;
+        }
+    }
+
+    void use_first_period(auto&& record) {
+        auto copy = SecretKey::load(key_.scheme(), key_.public_key(), {}, first_secret_.view());
+        copy.check();
+        record.use(copy, kept_);
+    }
+
+    void step() {
+        tick_();
+        in_first_period_ ? use_first_period(run) : run.use(key_, kept_);
+        if (updates_ == 0) return;
+        run.update.push_back(seconds_for([&] { key_.update(); }));
+        run.secret_key_bytes = std::max(run.secret_key_bytes, key_.save().size());
+        run.signature_bytes =
+            std::max(run.signature_bytes, key_.scheme()->signature_bytes(key_.period()));
+    }
+
+    const std::function<void()>& tick_;
+    double most_seconds_;
+    double spent_seconds_ = 0;
+    std::uint64_t updates_;
+    bool in_first_period_;
+    std::uint64_t steps_;
+    SecretKey key_;
+    fsig::SecretBuffer first_secret_;
+    fsig::RawVerifier kept_;
 };
 
 Lifetime summary_of(const Subject& subject, const std::vector<Run>& runs) {
@@ -141,24 +182,29 @@ const char* name_of(Basis basis) {
 
 std::vector<Lifetime> measure(const std::vector<Subject>& subjects, const Effort& effort,
                               const fsig::Progress& progress) {
-    std::vector<double> weights;
-    for (const Subject& subject : subjects) {
-        fsig::check_keygen(*subject.scheme);
-        weights.push_back(
-            1e6 * seconds_to_measure(*subject.scheme, {1, effort.walk, effort.walk_seconds}));
-    }
-    const auto total =
-        static_cast<std::uint64_t>(effort.runs * std::reduce(weights.begin(), weights.end()));
-    double done = 0;
-    const auto tick = [&] { progress({"timing keys", static_cast<std::uint64_t>(done), total}); };
+    for (const Subject& subject : subjects) fsig::check_keygen(*subject.scheme);
+    constexpr std::uint64_t whole_run = 1000;
+    std::uint64_t done = 0;
+    const std::function<void()> tick = [&] {
+        progress({"timing keys", done, effort.runs * whole_run});
+    };
 
     std::vector<std::vector<Run>> runs(subjects.size());
     for (unsigned run = 0; run < effort.runs; ++run) {
-        for (std::size_t i = 0; i < subjects.size(); done += weights[i++]) {
-            const bool cut_short = run > 0 && !runs[i][0].update.empty();
-            runs[i].emplace_back(
-                subjects[i], cut_short ? Effort{1, runs[i][0].update.size() + 1} : effort, tick);
+        std::vector<Life> lives;
+        for (std::size_t i = 0; i < subjects.size(); ++i) {
+            const bool follows = run > 0 && !runs[i][0].update.empty();
+            lives.emplace_back(subjects[i],
+                               follows ? Effort{1, runs[i][0].update.size() + 1} : effort, tick);
         }
+        // Each run breaks off at other periods, so that no median shows a break as a stall.
+        const unsigned turns = least_turns + run;
+        for (unsigned turn = 1; turn <= turns; ++turn) {
+            for (Life& life : lives) life.live_until(static_cast<double>(turn) / turns);
+            done = run * whole_run + turn * whole_run / turns;
+        }
+        for (std::size_t i = 0; i < subjects.size(); ++i)
+            runs[i].push_back(std::move(lives[i].run));
     }
     std::vector<Lifetime> lives;
     for (std::size_t i = 0; i < subjects.size(); ++i)
@@ -173,8 +219,8 @@ double seconds_to_measure(const fsig::Scheme& scheme, const Effort& effort) {
     for (std::uint64_t p = 1; p < sampled; ++p)
         step += scheme.move_seconds(Period{p - 1}, Period{p}) / static_cast<double>(sampled);
     // Signing and three checks take about this long for each byte of a signature.
-    const double use = 1e-6 * static_cast<double>(scheme.signature_bytes({}));
-    const double walk = static_cast<double>(std::max(periods, first_period_samples)) * (step + use);
+    const double use = 5e-7 * static_cast<double>(scheme.signature_bytes({}));
+    const double walk = static_cast<double>(std::max(periods, leaf_samples)) * (step + use);
     return effort.runs * (std::max(scheme.estimate().keygen_seconds, keygen_stretch_seconds) +
                           std::min(walk, effort.walk_seconds));
 }

@@ -51,8 +51,8 @@ struct Lifetime {
     std::size_t secret_key_bytes = 0;
 };
 
-/// Each run gives every subject a new key in turn, so that a change in the machine's pace falls on
-/// them all alike.
+/// Each run gives every subject a new key. They take many turns to live their lives, so that a
+/// change in the machine's pace falls on them all alike.
 [[nodiscard]] std::vector<Lifetime> measure(const std::vector<Subject>& subjects,
                                             const Effort& effort, const fsig::Progress& progress);
 

@@ -106,7 +106,7 @@ void run(int argc, char** argv) {
         count(app, "--periods", comparison.periods, 2, fsig::max_setup_periods.value,
               "Of the HW setup and the default trees (default: 2^16; quick: 2^10)"),
         count(app, "--walk", comparison.walk, 2, 1 << 20,
-              "Live through a key's first N periods (default: 1024; quick: 256)"),
+              "Live through a key's first N periods (default: 1024, or 5 s of them; quick: 256)"),
         count(app, "--runs", comparison.runs, 1, 100,
               "New keys of each scheme (default: 5; quick: 3)"),
         app.add_flag("--scaling", comparison.scaling,
