@@ -75,6 +75,7 @@ fsig_internal_dep = declare_dependency(
 cli11 = dependency('CLI11', include_type: 'system')
 subdir('cli')
 subdir('examples')
+subdir('systemd')
 subdir('bench')
 if not get_option('tests').disabled()
   subdir('tests')

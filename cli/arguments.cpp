@@ -1,13 +1,7 @@
 #include "arguments.hpp"
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <functional>
-#include <map>
-
 #include "commands.hpp"
-#include "shield.hpp"
-#include "values.hpp"
+#include "parser.hpp"
 
 namespace cli {
 namespace {
@@ -22,13 +16,13 @@ constexpr const char* overview = R"(Example:
 
 Exit codes; where several apply, the first listed:
   1  does not verify
-  2  wrong usage, or a missing, damaged, oversized or unwritable file
-  3  the key refuses: used up, period already passed or too far ahead, or in use
-  4  genuine, but signed at or after the cutoff
+  2  wrong usage, or a missing, damaged, oversized or unwritable file; a wrong passphrase
+  3  the key refuses: used up, period passed, in use, clock behind or too far ahead, rolled back
+  4  genuine, but signed at or after a cutoff, or in the future
   0  done; everything given was checked and is good)";
 
 /// Every command's flags, and the values that they fill in.
-class Arguments {
+class Arguments : public Parser {
 public:
     Arguments() {
         app_.set_version_flag("--version", "fsig " + std::string(fsig::version()));
@@ -41,83 +35,46 @@ public:
         add_verify();
         add_update();
         add_inspect();
+        add_passphrase();
+        add_revoke();
         add_raw();
         add_import();
         add_export();
         app_.footer(overview);
     }
 
-    Exit run(int argc, const char* const* argv) {
-        std::vector<std::string> reversed = shielded(
-            std::span(argv, static_cast<std::size_t>(argc)).subspan(argc > 0 ? 1 : 0), valued_);
-        std::ranges::reverse(reversed);
-        if (!reversed.empty() && reversed.back() == "help") {
-            reversed.pop_back();
-            reversed.insert(reversed.begin(), "--help");
-        }
-        try {
-            app_.parse(reversed);
-        } catch (const CLI::Success& request) {
-            app_.exit(request);
-            return Exit::done;
-        } catch (const CLI::ParseError& error) {
-            // A mistyped flag also leaves a required one missing, but it is the cause.
-            const auto strays = app_.remaining(true);
-            wrong_usage("{}; see `{} --help`",
-                        strays.empty() ? unshielded(error.what())
-                                       : "did not expect '" + unshielded(strays.front()) + "'",
-                        typed().second);
-        }
-        const auto [command, words] = typed();
-        const auto action = actions_.find(command);
-        if (action == actions_.end()) wrong_usage("no command given; see `{} --help`", words);
-        if (threads_) fsig::set_threads(parse_small_number("--threads", *threads_));
-        if (backend_) fsig::set_backend(*backend_);
-        return action->second();
-    }
-
 private:
-    /// The innermost command that was typed, and the words that name it.
-    [[nodiscard]] std::pair<const CLI::App*, std::string> typed() const {
-        const CLI::App* command = &app_;
-        std::string words = "fsig";
-        while (!command->get_subcommands().empty()) {
-            command = command->get_subcommands().front();
-            words += " " + command->get_name();
-        }
-        return {command, words};
+    void unlocking(CLI::App& command, KeyAccess& key) {
+        value(command, "--passphrase-file", "FILE", key.passphrase_file,
+              "Holds the key's passphrase (default: ask)");
+        value(command, "--ratchet", "FILE", key.ratchet,
+              "Where its ratchet file is, if that has moved");
     }
 
-    CLI::App& command(CLI::App& parent, const char* name, const char* summary, const char* examples,
-                      std::function<Exit()> action) {
-        CLI::App& added = *parent.add_subcommand(name, summary);
-        added.footer(std::string("Examples:\n") + examples);
-        actions_[&added] = std::move(action);
-        value(added, "--threads", "N", threads_, "Use at most N threads (default: all cores)")
-            ->group("Speed");
-        value(added, "--backend", "NAME", backend_,
-              "portable, avx2 or avx512-ifma (default: the fastest here)")
-            ->group("Speed");
-        return added;
+    CLI::Option* secret_key(CLI::App& command, KeyAccess& key,
+                            const char* help = "The secret key") {
+        CLI::Option* option = value(command, "-k,--key", "FILE", key.file, help);
+        unlocking(command, key);
+        return option;
     }
 
-    template <class Target>
-    CLI::Option* value(CLI::App& command, const char* flag, const char* type, Target& target,
-                       const char* help) {
-        CLI::Option* option = command.add_option_function<std::string>(
-            flag, [&target](const std::string& text) { target = unshielded(text); }, help);
-        for (const std::string& name : option->get_snames()) valued_.insert("-" + name);
-        for (const std::string& name : option->get_lnames()) valued_.insert("--" + name);
-        return option->type_name(type);
+    void guards(CLI::App& command, NewPassphrase& passphrase, Flag& ratchet) {
+        value(command, "--passphrase-file", "FILE", passphrase.file,
+              "Holds the new key's passphrase (default: ask)");
+        command.add_flag("--no-passphrase", passphrase.none, "Give it none");
+        value(command, "--ratchet", "FILE", ratchet,
+              "Also encrypt it under this new file, so that old copies die");
     }
 
-    static void files(CLI::App& command, std::vector<std::string>& target, const char* help) {
-        const auto take = [&target](const std::vector<std::string>& names) {
-            for (const std::string& name : names) target.push_back(unshielded(name));
-        };
-        command.add_option_function<std::vector<std::string>>("FILE", take, help)
-            ->type_name("")
+    void trust(CLI::App& command, Trust& target) {
+        values(command, "-p,--public-key", "FILE", target.keys,
+               "A public key to trust; may be repeated")
             ->required();
+        value(command, "--before", "PERIOD|TIME", target.before,
+              "Trust only periods before this one");
+        values(command, "--revocation", "FILE", target.revocations,
+               "A revocation to obey; may be repeated");
+        command.add_flag("--allow-weak", target.allow_weak, "Accept a key too small for real use");
     }
 
     std::array<CLI::Option*, 5> sizes(CLI::App& command, Sizes& target) {
@@ -152,6 +109,7 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
   fsig keygen -o bob --params team.params --scheme hw-std --no-passphrase
   fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first
   fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      needs no setup
+  fsig keygen -o dave --every 1d --ratchet /mnt/token/dave --recovery safe.pub
 
 Schemes, where A and B are any schemes:
   hw-ro  hw-std  hw-std(k)  hw-hybrid                    from a setup; hw-std signs once a period
@@ -169,8 +127,13 @@ Schemes, where A and B are any schemes:
             size->group("Private setup")->excludes(parameters)->option_text(size->get_type_name());
         }
         parameters->option_text("FILE");
-        app.add_flag("--no-passphrase", keygen_.no_passphrase,
-                     "Confirm that the secret key is stored unencrypted");
+        guards(app, keygen_.passphrase, keygen_.ratchet);
+        value(app, "--every", "DURATION", keygen_.every,
+              "Bind the key to the clock, with periods like 90m or 1d");
+        value(app, "--start", "TIME", keygen_.start,
+              "When period 0 starts (default: now, rounded down)");
+        value(app, "--recovery", "FILE", keygen_.recovery,
+              "A public key that may revoke this one from any period");
         app.add_flag("--allow-weak", keygen_.allow_weak, "Allow sizes too small for real use");
         app.add_flag("--force", keygen_.force, "Replace the files, destroying the old key");
     }
@@ -182,13 +145,14 @@ Schemes, where A and B are any schemes:
   fsig sign -k alice.key app.tar --namespace release --comment "version 2.1"
   tar c src | fsig sign -k alice.key - > src.fsig)",
                     [this] { return sign_.run(); });
-        files(app, sign_.files, "Files to sign; - is standard input");
-        value(app, "-k,--key", "FILE", sign_.key, "The secret key")->required();
+        files(app, "FILE", sign_.files, "Files to sign; - is standard input");
+        secret_key(app, sign_.key)->required();
         value(app, "-o,--output", "FILE", sign_.output,
               "Where one file's signature goes; - is standard output");
         value(app, "--namespace", "TEXT", sign_.labels.name_space,
               "What the signature is for; verifiers must give the same");
         value(app, "--comment", "TEXT", sign_.labels.comment, "Text to sign along with the file");
+        app.add_flag("--yes", sign_.yes, "Confirm the clock, however far ahead of the key it is");
         app.add_flag("--allow-weak", sign_.allow_weak, "Don't warn that the key is weak");
         app.add_flag("--force", sign_.force, "Replace signatures that exist");
     }
@@ -197,29 +161,31 @@ Schemes, where A and B are any schemes:
         CLI::App& app = command(app_, "verify", "Check files against their signatures",
                                 R"(  fsig verify -p alice.pub report.pdf data.csv
   fsig verify -p alice.pub report.pdf --before 12      the key was stolen in period 12
+  fsig verify -p alice.pub -p alice2.pub --revocation alice.revoked report.pdf
   tar c src | fsig verify -p alice.pub - -s src.fsig)",
                                 [this] { return verify_.run(); });
-        files(app, verify_.files, "Files to check; - is standard input");
-        value(app, "-p,--public-key", "FILE", verify_.key, "The public key")->required();
+        files(app, "FILE", verify_.files, "Files to check; - is standard input");
+        trust(app, verify_.trust);
         value(app, "-s,--signature", "FILE", verify_.signature,
               "One file's signature (default: FILE.fsig)");
         value(app, "--namespace", "TEXT", verify_.name_space,
               "The namespace to expect (default: none)");
-        value(app, "--before", "PERIOD", verify_.before, "Trust only periods before this one");
-        app.add_flag("--allow-weak", verify_.allow_weak, "Accept a key too small for real use");
         app.add_flag("--json", verify_.json, "Print the results as JSON");
     }
 
     void add_update() {
-        CLI::App& app = command(app_, "update", "Move a key forward, erasing its past for good",
-                                R"(  fsig update -k alice.key                to the next period
+        CLI::App& app =
+            command(app_, "update", "Move a key forward, erasing its past for good",
+                    R"(  fsig update -k alice.key                to the next period, or the clock's
+  fsig update -k alice.key --to 2030-01-31T12:00Z
   fsig update -k alice.key --to 1000
   fsig update -k alice.key --to end       erases the secret)",
-                                [this] { return update_.run(); });
-        value(app, "-k,--key", "FILE", update_.key, "The secret key")->required();
-        value(app, "--to", "PERIOD|end", update_.to, "Where to (default: the next period)");
+                    [this] { return update_.run(); });
+        secret_key(app, update_.key)->required();
+        value(app, "--to", "PERIOD|TIME|end", update_.to,
+              "Where to (default: the next period, or the clock's)");
         app.add_flag("--yes", update_.yes,
-                     "Confirm a move of over a tenth of the key's life, or a slow one");
+                     "Confirm a move of over 30 days, a tenth of the key's life or a minute");
         app.add_flag("--allow-weak", update_.allow_weak, "Don't warn that the key is weak");
     }
 
@@ -227,12 +193,49 @@ Schemes, where A and B are any schemes:
         CLI::App& app = command(app_, "inspect", "Describe any fsig file, without verifying it",
                                 R"(  fsig inspect alice.key
   fsig inspect report.pdf.fsig --json
-  fsig inspect alice.key --public-key > alice.pub)",
+  fsig inspect alice.key -p alice.pub      would it sign now, and for this public key?
+  fsig inspect alice.key --print-public-key > alice.pub)",
                                 [this] { return inspect_.run(); });
-        value(app, "FILE", "", inspect_.file, "Parameters, a key or a signature")->required();
+        value(app, "FILE", "", inspect_.subject.file, "Any of fsig's files")->required();
+        CLI::Option* check =
+            app.add_flag("--check", inspect_.check,
+                         "Open a secret key and check it against the clock; spends no period");
+        CLI::Option* against = value(app, "-p,--public-key", "FILE", inspect_.public_key,
+                                     "The same, and that it is this key's");
+        unlocking(app, inspect_.subject);
         CLI::Option* json = app.add_flag("--json", inspect_.json, "Print JSON");
-        app.add_flag("--public-key", inspect_.public_key, "Print a key's public key file")
-            ->excludes(json);
+        app.add_flag("--print-public-key", inspect_.print_public_key,
+                     "Print a key's public key file")
+            ->excludes(json, check, against);
+    }
+
+    void add_passphrase() {
+        CLI::App& app = command(app_, "passphrase", "Set, change or remove a key's passphrase",
+                                R"(  fsig passphrase -k alice.key
+  fsig passphrase -k alice.key --passphrase-file old.txt --new-passphrase-file new.txt)",
+                                [this] { return passphrase_.run(); });
+        secret_key(app, passphrase_.key)->required();
+        value(app, "--new-passphrase-file", "FILE", passphrase_.passphrase.file,
+              "Holds the new one (default: ask)");
+        app.add_flag("--no-passphrase", passphrase_.passphrase.none, "Remove it");
+    }
+
+    void add_revoke() {
+        CLI::App& app =
+            command(app_, "revoke", "Say that a key is to be trusted only before some period",
+                    R"(  fsig revoke -k alice.key -p alice.pub --from 12 -o alice.revoked
+  fsig revoke -k safe.key -p alice.pub --from 2030-01-31 --successor alice2.pub -o alice.revoked
+
+The key itself can revoke only from the period that it is in. Its recovery key can from any.)",
+                    [this] { return revoke_.run(); });
+        secret_key(app, revoke_.key, "The key itself, or its recovery key")->required();
+        value(app, "-p,--public-key", "FILE", revoke_.public_key, "The key to revoke")->required();
+        value(app, "--from", "PERIOD|TIME", revoke_.from, "The first period not to trust")
+            ->required();
+        value(app, "-o,--output", "FILE", revoke_.output, "The revocation to write")->required();
+        value(app, "--successor", "FILE", revoke_.successor, "The public key that takes its place");
+        value(app, "--comment", "TEXT", revoke_.comment, "Text to sign along, such as the reason");
+        app.add_flag("--force", revoke_.force, "Replace the file if it exists");
     }
 
     void add_import() {
@@ -245,8 +248,7 @@ Schemes, where A and B are any schemes:
         value(app, "--skey", "FILE", import_.signing_key, "The signing key, in any period");
         value(app, "--vkey", "FILE", import_.verification_key, "The verification key");
         app.add_flag("--compact", import_.compact, "Sign as kes-compact, not kes-sum");
-        app.add_flag("--no-passphrase", import_.no_passphrase,
-                     "Confirm that the secret key is stored unencrypted");
+        guards(app, import_.passphrase, import_.ratchet);
         app.add_flag("--force", import_.force, "Replace the files, destroying the old key");
     }
 
@@ -257,8 +259,7 @@ Schemes, where A and B are any schemes:
   fsig export -p pool.pub -o kes      writes kes.vkey alone)",
                     [this] { return export_.run(); });
         value(app, "-o,--output", "NAME", export_.name, "The name of the new files")->required();
-        value(app, "-k,--key", "FILE", export_.secret_key,
-              "A secret key of kes-sum or kes-compact");
+        secret_key(app, export_.key, "A secret key of kes-sum or kes-compact");
         value(app, "-p,--public-key", "FILE", export_.public_key, "Or its public key");
         app.add_flag("--force", export_.force, "Replace the files if they exist");
     }
@@ -291,17 +292,14 @@ Schemes, where A and B are any schemes:
         value(vector, "--seed", "HEX", raw_.seed, "The key's 32-byte seed")->required();
     }
 
-    CLI::App app_{"Forward-secure signatures: a stolen key can't sign the past.", "fsig"};
-    std::map<const CLI::App*, std::function<Exit()>> actions_;
-    std::set<std::string> valued_;
-    Flag threads_;
-    Flag backend_;
     Setup setup_;
     Keygen keygen_;
     Sign sign_;
     Verify verify_;
     Update update_;
     Inspect inspect_;
+    ChangePassphrase passphrase_;
+    Revoke revoke_;
     Raw raw_;
     Import import_;
     Export export_;

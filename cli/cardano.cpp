@@ -22,9 +22,10 @@ Exit Import::run() const {
         (key->raw() != secret->public_key() || key->scheme()->name() != secret->scheme()->name())) {
         wrong_usage("{}: is not the verification key of {}", *verification_key, *signing_key);
     }
-    key =
-        fsig::write_key_files(secret_file, public_file, *secret, std::nullopt, overwrite_if(force));
-    announce_keys(name, *key, secret->period(), no_passphrase);
+    fsig::check_key_outputs(secret_file, public_file, overwrite_if(force), ratchet);
+    key = fsig::write_key_files(secret_file, public_file, *secret, std::nullopt,
+                                overwrite_if(force), {passphrase.choose(secret_file), ratchet});
+    announce_keys(name, *key, secret->period());
     complain(
         "warning: {} can still sign for period {} and every later one, whatever {} does; erase it",
         *signing_key, secret->period().value, secret_file);
@@ -34,14 +35,14 @@ Exit Import::run() const {
 Exit Export::run() const {
     const std::string signing_file = name + ".skey";
     const std::string verification_file = name + ".vkey";
-    if (secret_key.has_value() == public_key.has_value()) wrong_usage("give either -k or -p");
+    if (key.file.empty() != public_key.has_value()) wrong_usage("give either -k or -p");
     fsig::check_output(verification_file, overwrite_if(force));
-    const auto write_public = [&](const std::string& source, const fsig::PublicKey& key) {
-        if (!key.scheme()->name().starts_with("kes-")) {
+    const auto write_public = [&](const std::string& source, const fsig::PublicKey& open) {
+        if (!open.scheme()->name().starts_with("kes-")) {
             wrong_usage("{}: a key of {} has no cardano-cli form; only kes-sum and kes-compact do",
-                        source, key.scheme()->name());
+                        source, open.scheme()->name());
         }
-        fsig::cardano::write_verification_key(verification_file, key, overwrite_if(force));
+        fsig::cardano::write_verification_key(verification_file, open, overwrite_if(force));
         say("{}: verification key", verification_file);
     };
     if (public_key) {
@@ -49,15 +50,15 @@ Exit Export::run() const {
         return Exit::done;
     }
 
-    const fsig::Signer signer = fsig::Signer::open(*secret_key);
+    const fsig::Signer signer = key.open();
     signer.check_signable(1);
     fsig::check_output(signing_file, overwrite_if(force));
-    write_public(*secret_key, signer.public_key());
+    write_public(key.file, signer.public_key());
     fsig::cardano::write_signing_key(signing_file, signer.secret_key(), overwrite_if(force));
     say("{}: signing key, in period {}", signing_file, signer.period().value);
     complain(
         "warning: {} and {} can each sign for period {} and every later one; erase one of them",
-        *secret_key, signing_file, signer.period().value);
+        key.file, signing_file, signer.period().value);
     return Exit::done;
 }
 

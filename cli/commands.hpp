@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "fsig/fsig.hpp"
+#include "keys.hpp"
 #include "report.hpp"
+#include "trust.hpp"
 
 /// Each command's arguments, as typed, and the function that runs it.
 namespace cli {
-
-using Flag = std::optional<std::string>;
 
 /// The sizes of a setup, whether it is run for others or for one key.
 struct Sizes {
@@ -41,7 +41,12 @@ struct Keygen {
     std::string scheme = "hw-ro";
     Flag parameters;
     Sizes sizes;
-    bool no_passphrase = false;
+    NewPassphrase passphrase;
+    Flag ratchet;
+    Flag every;
+    Flag start;
+    Flag recovery;
+    bool log = false;
     bool allow_weak = false;
     bool force = false;
 
@@ -51,15 +56,15 @@ struct Keygen {
 /// NAME.key and NAME.pub.
 [[nodiscard]] std::pair<std::string, std::string> key_files(const std::string& name);
 void announce_public_key(const std::string& file, const fsig::PublicKey& key);
-void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period,
-                   bool no_passphrase);
+void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period);
 
 struct Import {
     std::string name;
     Flag signing_key;
     Flag verification_key;
     bool compact = false;
-    bool no_passphrase = false;
+    NewPassphrase passphrase;
+    Flag ratchet;
     bool force = false;
 
     [[nodiscard]] Exit run() const;
@@ -67,7 +72,7 @@ struct Import {
 
 struct Export {
     std::string name;
-    Flag secret_key;
+    KeyAccess key;
     Flag public_key;
     bool force = false;
 
@@ -75,10 +80,11 @@ struct Export {
 };
 
 struct Sign {
-    std::string key;
+    KeyAccess key;
     std::vector<std::string> files;
     Flag output;
     fsig::Labels labels;
+    bool yes = false;
     bool allow_weak = false;
     bool force = false;
 
@@ -86,19 +92,17 @@ struct Sign {
 };
 
 struct Verify {
-    std::string key;
+    Trust trust;
     std::vector<std::string> files;
     Flag signature;
     std::string name_space;
-    Flag before;
-    bool allow_weak = false;
     bool json = false;
 
     [[nodiscard]] Exit run() const;
 };
 
 struct Update {
-    std::string key;
+    KeyAccess key;
     Flag to;
     bool yes = false;
     bool allow_weak = false;
@@ -106,10 +110,31 @@ struct Update {
     [[nodiscard]] Exit run() const;
 };
 
+struct Revoke {
+    KeyAccess key;
+    std::string public_key;
+    std::string from;
+    std::string output;
+    Flag successor;
+    std::string comment;
+    bool force = false;
+
+    [[nodiscard]] Exit run() const;
+};
+
+struct ChangePassphrase {
+    KeyAccess key;
+    NewPassphrase passphrase;
+
+    [[nodiscard]] Exit run() const;
+};
+
 struct Inspect {
-    std::string file;
+    KeyAccess subject;  ///< any file, unless it is to be checked
+    Flag public_key;
+    bool check = false;
     bool json = false;
-    bool public_key = false;
+    bool print_public_key = false;
 
     [[nodiscard]] Exit run() const;
 };
@@ -128,9 +153,6 @@ struct Raw {
     [[nodiscard]] Exit vector() const;
 };
 
-/// The name that stands for standard input, or for standard output.
-inline constexpr std::string_view standard_stream = "-";
-
 [[nodiscard]] inline fsig::Overwrite overwrite_if(bool force) {
     return force ? fsig::Overwrite::yes : fsig::Overwrite::no;
 }
@@ -140,19 +162,11 @@ inline constexpr std::string_view standard_stream = "-";
     return file == standard_stream ? fsig::hash_stream(0, "standard input") : fsig::hash_file(file);
 }
 
-/// The path from which to read one of fsig's own files.
-[[nodiscard]] inline std::string input_path(const std::string& file) {
-    return file == standard_stream ? "/dev/stdin" : file;
-}
-
 /// Refuses a file, or standard output, that `save_or_print` is known to be unable to write.
 void check_destination(const std::string& file, bool force);
 
 /// Writes what could not be made again, or only slowly. If that fails, it says so, prints the text
 /// so that it is not lost, and returns false.
 [[nodiscard]] bool save_or_print(const std::string& file, std::string_view text, bool force);
-
-/// What the owner of a key should hear after using it.
-void warn_about_key(const std::string& file, const fsig::Signer& signer, bool allow_weak);
 
 }  // namespace cli

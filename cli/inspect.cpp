@@ -11,6 +11,22 @@ Json text_or_null(const std::optional<std::string>& text) {
     return text ? Json(*text) : Json();
 }
 
+Json hex_or_null(const std::optional<fsig::Digest>& digest) {
+    return digest ? Json(fsig::to_hex(*digest)) : Json();
+}
+
+Json schedule_of(const fsig::PublicKey& key) {
+    const fsig::Schedule& schedule = *key.schedule();
+    const auto end = schedule.start_of(key.scheme()->periods().end());
+    const auto due = schedule.period_at(fsig::now());
+    return {{"every", fsig::to_text(schedule.length)},
+            {"every_seconds", schedule.length.count()},
+            {"start", fsig::to_text(schedule.start)},
+            {"end", time_or_null(end)},
+            {"life_left", end ? Json(fsig::to_text(std::max(*end - fsig::now(), {}))) : Json()},
+            {"clock_period", due ? Json(due->value) : Json()}};
+}
+
 Json sizes_of(const fsig::Domain& domain) {
     const fsig::Profile& profile = domain.profile();
     return {{"profile", profile.name()},
@@ -34,10 +50,13 @@ Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period
     const fsig::Scheme& scheme = *key.scheme();
     Json fields{{"kind", period ? "secret-key" : "public-key"}, {"scheme", scheme.name()}};
     if (period) fields["period"] = period->value;
+    if (period) fields.update(period_bounds(key, *period));
     fields["periods"] = scheme.periods().value;
     if (period) fields["periods_left"] = scheme.periods().value - period->value;
+    if (key.schedule()) fields.update(schedule_of(key));
     fields["single_sign"] = scheme.single_sign();
     fields["fingerprint"] = fsig::to_hex(key.fingerprint());
+    fields["recovery"] = hex_or_null(key.recovery());
     if (key.domain()) fields.update(sizes_of(*key.domain()));
     fields["weakness"] = text_or_null(scheme.weakness());
     return fields;
@@ -48,7 +67,29 @@ Json describe(const fsig::PublicKey& key) {
 }
 
 Json describe(const fsig::SecretKeyInfo& key) {
-    return describe_key(key.public_key, key.period);
+    Json fields = describe_key(key.public_key, key.period);
+    fields.update({{"passphrase", key.has_passphrase},
+                   {"ratchet", key.ratchet ? Json(key.ratchet->string()) : Json()},
+                   {"log", key.log}});
+    return fields;
+}
+
+Json describe(const fsig::RatchetInfo& ratchet) {
+    return {{"kind", "ratchet"},
+            {"fingerprint", fsig::to_hex(ratchet.fingerprint)},
+            {"changes", ratchet.changes}};
+}
+
+Json describe(const fsig::Revocation& revocation) {
+    return {{"kind", "revocation"},
+            {"fingerprint", fsig::to_hex(revocation.fingerprint)},
+            {"cutoff", revocation.cutoff.value},
+            {"successor", hex_or_null(revocation.successor)},
+            {"comment", revocation.comment},
+            {"signer", fsig::to_hex(revocation.signer.fingerprint())},
+            {"scheme", revocation.signer.scheme()->name()},
+            {"period", revocation.period.value},
+            {"verified", false}};
 }
 
 Json describe(const fsig::Signature& signature) {
@@ -73,25 +114,61 @@ void print_fields(const Json& fields) {
     }
 }
 
+/// Opens the key, as `sign` would, but spends no period.
+Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
+    const std::string& file = command.subject.file;
+    if (command.public_key &&
+        fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
+            info.public_key.fingerprint()) {
+        complain("{}: is not the secret key of {}", file, *command.public_key);
+        return Exit::not_verified;
+    }
+    const fsig::Signer signer = command.subject.open();
+    if (!info.log || signer.period() == info.public_key.scheme()->periods().end()) {
+        signer.check_signable(1);
+        about(file, [&] { signer.secret_key().check(); });
+    }
+    const fsig::Period due = clock_target(signer, false);
+    if (due == info.public_key.scheme()->periods().end())
+        throw fsig::Error(fsig::Errc::key_spent, file + ": by the clock, its last period is over");
+    if (due > signer.period()) {
+        complain(
+            "warning: {} is in period {} and the clock in {}, so a theft would expose the past; "
+            "run `fsig update`",
+            file, signer.period().value, due.value);
+    }
+    warn_about_key(file, info.public_key, signer.period(), false);
+    return Exit::done;
+} catch (const fsig::Error& error) {
+    return report(error);
+}
+
 }  // namespace
 
 Exit Inspect::run() const {
+    const std::string& file = subject.file;
     const fsig::AnyFile content = fsig::read_any(input_path(file));
-    if (public_key) {
-        const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
+    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
+    if (print_public_key) {
         const auto* key =
             secret != nullptr ? &secret->public_key : std::get_if<fsig::PublicKey>(&content);
         if (key == nullptr) wrong_usage("{}: this is not a key", file);
         print_verbatim(fsig::to_text(*key));
         return Exit::done;
     }
-    const Json fields = std::visit([](const auto& object) { return describe(object); }, content);
+    Json fields = std::visit([](const auto& object) { return describe(object); }, content);
+    Exit exit = Exit::done;
+    if (check || public_key || subject.passphrase_file || subject.ratchet) {
+        if (secret == nullptr) wrong_usage("{}: only a secret key can be checked", file);
+        exit = check_key(*this, *secret);
+        fields["usable"] = exit == Exit::done;
+    }
     if (json) {
         print_json(fields);
     } else {
         print_fields(fields);
     }
-    return Exit::done;
+    return exit;
 }
 
 }  // namespace cli

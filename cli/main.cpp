@@ -5,6 +5,7 @@
 #include <new>
 
 #include "arguments.hpp"
+#include "fsig/runtime.hpp"
 #include "interrupts.hpp"
 
 namespace {
@@ -36,6 +37,7 @@ cli::Exit run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
     occupy_closed_streams();
+    fsig::forbid_core_dumps();
     // A closed pipe or a file size limit must be an error, not death between two writes.
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));

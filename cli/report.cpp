@@ -109,6 +109,9 @@ Exit report(const fsig::Error& error) {
     case Errc::key_spent:
     case Errc::period_passed:
     case Errc::key_in_use:
+    case Errc::wrong_use:
+    case Errc::clock_behind:
+    case Errc::rolled_back:
         exit = Exit::key_refuses;
         break;
     default:
@@ -119,7 +122,8 @@ Exit report(const fsig::Error& error) {
 }
 
 void warn_if_memory_unlocked() {
-    if (fsig::secret_memory_locked()) return;
+    static bool warned = false;
+    if (fsig::secret_memory_locked() || std::exchange(warned, true)) return;
     complain("warning: memory could not be locked, so secrets may reach swap; raise `ulimit -l`");
 }
 

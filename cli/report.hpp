@@ -61,7 +61,7 @@ auto about(std::string_view subject, Action action) {
 /// Prints the error, with what to try, as one line.
 Exit report(const fsig::Error& error);
 
-/// For the end of a command that has handled secrets.
+/// For a command that has handled secrets. It warns only once.
 void warn_if_memory_unlocked();
 
 }  // namespace cli

@@ -44,16 +44,23 @@ std::vector<std::string> plan_outputs(const Sign& command) {
 
 Exit Sign::run() const {
     labels.check();
+    const fsig::SignerOptions options =
+        key.options(std::ranges::count(files, standard_stream) != 0);
+    const auto open = [&] {
+        fsig::Signer signer = fsig::Signer::open(key.file, options);
+        signer.check_signable(files.size());
+        return signer;
+    };
     // A wrong key should not wait for the inputs, and the key should not be locked while they come.
-    fsig::Signer::open(key).check_signable(files.size());
+    static_cast<void>(clock_target(open(), yes));
     const std::vector<std::string> outputs = plan_outputs(*this);
     std::vector<fsig::Digest> digests;
     for (const std::string& file : files) digests.push_back(hash_data(file));
 
-    fsig::Signer signer = fsig::Signer::open(key);
     // Another signer may have been at work meanwhile.
-    signer.check_signable(files.size());
+    fsig::Signer signer = open();
     for (const std::string& file : outputs) check_destination(file, force);
+    move_key(key.file, signer, clock_target(signer, yes));
 
     const HoldInterrupts until_each_batch_is_written;
     const bool quiet = std::ranges::find(outputs, standard_stream) != outputs.end();
@@ -66,12 +73,13 @@ Exit Sign::run() const {
             if (!save_or_print(file, fsig::to_text(signature), force)) {
                 exit = Exit::bad_input;
             } else if (!quiet) {
-                say("{}: signed in period {}", file, signature.period.value);
+                say("{}: signed in {}", file,
+                    describe_period(signer.public_key(), signature.period));
             }
         }
         stop_if_interrupted();
     }
-    warn_about_key(key, signer, allow_weak);
+    warn_about_key(key.file, signer.public_key(), signer.period(), allow_weak);
     return exit;
 }
 

@@ -4,14 +4,16 @@
 
 #include "commands.hpp"
 #include "progress_bar.hpp"
-#include "values.hpp"
 
 namespace cli {
 namespace {
 
-fsig::Period parse_target(const std::string& key, const std::string& text, fsig::Period end) {
+fsig::Period parse_target(const std::string& key, const std::string& text,
+                          const fsig::PublicKey& public_key) {
+    const fsig::Period end = public_key.scheme()->periods().end();
     if (text == "end") return end;
-    const fsig::Period target{parse_number("--to", text)};
+    const fsig::Moment moment = parse_moment("--to", text);
+    const fsig::Period target = about(key, [&] { return public_key.period_of(moment); });
     // A number one too large must not erase the key.
     if (target >= end) {
         throw fsig::Error(fsig::Errc::out_of_range,
@@ -27,12 +29,15 @@ struct Move {
     double seconds;
 };
 
-Move plan_move(const Update& command) {
-    const fsig::Signer signer = fsig::Signer::open(command.key);
+Move plan_move(const Update& command, const fsig::Signer& signer) {
+    const std::string& file = command.key.file;
     const fsig::Period end = signer.public_key().scheme()->periods().end();
-    const fsig::Period to = parse_target(command.key, *command.to, end);
-    return {signer.period(), to, end,
-            about(command.key, [&] { return signer.secret_key().seconds_to(to); })};
+    const fsig::Period to = parse_target(file, *command.to, signer.public_key());
+    if (to == end) return {signer.period(), to, end, 0};
+    const fsig::SecretKey& secret = signer.secret_key();
+    // A time can be as wrong as a clock.
+    if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
+    return {signer.period(), to, end, about(file, [&] { return secret.seconds_to(to); })};
 }
 
 /// A slip of the finger could use up a key or never end, so a person is asked about a long move.
@@ -57,38 +62,40 @@ void confirm(const std::string& key, const Move& move) {
     if (answer != "y" && answer != "Y" && answer != "yes") wrong_usage("{}: not moved", key);
 }
 
-/// Asks, if need be, without holding the key's lock.
-fsig::Period choose_target(const Update& command) {
-    const Move move = plan_move(command);
-    if (!command.yes) confirm(command.key, move);
-    return move.to;
+fsig::Period default_target(const fsig::Signer& signer, bool confirmed) {
+    signer.check_signable(1);
+    return signer.public_key().schedule() ? clock_target(signer, confirmed)
+                                          : fsig::Period{signer.period().value + 1};
 }
 
 }  // namespace
 
 Exit Update::run() const {
-    const fsig::Period target = to ? choose_target(*this) : fsig::Period{};
-    fsig::Signer signer = fsig::Signer::open(key);
+    const fsig::SignerOptions options = key.options();
+    Move move{};
+    if (to) {
+        // A person is asked without the key's lock being held.
+        move = plan_move(*this, fsig::Signer::open(key.file, options));
+        if (!yes) confirm(key.file, move);
+    }
+    fsig::Signer signer = fsig::Signer::open(key.file, options);
+    const fsig::PublicKey& public_key = signer.public_key();
     const fsig::Period from = signer.period();
-    const fsig::Period end = signer.public_key().scheme()->periods().end();
-    if (!to) signer.check_signable(1);
-    try {
-        ProgressBar bar;
-        signer.advance_to(to ? target : fsig::Period{from.value + 1}, bar.callback());
-        if (to) stop_if_interrupted();  // a single step that is done must not be repeated
-    } catch (const Interrupted&) {
-        complain("{}: stopped in period {}; the same command goes on from there", key,
-                 signer.period().value);
-        throw;
-    }
+    move_key(key.file, signer, to ? move.to : default_target(signer, yes));
 
-    if (signer.period() == end) {
-        say("{}: used up; its secret is erased", key);
-    } else {
-        say("{}: {} period {} of {}", key, signer.period() == from ? "already in" : "now in",
-            signer.period().value, end.value);
-        warn_about_key(key, signer, allow_weak);
+    const fsig::Period period = signer.period();
+    const fsig::Period end = public_key.scheme()->periods().end();
+    if (period == end) {
+        say("{}: used up; its secret is erased", key.file);
+        return Exit::done;
     }
+    say("{}: {} {} of {}", key.file, period == from ? "already in" : "now in",
+        describe_period(public_key, period), end.value);
+    if (const auto& schedule = public_key.schedule();
+        schedule && schedule->period_at(fsig::now()) < period)
+        complain("warning: {} is ahead of the clock, and will not sign until its period starts",
+                 key.file);
+    warn_about_key(key.file, public_key, period, allow_weak);
     return Exit::done;
 }
 

@@ -51,6 +51,16 @@ unsigned parse_small_number(std::string_view flag, std::string_view text) {
     return static_cast<unsigned>(value);
 }
 
+fsig::Moment parse_moment(std::string_view flag, std::string_view text) {
+    if (text.find_first_of("-:/", 1) == std::string_view::npos)
+        return fsig::Period{parse_number(flag, text)};
+    return about(flag, [&] { return fsig::parse_time(text); });
+}
+
+fsig::Duration parse_duration(std::string_view flag, std::string_view text) {
+    return about(flag, [&] { return fsig::parse_duration(text); });
+}
+
 fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
     return about(flag, [&] {
         if (!text.starts_with('@')) return fsig::from_hex(text);

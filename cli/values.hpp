@@ -5,15 +5,31 @@
 #include <string_view>
 
 #include "fsig/bytes.hpp"
+#include "fsig/time.hpp"
 
 /// The values of flags. Each error names `flag`.
 namespace cli {
+
+using Flag = std::optional<std::string>;
+
+/// The name that stands for standard input, or for standard output.
+inline constexpr std::string_view standard_stream = "-";
+
+/// The path from which to read one of fsig's own files.
+[[nodiscard]] inline std::string input_path(const std::string& file) {
+    return file == standard_stream ? "/dev/stdin" : file;
+}
 
 /// Decimal, or a power of two as in "2^20".
 [[nodiscard]] std::uint64_t parse_number(std::string_view flag, std::string_view text);
 
 /// The same, but no larger than any size or count of threads could be.
 [[nodiscard]] unsigned parse_small_number(std::string_view flag, std::string_view text);
+
+/// A number is a period, and anything else a time.
+[[nodiscard]] fsig::Moment parse_moment(std::string_view flag, std::string_view text);
+
+[[nodiscard]] fsig::Duration parse_duration(std::string_view flag, std::string_view text);
 
 /// Hexadecimal, or "@FILE" for hexadecimal too long for a command line.
 [[nodiscard]] fsig::Bytes parse_hex(std::string_view flag, const std::string& text);

@@ -2,7 +2,6 @@
 
 #include "commands.hpp"
 #include "json.hpp"
-#include "values.hpp"
 
 namespace cli {
 namespace {
@@ -17,7 +16,8 @@ struct Outcome {
     std::string problem;
 };
 
-Outcome judge(const Verify& command, const fsig::Signature& signature, fsig::Verdict verdict) {
+Outcome judge(const Verify& command, const fsig::TrustedKey* trusted,
+              const fsig::Signature& signature, fsig::Verdict verdict) {
     const std::uint64_t period = signature.period.value;
     const auto quoted = [](const std::string& name) {
         return name.empty() ? "no namespace" : "namespace '" + name + "'";
@@ -26,9 +26,14 @@ Outcome judge(const Verify& command, const fsig::Signature& signature, fsig::Ver
     case fsig::Verdict::good:
         return {Exit::done, "good", ""};
     case fsig::Verdict::after_cutoff:
-        return {Exit::untrusted, "after-cutoff",
-                fmt::format("NOT TRUSTED: signed in period {}, which is not before {}", period,
-                            command.before.value_or(""))};
+        return {
+            Exit::untrusted, "after-cutoff",
+            fmt::format("NOT TRUSTED: signed in {}, which is not before {}",
+                        describe_period(trusted->key, signature.period), trusted->cutoff->value)};
+    case fsig::Verdict::from_future:
+        return {Exit::untrusted, "from-future",
+                fmt::format("NOT TRUSTED: signed in {}, which is in the future",
+                            describe_period(trusted->key, signature.period))};
     case fsig::Verdict::other_namespace:
         return {Exit::not_verified, "other-namespace",
                 fmt::format("BAD signature: made in period {} for {}, and checked for {}", period,
@@ -62,8 +67,8 @@ std::string signature_path(const Verify& command, const std::string& file) {
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
-    Run(const Verify& command, fsig::Verifier verifier)
-        : command_(command), verifier_(std::move(verifier)) {}
+    explicit Run(const Verify& command)
+        : command_(command), verifier_(command.trust.verifier(command.name_space)) {}
 
     void add(const std::string& file) {
         try {
@@ -118,7 +123,8 @@ private:
     void report_result(const std::string& file, const fsig::Signature& signature,
                        const fsig::Verification& result) {
         const auto& [name_space, comment] = signature.labels;
-        const Outcome outcome = judge(command_, signature, result.verdict);
+        const fsig::TrustedKey* trusted = verifier_.find(signature.fingerprint);
+        const Outcome outcome = judge(command_, trusted, signature, result.verdict);
         exit_ = first_of(exit_, outcome.exit);
         if (!result.good()) complain("{}: {}", file, outcome.problem);
         if (command_.json) {
@@ -126,11 +132,15 @@ private:
             if (result.period) {
                 row.update({{"period", result.period->value},
                             {"namespace", name_space},
-                            {"comment", comment}});
+                            {"comment", comment},
+                            {"fingerprint", fsig::to_hex(signature.fingerprint)}});
+                row.update(period_bounds(trusted->key, *result.period));
             }
             print_row(row);
         } else if (result.good()) {
-            say("{}: good signature, period {}", file, signature.period.value);
+            say("{}: good signature, {}", file, describe_period(trusted->key, signature.period));
+            if (command_.trust.keys.size() > 1)
+                say("  key: {}", fsig::to_hex(signature.fingerprint));
             if (!name_space.empty()) say("  namespace: {}", name_space);
             if (!comment.empty()) say("  comment: {}", comment);
         }
@@ -153,15 +163,10 @@ Exit Verify::run() const {
     }
     const auto piped_files = std::ranges::count(files, standard_stream);
     if (piped_files > 0 && !signature) wrong_usage("to verify standard input, give -s SIGNATURE");
-    if (piped_files + std::ranges::count(std::array{key, signature.value_or("")}, standard_stream) >
-        1) {
+    if (piped_files + trust.piped_inputs() + (signature == standard_stream ? 1 : 0) > 1) {
         wrong_usage("only one input can come from standard input");
     }
-    fsig::VerifyOptions options{.name_space = name_space, .allow_weak = allow_weak};
-    if (before) options.before = fsig::Period{parse_number("--before", *before)};
-
-    const fsig::PublicKey public_key = fsig::read_public_key(input_path(key));
-    Run run(*this, about(key, [&] { return fsig::Verifier(public_key, options); }));
+    Run run(*this);
     for (const std::string& file : files) run.add(file);
     return run.finish();
 }

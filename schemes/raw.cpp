@@ -2,6 +2,7 @@
 
 #include "fsig/hazmat.hpp"
 #include "src/fail.hpp"
+#include "src/process.hpp"
 #include "src/random.hpp"
 #include "src/scrub.hpp"
 #include "src/withheld.hpp"
@@ -31,12 +32,14 @@ SecretKey::SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period)
     : scheme_(std::move(scheme)),
       public_key_(std::move(pair.public_key)),
       period_(period),
-      state_(std::move(pair.secret)) {}
+      state_(std::move(pair.secret)),
+      process_(this_process()) {}
 
 SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
     // The old state goes first, while the scheme that it may refer to is still alive.
     state_ = std::move(other.state_);
     period_ = other.period_;
+    process_ = other.process_;
     period_used_ = other.period_used_;
     public_key_ = std::move(other.public_key_);
     scheme_ = std::move(other.scheme_);
@@ -86,6 +89,8 @@ void SecretKey::check_unspent() const {
 
 void SecretKey::check_signable(std::size_t count) const {
     check_unspent();
+    if (scheme_->single_sign() && process_ != this_process())
+        fail(Errc::key_in_use, "the key signs once in a period, and was inherited across fork");
     if (period_used_) {
         fail(Errc::period_passed, "the key has signed in period {} and must be updated",
              period_.value);

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 
 namespace fsig {
@@ -35,7 +36,7 @@ Numbers DomainData::read_residues(Reader& in, std::size_t count, Secrecy secrecy
     Numbers residues = modulus().residues(count, secrecy);
     for (std::size_t i = 0; i < count; ++i) {
         from_big_endian(residues[i], bytes.subspan(i * each, each));
-        if (!less(residues[i], modulus().value())) {
+        if (!declassified(less(residues[i], modulus().value()))) {  // true of every sound key
             fail(Errc::malformed, "{} holds a number that is not below the modulus", what);
         }
     }

@@ -7,6 +7,7 @@
 #include "src/arith/integer.hpp"
 #include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"
+#include "src/declassify.hpp"
 #include "src/random.hpp"
 
 namespace fsig::detail {
@@ -15,6 +16,7 @@ namespace {
 Modulus product_modulus(LimbView a, LimbView b, std::size_t bits, Secrecy secrecy) {
     Numbers product(1, a.size() + b.size(), Secrecy::secret);
     multiply(product[0], a, b);
+    if (secrecy == Secrecy::open) declassify(product[0]);  // N
     return {product[0], bits, secrecy};
 }
 
@@ -45,7 +47,6 @@ std::vector<PublicInteger> pack_var(const Numbers& primes, std::size_t bits) {
 
 }  // namespace
 
-// Declassified: N is the public product of the two secrets.
 Fold::Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels)
     : modulus_(product_modulus(p, q, 2 * prime_bits, Secrecy::open)),
       order_(order_of_squares(p, q, prime_bits)),
@@ -62,6 +63,7 @@ Numbers Fold::random_generator() const {
         fill_random(root.raw_bytes());
         reduce(root[0], modulus_.value());
         powers(modulus_, g, std::array{LimbView(root[0]).first(modulus_.limbs())}, two);
+        declassify(g[0]);  // It is published, or else thrown away.
         // A square has order p'q' unless it is 0 or 1 mod p or q.
         const PublicInteger value = integer_from_var(g[0]);
         if (gcd(value * (value - 1), n) == 1) return g;
@@ -90,10 +92,10 @@ Numbers Fold::blocks(LimbView g) const {
     Numbers exponents = order_.residues(levels, Secrecy::secret);
     products_of_powers(order_, exponents.spans(), others);
 
-    // Declassified: anyone could compute these from g, given time.
     Numbers blocks = modulus_.residues(levels, Secrecy::open);
     secret_powers(modulus_, blocks.spans(), std::vector(levels, g), exponents.views(),
                   order_.bits());
+    declassify(blocks.raw_bytes());  // Anyone could compute these from g, given time.
     return blocks;
 }
 

@@ -21,10 +21,11 @@ struct KindName {
     std::string_view described;
 };
 
-constexpr std::array<KindName, 4> kind_names{{{Kind::parameters, "PARAMETERS", "a parameter file"},
+constexpr std::array<KindName, 5> kind_names{{{Kind::parameters, "PARAMETERS", "a parameter file"},
                                               {Kind::public_key, "PUBLIC KEY", "a public key"},
                                               {Kind::secret_key, "SECRET KEY", "a secret key"},
-                                              {Kind::signature, "SIGNATURE", "a signature"}}};
+                                              {Kind::signature, "SIGNATURE", "a signature"},
+                                              {Kind::revocation, "REVOCATION", "a revocation"}}};
 
 const KindName& name_of(Kind kind) {
     return *std::ranges::find(kind_names, kind, &KindName::kind);

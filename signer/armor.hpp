@@ -10,7 +10,7 @@
 /// on the base64 digits.
 namespace fsig::detail {
 
-enum class Kind { parameters, public_key, secret_key, signature };
+enum class Kind { parameters, public_key, secret_key, signature, revocation };
 
 [[nodiscard]] SecretBuffer armor(Kind kind, ByteView payload);
 

@@ -18,6 +18,10 @@ std::string public_text(Kind kind, ByteView payload) {
 }
 
 AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
+    if (const auto ratchet = Ratchet::describe(text.view())) {
+        if (expected) fail(Errc::malformed, "this is a ratchet file");
+        return *ratchet;
+    }
     const auto [kind, payload] = unarmor(std::move(text), expected);
     switch (kind) {
     case Kind::parameters:
@@ -25,7 +29,9 @@ AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
     case Kind::public_key:
         return PublicKey::decode(payload.view());
     case Kind::secret_key:
-        return decode_secret_key(payload.view()).info;
+        return StoredKey::decode(payload.view()).header.info();
+    case Kind::revocation:
+        return Revocation::decode(payload.view());
     case Kind::signature:
         break;
     }
@@ -41,18 +47,15 @@ AnyFile parse(std::string_view text, Kind expected) {
 
 AnyFile read(const Path& path, std::optional<Kind> expected) {
     const ScrubOnExit scrub;
-    // Opening that path afresh fails for a socket, or for another user's pipe.
-    const bool piped = path == "/dev/stdin";
-    const Path name = piped ? "standard input" : path;
     for (int attempts_left = 100;; --attempts_left) {
-        File file = piped ? File::duplicate(0, name) : File(path, O_RDONLY);
-        const bool may_be_key = !piped && S_ISREG(file.status().st_mode) &&
+        File file = File::for_reading(path);
+        const bool may_be_key = file.path() == path && S_ISREG(file.status().st_mode) &&
                                 expected.value_or(Kind::secret_key) == Kind::secret_key;
         SecretBuffer text =
             file.read_to_end(may_be_key ? max_secret_file_bytes : max_public_file_bytes);
         // A signer replaces its key and then wipes the old file, perhaps while we were reading it.
         if (may_be_key && attempts_left > 0 && !file.is_at(path)) continue;
-        return in_file(name, [&] { return decode(std::move(text), expected); });
+        return in_file(file.path(), [&] { return decode(std::move(text), expected); });
     }
 }
 
@@ -70,6 +73,10 @@ std::string to_text(const Signature& signature) {
     return public_text(Kind::signature, signature.encode());
 }
 
+std::string to_text(const Revocation& revocation) {
+    return public_text(Kind::revocation, revocation.encode());
+}
+
 Parameters parse_parameters(std::string_view text) {
     return std::get<Parameters>(parse(text, Kind::parameters));
 }
@@ -82,6 +89,10 @@ Signature parse_signature(std::string_view text) {
     return std::get<Signature>(parse(text, Kind::signature));
 }
 
+Revocation parse_revocation(std::string_view text) {
+    return std::get<Revocation>(parse(text, Kind::revocation));
+}
+
 Parameters read_parameters(const Path& path) {
     return std::get<Parameters>(read(path, Kind::parameters));
 }
@@ -92,6 +103,10 @@ PublicKey read_public_key(const Path& path) {
 
 Signature read_signature(const Path& path) {
     return std::get<Signature>(read(path, Kind::signature));
+}
+
+Revocation read_revocation(const Path& path) {
+    return std::get<Revocation>(read(path, Kind::revocation));
 }
 
 SecretKeyInfo read_secret_key_info(const Path& path) {

@@ -1,11 +1,7 @@
 #include "signer/key_file.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
-
-#include <cerrno>
-#include <thread>
 
 #include "fsig/files.hpp"
 #include "signer/outputs.hpp"
@@ -34,25 +30,34 @@ Path resolve(const Path& path, KeyFile::Presence presence) {
     return resolved;
 }
 
-File take_lock(const Path& key, std::chrono::milliseconds wait) {
+LockedFile take_lock(const Path& key, std::chrono::milliseconds wait) {
     check_folder_writable(key, "replace the key in its folder");
     const Path path = Path(key) += KeyFile::lock_suffix;
     const bool exists = status_of(path).has_value();
     File lock(path, O_RDWR | O_NOFOLLOW | (exists ? 0 : O_CREAT), 0600);
     // The umask must not lock out the owner. A file system with no modes may refuse.
     if (!exists) fchmod(lock.descriptor(), 0600);
-    const auto deadline = std::chrono::steady_clock::now() + wait;
-    while (flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK && errno != EINTR) fail_on(lock.path(), "lock it");
-        if (std::chrono::steady_clock::now() >= deadline) {
-            fail(Errc::key_in_use, "{}: the key is in use by another signer", key.string());
-        }
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-    return lock;
+    return {std::move(lock), wait, key.string() + ": the key is in use by another signer"};
+}
+
+std::string shell_word(const std::string& text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    std::string word = text.starts_with('-') ? "./" : "";
+    if (text.find_first_not_of(plain) == std::string::npos) return word + text;
+    for (const char c : text) word += c == '\'' ? R"('"'"')" : std::string(1, c);
+    return "'" + word + "'";
 }
 
 }  // namespace
+
+void check_private(const File& file) {
+    if (const mode_t mode = file.status().st_mode & 0777; (mode & 0066) != 0) {
+        fail(Errc::storage, "{}: others can {} it, since its mode is {:o}; run: chmod 600 {}",
+             file.path().string(), (mode & 0044) != 0 ? "read" : "change", mode,
+             shell_word(file.path()));
+    }
+}
 
 KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait)
     : path_(resolve(path, presence)), lock_(take_lock(path_, lock_wait)) {
@@ -86,6 +91,9 @@ void KeyFile::check_sole_name() const {
 }
 
 SecretBuffer KeyFile::read() {
+    check_private(current_.value());
+    // The last signer may have been stopped between its rename and this.
+    sync_folder_of(path_);
     return current_.value().read_to_end(max_secret_file_bytes);
 }
 

@@ -4,9 +4,12 @@
 #include <optional>
 
 #include "fsig/error.hpp"
-#include "src/file.hpp"
+#include "src/locked_file.hpp"
 
 namespace fsig::detail {
+
+/// Errors: `storage` if anyone but its owner can read or write it.
+void check_private(const File& file);
 
 /// The place of a secret key on disk, locked against all other users of it.
 ///
@@ -28,6 +31,7 @@ public:
     /// Errors: `key_in_use`; `storage`, also for a key that could not be safely replaced.
     KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
 
+    /// What it returns is durable. Errors: also as `check_private`.
     [[nodiscard]] SecretBuffer read();
 
     /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
@@ -40,7 +44,7 @@ private:
     void check_sole_name() const;
 
     Path path_;
-    File lock_;
+    LockedFile lock_;
     std::optional<File> current_;
 };
 

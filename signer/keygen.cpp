@@ -1,10 +1,13 @@
+#include "fsig/keygen.hpp"
+
+#include <fcntl.h>
+
 #include "fsig/scheme_name.hpp"
 #include "fsig/signer.hpp"
 #include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
 #include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
-#include "src/fail.hpp"
 #include "src/scrub.hpp"
 #include "src/staged_file.hpp"
 
@@ -12,13 +15,76 @@ namespace fsig {
 
 using namespace detail;
 
-void check_key_outputs(const Path& secret_file, const Path& public_file, Overwrite overwrite) {
+namespace {
+
+/// A ratchet file may go only with the key that it serves, which would be lost without it.
+void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
+    if (!check_replaceable(ratchet, overwrite)) return;
+    try {
+        const AnyFile there = read_any(ratchet);
+        const auto* info = std::get_if<RatchetInfo>(&there);
+        if (info != nullptr &&
+            info->fingerprint == read_secret_key_info(secret_file).public_key.fingerprint()) {
+            return;
+        }
+    } catch (const Error&) {
+        // Whatever it is, it is not known to be that.
+    }
+    fail(Errc::storage, "{}: exists, and is not the ratchet file of a key that is being replaced",
+         ratchet.string());
+}
+
+KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& parameters,
+                     const KeySettings& settings) {
+    const std::string name = key.scheme()->name();
+    const ParameterUse use = parameter_use(name);
+    const auto used = use == ParameterUse::never ? std::nullopt : parameters;
+    KeyHeader header{
+        {name, used ? std::optional(used->domain()) : std::nullopt, key.public_key(),
+         settings.schedule,
+         settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt},
+        key.period()};
+    if (use == ParameterUse::for_life) header.embedded = used;
+    if (settings.passphrase) header.stretching = Stretching::choose(*settings.passphrase);
+    if (settings.log && key.period() != Period{0})
+        fail(Errc::invalid_argument, "a key for a log must start in period 0");
+    if (settings.log) header.last_seal.emplace();
+    return header;
+}
+
+}  // namespace
+
+void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
+    if (schedule) schedule->check();
+    if (schedule && (log || scheme.single_sign())) {
+        fail(Errc::invalid_argument, "{} counts its periods, and cannot be bound to the clock",
+             log ? "a key for a log" : scheme.name() + " signs once in a period, so it");
+    }
+    if (!recovery) return;
+    if (recovery->schedule() || recovery->scheme()->single_sign()) {
+        fail(Errc::invalid_argument, "the recovery key {}; take a counting key like mmm(ed25519)",
+             recovery->schedule() ? "is bound to the clock" : "signs only once in a period");
+    }
+    if (const auto weakness = recovery->scheme()->weakness(); weakness && !allow_weak)
+        fail(Errc::weak, "the recovery key is weak: {}", *weakness);
+}
+
+void check_key_outputs(const Path& secret_file, const Path& public_file, Overwrite overwrite,
+                       const std::optional<Path>& ratchet) {
     check_replaceable(secret_file, overwrite);
     check_output(public_file, overwrite);
-    if (secret_file.filename() == public_file.filename() &&
-        std::filesystem::equivalent(folder_of(secret_file), folder_of(public_file))) {
+    if (ratchet) check_ratchet_output(*ratchet, secret_file, overwrite);
+    if (holds_ratchet(secret_file))
+        fail(Errc::storage, "{}: is a ratchet file, which a key needs", secret_file.string());
+    const Path secret = absolute_path(secret_file);
+    const Path open = absolute_path(public_file);
+    if (secret == open) {
         fail(Errc::invalid_argument, "{}: cannot hold both the secret and the public key",
              secret_file.string());
+    }
+    for (const Path& taken : {secret, open, Path(secret) += KeyFile::lock_suffix}) {
+        if (ratchet && absolute_path(*ratchet) == taken)
+            fail(Errc::invalid_argument, "{}: the key itself needs that name", ratchet->string());
     }
 }
 
@@ -30,40 +96,60 @@ PublicKey generate_key_files(const Path& secret_file, const Path& public_file,
     if (const auto weakness = scheme->weakness(); weakness && !options.allow_weak) {
         fail(Errc::weak, "the key would be weak: {}", *weakness);
     }
-    check_key_outputs(secret_file, public_file, options.overwrite);
+    options.settings.check(*scheme, options.allow_weak);
+    check_key_outputs(secret_file, public_file, options.overwrite, options.settings.ratchet);
     return write_key_files(secret_file, public_file, SecretKey::generate(scheme, options.progress),
-                           parameters, options.overwrite);
+                           parameters, options.overwrite, options.settings);
 }
 
 PublicKey write_key_files(const Path& secret_file, const Path& public_file, const SecretKey& key,
-                          const std::optional<Parameters>& parameters, Overwrite overwrite) {
+                          const std::optional<Parameters>& parameters, Overwrite overwrite,
+                          const KeySettings& settings) {
     const ScrubOnExit scrub;
-    const std::string name = key.scheme()->name();
-    const ParameterUse use = parameter_use(name);
-    const auto used = use == ParameterUse::never ? std::nullopt : parameters;
-    PublicKey public_key(name, used ? std::optional(used->domain()) : std::nullopt,
-                         key.public_key());
+    settings.check(*key.scheme(), true);
+    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);
+    KeyHeader header = header_for(key, parameters, settings);
+    const PublicKey& public_key = header.public_key;
+    SecretBuffer stretched;
+    if (const auto& s = header.stretching)
+        stretched = settings.passphrase->stretched(s->cost, s->salt);
+    Ratchet::Value value;
+    if (settings.ratchet) {
+        value = Ratchet::Value::first();
+        header.ratchet = {absolute_path(*settings.ratchet), value.position};
+    }
     const SecretBuffer text = in_file(secret_file, [&] {
+        const SecretBuffer secret = key.save();
         // As it will be read, which also shows that these are the key's parameters.
-        SecretKey::load(public_key.scheme(), key.public_key(), key.period(), key.save().view())
-            .check();
-        return secret_key_text(public_key, key,
-                               use == ParameterUse::for_life ? used : std::nullopt);
+        SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();
+        return secret_key_text(header, secret.view(), {stretched.view(), value.secret.view()});
     });
 
-    check_key_outputs(secret_file, public_file, overwrite);
     KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);
-    check_key_outputs(secret_file, public_file, overwrite);  // a rival may have come first
-    // Both are written before either is named, so a full disk changes nothing.
+    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);  // against a rival
+    // All are written before any is named, so a full disk changes nothing.
     StagedFile staged = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
-    const bool replace = overwrite == Overwrite::yes;
+    std::unique_ptr<StagedFile> ratchet;
+    std::optional<File> old_ratchet;
+    if (const auto& path = settings.ratchet) {
+        // NOLINTNEXTLINE(modernize-make-unique): it cannot be moved
+        ratchet.reset(new StagedFile(StagedFile::owner_only(
+            *path, Ratchet::contents(public_key.fingerprint(), value).view())));
+        if (status_of(*path)) old_ratchet.emplace(*path, O_RDWR | O_NOFOLLOW);
+    }
+    const auto name_the_rest = [&] {
+        if (ratchet) ratchet->rename(old_ratchet.has_value());
+        staged.commit(overwrite == Overwrite::yes);
+        if (ratchet) sync_folder_of(*settings.ratchet);
+    };
     try {
         file.replace(text.view());
     } catch (const KeyFile::Unfinished&) {
-        staged.commit(replace);  // the two files must stay a pair
+        name_the_rest();  // the files must stay a set
         throw;
     }
-    staged.commit(replace);
+    name_the_rest();
+    if (old_ratchet) old_ratchet->wipe();
     return public_key;
 }
 

@@ -13,12 +13,25 @@ namespace fsig {
 
 using namespace detail;
 
-bool detail::holds_secret_key(const Path& path) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
-    const ScrubOnExit scrub;
+namespace {
+
+/// Empty unless it is a regular file.
+SecretBuffer start_of(const Path& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
     SecretBuffer start(1024);
     start.resize(File(path, O_RDONLY).read_some(start.span()));
-    return starts_like_secret_key(std::move(start));
+    return start;
+}
+
+}  // namespace
+
+bool detail::holds_secret_key(const Path& path) {
+    const ScrubOnExit scrub;
+    return starts_like_secret_key(start_of(path));
+}
+
+bool detail::holds_ratchet(const Path& path) {
+    return text_of(start_of(path).view()).starts_with(ratchet_mark);
 }
 
 void detail::check_folder_writable(const Path& path, std::string_view action) {
@@ -51,7 +64,10 @@ bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
 }
 
 void check_output(const Path& path, Overwrite overwrite) {
-    if (check_replaceable(path, overwrite) && holds_secret_key(path)) {
+    if (!check_replaceable(path, overwrite)) return;
+    if (holds_ratchet(path))
+        fail(Errc::storage, "{}: is a ratchet file, which a key needs", path.string());
+    if (holds_secret_key(path)) {
         fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
              path.string());
     }

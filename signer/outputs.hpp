@@ -8,6 +8,10 @@ namespace fsig::detail {
 /// Whether `path` leads to a regular file that starts like a secret key.
 [[nodiscard]] bool holds_secret_key(const Path& path);
 
+/// What a ratchet file of any version starts with.
+inline constexpr std::string_view ratchet_mark = "FSIG RATCHET V";
+[[nodiscard]] bool holds_ratchet(const Path& path);
+
 /// Errors: `storage` unless files can be made and renamed in `path`'s folder.
 void check_folder_writable(const Path& path, std::string_view action);
 

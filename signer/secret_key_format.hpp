@@ -1,21 +1,61 @@
 #pragma once
 
 #include "fsig/files.hpp"
+#include "fsig/passphrase.hpp"
 #include "fsig/raw.hpp"
+#include "signer/ratchet.hpp"
 
+/// A secret key file's payload, and the encryption of its secret.
 namespace fsig::detail {
 
-/// The whole text of a secret key file. Errors: `too_large` if it could not be read back.
-[[nodiscard]] SecretBuffer secret_key_text(const PublicKey& public_key, const SecretKey& key,
-                                           const std::optional<Parameters>& embedded);
+/// How a passphrase becomes a key.
+struct Stretching {
+    PassphraseCost cost;
+    std::array<std::uint8_t, 16> salt{};
 
-struct SecretKeyFields {
-    SecretKeyInfo info;
-    std::optional<Parameters> embedded;  ///< for a key that will make more HW keys
-    ByteView secret;                     ///< within the payload
+    /// With a new salt.
+    [[nodiscard]] static Stretching choose(const Passphrase& passphrase);
 };
 
-/// Errors: `malformed`, `unsupported`, `too_large`.
-[[nodiscard]] SecretKeyFields decode_secret_key(ByteView payload);
+struct RatchetLink {
+    Path path;
+    Ratchet::Position position;
+};
+
+/// All that stands in the clear. Where the secret is encrypted, this is authenticated with it.
+struct KeyHeader {
+    PublicKey public_key;
+    Period period{};
+    std::optional<Stretching> stretching{};
+    std::optional<RatchetLink> ratchet{};
+    /// Only a key for a sealed log has this: its last seal, which is empty in period 0.
+    std::optional<Bytes> last_seal{};
+    std::optional<Parameters> embedded{};  ///< for a key that will make more HW keys
+
+    [[nodiscard]] SecretKeyInfo info() const;
+};
+
+/// What encrypts a secret. Each is empty unless the header calls for it.
+struct Locks {
+    ByteView stretched{};
+    ByteView ratchet{};
+};
+
+/// The whole text of a secret key file. Errors: `too_large` if it could not be read back.
+[[nodiscard]] SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret,
+                                           const Locks& locks = {});
+
+/// Its views are into the payload.
+struct StoredKey {
+    KeyHeader header;
+    ByteView header_bytes;
+    ByteView stored_secret;
+
+    /// Errors: `malformed`, `unsupported`, `too_large`.
+    [[nodiscard]] static StoredKey decode(ByteView payload);
+
+    /// Errors: `wrong_passphrase`; `key_mismatch` where there is no passphrase to blame.
+    [[nodiscard]] SecretBuffer secret(const Locks& locks) const;
+};
 
 }  // namespace fsig::detail

@@ -1,7 +1,7 @@
 #include "fsig/signature.hpp"
 
 #include "fsig/scheme_name.hpp"
-#include "src/codec.hpp"
+#include "signer/statement.hpp"
 
 namespace fsig {
 
@@ -40,10 +40,7 @@ Bytes Signature::encode() const {
 }
 
 Bytes Signature::statement(const Digest& data) const {
-    Writer out;
-    out.field("fsig file statement v1").bytes(fingerprint).u64(period.value);
-    out.field(labels.name_space).field(labels.comment).bytes(data);
-    return out.take();
+    return statement_of("fsig file statement v1", fingerprint, period, labels, data);
 }
 
 }  // namespace fsig

@@ -1,14 +1,61 @@
 #include "fsig/verifier.hpp"
 
+#include <algorithm>
+
 #include "src/fail.hpp"
 
 namespace fsig {
 
-Verifier::Verifier(PublicKey key, VerifyOptions options)
-    : key_(std::move(key)), options_(std::move(options)) {
-    if (const auto weakness = key_.scheme()->weakness(); weakness && !options_.allow_weak) {
-        detail::fail(Errc::weak, "the key is weak: {}", *weakness);
+using detail::fail;
+
+namespace {
+
+void cut_off(TrustedKey& trusted, Period cutoff) {
+    trusted.cutoff = std::min(cutoff, trusted.cutoff.value_or(cutoff));
+}
+
+}  // namespace
+
+Verifier::Verifier(const PublicKey& key, const VerifyOptions& options)
+    : Verifier(std::span(&key, 1), options) {}
+
+Verifier::Verifier(std::span<const PublicKey> keys, const VerifyOptions& options)
+    : name_space_(options.name_space), clock_(options.clock) {
+    if (keys.empty()) fail(Errc::invalid_argument, "there is no key to trust");
+    for (const PublicKey& key : keys) {
+        if (const auto weakness = key.scheme()->weakness(); weakness && !options.allow_weak)
+            fail(Errc::weak, "the key is weak: {}", *weakness);
+        if (find(key.fingerprint()) != nullptr) continue;
+        TrustedKey& trusted = keys_.emplace_back(TrustedKey{key});
+        if (options.before) cut_off(trusted, key.period_of(*options.before));
     }
+    for (const Revocation& revocation : options.revocations) {
+        const TrustedKey* found = find(revocation.fingerprint);
+        TrustedKey& trusted =
+            keys_[found == nullptr ? 0 : static_cast<std::size_t>(found - keys_.data())];
+        revocation.check(trusted.key, options.allow_weak);  // which fails if none was found
+        cut_off(trusted, revocation.cutoff);
+        if (revocation.successor &&
+            std::ranges::count(trusted.successors, *revocation.successor) == 0)
+            trusted.successors.push_back(*revocation.successor);
+    }
+}
+
+const TrustedKey* Verifier::find(const Digest& fingerprint) const {
+    for (const TrustedKey& trusted : keys_) {
+        if (trusted.key.fingerprint() == fingerprint) return &trusted;
+    }
+    return nullptr;
+}
+
+Verdict Verifier::judge(const TrustedKey& trusted, const Signature& genuine) const {
+    if (genuine.labels.name_space != name_space_) return Verdict::other_namespace;
+    if (trusted.cutoff && genuine.period >= *trusted.cutoff) return Verdict::after_cutoff;
+    if (const auto& schedule = trusted.key.schedule()) {
+        const auto latest = schedule->period_at(now(clock_) + max_clock_skew);
+        if (!latest || genuine.period > *latest) return Verdict::from_future;
+    }
+    return Verdict::good;
 }
 
 Verification Verifier::verify(const Digest& data, const Signature& signature) const {
@@ -16,34 +63,27 @@ Verification Verifier::verify(const Digest& data, const Signature& signature) co
 }
 
 std::vector<Verification> Verifier::verify_many(std::span<const SignedData> items) const {
-    std::vector<Verification> results(items.size());
-    const std::string scheme = key_.scheme()->name();
-    std::vector<std::size_t> places;
-    std::vector<Bytes> statements;
-    std::vector<Claim> claims;
-    statements.reserve(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        const auto& [data, signature] = items[i];
-        if (signature.fingerprint != key_.fingerprint()) {
-            results[i].verdict = Verdict::other_key;
-        } else if (signature.scheme == scheme) {
+    std::vector<Verification> results(items.size(), {Verdict::other_key});
+    for (const TrustedKey& trusted : keys_) {
+        const std::string scheme = trusted.key.scheme()->name();
+        std::vector<std::size_t> places;
+        std::vector<Bytes> statements;
+        std::vector<Claim> claims;
+        statements.reserve(items.size());
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            const auto& [data, signature] = items[i];
+            if (signature.fingerprint != trusted.key.fingerprint()) continue;
+            results[i].verdict = Verdict::invalid;
+            if (signature.scheme != scheme) continue;
             statements.push_back(signature.statement(data));
             claims.push_back({signature.period, statements.back(), signature.raw});
             places.push_back(i);
         }
-    }
-
-    const std::vector<bool> genuine = key_.raw_verifier().verify_many(claims);
-    for (std::size_t j = 0; j < places.size(); ++j) {
-        if (!genuine[j]) continue;
-        const Signature& signature = items[places[j]].signature;
-        Verdict verdict = Verdict::good;
-        if (signature.labels.name_space != options_.name_space) {
-            verdict = Verdict::other_namespace;
-        } else if (options_.before && signature.period >= *options_.before) {
-            verdict = Verdict::after_cutoff;
+        const std::vector<bool> genuine = trusted.key.raw_verifier().verify_many(claims);
+        for (std::size_t j = 0; j < places.size(); ++j) {
+            const Signature& signature = items[places[j]].signature;
+            if (genuine[j]) results[places[j]] = {judge(trusted, signature), signature.period};
         }
-        results[places[j]] = {verdict, signature.period};
     }
     return results;
 }

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -45,6 +46,13 @@ public:
             fail(Errc::too_large, "{} has {} bytes; the limit is {}", what, size, max_bytes);
         }
         return bytes(size, what);
+    }
+
+    /// A field that is empty or a digest.
+    std::optional<Digest> optional_digest(std::string_view what) {
+        const ByteView content = field(what, sizeof(Digest));
+        if (content.empty()) return std::nullopt;
+        return Reader(content).array<sizeof(Digest)>(what);
     }
 
     void finish() const {

@@ -13,4 +13,15 @@ template <class... Args>
     throw Error(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// Runs `action` on values from a file, and blames the file where it would blame its caller.
+template <class Action>
+auto as_malformed(Action action) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        if (error.code() != Errc::invalid_argument) throw;
+        throw Error(Errc::malformed, error.what());
+    }
+}
+
 }  // namespace fsig::detail

@@ -48,6 +48,14 @@ Path folder_of(const Path& path) {
     return path.has_parent_path() ? path.parent_path() : ".";
 }
 
+Path absolute_path(const Path& path) {
+    std::error_code error;
+    const Path folder = std::filesystem::canonical(folder_of(path), error);
+    if (error)
+        fail(Errc::storage, "{}: cannot find its folder: {}", path.string(), error.message());
+    return folder / path.filename();
+}
+
 File::File(const Path& path, int flags, mode_t mode) : path_(path) {
     descriptor_ = retrying([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); });
     if (descriptor_ < 0) {
@@ -55,6 +63,11 @@ File::File(const Path& path, int flags, mode_t mode) : path_(path) {
                       : (flags & O_ACCMODE) == O_RDONLY ? "open it"
                                                         : "open it for writing");
     }
+}
+
+File File::for_reading(const Path& path) {
+    // Opening that path afresh fails for a socket, or for another user's pipe.
+    return path == "/dev/stdin" ? duplicate(0, "standard input") : File(path, O_RDONLY);
 }
 
 File File::duplicate(int descriptor, const Path& name) {

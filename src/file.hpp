@@ -25,10 +25,15 @@ using Path = std::filesystem::path;
 
 [[nodiscard]] Path folder_of(const Path& path);
 
+/// With the links in its folders resolved. The file need not exist.
+[[nodiscard]] Path absolute_path(const Path& path);
+
 class File {
 public:
     /// `flags` and `mode` are open(2)'s.
     File(const Path& path, int flags, mode_t mode = 0);
+    /// The path "/dev/stdin" stands for descriptor 0, whatever that is.
+    [[nodiscard]] static File for_reading(const Path& path);
     /// A second handle on an open file, which errors will call `name`.
     [[nodiscard]] static File duplicate(int descriptor, const Path& name);
 

@@ -24,6 +24,12 @@ auto blaming(const Path& destination, const Path& temporary, Action action) {
     }
 }
 
+Path random_name_beside(const Path& destination) {
+    std::array<std::uint8_t, 8> random{};
+    fill_random(random);
+    return folder_of(destination) / (".fsig-" + to_hex(random));
+}
+
 }  // namespace
 
 void copy_owner(const File& file, const struct stat& like) {
@@ -53,9 +59,11 @@ StagedFile::StagedFile(Path destination, const Path& temporary, ByteView content
 }
 
 StagedFile StagedFile::open_to_all(const Path& destination, ByteView content) {
-    std::array<std::uint8_t, 8> random{};
-    fill_random(random);
-    return {destination, folder_of(destination) / (".fsig-" + to_hex(random)), content, 0666, {}};
+    return {destination, random_name_beside(destination), content, 0666, {}};
+}
+
+StagedFile StagedFile::owner_only(const Path& destination, ByteView content) {
+    return {destination, random_name_beside(destination), content, 0600, {}};
 }
 
 StagedFile StagedFile::owner_only(const Path& destination, const Path& temporary, ByteView content,

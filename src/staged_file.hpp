@@ -9,8 +9,9 @@ namespace fsig::detail {
 /// are committed, they are wiped and removed. Signals wait meanwhile, so Ctrl-C leaves no litter.
 class StagedFile {
 public:
-    /// Under a random name, with the permissions of any new file.
+    /// Under a random name, with the permissions of any new file, or for its owner alone.
     [[nodiscard]] static StagedFile open_to_all(const Path& destination, ByteView content);
+    [[nodiscard]] static StagedFile owner_only(const Path& destination, ByteView content);
 
     /// Under the name `temporary`, which must be free, and readable by its owner alone. That is
     /// the owner in `like`, if given, so that root's update leaves a user's key to that user.

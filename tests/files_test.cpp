@@ -116,16 +116,16 @@ TEST_CASE("a public key's bytes have one accepted form", "[files]") {
     CHECK_ERROR(malformed, "can be forged", decode("hw-std(2)", "", "", ""));
     CHECK_ERROR(malformed, "no scheme", decode("rot13", "", "", ""));
     CHECK_ERROR(malformed, "stray", decode("hw-ro", "", "", "x"));
-    CHECK_ERROR(unsupported, "clock", decode("hw-ro", "x", "", ""));
-    CHECK_ERROR(unsupported, "recovery", decode("hw-ro", "", "x", ""));
+    CHECK_ERROR(malformed, "schedule", decode("hw-ro", "x", "", ""));
+    CHECK_ERROR(malformed, "recovery", decode("hw-ro", "", "x", ""));
 }
 
-TEST_CASE("a secret key with a feature from a later version is refused by name", "[files]") {
+TEST_CASE("a secret key with a damaged setting is refused by name", "[files]") {
     const Signed s;
     Writer out;
     out.field(s.key.encoding()).u64(0).field("x").field("").field("").field("").field("");
     write_text(s.folder / "k.key", armored(Kind::secret_key, out.view()));
-    CHECK_ERROR(unsupported, "passphrase", fsig::Signer::open(s.folder / "k.key"));
+    CHECK_ERROR(malformed, "passphrase", fsig::Signer::open(s.folder / "k.key"));
 }
 
 TEST_CASE("every bit of a signature's bytes is signed or checked", "[files]") {

@@ -3,10 +3,14 @@ pytest = find_program('pytest', 'pytest-3', required: get_option('tests'))
 
 areas = [
   'arithmetic',
+  'clock',
   'compositions',
   'conformance',
+  'crash',
+  'erasure',
   'files',
   'ground',
+  'guards',
   'hw',
   'interop',
   'leaves',
@@ -18,9 +22,12 @@ areas = [
   'setup',
   'signer',
   'stalls',
+  'theft',
 ]
 test_sources = files(
   'support/conformance.cpp',
+  'support/disk.cpp',
+  'support/hooks.cpp',
   'support/main.cpp',
   'support/probe.cpp',
   'support/support.cpp',
@@ -35,7 +42,26 @@ interop_vectors = meson.project_source_root() / '..' / 'shared' / 'vectors'
 # Where the system's OpenSSL lacks ML-DSA, some tests run on it too, whatever the others use.
 system_openssl = openssl.version().version_compare('<3.5') ? openssl.get_variable('libdir') : ''
 
+# The calls that support/hooks.cpp stands in for.
+hooked = [
+  'crypto_generichash_final',
+  'crypto_generichash_update',
+  'fsync',
+  'pwrite64',
+  'randombytes_buf',
+  'rename',
+  'renameat2',
+  'unlink',
+]
+
 if catch2.found() and ntl.found()
+  memory_image = static_library(
+    'memory-image',
+    'support/memory_image.cpp',
+    dependencies: fsig_internal_dep,
+    override_options: ['optimization=1'],
+    build_by_default: false,
+  )
   unit_tests = executable(
     'fsig-tests',
     test_sources,
@@ -43,7 +69,8 @@ if catch2.found() and ntl.found()
       '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
-    link_args: '-Wl,--wrap=fsync,--wrap=crypto_generichash_update,--wrap=crypto_generichash_final',
+    link_with: memory_image,
+    link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
     dependencies: [fsig_internal_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0'],
@@ -64,6 +91,33 @@ if catch2.found() and ntl.found()
   endif
 else
   warning('Without Catch2 and NTL, the library\'s tests are left out')
+endif
+
+valgrind = find_program('valgrind', required: false)
+if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and get_option('b_sanitize') == 'none'
+  constant_time = executable(
+    'fsig-constant-time',
+    'constant_time.cpp',
+    link_args: '-Wl,--wrap=fsig_declassify,--wrap=randombytes_buf',
+    dependencies: fsig_internal_dep,
+    override_options: ['optimization=0'],
+    build_by_default: false,
+  )
+  test(
+    'constant_time',
+    valgrind,
+    args: [
+      '--quiet',
+      '--error-limit=no',
+      '--suppressions=' + meson.current_source_dir() / 'constant_time.supp',
+      constant_time,
+      files('vectors/toy.params'),
+    ],
+    timeout: 600,
+    priority: 1,
+  )
+elif get_option('b_sanitize') == 'none'
+  warning('Without Valgrind, the constant-time test is left out')
 endif
 
 if pytest.found()

@@ -1,12 +1,11 @@
-// What a thief can derive from a composed key. The linker sends every BLAKE2b call through this
-// file, so the derivations are watched as they happen, and nothing is assumed about their shape.
-
-#include <sodium.h>
+// What a thief can derive from a composed key. Every BLAKE2b call is watched as it happens, so
+// nothing is assumed about the derivations' shape.
 
 #include <map>
 #include <set>
 
 #include "fsig/hazmat.hpp"
+#include "tests/support/hooks.hpp"
 #include "tests/support/nestings.hpp"
 #include "tests/support/probe.hpp"
 
@@ -20,15 +19,7 @@ using Value = std::string;
 /// Which values have been hashed into which. For one thread.
 class Derivations {
 public:
-    static inline Derivations* current = nullptr;
-
-    explicit Derivations(ByteView root) {
-        children_[Value(fsig::text_of(root))];
-        current = this;
-    }
-    Derivations(const Derivations&) = delete;
-    Derivations& operator=(const Derivations&) = delete;
-    ~Derivations() { current = nullptr; }
+    explicit Derivations(ByteView root) { children_[Value(fsig::text_of(root))]; }
 
     void absorb(ByteView input) { input_ += fsig::text_of(input); }
 
@@ -70,7 +61,9 @@ void check_forward_secrecy(const fsig::SchemePtr& scheme, probe::Watch& watch, R
     INFO(scheme->name());
     const std::uint64_t periods = std::min<std::uint64_t>(scheme->periods().value, 40);
     const Bytes seed = random.bytes(fsig::seed_bytes);
-    const Derivations derivations(seed);
+    Derivations derivations(seed);
+    const hooks::Set inputs(hooks::hash_input, [&](ByteView in) { derivations.absorb(in); });
+    const hooks::Set outputs(hooks::hash_output, [&](ByteView out) { derivations.finish(out); });
 
     // A whole life, step by step, shows from which period on each leaf must be out of reach.
     std::map<Value, std::uint64_t> gone_from;
@@ -115,26 +108,6 @@ void check_forward_secrecy(const fsig::SchemePtr& scheme, probe::Watch& watch, R
 }
 
 }  // namespace
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-extern "C" {
-decltype(crypto_generichash_update) __real_crypto_generichash_update;
-decltype(crypto_generichash_final) __real_crypto_generichash_final;
-
-int __wrap_crypto_generichash_update(crypto_generichash_state* state, const unsigned char* in,
-                                     unsigned long long size) {
-    if (Derivations::current != nullptr) Derivations::current->absorb({in, size});
-    return __real_crypto_generichash_update(state, in, size);
-}
-
-int __wrap_crypto_generichash_final(crypto_generichash_state* state, unsigned char* out,
-                                    std::size_t size) {
-    const int result = __real_crypto_generichash_final(state, out, size);
-    if (Derivations::current != nullptr) Derivations::current->finish({out, size});
-    return result;
-}
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 TEST_CASE("a key derives no earlier leaf and no spent certifier, and none certifies twice",
           "[secrecy]") {

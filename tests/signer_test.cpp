@@ -3,7 +3,8 @@
 #include <thread>
 
 #include "signer/secret_key_format.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/hooks.hpp"
+#include "tests/support/key.hpp"
 
 using namespace test;
 using fsig::Signer;
@@ -11,36 +12,20 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Sees the file of each fsync before it happens, and returns false to make it fail.
-std::function<bool(const Path&)> on_fsync;
-
+/// `watcher` sees the file of each fsync before it happens, and returns false to make it fail.
 class WatchSyncs {
 public:
-    explicit WatchSyncs(std::function<bool(const Path&)> watcher) { on_fsync = std::move(watcher); }
-    WatchSyncs(const WatchSyncs&) = delete;
-    WatchSyncs& operator=(const WatchSyncs&) = delete;
-    ~WatchSyncs() { on_fsync = nullptr; }
+    explicit WatchSyncs(const std::function<bool(const Path&)>& watcher)
+        : hook_(hooks::disk, [watcher](const hooks::DiskCall& call) {
+              return call.kind != hooks::DiskCall::Kind::sync || watcher(call.path()) ? 0 : EIO;
+          }) {}
+
+private:
+    hooks::Set<decltype(hooks::disk)> hook_;
 };
 
-constexpr fsig::Digest data{1};
-
-struct Key {
-    Folder folder;
-    Path path = folder / "k.key";
-    fsig::PublicKey public_key;
-
-    explicit Key(const char* scheme, const fsig::Parameters& parameters = stored_parameters("toy"))
-        : public_key(fsig::generate_key_files(path, folder / "k.pub", parameters, {scheme, true})) {
-    }
-
-    [[nodiscard]] std::uint64_t stored_period() const {
-        return fsig::read_secret_key_info(path).period.value;
-    }
-
-    [[nodiscard]] std::optional<Period> verify(const fsig::Signature& signature) const {
-        return fsig::Verifier(public_key, {.allow_weak = true}).verify(data, signature).period;
-    }
-};
+constexpr const fsig::Digest& data = some_data;
+using Key = StoredKey;
 
 /// Keeps a file in view after its name has gone to another.
 class OldFile {
@@ -60,18 +45,6 @@ private:
 };
 
 }  // namespace
-
-// The test program is linked with --wrap=fsync.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-extern "C" int __real_fsync(int descriptor);
-extern "C" int __wrap_fsync(int descriptor) {
-    if (on_fsync && !on_fsync(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)))) {
-        errno = EIO;
-        return -1;
-    }
-    return __real_fsync(descriptor);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 TEST_CASE("a key is written, synced, renamed, and only then is the old one wiped", "[signer]") {
     const Key key("hw-std");
@@ -143,7 +116,7 @@ TEST_CASE("a refusal leaves the key file as it was, and the signer usable", "[si
 }
 
 TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[signer]") {
-    const Key key("hw-ro", toy_parameters(4094));
+    const Key key("hw-ro", {}, toy_parameters(4094));
     Signer signer = Signer::open(key.path);
     std::uint64_t reported = 0;
     CHECK_THROWS_AS(
@@ -162,13 +135,14 @@ TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[sign
 }
 
 TEST_CASE("going to the end only erases", "[signer]") {
-    const Key key("hw-ro", toy_parameters(4094));
+    const Key key("hw-ro", {}, toy_parameters(4094));
+    Signer signer = Signer::open(key.path);
     int saves = 0;
     const WatchSyncs watch([&](const Path& synced) {
         saves += fs::is_directory(synced) ? 1 : 0;
         return true;
     });
-    Signer::open(key.path).advance_to(Period{4094}, [](const auto&) { FAIL("it did some work"); });
+    signer.advance_to(Period{4094}, [](const auto&) { FAIL("it did some work"); });
     CHECK(saves == 1);
     CHECK(key.stored_period() == 4094);
 }
@@ -183,7 +157,8 @@ TEST_CASE("a new root that does not match the public key is not saved", "[signer
         state[byte] ^= 1;
         const auto faulty = fsig::SecretKey::load(secret.scheme(), secret.public_key(), {}, state);
         write_text(key.path,
-                   fsig::text_of(fsig::detail::secret_key_text(public_key, faulty, {}).view()));
+                   fsig::text_of(
+                       fsig::detail::secret_key_text({public_key}, faulty.save().view()).view()));
     };
     store_with_fault_at(100);  // in the tuple that becomes the next root
     const std::string before = read_text(key.path);
@@ -241,7 +216,7 @@ TEST_CASE("opening wipes a leftover temporary file, but not what one links to", 
 }
 
 TEST_CASE("a reader beside a signer never sees a half-changed key", "[signer]") {
-    const Key key("hw-ro", toy_parameters(254));
+    const Key key("hw-ro", {}, toy_parameters(254));
     std::thread writer([&] {
         Signer signer = Signer::open(key.path);
         for (int i = 0; i < 200; ++i) signer.update();

@@ -22,6 +22,11 @@ enum class Errc {
     too_far,               ///< the move is so long that it needs to be confirmed
     key_in_use,            ///< another signer holds the key
     key_mismatch,          ///< the secret does not belong to the public key and period
+    wrong_passphrase,      ///< or none, for a key that has one
+    wrong_use,             ///< a key for a log was asked to sign files, or the other way round
+    clock_behind,          ///< the key's period has not begun
+    rolled_back,           ///< the key, or its ratchet file, is an old copy
+    bad_revocation,        ///< forged, about another key, or beyond its signer's right
     internal,              ///< a self-check or a library beneath us failed
 };
 

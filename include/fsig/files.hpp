@@ -7,9 +7,11 @@
 
 #include "fsig/parameters.hpp"
 #include "fsig/public_key.hpp"
+#include "fsig/revocation.hpp"
 #include "fsig/signature.hpp"
 
-/// Parameters, public keys and signatures as text, and in files. docs/format.md has the formats.
+/// Parameters, public keys, signatures and revocations as text, and in files. docs/format.md has
+/// the formats.
 ///
 /// The path "/dev/stdin" is read from descriptor 0, whatever that is.
 ///
@@ -23,29 +25,41 @@ inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
 struct SecretKeyInfo {
     PublicKey public_key;
     Period period;
+    bool has_passphrase = false;
+    std::optional<std::filesystem::path> ratchet{};
+    bool log = false;
+};
+
+struct RatchetInfo {
+    Digest fingerprint;     ///< of the key that it serves
+    std::uint64_t changes;  ///< of that key, so far
 };
 
 [[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
 [[nodiscard]] FSIG_API std::string to_text(const PublicKey& key);
 [[nodiscard]] FSIG_API std::string to_text(const Signature& signature);
+[[nodiscard]] FSIG_API std::string to_text(const Revocation& revocation);
 
 [[nodiscard]] FSIG_API Parameters parse_parameters(std::string_view text);
 [[nodiscard]] FSIG_API PublicKey parse_public_key(std::string_view text);
 [[nodiscard]] FSIG_API Signature parse_signature(std::string_view text);
+[[nodiscard]] FSIG_API Revocation parse_revocation(std::string_view text);
 
 [[nodiscard]] FSIG_API Parameters read_parameters(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API PublicKey read_public_key(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Signature read_signature(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API Revocation read_revocation(const std::filesystem::path& path);
 /// Takes no lock and changes nothing, so it can run beside a signer.
 [[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
 
-using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature>;
+using AnyFile =
+    std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation, RatchetInfo>;
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
 
 enum class Overwrite : bool { no, yes };
 
 /// Writes `text` durably, and whole or not at all. It replaces only regular files, and never a
-/// secret key or its lock. Errors: `exists`, `storage`.
+/// secret key, its lock or a ratchet file. Errors: `exists`, `storage`.
 FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
                          Overwrite overwrite = Overwrite::no);
 

@@ -24,7 +24,8 @@ FSIG_API void check_keygen(const Scheme& scheme);
 ///
 /// Timing: may depend on periods, messages and signatures, never on secrets.
 /// Threads: needs exclusive access.
-/// Warning: `fork` does copy it. The child must destroy its copy, or `exec`.
+/// Warning: `fork` does copy it. The child must destroy its copy, or `exec`. There, a single-sign
+///          key refuses to sign, with `key_in_use`.
 class FSIG_API SecretKey {
 public:
     /// A new key in period 0, from the system's randomness. Errors: as `check_keygen`.
@@ -91,6 +92,7 @@ private:
     Bytes public_key_;
     Period period_;
     std::unique_ptr<KeyState> state_;
+    std::uint64_t process_;
     bool period_used_ = false;  // by a single-sign key, which has then failed to move
 };
 

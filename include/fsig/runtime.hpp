@@ -5,7 +5,7 @@
 
 #include "fsig/export.hpp"
 
-/// Settings for the whole process. They change how fast a result comes, never the result.
+/// Settings for the whole process. None changes a result.
 namespace fsig {
 
 [[nodiscard]] FSIG_API std::string_view version() noexcept;
@@ -28,5 +28,10 @@ inline constexpr unsigned max_threads = 1024;
 /// 0 restores the default, which is one for each core that the process may run on.
 /// Errors: `invalid_argument` above `max_threads`.
 FSIG_API void set_threads(unsigned count);
+
+/// Stops this process from dumping core, and its user's other processes from reading its memory.
+/// `SecretBuffer`s are left out of dumps anyway, but a stack in mid-operation is not. Returns
+/// whether the system agreed.
+FSIG_API bool forbid_core_dumps() noexcept;
 
 }  // namespace fsig

@@ -9,37 +9,12 @@
 #include <vector>
 
 #include "fsig/files.hpp"
+#include "fsig/passphrase.hpp"
 #include "fsig/progress.hpp"
 #include "fsig/public_key.hpp"
 #include "fsig/signature.hpp"
 
 namespace fsig {
-
-struct KeygenOptions {
-    std::string scheme = "hw-ro";
-    bool allow_weak = false;
-    Overwrite overwrite = Overwrite::no;  ///< a secret key that is replaced is wiped
-    Progress progress{};
-};
-
-/// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
-/// `parameters` are needed only by a scheme with HW in it.
-/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`.
-FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
-                                      const std::filesystem::path& public_file,
-                                      const std::optional<Parameters>& parameters,
-                                      const KeygenOptions& options = {});
-
-/// The same for a key that exists, made from these parameters if its scheme needs any.
-/// Warning: `key` stays a second copy until it is destroyed.
-FSIG_API PublicKey write_key_files(const std::filesystem::path& secret_file,
-                                   const std::filesystem::path& public_file, const SecretKey& key,
-                                   const std::optional<Parameters>& parameters,
-                                   Overwrite overwrite = Overwrite::no);
-
-/// What `generate_key_files` would refuse about these paths, before a long setup is run for it.
-FSIG_API void check_key_outputs(const std::filesystem::path& secret_file,
-                                const std::filesystem::path& public_file, Overwrite overwrite);
 
 struct SignerOptions {
     /// How long to wait for another signer to let go of the key.
@@ -47,6 +22,16 @@ struct SignerOptions {
     /// A long move saves the key after ever longer stretches, until one takes about this long.
     /// Fewer saves make the move cheaper, and lose more of it if it is stopped.
     std::chrono::milliseconds save_interval{60000};
+    /// For a key that has one. The signer keeps only its stretched form.
+    std::optional<Passphrase> passphrase{};
+    /// Where the key's ratchet file is now, if it has moved. The next change remembers that.
+    std::optional<std::filesystem::path> ratchet{};
+    Clock clock{};
+};
+
+struct RevokeOptions {
+    std::optional<Digest> successor{};  ///< a key's fingerprint
+    std::string comment{};
 };
 
 /// A secret key in a file. Every change is on disk, and the old contents overwritten, before the
@@ -55,14 +40,17 @@ struct SignerOptions {
 /// If a change fails part-way, the signer refuses everything with `storage` until it is opened
 /// again; the file then holds either the old state or the new one.
 ///
-/// Threads: needs exclusive access.
-/// Warning: a copy or a backup of the file can still sign for the periods erased here, and so can
-///          a child that inherits this object by `fork`.
+/// A key for a sealed log refuses with `wrong_use` to sign files, or to move short of its end.
+///
+/// Threads: needs exclusive access. A child that inherits it by `fork` gets `key_in_use`.
+/// Warning: without a ratchet file, a copy or a backup of the key can still sign for the periods
+///          erased here. A forked child has the secret in memory until it destroys this object.
 class FSIG_API Signer {
 public:
     /// Locks the key, against all processes, for the life of this object.
     /// Errors: `key_in_use`; `malformed`, `unsupported`, `too_large`, `key_mismatch`; `storage`,
-    ///         also for a file that has a second hard link or could not be replaced.
+    ///         also for a file that others can read, has a second hard link or could not be
+    ///         replaced; `wrong_passphrase`, also for none; `rolled_back`.
     [[nodiscard]] static Signer open(const std::filesystem::path& secret_file,
                                      const SignerOptions& options = {});
 
@@ -76,8 +64,8 @@ public:
     /// The earliest period that the key can still sign in; `periods().end()` once it is spent.
     [[nodiscard]] Period period() const;
 
-    /// Signs in the current period. A single-sign key has moved on when this returns.
-    /// Errors: `key_spent`, `too_large`: nothing has changed.
+    /// Signs in the current period, after `catch_up`. A single-sign key has moved on when this
+    /// returns. Errors: `key_spent`, `too_large`, `clock_behind`, `too_far`.
     [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
 
     /// Signs each, at less cost for each. A single-sign key takes a period for each, in order.
@@ -87,8 +75,21 @@ public:
     /// Errors: `key_spent` if the key has too few periods left for `count` signatures.
     void check_signable(std::size_t count) const;
 
-    /// Moves to the next period. Errors: `key_spent`.
+    /// Moves a counting key to its next period, and any other to the clock's.
+    /// Errors: `key_spent`, and as `catch_up`.
     void update();
+
+    /// The period that the clock calls for, or the end if that is sooner. For a key that counts,
+    /// its own. Errors: `clock_behind` if the key's period has not begun.
+    [[nodiscard]] Period clock_period() const;
+
+    /// Errors: `too_far` for a move of more than one period that is also more than 30 days, a tenth
+    /// of the key's life or an estimated minute's work; and what `advance_to` would refuse.
+    void check_near(Period target) const;
+
+    /// Moves to `clock_period()` if that passes `check_near`, so that a wrong clock can't destroy
+    /// the key. Once a person has confirmed the time, use `advance_to`.
+    void catch_up(const Progress& progress = {});
 
     /// Moves to `target` and erases the ability to sign for earlier periods. This cannot be
     /// undone. `periods().end()` erases the whole secret.
@@ -97,6 +98,16 @@ public:
     /// Errors: `period_passed`, `out_of_range`, `key_spent`: nothing has changed.
     ///         `key_mismatch`: the new secret was wrong, and was not saved.
     void advance_to(Period target, const Progress& progress = {});
+
+    /// Says that `revoked` is to be trusted only before `cutoff`. This must be that key, or its
+    /// recovery key. It signs in the period that it is in, whatever the clock says.
+    /// Errors: `invalid_argument`, `key_spent`; `period_passed` if a key would disown its own past.
+    [[nodiscard]] Revocation revoke(const PublicKey& revoked, Period cutoff,
+                                    const RevokeOptions& options = {});
+
+    /// Stores the key under another passphrase, or none.
+    /// Warning: without a ratchet file, old copies still open with the old one.
+    void set_passphrase(const std::optional<Passphrase>& passphrase);
 
 private:
     class State;

@@ -7,6 +7,7 @@
 #include "sequencer/parameters.hpp"
 #include "sequencer/prime_search.hpp"
 #include "src/arith/powers.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 #include "src/parallel.hpp"
 
@@ -72,10 +73,11 @@ Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) co
     for (const LimbSpan each : u.spans()) increment(each);
     SequencerState state = setting_.parameters->data().state.shifted(u.views(), modulus().bits());
 
-    // Declassified: U = Y^u is the public key. As the first root to the e_1, it is a short power.
+    // U = Y^u is the public key. As the first root to the e_1, it is a short power.
     const PublicInteger e_1 = domain().hash.search().prime_var(1);
     Writer out;
     domain().write_residues(out, elements_of(state, limbs_of(e_1), Secrecy::open));
+    declassify(out.view());
     auto secret = make_key(HwPublicKey(*this, out.view()), std::move(state));
     return {out.take(), std::move(secret)};
 }
@@ -102,6 +104,7 @@ std::vector<Bytes> HwScheme::encode(const HwSignatures& signatures) const {
         const std::span bytes(encodings.emplace_back(signature_bytes({})));
         to_big_endian(bytes.first(modulus().bytes()), signatures.sigma1[i]);
         to_big_endian(bytes.subspan(modulus().bytes()), signatures.sigma2[i]);
+        declassify(bytes);
     }
     return encodings;
 }
@@ -124,7 +127,8 @@ SecretBuffer HwKey::root_bytes() const {
 
 bool HwKey::matches_public_key() const {
     const Numbers elements = elements_of(state_, prime(), Secrecy::secret);
-    return std::ranges::equal(elements.views(), public_key_.elements.views(), equal);
+    return std::ranges::equal(elements.views(), public_key_.elements.views(),
+                              [](LimbView a, LimbView b) { return declassified(equal(a, b)); });
 }
 
 SecretBuffer HwKey::save() const {

@@ -4,6 +4,7 @@
 
 #include "schemes/residues.hpp"
 #include "src/arith/powers.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 
 namespace fsig::detail {
@@ -63,9 +64,9 @@ private:
                  Writer().u64(period().value).u64(first + i).view(), sha256({messages[i]})});
         }
 
-        // Declassified: a = r^e is what the verifier recomputes.
         Numbers a = modulus.residues(count, Secrecy::open);
         powers(modulus, a, r.views(), e);
+        declassify(a.raw_bytes());  // a = r^e is what the verifier recomputes.
 
         // sigma_1 = r * s^sigma_2.
         HwSignatures out = scheme().blank_signatures(count);

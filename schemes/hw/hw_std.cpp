@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "src/arith/powers.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 #include "src/kdf.hpp"
 
@@ -84,8 +85,7 @@ public:
     }
 
 private:
-    /// Uniform in its range, by rejection. Declassified: r is published, and a rejected draw is
-    /// an unrelated hash value.
+    /// Uniform in its range, by rejection.
     void choose_r(LimbSpan r, const Digest& digest, ByteView randomness) const {
         const SecretBuffer secret = root_bytes();
         Bytes drawn(bytes_for(sizes_.lambda));
@@ -93,6 +93,7 @@ private:
         do {
             kdf(drawn, "fsig hw-std nonce v1",
                 {secret.view(), randomness, digest, Writer().u32(attempt++).view()});
+            declassify(drawn);  // r is published, and a rejected draw is an unrelated hash value.
             from_big_endian(r, drawn);
             keep_low_bits(r, sizes_.lambda);
         } while (!sizes_.in_range_var(r));

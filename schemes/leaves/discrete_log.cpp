@@ -7,6 +7,7 @@
 #include "schemes/residues.hpp"
 #include "src/arith/powers.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 
 namespace fsig::detail {
@@ -55,7 +56,7 @@ Bytes DiscreteLogLeaf::generate(std::span<std::uint8_t> secret, ByteView seed) c
 bool DiscreteLogLeaf::is_pair(ByteView secret, ByteView public_key) const {
     Numbers x = order_.residues(2, Secrecy::secret);  // and zero
     from_big_endian(x[0], secret);
-    return !equal(x[0], x[1]) && less(x[0], order_.value()) &&
+    return !declassified(equal(x[0], x[1])) && declassified(less(x[0], order_.value())) &&
            std::ranges::equal(power_of_generator(x[0]), public_key);
 }
 
@@ -74,13 +75,14 @@ Bytes DiscreteLogLeaf::sign(ByteView secret, ByteView /*public_key*/, ByteView m
     for (std::uint32_t attempt = 0;; ++attempt) {
         derive_scalar(k, "fsig dl nonce v1",
                       {secret, randomness, bytes_of(name()), digest, Writer().u32(attempt).view()});
-        // Declassified: r and s are the signature. s = (z + r x) / k.
+        // s = (z + r x) / k.
         const PublicInteger r = integer_from_var(coordinate(power_of_generator(k))) % q_;
         multiply_mod(order_, sum, limbs_of(r), x);
         add_mod(sum, sum, z, order_.value());
         product_of_powers(
             order_, sum,
             std::array{Factor{sum, exponent_one}, Factor{k, limbs_of(inverting_power)}});
+        declassify(sum);  // the signature
         PublicInteger s = integer_from_var(sum);
         if (r == 0 || s == 0) continue;
         if (low_s_ && s > q_ / 2) s = q_ - s;

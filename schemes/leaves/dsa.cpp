@@ -3,6 +3,7 @@
 #include "schemes/leaves/discrete_log.hpp"
 #include "src/arith/secret_powers.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 
 namespace fsig::detail {
@@ -43,6 +44,7 @@ private:
         Numbers power = modulus_.residues(1, Secrecy::open);
         secret_powers(modulus_, power.spans(), std::array{limbs_of(group_.g)}, {&exponent, 1},
                       order_bits);
+        declassify(power[0]);  // the public key, or what a verifier recomputes
         return public_bytes(power[0], modulus_bytes);
     }
 

@@ -1,5 +1,6 @@
 #include "schemes/leaves/leaf.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {
@@ -16,6 +17,7 @@ public:
         Bytes public_key(crypto_sign_PUBLICKEYBYTES);
         SecretBuffer unused(crypto_sign_SECRETKEYBYTES);
         crypto_sign_seed_keypair(public_key.data(), unused.data(), seed.data());
+        declassify(public_key);
         return public_key;
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/declassify.hpp"
 #include "src/fail.hpp"
 #include "src/kdf.hpp"
 #include "src/parallel.hpp"
@@ -43,6 +44,7 @@ public:
         std::vector<Bytes> signatures(messages.size());
         parallel_if_many(messages.size(), [&](std::size_t i) {
             signatures[i] = leaf_.sign(secret_.view(), public_key_, messages[i], randomness);
+            declassify(signatures[i]);
         });
         return signatures;
     }
@@ -65,8 +67,9 @@ private:
     /// `SecretKey` sees to this already, but a second signature would give the key away.
     void allow_only_one(std::span<const ByteView> messages, ByteView randomness) {
         for (const ByteView message : messages) {
-            Digest request{};  // Declassified: the randomness may be known.
+            Digest request{};
             blake2b(request, {randomness, message});
+            declassify(request);  // The randomness may be known.
             if (signed_ && *signed_ != request) {
                 fail(Errc::key_spent, "a key of {} signs only once", leaf_.name());
             }

@@ -6,6 +6,7 @@
 #include "schemes/leaves/openssl_key.hpp"
 #include "schemes/leaves/rsa_key.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/hash.hpp"
 #include "src/kdf.hpp"
 
@@ -55,8 +56,9 @@ private:
     [[nodiscard]] Bytes sign(ByteView secret, ByteView public_key, ByteView message,
                              ByteView randomness) const override {
         const Digest digest = sha256({message});
-        Digest salt{};  // Declassified: a verifier recovers it.
+        Digest salt{};
         kdf(salt, "fsig rsa salt v1", {secret, randomness, digest});
+        declassify(salt);  // A verifier recovers it.
         Bytes signature =
             rsa_root(secret, public_key, pss_encoding(digest, salt, public_key.size()));
         if (signature.empty()) fail(Errc::internal, "an RSA signature failed its check");

@@ -10,6 +10,7 @@
 #include "src/arith/secret_primality.hpp"
 #include "src/arith/secret_sieve.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/kdf.hpp"
 
 namespace fsig::detail {
@@ -60,7 +61,8 @@ void derive_prime(LimbSpan out, ByteView seed, Part which) {
                 set_bit(candidate, bits - 1);
                 set_bit(candidate, bits - 2);
                 candidate[0] |= 3;
-            } while (!sieve_for(bits).passes(candidate) || reduced(candidate, e)[0][0] == 1);
+            } while (!sieve_for(bits).passes(candidate) ||
+                     declassified(reduced(candidate, e)[0][0] == 1));
         }
         const PerLane<bool> passed = primality.pass_base_2(candidates.views());
         for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -118,7 +120,8 @@ Bytes rsa_modulus(ByteView secret) {
     const Numbers parts = parts_of(secret);
     Numbers n(1, 2 * parts.width(), Secrecy::secret);
     multiply(n[0], parts[p], parts[q]);
-    return public_bytes(n[0], n[0].size_bytes());  // Declassified: the public key.
+    declassify(n[0]);  // the public key
+    return public_bytes(n[0], n[0].size_bytes());
 }
 
 Bytes rsa_root(ByteView secret, ByteView modulus, ByteView value) {
@@ -157,7 +160,7 @@ Bytes rsa_root(ByteView secret, ByteView modulus, ByteView value) {
     // A root that is wrong mod one prime would give the other away, so check before it is released.
     Numbers back(1, 2 * limbs, Secrecy::secret);
     powers(Modulus(n, 128 * limbs, Secrecy::open), back, std::array{LimbView(root)}, e);
-    return equal(back[0], x) ? public_bytes(root, value.size()) : Bytes();
+    return declassified(equal(back[0], x)) ? public_bytes(root, value.size()) : Bytes();
 }
 
 }  // namespace fsig::detail

@@ -3,6 +3,7 @@
 #include "schemes/leaves/leaf.hpp"
 #include "schemes/leaves/wots_chains.hpp"
 #include "src/codec.hpp"
+#include "src/declassify.hpp"
 #include "src/kdf.hpp"
 
 namespace fsig::detail {
@@ -42,8 +43,8 @@ private:
 
         Seeds(const Wots& scheme, ByteView seed) {
             kdf(secret.span(), "fsig wots keygen v1", {seed, bytes_of(scheme.name())});
-            // Declassified: the second half is the public seed.
             std::ranges::copy(secret.view().last(seed_bytes), open.begin());
+            declassify(open);  // the public seed
             secret.resize(seed_bytes);
         }
     };
@@ -56,9 +57,9 @@ private:
         for (std::uint32_t i = 0; i < chains_; ++i) {
             chains->start(value, i);
             chains->walk(value, i, 0, places[i]);
-            // Declassified: part of a signature, or a chain's end.
             std::ranges::copy(value, out.subspan(i * wots_value_bytes).begin());
         }
+        declassify(out);  // a signature, or the chains' ends
     }
 
     [[nodiscard]] Digest compress(const Digest& public_seed, ByteView ends) const {
@@ -75,8 +76,9 @@ private:
 
     [[nodiscard]] Bytes sign(ByteView secret, ByteView public_key, ByteView message,
                              ByteView randomness) const override {
-        Digest randomizer{};  // Declassified: part of the signature.
+        Digest randomizer{};
         kdf(randomizer, "fsig wots randomizer v1", {secret, randomness, sha256({message})});
+        declassify(randomizer);  // part of the signature
         const Seeds seeds(*this, secret);
         Writer out;
         out.bytes(seeds.open).bytes(randomizer);

@@ -9,6 +9,7 @@
 
 #include "src/arith/secret_primality.hpp"
 #include "src/arith/secret_sieve.hpp"
+#include "src/declassify.hpp"
 #include "src/parallel.hpp"
 #include "src/random.hpp"
 
@@ -95,7 +96,7 @@ Numbers random_safe_primes(std::size_t count, std::size_t bits, const Progress& 
     const auto keep = [&](LimbView prime) {
         const std::lock_guard lock(mutex);
         for (std::size_t i = 0; i < found; ++i) {
-            if (equal(primes[i], prime)) return;
+            if (declassified(equal(primes[i], prime))) return;
         }
         if (found < count) std::ranges::copy(prime, primes[found++].begin());
         if (found == count) stop = true;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/arith/secret_powers.hpp"
+#include "src/declassify.hpp"
 #include "src/random.hpp"
 
 namespace fsig::detail {
@@ -39,7 +40,7 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
         const auto is_one = static_cast<unsigned>(equal(results[i], one));
         results[i][0] ^= 1;  // takes n - 1, and nothing else, to n
         const auto is_minus_one = static_cast<unsigned>(equal(results[i], moduli[i].value()));
-        passed[i] = (is_one | is_minus_one) != 0;
+        passed[i] = declassified((is_one | is_minus_one) != 0);  // but not which of the two
     }
     return passed;
 }

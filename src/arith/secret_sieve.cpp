@@ -1,6 +1,7 @@
 #include "src/arith/secret_sieve.hpp"
 
 #include "src/arith/small_factors.hpp"
+#include "src/declassify.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -50,8 +51,8 @@ bool SecretSieve::passes(LimbView p) const {
             divisors += static_cast<Limb>(rest * prime->inverse <= prime->max_quotient);
             divisors += static_cast<Limb>((rest - offset_) * prime->inverse <= prime->max_quotient);
         }
-        // Declassified: a candidate that fails is thrown away.
-        if (divisors != 0) return false;
+        // A candidate that fails is thrown away.
+        if (declassified(divisors != 0)) return false;
     }
     return true;
 }

@@ -1,7 +1,12 @@
 import json
 import os
+import pty
+import re
+import select
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -23,8 +28,56 @@ def run(*arguments, code=0, program=FSIG, **options):
         check=False,
         **options,
     )
-    assert result.returncode == code, result.stderr
+    assert result.returncode == code, result.stderr or result.stdout
     return result
+
+
+def keygen(*arguments, **options):
+    return run("keygen", *arguments, "--no-passphrase", **options)
+
+
+def run_guide(page):
+    """Runs the `sh` blocks of a page of the docs as one script, and returns all that it prints."""
+    blocks = re.findall(r"```sh\n(.*?)```", (VECTORS.parents[1] / "docs" / page).read_text(), re.S)
+    environment = {**os.environ, "PATH": f"{Path(FSIG).parent}:{os.environ['PATH']}"}
+    return run("-euc", "exec 2>&1\n" + "".join(blocks), program="bash", env=environment).stdout
+
+
+class Terminal:
+    """Runs the command on a pseudo-terminal."""
+
+    def __init__(self, *arguments):
+        self.screen, side = pty.openpty()
+        self.process = subprocess.Popen(
+            [FSIG, *arguments],
+            stdin=side,
+            stdout=side,
+            stderr=side,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        os.close(side)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.screen)
+
+    def expect(self, pattern):
+        text = ""
+        deadline = time.monotonic() + 60
+        while not re.search(pattern, text):
+            assert time.monotonic() < deadline, text
+            if select.select([self.screen], [], [], 1)[0]:
+                text += os.read(self.screen, 4096).decode()
+        return text
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(60) == -signal.SIGINT
 
 
 HAS_ML_DSA = not subprocess.run(
@@ -67,7 +120,7 @@ def template(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
     shutil.copy(VECTORS / "rsa2048.params", folder / "team.params")
     for name, scheme in [("ro", "hw-ro"), ("std", "hw-std")]:
-        run("keygen", "-o", name, "--scheme", scheme, "--params", "team.params", cwd=folder)
+        keygen("-o", name, "--scheme", scheme, "--params", "team.params", cwd=folder)
     for name in "abc":
         (folder / name).write_text(f"the contents of {name}\n")
     return folder

@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from conftest import inspect, refused, run
+from conftest import inspect, keygen, refused, run
 
 # For each kind of file: a good one, another kind, and a command that reads it as "bad".
 READERS = {
@@ -107,7 +107,7 @@ def test_missing_misplaced_and_endless(reader):
         ("verify -p ro.pub -", "give -s"),
         ("verify -p ro.pub - -s -", "only one input"),
         ("verify -p ro.pub a --before x", "--before: 'x'"),
-        ("inspect team.params --public-key", "not a key"),
+        ("inspect team.params --print-public-key", "not a key"),
         ("raw vector --scheme hw-ro --period 0 --message 00 --seed 00", "--params"),
         ("raw vector --scheme hw-ro --period 0 --message 0 --seed 00", "--message: odd"),
         ("raw vector --scheme hw-ro --period 0 --message @/dev/zero --seed 00", "too large"),
@@ -124,7 +124,7 @@ def test_nothing_is_overwritten_without_force():
     run("sign", "-k", "std.key", "a", "b", "--force")
     assert inspect("b.fsig")["period"] == 2
     old = inspect("ro.pub")["fingerprint"]
-    run("keygen", "-o", "ro", "--params", "team.params", "--force")
+    keygen("-o", "ro", "--params", "team.params", "--force")
     assert inspect("ro.key")["fingerprint"] == inspect("ro.pub")["fingerprint"] != old
 
 
@@ -169,5 +169,5 @@ def test_a_pipe_in_place_of_a_signature_is_not_waited_for():
 
 
 def test_a_strict_umask_does_not_lock_out_the_owner():
-    run("keygen", "-o", "k", "--params", "team.params", umask=0o277)
+    keygen("-o", "k", "--params", "team.params", umask=0o277)
     assert {Path(name).stat().st_mode & 0o777 for name in ["k.key", "k.key.lock"]} == {0o600}

@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import inspect, refused, run
+from conftest import inspect, keygen, refused, run
 
 INTEROP = Path(os.environ.get("FSIG_INTEROP_VECTORS", "/nonexistent")) / "cardano-cli"
 needs_interop = pytest.mark.skipif(not INTEROP.is_dir(), reason=f"there is no {INTEROP}")
@@ -12,7 +12,7 @@ needs_interop = pytest.mark.skipif(not INTEROP.is_dir(), reason=f"there is no {I
 @pytest.fixture
 def exported():
     """The key k in period 37, and the same as kes.skey and kes.vkey."""
-    run("keygen", "-o", "k", "--scheme", "kes-sum(6)")
+    keygen("-o", "k", "--scheme", "kes-sum(6)")
     run("update", "-k", "k.key", "--to", 37)
     assert "erase one of them" in run("export", "-k", "k.key", "-o", "kes").stderr
     return Path("kes.skey")
@@ -21,7 +21,10 @@ def exported():
 @needs_interop
 def test_cardano_clis_files_come_back_as_they_were():
     pair = ["--skey", INTEROP / "kes.skey", "--vkey", INTEROP / "kes.vkey"]
-    assert "can still sign for period 0" in run("import", *pair, "-o", "pool").stderr
+    assert (
+        "can still sign for period 0"
+        in run("import", "--no-passphrase", *pair, "-o", "pool").stderr
+    )
     run("export", "-k", "pool.key", "-o", "kes")
     for name in ["kes.skey", "kes.vkey"]:
         assert json.loads(Path(name).read_text()) == json.loads((INTEROP / name).read_text())
@@ -35,13 +38,13 @@ def test_a_label_that_disagrees_with_the_length_is_named():
 
 def test_the_period_is_recovered_from_the_key(exported):
     assert exported.stat().st_mode & 0o777 == 0o600
-    result = run("import", "--skey", exported, "-o", "pool")
+    result = run("import", "--no-passphrase", "--skey", exported, "-o", "pool")
     assert "can still sign for period 37" in result.stderr
     assert inspect("pool.key") == inspect("k.key")
     run("sign", "-k", "pool.key", "a")
-    run("import", "--vkey", "kes.vkey", "-o", "alone")
+    run("import", "--no-passphrase", "--vkey", "kes.vkey", "-o", "alone")
     assert "period 37" in run("verify", "-p", "alone.pub", "a").stdout
-    run("import", "--skey", exported, "--compact", "-o", "compact")
+    run("import", "--no-passphrase", "--skey", exported, "--compact", "-o", "compact")
     assert inspect("compact.key")["scheme"] == "kes-compact(6)"
 
 
@@ -49,7 +52,7 @@ def test_the_period_is_recovered_from_the_key(exported):
 def test_a_file_that_was_saved_again(exported, encoding):
     text = json.dumps(json.loads(exported.read_text()), indent="\t", sort_keys=True)
     exported.write_text(text, encoding=encoding, newline="\r\n")
-    run("import", "--skey", exported, "-o", "pool")
+    run("import", "--no-passphrase", "--skey", exported, "-o", "pool")
     assert inspect("pool.key") == inspect("k.key")
 
 
@@ -63,7 +66,7 @@ def test_a_damaged_key_is_refused(exported, byte):
 
 
 def test_wrong_files_are_refused(exported):
-    run("keygen", "-o", "other", "--scheme", "kes-sum(6)")
+    keygen("-o", "other", "--scheme", "kes-sum(6)")
     run("export", "-p", "other.pub", "-o", "other")
     pool = ["import", "-o", "pool"]
     refused(*pool, "--skey", exported, "--vkey", "other.vkey", says=["not the verification key"])

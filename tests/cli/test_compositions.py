@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import inspect, refused, run
+from conftest import inspect, keygen, refused, run
 
 SEED = "00" * 32
 
@@ -24,7 +24,7 @@ SEED = "00" * 32
 )
 def test_every_command(scheme, far):
     setup = ["--params", "team.params"] if "hw" in scheme else []
-    run("keygen", "-o", "k", "--scheme", scheme, *setup)
+    keygen("-o", "k", "--scheme", scheme, *setup)
     Path("team.params").unlink()
     run("sign", "-k", "k.key", "a")
     run("update", "-k", "k.key")
@@ -43,14 +43,14 @@ def test_every_command(scheme, far):
 
 
 def test_a_leaf_alone_has_one_period():
-    run("keygen", "-o", "k", "--scheme", "ed25519")
+    keygen("-o", "k", "--scheme", "ed25519")
     run("sign", "-k", "k.key", "a", "b")
     assert "used up" in run("update", "-k", "k.key").stdout
     run("verify", "-p", "k.pub", "a", "b")
 
 
 def test_hw_hybrid_signs_often_in_a_period_and_keeps_no_parameters():
-    run("keygen", "-o", "k", "--scheme", "hw-hybrid", "--params", "team.params")
+    keygen("-o", "k", "--scheme", "hw-hybrid", "--params", "team.params")
     run("sign", "-k", "k.key", "a", "b")
     facts = inspect("k.key")
     assert (facts["scheme"], facts["period"]) == ("product(hw-std(8),ed25519)", 0)
@@ -58,7 +58,7 @@ def test_hw_hybrid_signs_often_in_a_period_and_keeps_no_parameters():
 
 
 def test_a_private_setup_serves_a_composition():
-    run("keygen", "-o", "k", "--scheme", "sum(hw-ro,hw-ro)", "--periods", 4, "--profile", "rsa2048")
+    keygen("-o", "k", "--scheme", "sum(hw-ro,hw-ro)", "--periods", 4, "--profile", "rsa2048")
     run("update", "-k", "k.key", "--to", 3)
     assert inspect("k.key")["periods"] == 4
 
@@ -79,20 +79,20 @@ def test_bad_schemes_are_refused(scheme, says):
 
 
 def test_a_scheme_with_no_setup_takes_no_sizes():
-    keygen = ["keygen", "-o", "k", "--scheme", "mmm(ed25519)"]
-    refused(*keygen, "--periods", 100, says=["no setup"])
-    refused(*keygen, "--params", "team.params", says=["no setup"])
+    command = ["keygen", "-o", "k", "--scheme", "mmm(ed25519)"]
+    refused(*command, "--periods", 100, says=["no setup"])
+    refused(*command, "--params", "team.params", says=["no setup"])
 
 
 def test_a_jump_that_would_take_hours_is_refused():
-    run("keygen", "-o", "k", "--scheme", "mmm(ed25519)")
+    keygen("-o", "k", "--scheme", "mmm(ed25519)")
     refused("update", "-k", "k.key", "--to", 1798190000, code=3, says=[" h;", "--yes"])
     vector = ["raw", "vector", "--scheme", "mmm(ed25519)", "--seed", SEED, "--message", ""]
     refused(*vector, "--period", "2^60", says=["years"])
 
 
 def test_a_signature_of_another_scheme_is_another_keys():
-    run("keygen", "-o", "k", "--scheme", "mmm(ed25519)")
+    keygen("-o", "k", "--scheme", "mmm(ed25519)")
     run("sign", "-k", "ro.key", "a")
     shutil.copy("a.fsig", "b.fsig")
     report = json.loads(run("verify", "-p", "k.pub", "a", "b", "--json", code=1).stdout)

@@ -3,7 +3,7 @@ import os
 import subprocess
 
 import pytest
-from conftest import FSIG, HAS_ML_DSA, inspect, needs_ml_dsa, refused, run
+from conftest import FSIG, HAS_ML_DSA, inspect, keygen, needs_ml_dsa, refused, run
 
 
 def periods_of(*files):
@@ -13,7 +13,7 @@ def periods_of(*files):
 
 
 def test_frog_takes_a_period_for_each_file():
-    run("keygen", "-o", "k", "--scheme", "frog")
+    keygen("-o", "k", "--scheme", "frog")
     run("sign", "-k", "k.key", "a", "b", "c")
     assert periods_of("a", "b", "c") == [0, 1, 2]
     facts = inspect("k.key")
@@ -25,14 +25,14 @@ def test_frog_takes_a_period_for_each_file():
 
 
 def test_rival_signers_never_share_a_period():
-    run("keygen", "-o", "k", "--scheme", "frog")
+    keygen("-o", "k", "--scheme", "frog")
     rivals = [subprocess.Popen([FSIG, "sign", "-k", "k.key", name]) for name in "abc"]
     assert [rival.wait(60) for rival in rivals] == [0, 0, 0]
     assert sorted(periods_of("a", "b", "c")) == [0, 1, 2]
 
 
 def test_a_lone_wots_key_signs_one_file():
-    run("keygen", "-o", "k", "--scheme", "wots-shake256")
+    keygen("-o", "k", "--scheme", "wots-shake256")
     refused("sign", "-k", "k.key", "a", "b", code=3, says=["1 left for 2"])
     run("sign", "-k", "k.key", "a")
     refused("sign", "-k", "k.key", "b", code=3, says=["used up"])
@@ -42,7 +42,7 @@ def test_a_lone_wots_key_signs_one_file():
 @needs_ml_dsa
 @pytest.mark.parametrize(("scheme", "far"), [("frog-ml-dsa", 300), ("frog-star", 2**64 - 2)])
 def test_ml_dsa_through_every_command(scheme, far):
-    run("keygen", "-o", "k", "--scheme", scheme)
+    keygen("-o", "k", "--scheme", scheme)
     run("sign", "-k", "k.key", "a", "b")
     run("update", "-k", "k.key", "--to", far)
     run("sign", "-k", "k.key", "c")
@@ -54,12 +54,12 @@ def test_ml_dsa_through_every_command(scheme, far):
 def test_an_old_openssl_is_named_and_only_ml_dsa_is_lost():
     old = {"env": {**os.environ, "LD_LIBRARY_PATH": os.environ["FSIG_OLD_OPENSSL"]}}
     says = ["ml-dsa-44 needs OpenSSL 3.5", "install"]
-    refused("keygen", "-o", "k", "--scheme", "frog-ml-dsa", says=says, **old)
-    run("keygen", "-o", "hashes", "--scheme", "frog", **old)
+    refused("keygen", "-o", "k", "--no-passphrase", "--scheme", "frog-ml-dsa", says=says, **old)
+    keygen("-o", "hashes", "--scheme", "frog", **old)
     run("sign", "-k", "hashes.key", "b", **old)
     run("verify", "-p", "hashes.pub", "b")
     if HAS_ML_DSA:
-        run("keygen", "-o", "k", "--scheme", "frog-ml-dsa")
+        keygen("-o", "k", "--scheme", "frog-ml-dsa")
         run("sign", "-k", "k.key", "a")
         refused("verify", "-p", "k.pub", "a", says=says, **old)
         refused("sign", "-k", "k.key", "c", says=says, **old)

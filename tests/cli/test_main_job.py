@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import FSIG, VECTORS, inspect, refused, run
+from conftest import FSIG, VECTORS, inspect, keygen, refused, run
 
 
 @pytest.mark.parametrize("scheme", ["hw-ro", "hw-std"])
@@ -13,7 +13,7 @@ def test_setup_to_theft(scheme):
     published = run("setup", "-o", "p", "--periods", "2^10").stdout
     assert "1022 periods" in published
     assert inspect("p")["modulus_bits"] == 3072
-    used = run("keygen", "-o", "k", "--params", "p", "--scheme", scheme, "--no-passphrase").stdout
+    used = keygen("-o", "k", "--params", "p", "--scheme", scheme).stdout
     assert inspect("p")["fingerprint"] in published and inspect("p")["fingerprint"] in used
     assert Path("k.key").stat().st_mode & 0o777 == 0o600
     assert inspect("k.pub")["domain"] == inspect("p")["domain"]
@@ -35,7 +35,7 @@ def test_setup_to_theft(scheme):
 
 
 def test_keygen_without_parameters_runs_a_private_setup():
-    run("keygen", "-o", "k", "--periods", 100, "--profile", "rsa2048", "--no-passphrase")
+    keygen("-o", "k", "--periods", 100, "--profile", "rsa2048")
     key = inspect("k.key")
     assert (key["scheme"], key["periods"], key["profile"]) == ("hw-ro", 126, "rsa2048")
     assert key["domain"] != inspect("ro.key")["domain"]
@@ -147,7 +147,7 @@ def test_inspect():
     assert {file["scheme"] for file in [secret, public, signature]} == {"hw-std(8)"}
     assert len({file["fingerprint"] for file in [secret, public, signature]}) == 1
     assert (secret["period"], secret["periods"], signature["period"]) == (1, 30, 0)
-    assert run("inspect", "std.key", "--public-key").stdout == Path("std.pub").read_text()
+    assert run("inspect", "std.key", "--print-public-key").stdout == Path("std.pub").read_text()
 
 
 def test_weak_sizes_need_allow_weak():
@@ -160,7 +160,7 @@ def test_weak_sizes_need_allow_weak():
     refused("keygen", "-o", "w", "--scheme", "hw-std(1)", "--allow-weak", says=["forged"])
     raw = ["--scheme", "hw-ro", "--params", weak, "--period", 0, "--message", ""]
     refused("raw", "vector", *raw, "--seed", "00" * 32, says=says)
-    run("keygen", "-o", "w", "--params", weak, "--allow-weak")
+    keygen("-o", "w", "--params", weak, "--allow-weak")
     assert "81 bits" in inspect("w.pub")["weakness"]
     assert "weak" in run("sign", "-k", "w.key", "a").stderr
     refused("verify", "-p", "w.pub", "a", says=["w.pub", *says])
@@ -181,7 +181,19 @@ def test_rival_signers_never_share_a_period():
 
 
 @pytest.mark.parametrize(
-    "command", ["", "setup", "keygen", "sign", "verify", "update", "inspect", "raw verify"]
+    "command",
+    [
+        "",
+        "setup",
+        "keygen",
+        "sign",
+        "verify",
+        "update",
+        "inspect",
+        "passphrase",
+        "revoke",
+        "raw verify",
+    ],
 )
 def test_help_has_examples(command):
     assert f"\n  fsig {command}" in run(*command.split(), "--help").stdout

@@ -1,56 +1,15 @@
 import os
-import pty
-import re
-import select
-import signal
-import subprocess
-import time
 
 import pytest
-from conftest import FSIG, inspect, run, snapshot
+from conftest import Terminal, inspect, keygen, run, snapshot
 
 TOY = ["--modulus-bits", "512", "--allow-weak"]
 
 
-class Terminal:
-    """Runs the command on a pseudo-terminal."""
-
-    def __init__(self, *arguments):
-        self.screen, side = pty.openpty()
-        self.process = subprocess.Popen(
-            [FSIG, *arguments],
-            stdin=side,
-            stdout=side,
-            stderr=side,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        os.close(side)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.screen)
-
-    def expect(self, pattern):
-        text = ""
-        deadline = time.monotonic() + 60
-        while not re.search(pattern, text):
-            assert time.monotonic() < deadline, text
-            if select.select([self.screen], [], [], 1)[0]:
-                text += os.read(self.screen, 4096).decode()
-
-    def interrupt(self):
-        self.process.send_signal(signal.SIGINT)
-        assert self.process.wait(60) == -signal.SIGINT
-
-
-@pytest.mark.parametrize("command", ["setup", "keygen"])
+@pytest.mark.parametrize("command", [["setup"], ["keygen", "--no-passphrase"]])
 def test_setup_shows_the_time_left_and_ctrl_c_leaves_nothing(command):
     before = snapshot()
-    with Terminal(command, "-o", "new", "--periods", "2^36", *TOY) as terminal:
+    with Terminal(*command, "-o", "new", "--periods", "2^36", *TOY) as terminal:
         terminal.expect(r"\[[#.]+\] \d+%, [\d.]+ \w+ left")
         terminal.interrupt()
     assert snapshot() == before
@@ -61,7 +20,7 @@ def test_there_is_no_progress_bar_without_a_terminal():
 
 
 def test_a_long_move_that_is_interrupted_keeps_what_it_saved():
-    run("keygen", "-o", "k", "--periods", "2^18", "--prime-bits", "64", *TOY)
+    keygen("-o", "k", "--periods", "2^18", "--prime-bits", "64", *TOY)
     with Terminal("update", "-k", "k.key", "--to", "130000", "--yes") as terminal:
         terminal.expect(r"\] [1-9]\d*%")
         terminal.interrupt()
@@ -81,7 +40,7 @@ def test_a_person_is_asked_about_a_long_move(answer, code, period):
 
 
 def test_a_person_is_told_how_slow_a_move_would_be():
-    run("keygen", "-o", "k", "--scheme", "mmm(ed25519)")
+    keygen("-o", "k", "--scheme", "mmm(ed25519)")
     with Terminal("update", "-k", "k.key", "--to", "2^26") as terminal:
         terminal.expect(r"takes one core about \d+ min")
         os.write(terminal.screen, b"n\n")

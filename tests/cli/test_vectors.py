@@ -43,6 +43,7 @@ def test_files(case):
         assert inspect("pub")["fingerprint"] == case["fingerprint"]
     if "secret_key_file" in case:
         Path("key").write_text(case["secret_key_file"])
+        Path("key").chmod(0o600)
         run("update", "-k", "key")
         run("sign", "-k", "key", "data", "--namespace", case["namespace"], "--force")
         assert f"period {case['period'] + 1}\n" in run(*verify).stdout

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fsig/passphrase.hpp"
+
+namespace cli {
+
+/// Asks on the terminal, with no echo. Nothing if there is no terminal to ask on.
+[[nodiscard]] std::optional<fsig::Passphrase> ask_passphrase(const std::string& question);
+
+}  // namespace cli

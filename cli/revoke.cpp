@@ -1,0 +1,23 @@
+#include "commands.hpp"
+#include "interrupts.hpp"
+
+namespace cli {
+
+Exit Revoke::run() const {
+    const fsig::PublicKey revoked = fsig::read_public_key(input_path(public_key));
+    const fsig::Period cutoff = cutoff_of("--from", from, revoked);
+    fsig::RevokeOptions options{.comment = comment};
+    if (successor) options.successor = fsig::read_public_key(input_path(*successor)).fingerprint();
+    check_destination(output, force);
+
+    fsig::Signer signer = key.open();
+    const HoldInterrupts until_it_is_written;
+    const fsig::Revocation revocation = signer.revoke(revoked, cutoff, options);
+    if (!save_or_print(output, fsig::to_text(revocation), force)) return Exit::bad_input;
+    if (output != standard_stream)
+        say("{}: trust {} only before {}", output, public_key, describe_period(revoked, cutoff));
+    warn_if_memory_unlocked();
+    return Exit::done;
+}
+
+}  // namespace cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "fsig/signer.hpp"
+#include "signer/key_file.hpp"
+#include "signer/secret_key_format.hpp"
+
+namespace fsig::detail {
+
+/// A secret key in memory, with the files that it came from, all locked.
+///
+/// Whoever moves the key must `save` it before releasing anything that it signed. Until that has
+/// succeeded, and in a forked child, it refuses to be used.
+class HeldKey {
+public:
+    /// Completes whatever an interrupted change left undone. Errors: as `Signer::open`.
+    HeldKey(const Path& path, const SignerOptions& options);
+
+    [[nodiscard]] const Path& path() const { return path_; }
+    /// As last saved.
+    [[nodiscard]] const KeyHeader& header() const { return *header_; }
+    /// Errors: `storage`, `key_in_use`.
+    [[nodiscard]] SecretKey& key();
+
+    /// Does nothing unless the key has moved.
+    void save();
+    void save_with_seal(Bytes seal);
+    void save_under(const std::optional<Passphrase>& passphrase);
+
+private:
+    void unlock(const StoredKey& stored, const SignerOptions& options);
+    void commit(KeyHeader header, ByteView stretched);
+
+    Path path_;
+    std::uint64_t process_ = this_process();
+    KeyFile file_;
+    std::optional<KeyHeader> header_;
+    SecretBuffer stretched_;
+    std::optional<Ratchet> ratchet_;
+    std::optional<SecretKey> key_;
+    bool unfinished_ = false;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <chrono>
+
+#include "fsig/raw.hpp"
+
+namespace fsig::detail {
+
+/// Moves `key` to `target`, calling `save` there and at stops on the way. The stretches between
+/// grow until one takes about `save_interval`. `progress` counts periods.
+void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds save_interval,
+                       const Progress& progress, const std::function<void()>& save);
+
+}  // namespace fsig::detail

@@ -1,0 +1,127 @@
+// Runs under Valgrind's memcheck with every secret marked undefined, so that it reports any branch
+// or address that depends on one. The library is linked as it ships, but for `fsig_declassify`.
+
+#include <valgrind/memcheck.h>
+
+#include <cstdio>
+
+#include "fsig/fsig.hpp"
+#include "sequencer/fold.hpp"
+#include "sequencer/prime_search.hpp"
+#include "src/arith/safe_primes.hpp"
+#include "src/sodium.hpp"
+
+using namespace fsig;
+using namespace fsig::detail;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern "C" {
+decltype(randombytes_buf) __real_randombytes_buf;
+
+/// Every secret starts here.
+void __wrap_randombytes_buf(void* out, std::size_t size) {
+    __real_randombytes_buf(out, size);
+    VALGRIND_MAKE_MEM_UNDEFINED(out, size);
+}
+
+void __wrap_fsig_declassify(const void* bytes, std::size_t size) {
+    VALGRIND_MAKE_MEM_DEFINED(bytes, size);
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+namespace {
+
+int failures = 0;
+
+void expect(bool good, const std::string& what) {
+    std::printf("%s: %s, %s\n", good ? "ok" : "FAILED", std::string(backend()).c_str(),
+                what.c_str());
+    failures += good ? 0 : 1;
+}
+
+unsigned reports_from(const std::function<void()>& action) {
+    const unsigned before = VALGRIND_COUNT_ERRORS;
+    action();
+    return VALGRIND_COUNT_ERRORS - before;
+}
+
+/// A check of a secret that has lost its mark would pass whatever the code did.
+bool marked(ByteView secret) {
+    Bytes bits(secret.size());
+    return VALGRIND_GET_VBITS(secret.data(), bits.data(), bits.size()) == 1 &&
+           std::ranges::count(bits, 0xff) >= 16;
+}
+
+void check_life(const SchemePtr& scheme) {
+    bool stayed_marked = true;
+    const unsigned reports = reports_from([&] {
+        SecretKey key = SecretKey::generate(scheme);
+        key = SecretKey::load(scheme, key.public_key(), key.period(), key.save().view());
+        key.check();
+        for (const Period period : {Period{0}, Period{2}, Period{7}}) {
+            if (period >= scheme->periods().end()) break;
+            key.advance_to(period);
+            stayed_marked = stayed_marked && marked(key.save().view());
+            static_cast<void>(key.sign(bytes_of("alone")));
+        }
+        if (!scheme->single_sign())
+            static_cast<void>(key.sign_many(std::vector(9, bytes_of("one of many"))));
+    });
+    expect(reports == 0 && stayed_marked, scheme->name());
+}
+
+void check_setup() {
+    bool stayed_marked = false;
+    const unsigned reports = reports_from([&] {
+        constexpr unsigned levels = 3;
+        Numbers factors = random_safe_primes(2, 192, {});
+        stayed_marked = marked(factors.raw_bytes());
+        Fold fold(factors[0], factors[1], 192, levels);
+        const PrimeHash hash(128, Bytes(PrimeHash::key_bytes(128)));
+        for (unsigned level = 1; level <= levels; ++level)
+            fold.absorb(level, hash.search().primes_var(std::vector<std::uint64_t>(9, level)));
+        static_cast<void>(fold.blocks(fold.random_generator()[0]));
+    });
+    expect(reports == 0 && stayed_marked, "safe primes and the fold");
+}
+
+void check_planted_leaks(const SchemePtr& scheme) {
+    SecretKey key = SecretKey::generate(scheme);
+    key.update();
+    const SecretBuffer secret = key.save();
+    const std::uint8_t byte = secret.data()[20];
+    static volatile int table[256];
+    std::puts("Two planted leaks follow.");
+    expect(reports_from([&] { table[0] = table[byte]; }) > 0, "a planted lookup is caught");
+    expect(reports_from([&] {
+               if (byte % 2 == 0) table[1] = 1;
+           }) > 0,
+           "a planted branch is caught");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    if (argc != 2 || RUNNING_ON_VALGRIND == 0) {
+        std::puts("usage: valgrind fsig-constant-time PARAMETERS");
+        return 2;
+    }
+    set_threads(1);
+    for (const std::string_view name : available_backends()) {
+        set_backend(name);
+        check_setup();
+        const Parameters parameters = read_parameters(argv[1]);
+        for (const char* scheme : {"hw-ro", "hw-std(4)", "dsa-2048"})
+            check_life(make_scheme(scheme, parameters));
+    }
+    for (const char* scheme : {"rsa-2048", "mmm(ed25519)", "bmtree(3,ed25519)", "iprod(2,ed25519)",
+                               "kes-sum(3)", "isum(3,wots-sha256)", "wots-shake256"}) {
+        check_life(make_scheme(scheme));
+    }
+    check_planted_leaks(make_scheme("hw-ro", read_parameters(argv[1])));
+    return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+    std::puts(error.what());
+    return 2;
+}

@@ -1,0 +1,116 @@
+// Every write, sync and rename of a key change is stopped or failed in turn, on a disk that then
+// may lose whatever was not synced.
+
+#include <set>
+
+#include "tests/support/disk.hpp"
+#include "tests/support/key.hpp"
+
+using namespace test;
+using fsig::Signer;
+using Fault = FaultyDisk::Fault;
+
+namespace {
+
+constexpr unsigned no_call = ~0U;
+
+/// A single-sign key on a faulty disk, and all that it has released.
+struct Trial {
+    Folder token;
+    StoredKey key;
+    FaultyDisk disk{{key.folder / "", token / ""}};
+    std::set<std::uint64_t> released;
+    std::string spent_copy;  // a key file from which a signature has been released
+
+    Trial(bool ratchet, const fsig::Parameters& unused)
+        : key("isum(3,wots-sha256-w4)",
+              {.ratchet = ratchet ? std::optional(token / "ratchet") : std::nullopt}, unused) {}
+
+    bool sign(Fault fault, unsigned call) {
+        return disk.run(fault, call, [&] {
+            const std::string before = read_text(key.path);
+            const fsig::Signature signature = Signer::open(key.path).sign(some_data);
+            if (disk.dead()) return;
+            REQUIRE(released.insert(signature.period.value).second);
+            spent_copy = before;
+        });
+    }
+
+    /// The key opens and signs in a new period, and with a ratchet a spent copy does not.
+    void check(bool ratchet) {
+        if (ratchet && !spent_copy.empty()) {
+            const std::string latest = read_text(key.path);
+            write_text(key.path, spent_copy);
+            CHECK_ERROR(rolled_back, "old copy", Signer::open(key.path));
+            write_text(key.path, latest);
+        }
+        sign(Fault::once, no_call);
+        REQUIRE(key.folder.names() == "k.key k.key.lock k.pub");
+    }
+};
+
+}  // namespace
+
+TEST_CASE("after any one fault the key opens, and no period is released twice", "[crash]") {
+    const bool ratchet = GENERATE(false, true);
+    const Fault fault = GENERATE(Fault::stop, Fault::once, Fault::full);
+    const auto parameters = stored_parameters("toy");
+    Random random(1);
+    unsigned call = 0;
+    for (bool reached = true; reached; ++call) {
+        // The first outcome is that the machine stays up.
+        for (int outcome = 0; outcome < 12; ++outcome) {
+            INFO("ratchet " << ratchet << ", fault " << static_cast<int>(fault) << ", call "
+                            << call);
+            Trial trial(ratchet, parameters);
+            reached = trial.sign(fault, call);
+            if (outcome > 0) trial.disk.lose_power(random);
+            trial.check(ratchet);
+        }
+    }
+    CHECK(call > (ratchet ? 12U : 6U));
+}
+
+TEST_CASE("nor after a second fault, while the first is being mended", "[crash]") {
+    const bool ratchet = GENERATE(false, true);
+    const Fault fault = GENERATE(Fault::stop, Fault::once);
+    const auto parameters = stored_parameters("toy");
+    Random random(2);
+    bool first_reached = true;
+    for (unsigned first = 0; first_reached; ++first) {
+        bool second_reached = true;
+        for (unsigned second = 0; second_reached; ++second) {
+            for (int outcome = 0; outcome < 2; ++outcome) {
+                INFO("ratchet " << ratchet << ", calls " << first << " and " << second);
+                Trial trial(ratchet, parameters);
+                first_reached = trial.sign(fault, first);
+                second_reached = trial.sign(Fault::stop, second);
+                trial.disk.lose_power(random);
+                trial.check(ratchet);
+            }
+        }
+    }
+}
+
+TEST_CASE("a change of passphrase that is cut off leaves the old one or the new", "[crash]") {
+    const auto old_one = cheap_passphrase("old");
+    const auto new_one = cheap_passphrase("new");
+    Random random(3);
+    bool reached = true;
+    for (unsigned call = 0; reached; ++call) {
+        const Folder token;
+        const StoredKey key("ed25519", {old_one, token / "ratchet"});
+        FaultyDisk disk({key.folder / "", token / ""});
+        reached = disk.run(Fault::stop, call, [&] {
+            Signer::open(key.path, {.passphrase = old_one}).set_passphrase(new_one);
+        });
+        disk.lose_power(random);
+        try {
+            Signer signer = Signer::open(key.path, {.passphrase = new_one});
+            CHECK(key.verify(signer.sign(some_data)));
+        } catch (const fsig::Error& error) {
+            CHECK((reached && error.code() == Errc::wrong_passphrase));
+            CHECK(key.verify(Signer::open(key.path, {.passphrase = old_one}).sign(some_data)));
+        }
+    }
+}

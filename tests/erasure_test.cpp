@@ -1,0 +1,280 @@
+// A child process uses the library and dumps all its memory, and this one searches that. The child
+// hands its secrets over by writing them to files from where they lie, so it makes no copy.
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <sodium.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "schemes/residues.hpp"
+#include "src/arith/lanes.hpp"
+#include "src/file.hpp"
+#include "src/random.hpp"
+#include "tests/support/hooks.hpp"
+#include "tests/support/key.hpp"
+#include "tests/support/memory_image.hpp"
+
+using namespace test;
+using namespace fsig::detail;
+using fsig::Signer;
+using Found = std::set<std::string>;
+
+namespace {
+
+bool can_dump() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip("a sanitizer's memory is too large to dump");
+    return false;
+#else
+    return true;
+#endif
+}
+
+void in_child(const std::function<void()>& action) {
+    malloc_trim(0);  // Our own freed blocks would only make the child's dump longer.
+    const pid_t child = fork();
+    if (child == 0) {
+        // Meson has freed blocks overwritten, which would do our wiping for us.
+        mallopt(M_PERTURB, 0);  // NOLINT(concurrency-mt-unsafe)
+        try {
+            action();
+        } catch (...) {
+            _exit(1);
+        }
+        _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    REQUIRE(status == 0);
+}
+
+void hand_over(const Path& path, ByteView bytes) {
+    const File file(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
+    if (write(file.descriptor(), bytes.data(), bytes.size()) < 0) _exit(1);
+}
+
+/// Sets a hook to hand over the first 32 bytes of all that it sees.
+void record(std::function<void(ByteView)>& hook, const Path& path) {
+    hook = [path](ByteView bytes) {
+        if (bytes.size() >= 32) hand_over(path, bytes.first(32));
+    };
+}
+
+std::vector<Bytes> pieces_of(const Path& path, std::size_t size) {
+    const std::string all = read_text(path);
+    std::vector<Bytes> pieces;
+    for (std::size_t at = 0; at + size <= all.size(); at += size)
+        pieces.emplace_back(&all[at], &all[at] + size);
+    return pieces;
+}
+
+mpz_class number_of(ByteView bytes) {
+    return integer_from_var(bytes);
+}
+
+/// The factor of N among the candidates that these seeds were stretched into, or 0.
+mpz_class factor_from(const std::vector<Bytes>& seeds, const mpz_class& n) {
+    const std::size_t bytes = mpz_size(n.get_mpz_t()) * 4;
+    Bytes drawn(128 * bytes);
+    for (const Bytes& seed : seeds) {
+        randombytes_buf_deterministic(drawn.data(), drawn.size(), seed.data());
+        for (std::size_t at = 0; at < drawn.size(); at += bytes) {
+            drawn[at] |= 7;
+            drawn[at + bytes - 1] |= 0xc0;
+            mpz_class candidate;
+            mpz_import(candidate.get_mpz_t(), bytes, -1, 1, 0, 0, &drawn[at]);
+            if (n % candidate == 0) return candidate;
+        }
+    }
+    return 0;
+}
+
+/// Keygen, signatures alone and in a batch, a step and a jump, through a key's files.
+struct Life {
+    Folder folder;
+
+    Life(const char* scheme, bool guarded) {
+        const auto parameters = stored_parameters("rsa2048");
+        in_child([&] {
+            record(hooks::randomness, folder / "random");
+            record(hooks::hash_output, folder / "hashes");
+            fsig::SignerOptions options;
+            fsig::KeySettings settings;
+            if (guarded) {
+                options.passphrase = fsig::Passphrase(random_secret(32).view(), {1, 8});
+                settings = {options.passphrase, folder / "ratchet"};
+            }
+            fsig::generate_key_files(folder / "key", folder / "pub", parameters,
+                                     {scheme, true, {}, {}, settings});
+            dump_memory(folder / "after keygen");
+            Signer signer = Signer::open(folder / "key", options);
+            options = {};
+            settings = {};
+            for (const Period next : {Period{1}, Period{13}}) {
+                hand_over(folder / "old states", signer.secret_key().save().view());
+                const std::size_t count = next.value == 1 ? 1 : 9;
+                for (const auto& signature : signer.sign_many(std::vector(count, some_data)))
+                    hand_over(folder / "signatures", signature.raw);
+                if (next.value == 1) dump_memory(folder / "after sign");
+                signer.advance_to(next);
+            }
+            dump_memory(folder / "after update");
+            hand_over(folder / "state", signer.secret_key().save().view());
+        });
+    }
+
+    /// The pieces of one file that stand anywhere in the old states, and nowhere in the last.
+    [[nodiscard]] std::vector<Bytes> erased(const char* file, std::size_t size) const {
+        const std::string old = read_text(folder / "old states");
+        const std::string last = read_text(folder / "state");
+        std::vector<Bytes> pieces = pieces_of(folder / file, size);
+        std::erase_if(pieces, [&](const Bytes& piece) {
+            return old.find(fsig::text_of(piece)) == std::string::npos ||
+                   last.find(fsig::text_of(piece)) != std::string::npos;
+        });
+        return pieces;
+    }
+};
+
+}  // namespace
+
+TEST_CASE("after a setup, its factors and their order are nowhere", "[erasure]") {
+    if (!can_dump()) return;
+    const WithThreads threads(GENERATE(1U, 3U));
+    on_each_backend([] {
+        const Folder folder;
+        in_child([&] {
+            record(hooks::randomness, folder / "random");
+            const auto dump_once = [&, done = false](const fsig::ProgressReport& report) mutable {
+                if (report.total != 0 && !std::exchange(done, true)) dump_memory(folder / "during");
+            };
+            const auto parameters = fsig::Parameters::generate(
+                {{1024, 128, 127}, fsig::PeriodCount{1024}, true, dump_once});
+            dump_memory(folder / "after");
+            hand_over(folder / "modulus", parameters.domain().modulus());
+        });
+        const mpz_class n = number_of(fsig::bytes_of(read_text(folder / "modulus")));
+        const mpz_class p = factor_from(pieces_of(folder / "random", 32), n);
+        REQUIRE(p != 0);
+        const mpz_class q = n / p;
+        Needles needles;
+        for (const mpz_class& prime : {p, q}) {
+            needles.add_number("a factor", prime, 512);
+            needles.add_number("half a factor", prime / 2, 512);
+        }
+        // Their top halves are N's.
+        needles.add_number("phi", (p - 1) * (q - 1), 504);
+        needles.add_number("the order", (p - 1) * (q - 1) / 4, 504);
+        CHECK(needles.found_in(folder / "during").contains("the order, limbs"));
+        CHECK(needles.found_in(folder / "after") == Found{});
+    });
+}
+
+TEST_CASE("an HW key leaves no seed, u, nonce or earlier root", "[erasure]") {
+    if (!can_dump()) return;
+    const std::string scheme = GENERATE("hw-ro", "hw-std(4)");
+    const WithThreads threads(GENERATE(1U, 3U));
+    on_each_backend([&] {
+        const Life life(scheme.c_str(), false);
+        const fsig::PublicKey key = fsig::read_public_key(life.folder / "pub");
+        const mpz_class n = number_of(key.domain()->modulus());
+        const Bytes seed = pieces_of(life.folder / "random", 32).front();
+        const std::vector<Bytes> erased = life.erased("old states", 256);
+
+        Needles needles;
+        needles.add_bytes("the seed", seed);
+        Numbers u(key.raw().size() / 256, 32, Secrecy::open);
+        derive_residues(u.spans(), limbs_of(n), "fsig hw keygen v1",
+                        {seed, fsig::bytes_of(scheme), key.domain()->encoding()});
+        for (const LimbView each : u.views())
+            needles.add_number("u", integer_from_var(each) + 1, 2048);
+        // That these are the key's shows in its first root: the parameters' own, raised to u.
+        const Bytes parameters = stored_parameters("rsa2048").encode();
+        const mpz_class root = number_of(erased.front());
+        mpz_class raised = number_of(ByteView(parameters).last(8 * 256).first(256));
+        mpz_powm(raised.get_mpz_t(), raised.get_mpz_t(),
+                 mpz_class(integer_from_var(u[0]) + 1).get_mpz_t(), n.get_mpz_t());
+        REQUIRE(raised == root);
+        CHECK(needles.found_in(life.folder / "after keygen") == Found{});
+
+        // r = sigma_1 / s^sigma_2.
+        const auto signatures =
+            pieces_of(life.folder / "signatures", key.scheme()->signature_bytes({}));
+        const auto old = pieces_of(life.folder / "old states", 256);
+        for (std::size_t i = 0; scheme == "hw-ro" && i < signatures.size(); ++i) {
+            mpz_class r = number_of(old[i == 0 ? 0 : 8]);
+            mpz_powm(r.get_mpz_t(), r.get_mpz_t(),
+                     mpz_class(-number_of(ByteView(signatures[i]).subspan(256))).get_mpz_t(),
+                     n.get_mpz_t());
+            needles.add_residue("a nonce", r * number_of(ByteView(signatures[i]).first(256)) % n,
+                                n);
+        }
+        CHECK(needles.found_in(life.folder / "after sign") == Found{});
+
+        for (const Bytes& value : erased)
+            needles.add_residue("an earlier root", number_of(value), n);
+        CHECK(needles.found_in(life.folder / "after keygen") == Found{});  // No signer is open.
+        CHECK(needles.found_in(life.folder / "after update") == Found{});
+        CHECK(needles.found_in(life.folder / "after sign").contains("an earlier root, limbs"));
+    });
+}
+
+TEST_CASE("a tree leaves no earlier seed, and its files no passphrase or old ratchet",
+          "[erasure]") {
+    if (!can_dump()) return;
+    const WithThreads threads(3);
+    const Life life(GENERATE("mmm(ed25519)", "bmtree(4,ed25519)", "isum(4,wots-sha256)",
+                             "isum(4,wots-shake256)", "hw-hybrid"),
+                    true);
+    Needles needles;
+    const std::vector<Bytes> seeds = life.erased("hashes", 32);
+    REQUIRE(seeds.size() >= 2);
+    for (const Bytes& seed : seeds) {
+        needles.add_bytes("an earlier seed", seed);
+        Bytes expanded(crypto_hash_sha512_BYTES);
+        crypto_hash_sha512(expanded.data(), seed.data(), seed.size());
+        needles.add_bytes("an earlier Ed25519 scalar", expanded);
+    }
+    const std::vector<Bytes> random = pieces_of(life.folder / "random", 32);
+    needles.add_bytes("the passphrase", random.at(0));
+    needles.add_bytes("the first seed", random.at(1));
+    needles.add_bytes("the ratchet's first value", random.at(2));
+    CHECK(needles.found_in(life.folder / "after keygen") == Found{"the passphrase, bytes"});
+    CHECK(needles.found_in(life.folder / "after update") == Found{});
+}
+
+TEST_CASE("a planted copy is found in each form", "[erasure]") {
+    if (!can_dump()) return;
+    const std::size_t lane_count = GENERATE(1U, 2U);
+    on_each_backend([&] {
+        const Folder folder;
+        const mpz_class n = number_of(stored_parameters("rsa2048").domain().modulus());
+        const Modulus modulus(limbs_of(n), 2048, Secrecy::open);
+        in_child([&] {
+            Numbers secret = modulus.residues(1, Secrecy::secret);
+            fill_random(secret.raw_bytes().first(255));
+            fsig::SecretBuffer bytes(256);
+            to_big_endian(bytes.span(), secret[0]);
+            hand_over(folder / "secret", bytes.view());
+            const Path dump = folder / "dump";
+            std::vector<Bytes> fences(2);  // so that the freed blocks are not given back
+            {
+                Lanes lanes(modulus, std::min(lane_count, modulus.arithmetic().wide->lanes));
+                Numbers row = lanes.rows(1, Secrecy::open);
+                lanes.enter(row[0], {secret[0], secret[0]});
+                const Bytes copy = copy_of(bytes);
+                for (Bytes& fence : fences) fence.resize(1 << 16);
+                secret = {};
+                bytes = {};
+            }
+            dump_memory(dump);
+        });
+        Needles needles;
+        needles.add_residue("it", number_of(fsig::bytes_of(read_text(folder / "secret"))), n);
+        const Found found = needles.found_in(folder / "dump");
+        CHECK(found.contains("it, bytes"));
+        CHECK(found.contains(fsig::backend() == "portable" ? "it in Montgomery form, limbs"
+                                                           : "it in Montgomery form, digits"));
+    });
+}
