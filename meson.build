@@ -46,6 +46,7 @@ libfsig = both_libraries(
   'fsig',
   library_sources,
   cpp_args: library_arguments,
+  cpp_pch: 'pch/library.hpp',
   include_directories: all_headers,
   dependencies: library_dependencies,
   link_whole: backend_libraries,
@@ -73,6 +74,7 @@ fsig_internal_dep = declare_dependency(
 )
 
 cli11 = dependency('CLI11', include_type: 'system')
+subdir('searchers')
 subdir('cli')
 subdir('examples')
 subdir('systemd')

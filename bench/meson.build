@@ -25,6 +25,7 @@ if not get_option('bench').disabled()
   fsig_bench = executable(
     'fsig-bench',
     compare_sources,
+    cpp_pch: '../pch/programs.hpp',
     dependencies: [cli_dependencies, timing_dep, fsig_internal_dep],
     # What is timed is in the library.
     override_options: ['optimization=1'],

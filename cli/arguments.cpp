@@ -30,6 +30,7 @@ public:
         app_.get_formatter()->column_width(28);
         app_.get_formatter()->label("REQUIRED", "(required)");
         add_setup();
+        add_audit();
         add_keygen();
         add_sign();
         add_verify();
@@ -94,13 +95,36 @@ private:
         CLI::App& app = command(app_, "setup", "Make parameters that many keys can share",
                                 R"(  fsig setup -o team.params
   fsig setup -o small.params --periods 2^12 --profile rsa2048
+  fsig setup -o big.params --periods 2^32 --checkpoint work --double-check
+  mpirun -n 64 fsig setup -o big.params --periods 2^32 --checkpoint work --mpi
 
 Whoever runs a setup could keep the modulus's factors, and forge for every key made from it.)",
                                 [this] { return setup_.run(); });
         value(app, "-o,--output", "FILE", setup_.output, "The parameter file to write")->required();
         sizes(app, setup_.sizes);
+        value(app, "--checkpoint", "DIR", setup_.checkpoint,
+              "Keep finished work here, and go on from it");
+        const std::array searches{
+            app.add_flag("--double-check", setup_.double_check,
+                         "Search twice and compare; far cheaper than an audit"),
+            app.add_flag("--gpu", setup_.gpu, "Search on a CUDA device"),
+            app.add_flag("--mpi", setup_.mpi, "Search on all ranks of this MPI job")};
+        CLI::Option* modulus = value(app, "--modulus", "FILE", setup_.modulus,
+                                     "Use this N, whose factors nobody has; much slower");
+        for (CLI::Option* search : searches) search->excludes(modulus)->option_text(" ");
+        modulus->option_text("FILE");
         app.add_flag("--allow-weak", setup_.allow_weak, "Allow sizes too small for real use");
         app.add_flag("--force", setup_.force, "Replace the file if it exists");
+    }
+
+    void add_audit() {
+        CLI::App& app =
+            command(app_, "audit", "Check that parameters follow from their public values",
+                    R"(  fsig audit team.params
+
+It takes about a minute for 2^19 periods, and cannot show that the modulus's factors are gone.)",
+                    [this] { return audit_.run(); });
+        value(app, "FILE", "", audit_.file, "The parameters")->required();
     }
 
     void add_keygen() {
@@ -202,6 +226,8 @@ Schemes, where A and B are any schemes:
                          "Open a secret key and check it against the clock; spends no period");
         CLI::Option* against = value(app, "-p,--public-key", "FILE", inspect_.public_key,
                                      "The same, and that it is this key's");
+        value(app, "--max-lag", "N", inspect_.max_lag,
+              "The same, and fail if it is over N periods behind the clock");
         unlocking(app, inspect_.subject);
         CLI::Option* json = app.add_flag("--json", inspect_.json, "Print JSON");
         app.add_flag("--print-public-key", inspect_.print_public_key,
@@ -293,6 +319,7 @@ The key itself can revoke only from the period that it is in. Its recovery key c
     }
 
     Setup setup_;
+    Audit audit_;
     Keygen keygen_;
     Sign sign_;
     Verify verify_;

@@ -30,8 +30,19 @@ struct Sizes {
 struct Setup {
     std::string output;
     Sizes sizes;
+    Flag checkpoint;
+    Flag modulus;
+    bool double_check = false;
+    bool gpu = false;
+    bool mpi = false;
     bool allow_weak = false;
     bool force = false;
+
+    [[nodiscard]] Exit run() const;
+};
+
+struct Audit {
+    std::string file;
 
     [[nodiscard]] Exit run() const;
 };
@@ -132,6 +143,7 @@ struct ChangePassphrase {
 struct Inspect {
     KeyAccess subject;  ///< any file, unless it is to be checked
     Flag public_key;
+    Flag max_lag;
     bool check = false;
     bool json = false;
     bool print_public_key = false;

@@ -42,6 +42,8 @@ Json describe(const fsig::Parameters& parameters) {
                 {"periods", domain.periods().value},
                 {"fingerprint", fsig::to_hex(parameters.fingerprint())}};
     fields.update(sizes_of(domain));
+    fields["claimed_origin"] =
+        parameters.origin() == fsig::Origin::own_modulus ? "trapdoor" : "given-modulus";
     fields["weakness"] = text_or_null(domain.profile().weakness(domain.periods()));
     return fields;
 }
@@ -131,6 +133,11 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
     const fsig::Period due = clock_target(signer, false);
     if (due == info.public_key.scheme()->periods().end())
         throw fsig::Error(fsig::Errc::key_spent, file + ": by the clock, its last period is over");
+    if (const std::uint64_t lag = due.value - signer.period().value;
+        command.max_lag && lag > parse_number("--max-lag", *command.max_lag)) {
+        complain("{}: is {} periods behind the clock; is its timer running?", file, lag);
+        return Exit::key_refuses;
+    }
     if (due > signer.period()) {
         complain(
             "warning: {} is in period {} and the clock in {}, so a theft would expose the past; "
@@ -158,7 +165,7 @@ Exit Inspect::run() const {
     }
     Json fields = std::visit([](const auto& object) { return describe(object); }, content);
     Exit exit = Exit::done;
-    if (check || public_key || subject.passphrase_file || subject.ratchet) {
+    if (check || public_key || max_lag || subject.passphrase_file || subject.ratchet) {
         if (secret == nullptr) wrong_usage("{}: only a secret key can be checked", file);
         exit = check_key(*this, *secret);
         fields["usable"] = exit == Exit::done;

@@ -58,7 +58,11 @@ void explain_schedule(const std::string& file, const fsig::PublicKey& key) {
         "note: a theft exposes every period from the one in the key file, whatever the clock says; "
         "have a timer run `fsig update -k {}` every {}",
         file, fsig::to_text(schedule.length));
-    if (end && *end <= fsig::now()) complain("warning: by the clock, its last period is over");
+    if (end && *end <= fsig::now()) {
+        complain("warning: by the clock, its last period is over");
+    } else if (schedule.period_at(fsig::now()) > fsig::Period{1}) {
+        complain("warning: until its first update, which may need --yes, it can sign for the past");
+    }
 }
 
 }  // namespace

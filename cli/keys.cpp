@@ -65,7 +65,7 @@ std::string describe_period(const fsig::PublicKey& key, fsig::Period period) {
 fsig::Period clock_target(const fsig::Signer& signer, bool confirmed) {
     const fsig::Period target = signer.clock_period();
     if (!confirmed) signer.check_near(target);
-    return target;
+    return std::min(target, signer.public_key().scheme()->periods().end());
 }
 
 void move_key(const std::string& file, fsig::Signer& signer, fsig::Period target) try {

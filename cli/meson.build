@@ -1,5 +1,6 @@
 cli_sources = files(
   'arguments.cpp',
+  'audit.cpp',
   'cardano.cpp',
   'commands.cpp',
   'inspect.cpp',
@@ -25,11 +26,31 @@ terminal = static_library(
 )
 cli_dependencies = [declare_dependency(link_with: terminal), cli11, fmt, json]
 
+commands_dep = declare_dependency(
+  link_with: static_library(
+    'commands',
+    cli_sources,
+    cpp_pch: '../pch/programs.hpp',
+    # All that takes time is in the library.
+    override_options: ['optimization=1'],
+    include_directories: all_headers,
+    dependencies: [cli11, fmt, json],
+  ),
+  dependencies: [cli_dependencies, gpu_dep],
+)
+
 # Linked statically, so that the command can be copied anywhere on its own.
 fsig_command = executable(
   'fsig',
-  cli_sources,
-  dependencies: [cli_dependencies, fsig_static_dep],
+  dependencies: [commands_dep, without_mpi, fsig_static_dep],
   build_rpath: openssl_runtime,
   install: true,
 )
+mpi_command = []
+if mpi.found()
+  mpi_command = executable(
+    'fsig-mpi',
+    dependencies: [commands_dep, with_mpi, fsig_static_dep],
+    install: true,
+  )
+endif

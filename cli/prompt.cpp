@@ -25,6 +25,7 @@ public:
         if (tcgetattr(descriptor_, &before_) != 0) return;
         termios quiet = before_;
         quiet.c_lflag = (quiet.c_lflag & ~tcflag_t{ECHO}) | ICANON;
+        quiet.c_cc[VSUSP] = _POSIX_VDISABLE;  // A shell would turn the echo back on.
         ready_ = tcsetattr(descriptor_, TCSANOW, &quiet) == 0;
     }
     QuietTerminal(const QuietTerminal&) = delete;

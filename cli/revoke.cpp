@@ -16,6 +16,11 @@ Exit Revoke::run() const {
     if (!save_or_print(output, fsig::to_text(revocation), force)) return Exit::bad_input;
     if (output != standard_stream)
         say("{}: trust {} only before {}", output, public_key, describe_period(revoked, cutoff));
+    if (const auto& schedule = revoked.schedule();
+        schedule && schedule->period_at(fsig::now()) < cutoff)
+        complain(
+            "warning: period {} has not begun, so all that a thief signs until then stays trusted",
+            cutoff.value);
     warn_if_memory_unlocked();
     return Exit::done;
 }

@@ -69,11 +69,7 @@ Numbers DomainData::checked_inverses_var(const Numbers& elements, std::string_vi
 Domain Domain::decode(ByteView encoding) {
     Reader in(encoding);
     const Profile profile{in.u16("the sizes"), in.u16("the sizes"), in.u16("the sizes")};
-    try {
-        profile.check();
-    } catch (const Error& error) {
-        throw Error(Errc::malformed, error.what());
-    }
+    as_malformed([&] { profile.check(); });
     const unsigned levels = in.u8("the number of levels");
     constexpr unsigned max_levels = std::countr_zero(max_setup_periods.value) - 1;
     if (levels < 1 || levels > max_levels) {

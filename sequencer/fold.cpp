@@ -48,10 +48,28 @@ std::vector<PublicInteger> pack_var(const Numbers& primes, std::size_t bits) {
 }  // namespace
 
 Fold::Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels)
-    : modulus_(product_modulus(p, q, 2 * prime_bits, Secrecy::open)),
-      order_(order_of_squares(p, q, prime_bits)),
+    : Fold(product_modulus(p, q, 2 * prime_bits, Secrecy::open), order_of_squares(p, q, prime_bits),
+           levels) {}
+
+Fold::Fold(Modulus modulus, Modulus order, std::size_t levels)
+    : modulus_(std::move(modulus)),
+      order_(std::move(order)),
       products_(order_.residues(levels, Secrecy::secret)) {
     for (const LimbSpan product : products_.spans()) product[0] = 1;
+}
+
+Fold Fold::afresh() const {
+    return {{modulus_.value(), modulus_.bits(), Secrecy::open},
+            {order_.value(), order_.bits(), Secrecy::secret},
+            products_.size()};
+}
+
+std::optional<unsigned> Fold::first_difference(const Fold& other) const {
+    for (unsigned i = 0; i < products_.size(); ++i) {
+        // The primes are public, and so is whether two lists of them are the same.
+        if (!declassified(equal(products_[i], other.products_[i]))) return i + 1;
+    }
+    return std::nullopt;
 }
 
 Numbers Fold::random_generator() const {

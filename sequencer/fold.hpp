@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include "src/arith/modulus.hpp"
 
@@ -16,6 +17,11 @@ public:
     /// For N = pq, where p and q are distinct safe primes of `prime_bits` bits, top two bits set.
     Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels);
 
+    /// One for the same modulus, that has absorbed nothing.
+    [[nodiscard]] Fold afresh() const;
+    /// The lowest level in which the two have absorbed different primes.
+    [[nodiscard]] std::optional<unsigned> first_difference(const Fold& other) const;
+
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }
 
     /// A random generator of the squares mod N.
@@ -28,6 +34,8 @@ public:
     [[nodiscard]] Numbers blocks(LimbView g) const;
 
 private:
+    Fold(Modulus modulus, Modulus order, std::size_t levels);
+
     Modulus modulus_;
     Modulus order_;     // p'q'
     Numbers products_;  // for each level, its primes so far, mod the order

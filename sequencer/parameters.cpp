@@ -1,7 +1,5 @@
 #include "sequencer/parameters.hpp"
 
-#include <algorithm>
-
 #include "sequencer/prime_search.hpp"
 #include "src/arith/powers.hpp"
 #include "src/hash.hpp"
@@ -12,10 +10,6 @@ using namespace detail;
 
 namespace {
 
-/// The maker's claim about where N came from. One value is defined: the setup made it and
-/// erased its factors.
-constexpr std::uint8_t origin_own_modulus = 0;
-
 /// Y = g^(product of all the primes).
 Numbers y_of(const ParametersData& data) {
     const DomainData& domain = data.domain.data();
@@ -25,16 +19,12 @@ Numbers y_of(const ParametersData& data) {
     return y;
 }
 
-bool same_var(const Numbers& a, const Numbers& b) {
-    return std::ranges::equal(a.views(), b.views(), std::ranges::equal);
-}
-
 }  // namespace
 
 Bytes Parameters::encode() const {
     const DomainData& domain = data_->domain.data();
     Writer out;
-    out.field(domain.encoding).u8(origin_own_modulus);
+    out.field(domain.encoding).u8(static_cast<std::uint8_t>(data_->origin));
     domain.write_residues(out, data_->g);
     domain.write_residues(out, y_of(*data_));
     domain.write_residues(out, data_->state.values());
@@ -44,7 +34,8 @@ Bytes Parameters::encode() const {
 Parameters Parameters::decode(ByteView encoding) {
     Reader in(encoding);
     const Domain domain = Domain::decode(in.field("the domain"));
-    if (in.u8("the modulus's origin") != origin_own_modulus) {
+    const Origin origin{in.u8("the modulus's origin")};
+    if (origin > Origin::given_modulus) {
         fail(Errc::unsupported, "the parameters were made in a way that needs a newer fsig");
     }
     const auto read = [&](std::size_t count, std::string_view what) {
@@ -58,11 +49,14 @@ Parameters Parameters::decode(ByteView encoding) {
     SequencerState state(sequence, 1, 1, read(covers_at(sequence->levels, 1).size(), "the state"));
     in.finish();
 
-    ParametersData data{domain, std::move(g), std::move(state)};
+    ParametersData data{domain, std::move(g), std::move(state), origin};
     const auto rebuilt = SequencerState::from_blocks(sequence, data.state.blocks(), 1);
-    if (!same_var(rebuilt.values(), data.state.values()) || !same_var(y_of(data), y)) {
-        fail(Errc::malformed, "the parameters' values do not agree with each other");
+    for (std::size_t slot = 0; slot < rebuilt.values().size(); ++slot) {
+        if (!equal(rebuilt.values()[slot], data.state.values()[slot]))
+            fail(Errc::unsound, "level {} is wrong: its values do not agree with each other",
+                 slot / 2 + 1);
     }
+    if (!equal(y_of(data)[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
     return Parameters(std::make_shared<const ParametersData>(std::move(data)));
 }
 
@@ -72,6 +66,10 @@ Digest Parameters::fingerprint() const {
 
 const Domain& Parameters::domain() const noexcept {
     return data_->domain;
+}
+
+Origin Parameters::origin() const noexcept {
+    return data_->origin;
 }
 
 Bytes Parameters::generator() const {

@@ -10,6 +10,10 @@ struct ParametersData {
     Domain domain;
     Numbers g;
     SequencerState state;  ///< of g alone, at index 1
+    Origin origin = Origin::own_modulus;
 };
+
+/// Errors: `unsound` for a modulus that anyone could factor at sight, or that is prime.
+void check_modulus_var(const PublicInteger& n);
 
 }  // namespace fsig::detail

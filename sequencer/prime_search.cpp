@@ -13,8 +13,6 @@ namespace {
 
 /// Candidates are made and sieved this many at a time.
 constexpr std::uint32_t run_length = 16;
-/// The chance that an index needs more is below 2^-8000.
-constexpr std::uint32_t max_attempts = std::uint32_t{1} << 20;
 /// Indices are searched this many at a time: enough to fill the lanes, and few for the cache.
 constexpr std::size_t indices_at_once = 512;
 

@@ -10,6 +10,9 @@
 
 namespace fsig::detail {
 
+/// The chance that an index needs more is below 2^-8000.
+inline constexpr std::uint32_t max_attempts = std::uint32_t{1} << 20;
+
 /// Finds the first candidate of each index that passes Baillie-PSW. All of it is public, and runs
 /// on the calling thread; threads may share one.
 class PrimeSearch {

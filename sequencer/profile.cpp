@@ -47,11 +47,9 @@ std::string_view Profile::name() const noexcept {
 }
 
 void Profile::check() const {
-    if (modulus_bits < min_modulus_bits || modulus_bits > max_modulus_bits ||
-        modulus_bits % 2 != 0) {
-        fail(Errc::invalid_argument,
-             "a modulus of {} bits is out of range: use an even number from {} to {}", modulus_bits,
-             min_modulus_bits, max_modulus_bits);
+    if (modulus_bits < min_modulus_bits || modulus_bits > max_modulus_bits) {
+        fail(Errc::invalid_argument, "a modulus of {} bits is out of range: use {} to {}",
+             modulus_bits, min_modulus_bits, max_modulus_bits);
     }
     // A prime must be shorter than p' and q', so that it is neither.
     const unsigned most = std::min(PrimeHash::max_bits, modulus_bits / 2 - 2);

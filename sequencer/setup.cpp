@@ -1,14 +1,11 @@
-#include <algorithm>
-#include <bit>
-#include <numeric>
+#include "fsig/setup.hpp"
 
-#include "fsig/runtime.hpp"
+#include "sequencer/chunks.hpp"
 #include "sequencer/fold.hpp"
+#include "sequencer/no_trapdoor.hpp"
 #include "sequencer/parameters.hpp"
-#include "sequencer/prime_search.hpp"
+#include "sequencer/search.hpp"
 #include "src/arith/safe_primes.hpp"
-#include "src/parallel.hpp"
-#include "src/random.hpp"
 #include "src/scrub.hpp"
 
 namespace fsig {
@@ -17,48 +14,83 @@ using namespace detail;
 
 namespace {
 
-constexpr unsigned chunk_bits = 12;
+struct Setup {
+    const SetupOptions& options;
+    unsigned levels;
+    const Checkpoint* checkpoint;  // may be null
+    PrimeHash hash;
 
-/// A run of indices within one level's block. Block i is the indices t for which t + 1 has i + 1
-/// bits, so a short block is one chunk and a long one splits evenly.
-struct Chunk {
-    unsigned level;
-    std::uint64_t first;
-    std::size_t count;
-
-    static std::size_t total(unsigned levels) {
-        if (levels < chunk_bits) return levels;
-        return chunk_bits - 2 + (std::size_t{2} << (levels - chunk_bits));
+    [[nodiscard]] Parameters with_trapdoor() const {
+        const ScrubOnExit scrub;
+        Fold fold = new_fold();
+        search_into(fold, checkpoint, "hashing periods to primes");
+        if (options.double_check) double_check(fold);
+        const Domain domain = make_domain(options.profile, levels, fold.modulus().value(), hash);
+        Numbers g = fold.random_generator();
+        const Numbers blocks = fold.blocks(g[0]);
+        return finish(domain, std::move(g), blocks, Origin::own_modulus);
     }
 
-    static Chunk numbered(std::size_t number) {
-        const std::uint64_t start = number + 1 < chunk_bits
-                                        ? std::uint64_t{2} << number
-                                        : (number + 2 - chunk_bits) << chunk_bits;
-        return {static_cast<unsigned>(std::bit_width(start)) - 1, start - 1,
-                std::min(start, std::uint64_t{1} << chunk_bits)};
+    [[nodiscard]] Parameters on_modulus(const PublicInteger& n) const {
+        const Domain domain = make_domain(options.profile, levels, limbs_of(n), hash);
+        Numbers g = hashed_generator(domain.data());
+        const Numbers blocks =
+            blocks_without_trapdoor(domain.data(), g[0], checkpoint, options.progress);
+        return finish(domain, std::move(g), blocks, Origin::given_modulus);
+    }
+
+private:
+    [[nodiscard]] Fold new_fold() const {
+        const std::size_t bits = options.profile.modulus_bits / 2;
+        const Numbers factors = random_safe_primes(2, bits, options.progress);
+        return {factors[0], factors[1], bits, levels};
+    }
+
+    void search_into(Fold& fold, const Checkpoint* folder, std::string_view stage) const {
+        search_all(hash, levels, folder, options.searcher, options.progress, stage,
+                   [&](unsigned level, const Numbers& primes) { fold.absorb(level, primes); });
+    }
+
+    void double_check(const Fold& first) const {
+        std::optional<Checkpoint> own;
+        if (checkpoint != nullptr)
+            own.emplace(*options.checkpoint / "second", hash.prime_bits(), levels, hash);
+        Fold second = first.afresh();
+        search_into(second, own ? &*own : nullptr, "checking every prime");
+        const auto level = first.first_difference(second);
+        if (!level) return;
+        for (std::uint64_t at = indices_for(*level - 1) + 1; own && level_of(at) == level;
+             at += chunk_at(at).count) {
+            if (own->load(chunk_at(at)) == checkpoint->load(chunk_at(at))) continue;
+            own->discard(chunk_at(at));
+            checkpoint->discard(chunk_at(at));
+        }
+        fail(Errc::unsound,
+             "the two searches disagree in level {}, so one has gone wrong; run the setup again{}",
+             *level, own ? ", which redoes just the chunks that differed" : "");
+    }
+
+    static Parameters finish(const Domain& domain, Numbers g, const Numbers& blocks,
+                             Origin origin) {
+        auto state = SequencerState::from_blocks(domain.data().sequence, blocks, 1);
+        return Parameters(std::make_shared<const ParametersData>(
+            ParametersData{domain, std::move(g), std::move(state), origin}));
     }
 };
 
-/// The public half of setup: which candidate is each index's prime. One answer is checked against
-/// GMP, which catches a back end that is broken but not a single wrong result.
-std::vector<CandidateId> search_var(const PrimeSearch& search, const Chunk& chunk) {
-    std::vector<std::uint64_t> indices(chunk.count);
-    std::iota(indices.begin(), indices.end(), chunk.first);
-    std::vector<CandidateId> found = search.find_var(indices);
-
-    const CandidateId sample = found[random_below(static_cast<std::uint32_t>(found.size()))];
-    if (search.find_with_gmp_var(sample.index).attempt != sample.attempt) {
-        fail(Errc::internal, "the {} back end found the wrong prime for index {}", backend(),
-             sample.index);
+PublicInteger given_modulus(const SetupOptions& options) {
+    if (options.searcher.run || options.double_check) {
+        fail(Errc::invalid_argument,
+             "on a given modulus the search is a small part of the work, so it takes no other "
+             "searcher "
+             "and no second search; an audit checks the result");
     }
-    return found;
-}
-
-Fold fold_with_new_modulus(const Profile& profile, unsigned levels, const Progress& progress) {
-    const std::size_t bits = profile.modulus_bits / 2;
-    const Numbers factors = random_safe_primes(2, bits, progress);
-    return {factors[0], factors[1], bits, levels};
+    PublicInteger n = integer_from_var(ByteView(*options.modulus));
+    if (const std::size_t bits = bit_length_var(limbs_of(n)); bits != options.profile.modulus_bits)
+        fail(Errc::invalid_argument, "the modulus has {} bits, not {}", bits,
+             options.profile.modulus_bits);
+    check_modulus_var(n);
+    return n;
 }
 
 }  // namespace
@@ -67,27 +99,20 @@ Parameters Parameters::generate(const SetupOptions& options) {
     const Profile& profile = options.profile;
     profile.check();
     const PeriodCount periods = setup_periods(options.periods);
+    const auto n = options.modulus ? std::optional(given_modulus(options)) : std::nullopt;
+    if (!n && profile.modulus_bits % 2 != 0)
+        fail(Errc::invalid_argument,
+             "{} bits are out of range for a new modulus: use an even number",
+             profile.modulus_bits);
     if (const auto weakness = profile.weakness(periods); weakness && !options.allow_weak) {
         fail(Errc::weak, "these sizes are weak: {}", *weakness);
     }
     const auto levels = static_cast<unsigned>(std::popcount(periods.value));
-    const PrimeHash hash = PrimeHash::random(profile.prime_bits);
-
-    const ScrubOnExit scrub;
-    Fold fold = fold_with_new_modulus(profile, levels, options.progress);
-    ProgressMeter meter(options.progress, "hashing periods to primes", periods.value);
-    parallel_for(Chunk::total(levels), [&](std::size_t number) {
-        const Chunk chunk = Chunk::numbered(number);
-        fold.absorb(chunk.level, hash.search().values(search_var(hash.search(), chunk)));
-        meter.add(chunk.count);
-    });
-    meter.add(0);
-
-    const Domain domain = make_domain(profile, levels, fold.modulus().value(), hash);
-    Numbers g = fold.random_generator();
-    auto state = SequencerState::from_blocks(domain.data().sequence, fold.blocks(g[0]), 1);
-    return Parameters(std::make_shared<const ParametersData>(
-        ParametersData{domain, std::move(g), std::move(state)}));
+    std::optional<Checkpoint> checkpoint;
+    if (options.checkpoint) checkpoint.emplace(*options.checkpoint, profile.prime_bits, levels);
+    const Setup setup{options, levels, checkpoint ? &*checkpoint : nullptr,
+                      checkpoint ? checkpoint->hash() : PrimeHash::random(profile.prime_bits)};
+    return n ? setup.on_modulus(*n) : setup.with_trapdoor();
 }
 
 }  // namespace fsig

@@ -8,9 +8,9 @@
 #include "schemes/generic/kes.hpp"
 #include "schemes/name.hpp"
 #include "signer/armor.hpp"
-#include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
 #include "src/codec.hpp"
+#include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/sodium.hpp"
 

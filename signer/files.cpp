@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "signer/armor.hpp"
-#include "signer/in_file.hpp"
 #include "signer/secret_key_format.hpp"
+#include "src/in_file.hpp"
 #include "src/scrub.hpp"
 
 namespace fsig {

@@ -2,8 +2,8 @@
 
 #include "fsig/scheme_name.hpp"
 #include "signer/armor.hpp"
-#include "signer/in_file.hpp"
 #include "signer/outputs.hpp"
+#include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/signals.hpp"
 
@@ -50,7 +50,17 @@ void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     KeyHeader& header = header_.emplace(stored.header);
     Ratchet::Value value;
     if (header.ratchet) {
-        if (options.ratchet) header.ratchet->path = absolute_path(*options.ratchet);
+        if (options.ratchet) {
+            const Path old = std::exchange(header.ratchet->path, absolute_path(*options.ratchet));
+            if (std::error_code ignored;
+                Ratchet::serves(old, header.public_key.fingerprint()) &&
+                !std::filesystem::equivalent(old, *options.ratchet, ignored)) {
+                fail(Errc::storage,
+                     "{} is still its ratchet file, and would keep old copies alive; wipe one of "
+                     "the two",
+                     old.string());
+            }
+        }
         ratchet_.emplace(header.ratchet->path, header.public_key.fingerprint(), options.lock_wait);
         value = ratchet_->value_at(header.ratchet->position);
     } else if (options.ratchet) {

@@ -1,13 +1,14 @@
 #include "fsig/keygen.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "fsig/scheme_name.hpp"
 #include "fsig/signer.hpp"
-#include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
 #include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
+#include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/staged_file.hpp"
 
@@ -17,20 +18,23 @@ using namespace detail;
 
 namespace {
 
+/// That of the key at `secret_file`, if there is one and it is in place.
+std::optional<Path> ratchet_of(const Path& secret_file) try {
+    const SecretKeyInfo info = read_secret_key_info(secret_file);
+    return info.ratchet && Ratchet::serves(*info.ratchet, info.public_key.fingerprint())
+               ? info.ratchet
+               : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
 /// A ratchet file may go only with the key that it serves, which would be lost without it.
 void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
-    if (!check_replaceable(ratchet, overwrite)) return;
-    try {
-        const AnyFile there = read_any(ratchet);
-        const auto* info = std::get_if<RatchetInfo>(&there);
-        if (info != nullptr &&
-            info->fingerprint == read_secret_key_info(secret_file).public_key.fingerprint()) {
-            return;
-        }
-    } catch (const Error&) {
-        // Whatever it is, it is not known to be that.
-    }
-    fail(Errc::storage, "{}: exists, and is not the ratchet file of a key that is being replaced",
+    if (!check_replaceable(ratchet, overwrite) || ratchet_of(secret_file) == absolute_path(ratchet))
+        return;
+    fail(Errc::storage,
+         "{}: exists, and is not the ratchet file of a key that is being replaced; remove it if no "
+         "key needs it",
          ratchet.string());
 }
 
@@ -131,14 +135,14 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     StagedFile staged = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
     std::unique_ptr<StagedFile> ratchet;
     std::optional<File> old_ratchet;
+    if (const auto path = ratchet_of(secret_file)) old_ratchet.emplace(*path, O_RDWR);
     if (const auto& path = settings.ratchet) {
         // NOLINTNEXTLINE(modernize-make-unique): it cannot be moved
         ratchet.reset(new StagedFile(StagedFile::owner_only(
             *path, Ratchet::contents(public_key.fingerprint(), value).view())));
-        if (status_of(*path)) old_ratchet.emplace(*path, O_RDWR | O_NOFOLLOW);
     }
     const auto name_the_rest = [&] {
-        if (ratchet) ratchet->rename(old_ratchet.has_value());
+        if (ratchet) ratchet->rename(old_ratchet && old_ratchet->is_at(*settings.ratchet));
         staged.commit(overwrite == Overwrite::yes);
         if (ratchet) sync_folder_of(*settings.ratchet);
     };
@@ -149,7 +153,10 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
         throw;
     }
     name_the_rest();
-    if (old_ratchet) old_ratchet->wipe();
+    if (old_ratchet) {
+        old_ratchet->wipe();
+        if (old_ratchet->is_at(old_ratchet->path())) unlink(old_ratchet->path().c_str());
+    }
     return public_key;
 }
 

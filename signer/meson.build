@@ -9,6 +9,7 @@ library_sources += files(
   'long_move.cpp',
   'outputs.cpp',
   'passphrase.cpp',
+  'pasted_number.cpp',
   'public_key.cpp',
   'ratchet.cpp',
   'revocation.cpp',

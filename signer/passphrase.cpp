@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include "signer/in_file.hpp"
 #include "src/codec.hpp"
+#include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/sodium.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "signer/in_file.hpp"
 #include "signer/key_file.hpp"
 #include "signer/outputs.hpp"
 #include "src/codec.hpp"
+#include "src/in_file.hpp"
 #include "src/kdf.hpp"
 #include "src/random.hpp"
 #include "src/sodium.hpp"
@@ -14,7 +14,6 @@ namespace fsig::detail {
 namespace {
 
 using Position = Ratchet::Position;
-using Spare = Ratchet::Spare;
 using Value = Ratchet::Value;
 
 constexpr std::string_view first_line = "FSIG RATCHET V1\n";
@@ -46,7 +45,7 @@ Value step(const Value& value, const Position& to) {
 struct Parsed {
     Digest key;
     Value latest;
-    Spare spare;
+    bool both_whole;
 };
 
 Parsed parse(ByteView contents) {
@@ -72,12 +71,7 @@ Parsed parse(ByteView contents) {
         if (!latest || latest->position.counter < value.position.counter) latest = std::move(value);
     }
     if (!latest) fail(Errc::malformed, "the ratchet file is damaged: neither slot is whole");
-    const bool wiped =
-        sodium_is_zero(&contents[slot_offset(latest->position.counter + 1)], block_bytes) == 1;
-    return {key, std::move(*latest),
-            wiped        ? Spare::wiped
-            : whole == 2 ? Spare::whole
-                         : Spare::torn};
+    return {key, std::move(*latest), whole == 2};
 }
 
 File open_ratchet(const Path& path) try {
@@ -117,6 +111,13 @@ std::optional<RatchetInfo> Ratchet::describe(ByteView contents) {
     return RatchetInfo{parsed.key, parsed.latest.position.counter};
 }
 
+bool Ratchet::serves(const Path& path, const Digest& key) try {
+    return holds_ratchet(path) &&
+           parse(File(path, O_RDONLY).read_to_end(3 * block_bytes).view()).key == key;
+} catch (const Error&) {
+    return false;
+}
+
 Ratchet::Ratchet(const Path& path, const Digest& key, std::chrono::milliseconds lock_wait)
     : file_(open_ratchet(path), lock_wait,
             path.string() + ": the ratchet file is in use, with another copy of the key"),
@@ -129,9 +130,7 @@ Ratchet::Ratchet(const Path& path, const Digest& key, std::chrono::milliseconds 
              to_hex(parsed.key));
     }
     latest_ = std::move(parsed.latest);
-    spare_ = parsed.spare;
-    // The last signer may have been stopped between wiping the old slot and syncing.
-    if (spare_ == Spare::wiped) file_.sync();
+    both_whole_ = parsed.both_whole;
 }
 
 Value Ratchet::value_at(const Position& position) const {
@@ -158,18 +157,16 @@ void Ratchet::check_in_place() const {
 }
 
 void Ratchet::settle(const Value& value) {
-    const bool is_there = value.position == latest_.position;
-    if (is_there && spare_ == Spare::wiped) return;
-    // After a failed sync, only memory may have a slot that reads well, so it is written again. But
-    // once the old one is torn, it was synced, and is the only one: a write could tear it too.
-    if (!is_there || spare_ == Spare::whole) {
+    // After a failed sync, only memory may have what a slot reads as, so both are written again.
+    // But once the old slot is no longer whole, the new one was synced, and a write could tear it.
+    if (value.position != latest_.position || both_whole_) {
         file_.write_at(slot_offset(value.position.counter), slot_of(key_, value).view());
         file_.sync();
     }
     file_.write_at(slot_offset(value.position.counter + 1), Bytes(block_bytes));
     file_.sync();
     latest_ = {value.position, SecretBuffer::copy_of(value.secret.view())};
-    spare_ = Spare::wiped;
+    both_whole_ = false;
 }
 
 }  // namespace fsig::detail

@@ -29,14 +29,14 @@ public:
         [[nodiscard]] Value next() const;
     };
 
-    /// The state of the slot that does not have the latest value.
-    enum class Spare { wiped, whole, torn };
-
     /// A whole new file for the key with this fingerprint.
     [[nodiscard]] static SecretBuffer contents(const Digest& key, const Value& value);
 
     /// Nothing if this is some other kind of file. Errors: `malformed`, `unsupported`.
     [[nodiscard]] static std::optional<RatchetInfo> describe(ByteView contents);
+
+    /// Whether `path` leads to a ratchet file of this key.
+    [[nodiscard]] static bool serves(const Path& path, const Digest& key);
 
     /// Opens and locks it. Errors: `storage`, `key_in_use`, `malformed`, `unsupported`;
     /// `key_mismatch` if it serves another key.
@@ -49,14 +49,14 @@ public:
     void check_in_place() const;
 
     /// Makes `value` durable, and then erases any other. A key file under it must be durable
-    /// already. Does nothing if the file holds just that.
+    /// already.
     void settle(const Value& value);
 
 private:
     LockedFile file_;
     Digest key_;
     Value latest_;
-    Spare spare_;
+    bool both_whole_;
 };
 
 }  // namespace fsig::detail

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "signer/held_key.hpp"
-#include "signer/in_file.hpp"
 #include "signer/long_move.hpp"
+#include "src/in_file.hpp"
 #include "src/withheld.hpp"
 
 namespace fsig {
@@ -101,12 +101,13 @@ Period Signer::clock_period() const {
              state().path().string(), to_text(time), period().value,
              to_text(schedule->start_of(period()).value_or(max_time)));
     }
-    return std::min(*due, end);
+    return *due;
 }
 
 void Signer::check_near(Period target) const {
     const SecretKey& key = state().key();
-    const double seconds = in_file(state().path(), [&] { return key.seconds_to(target); });
+    const Period within = std::min(target, key.scheme()->periods().end());
+    const double seconds = in_file(state().path(), [&] { return key.seconds_to(within); });
     const std::uint64_t length = target.value - period().value;
     const auto& schedule = public_key().schedule();
     const char* const excess =
@@ -126,7 +127,7 @@ void Signer::catch_up(const Progress& progress) {
     const Period target = clock_period();
     if (target == period()) return;
     check_near(target);
-    advance_to(target, progress);
+    advance_to(std::min(target, public_key().scheme()->periods().end()), progress);
 }
 
 void Signer::update() {

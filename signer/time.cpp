@@ -164,8 +164,9 @@ Duration parse_duration(std::string_view text) {
         if (whole.size() + fraction.size() > 20) wrong("has too many digits");
         in.skip_spaces();
         __int128 seconds = 0;
-        for (const char digit : std::string(whole).append(fraction))
-            seconds = 10 * seconds + (digit - '0');
+        for (const std::string_view digits : {whole, fraction}) {
+            for (const char digit : digits) seconds = 10 * seconds + (digit - '0');
+        }
         const std::int64_t unit = seconds_in(in.word());
         if (unit == 0) wrong("needs a unit: s, m, h, d or w. Give months and years in days");
         seconds *= unit;

@@ -130,6 +130,20 @@ SecretBuffer File::read_to_end(std::size_t max_bytes) {
     fail(Errc::too_large, "{}: too large: the limit is {} MiB", path_.string(), max_bytes >> 20);
 }
 
+std::size_t File::read_at(std::uint64_t offset, std::span<std::uint8_t> out) const {
+    std::size_t filled = 0;
+    while (filled < out.size()) {
+        const ssize_t count = retrying([&] {
+            return pread(descriptor_, &out[filled], out.size() - filled,
+                         static_cast<off_t>(offset + filled));
+        });
+        if (count < 0) fail_on(path_, "read it");
+        if (count == 0) break;
+        filled += static_cast<std::size_t>(count);
+    }
+    return filled;
+}
+
 void File::write_at(std::uint64_t offset, ByteView data) {
     while (!data.empty()) {
         const ssize_t count = retrying([&] {

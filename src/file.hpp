@@ -52,6 +52,8 @@ public:
     /// Errors: also `too_large`, as soon as more than `max_bytes` turn up.
     [[nodiscard]] SecretBuffer read_to_end(std::size_t max_bytes);
 
+    /// Returns how much it read, which is less than asked only at the end.
+    [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<std::uint8_t> out) const;
     void write_at(std::uint64_t offset, ByteView data);
     void sync();
     /// Writes zeros over all of it, and syncs.

@@ -113,6 +113,8 @@ TEST_CASE("the clock ends a key by erasing it", "[clock]") {
     key.time = start + 1h;
     key.open().update();
     key.time = start + 100 * day;
+    CHECK_ERROR(too_far, "30 days", key.open().update());
+    key.time = start + 2h;
     CHECK_ERROR(key_spent, "used up", key.open().sign(some_data));
     CHECK(key.stored_period() == 2);
     CHECK_ERROR(key_spent, "used up", key.open().update());

@@ -39,6 +39,7 @@ struct Trial {
     /// The key opens and signs in a new period, and with a ratchet a spent copy does not.
     void check(bool ratchet) {
         if (ratchet && !spent_copy.empty()) {
+            REQUIRE_FALSE(decrypts(read_text(token / "ratchet"), spent_copy));
             const std::string latest = read_text(key.path);
             write_text(key.path, spent_copy);
             CHECK_ERROR(rolled_back, "old copy", Signer::open(key.path));
@@ -80,14 +81,12 @@ TEST_CASE("nor after a second fault, while the first is being mended", "[crash]"
     for (unsigned first = 0; first_reached; ++first) {
         bool second_reached = true;
         for (unsigned second = 0; second_reached; ++second) {
-            for (int outcome = 0; outcome < 2; ++outcome) {
-                INFO("ratchet " << ratchet << ", calls " << first << " and " << second);
-                Trial trial(ratchet, parameters);
-                first_reached = trial.sign(fault, first);
-                second_reached = trial.sign(Fault::stop, second);
-                trial.disk.lose_power(random);
-                trial.check(ratchet);
-            }
+            INFO("ratchet " << ratchet << ", calls " << first << " and " << second);
+            Trial trial(ratchet, parameters);
+            first_reached = trial.sign(fault, first);
+            second_reached = trial.sign(Fault::stop, second);
+            trial.disk.lose_power(random);
+            trial.check(ratchet);
         }
     }
 }

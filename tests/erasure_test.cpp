@@ -7,11 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fsig/hazmat.hpp"
 #include "schemes/residues.hpp"
 #include "src/arith/lanes.hpp"
 #include "src/file.hpp"
 #include "src/random.hpp"
 #include "tests/support/hooks.hpp"
+#include "tests/support/integers.hpp"
 #include "tests/support/key.hpp"
 #include "tests/support/memory_image.hpp"
 
@@ -93,6 +95,7 @@ mpz_class factor_from(const std::vector<Bytes>& seeds, const mpz_class& n) {
 /// Keygen, signatures alone and in a batch, a step and a jump, through a key's files.
 struct Life {
     Folder folder;
+    Bytes seed;
 
     Life(const char* scheme, bool guarded) {
         const auto parameters = stored_parameters("rsa2048");
@@ -112,7 +115,9 @@ struct Life {
             options = {};
             settings = {};
             for (const Period next : {Period{1}, Period{13}}) {
-                hand_over(folder / "old states", signer.secret_key().save().view());
+                if (guarded)
+                    hand_over(folder / "ratchets",
+                              File(folder / "ratchet", O_RDONLY).read_to_end(1 << 20).view());
                 const std::size_t count = next.value == 1 ? 1 : 9;
                 for (const auto& signature : signer.sign_many(std::vector(count, some_data)))
                     hand_over(folder / "signatures", signature.raw);
@@ -122,6 +127,12 @@ struct Life {
             dump_memory(folder / "after update");
             hand_over(folder / "state", signer.secret_key().save().view());
         });
+        // A twin from the same seed shows every state that the key went through, or skipped.
+        seed = pieces_of(folder / "random", 32).at(guarded ? 1 : 0);
+        auto twin = fsig::hazmat::Chosen::key(fsig::make_scheme(scheme, parameters), seed);
+        for (; twin.period() < Period{13}; twin.update())
+            hand_over(folder / "old states", twin.save().view());
+        REQUIRE(fsig::text_of(twin.save().view()) == read_text(folder / "state"));
     }
 
     /// The pieces of one file that stand anywhere in the old states, and nowhere in the last.
@@ -179,7 +190,7 @@ TEST_CASE("an HW key leaves no seed, u, nonce or earlier root", "[erasure]") {
         const Life life(scheme.c_str(), false);
         const fsig::PublicKey key = fsig::read_public_key(life.folder / "pub");
         const mpz_class n = number_of(key.domain()->modulus());
-        const Bytes seed = pieces_of(life.folder / "random", 32).front();
+        const Bytes& seed = life.seed;
         const std::vector<Bytes> erased = life.erased("old states", 256);
 
         Needles needles;
@@ -191,24 +202,23 @@ TEST_CASE("an HW key leaves no seed, u, nonce or earlier root", "[erasure]") {
             needles.add_number("u", integer_from_var(each) + 1, 2048);
         // That these are the key's shows in its first root: the parameters' own, raised to u.
         const Bytes parameters = stored_parameters("rsa2048").encode();
-        const mpz_class root = number_of(erased.front());
-        mpz_class raised = number_of(ByteView(parameters).last(8 * 256).first(256));
-        mpz_powm(raised.get_mpz_t(), raised.get_mpz_t(),
-                 mpz_class(integer_from_var(u[0]) + 1).get_mpz_t(), n.get_mpz_t());
-        REQUIRE(raised == root);
+        const mpz_class root = number_of(ByteView(parameters).last(8UL * 256).first(256));
+        REQUIRE(power(root, integer_from_var(u[0]) + 1, n) == number_of(erased.front()));
         CHECK(needles.found_in(life.folder / "after keygen") == Found{});
 
-        // r = sigma_1 / s^sigma_2.
+        // r = sigma_1 / s^sigma_2, with the root s of period 0 for the first, and of 1 for the
+        // rest.
         const auto signatures =
             pieces_of(life.folder / "signatures", key.scheme()->signature_bytes({}));
         const auto old = pieces_of(life.folder / "old states", 256);
         for (std::size_t i = 0; scheme == "hw-ro" && i < signatures.size(); ++i) {
-            mpz_class r = number_of(old[i == 0 ? 0 : 8]);
-            mpz_powm(r.get_mpz_t(), r.get_mpz_t(),
-                     mpz_class(-number_of(ByteView(signatures[i]).subspan(256))).get_mpz_t(),
-                     n.get_mpz_t());
-            needles.add_residue("a nonce", r * number_of(ByteView(signatures[i]).first(256)) % n,
-                                n);
+            const mpz_class s = number_of(old[i == 0 ? 0 : 8]);
+            REQUIRE(power(s, number_of(key.domain()->prime_hash().prime(i == 0 ? 1 : 2)), n) ==
+                    number_of(key.raw()));
+            const ByteView sigma = signatures[i];
+            needles.add_residue(
+                "a nonce",
+                power(s, -number_of(sigma.subspan(256)), n) * number_of(sigma.first(256)) % n, n);
         }
         CHECK(needles.found_in(life.folder / "after sign") == Found{});
 
@@ -238,8 +248,16 @@ TEST_CASE("a tree leaves no earlier seed, and its files no passphrase or old rat
     }
     const std::vector<Bytes> random = pieces_of(life.folder / "random", 32);
     needles.add_bytes("the passphrase", random.at(0));
-    needles.add_bytes("the first seed", random.at(1));
-    needles.add_bytes("the ratchet's first value", random.at(2));
+    needles.add_bytes("the first seed", life.seed);
+    const std::vector<Bytes> ratchets = pieces_of(life.folder / "ratchets", 3UL * 4096);
+    REQUIRE(ratchets.size() == 2);
+    const std::vector<Bytes> hashes = pieces_of(life.folder / "hashes", 32);
+    for (const std::size_t change : {0U, 1U}) {
+        const ByteView value = ByteView(ratchets[change]).subspan(4096 * (1 + change) + 24, 32);
+        REQUIRE(std::ranges::count(change == 0 ? random : hashes,
+                                   Bytes(value.begin(), value.end())) > 0);
+        needles.add_bytes("an old ratchet value", value);
+    }
     CHECK(needles.found_in(life.folder / "after keygen") == Found{"the passphrase, bytes"});
     CHECK(needles.found_in(life.folder / "after update") == Found{});
 }

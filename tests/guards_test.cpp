@@ -3,8 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "signer/armor.hpp"
-#include "signer/secret_key_format.hpp"
 #include "tests/support/key.hpp"
 
 using namespace test;
@@ -13,11 +11,6 @@ namespace detail = fsig::detail;
 namespace fs = std::filesystem;
 
 namespace {
-
-Bytes payload_of(const Path& path) {
-    return copy_of(
-        detail::unarmor(fsig::SecretBuffer::copy_of(fsig::bytes_of(read_text(path))), {}).payload);
-}
 
 void store(const Path& path, ByteView payload) {
     write_text(path, fsig::text_of(detail::armor(detail::Kind::secret_key, payload).view()));
@@ -36,7 +29,7 @@ TEST_CASE("a key of any scheme lives its life under a passphrase and a ratchet",
     CHECK(key.verify(Signer::open(key.path, options).sign(some_data)) == Period{5});
 
     const Bytes secret = copy_of(Signer::open(key.path, options).secret_key().save());
-    const Bytes payload = payload_of(key.path);
+    const Bytes payload = payload_of(read_text(key.path));
     CHECK(std::ranges::search(payload, ByteView(secret).first(16)).empty());
     CHECK_ERROR(wrong_passphrase, "needs its passphrase", Signer::open(key.path));
     CHECK_ERROR(wrong_passphrase, "k.key: wrong passphrase",
@@ -54,7 +47,7 @@ TEST_CASE("no byte of an encrypted key can be changed, and no change harms its r
     const Folder token;
     const fsig::SignerOptions options{.passphrase = cheap_passphrase("right")};
     const StoredKey key("ed25519", {options.passphrase, token / "r"});
-    const Bytes payload = payload_of(key.path);
+    const Bytes payload = payload_of(read_text(key.path));
     const std::string ratchet = read_text(token / "r");
     for (std::size_t i = 0; i < payload.size(); ++i) {
         Bytes changed = payload;
@@ -67,7 +60,7 @@ TEST_CASE("no byte of an encrypted key can be changed, and no change harms its r
 
 TEST_CASE("a passphrase's cost is bounded before it is paid", "[guards]") {
     const StoredKey key("ed25519", {cheap_passphrase("right")});
-    const Bytes payload = payload_of(key.path);
+    const Bytes payload = payload_of(read_text(key.path));
     const auto with_cost = [&](fsig::PassphraseCost cost) {
         detail::KeyHeader header = detail::StoredKey::decode(payload).header;
         header.stretching->cost = cost;
@@ -104,22 +97,14 @@ TEST_CASE("a passphrase file means the same however it was saved", "[guards]") {
 TEST_CASE("the ratchet's file holds nothing that opens an old copy", "[guards]") {
     const Folder token;
     const StoredKey key("hw-ro", {.ratchet = token / "r"});
-    const Bytes old_key = payload_of(key.path);
-    const auto opens = [&] {
-        const std::string ratchet = read_text(token / "r");
-        const auto stored = detail::StoredKey::decode(old_key);
-        for (const std::size_t at : {4096U + 24, 8192U + 24}) {
-            try {
-                return !stored.secret({{}, fsig::bytes_of(ratchet).subspan(at, 32)}).empty();
-            } catch (const fsig::Error&) {
-                continue;
-            }
-        }
-        return false;
-    };
-    CHECK(opens());
+    const std::string old_key = read_text(key.path);
+    CHECK(decrypts(read_text(token / "r"), old_key));
     Signer::open(key.path).update();
-    CHECK_FALSE(opens());
+    CHECK_FALSE(decrypts(read_text(token / "r"), old_key));
+
+    fsig::generate_key_files(key.path, key.folder / "k.pub", {},
+                             {"ed25519", false, fsig::Overwrite::yes});
+    CHECK(token.names().empty());
 }
 
 TEST_CASE("a ratchet serves one key, and one line of its copies", "[guards]") {
@@ -147,13 +132,15 @@ TEST_CASE("a ratchet serves one key, and one line of its copies", "[guards]") {
     write_text(token / "r", latest);
 
     const StoredKey other("ed25519", {.ratchet = token / "other"});
-    CHECK_ERROR(key_mismatch, "another key", Signer::open(copy, {.ratchet = token / "other"}));
     CHECK_ERROR(storage, "is not the ratchet file of a key that is being replaced",
                 fsig::check_key_outputs(other.path, other.folder / "k.pub", fsig::Overwrite::yes,
                                         token / "r"));
     CHECK_ERROR(storage, "a key needs", fsig::write_file(token / "r", "", fsig::Overwrite::yes));
 
-    fs::rename(token / "r", token / "moved");
+    fs::copy_file(token / "r", token / "moved");
+    CHECK_ERROR(storage, "still its ratchet", Signer::open(copy, {.ratchet = token / "moved"}));
+    fs::remove(token / "r");
+    CHECK_ERROR(key_mismatch, "another key", Signer::open(copy, {.ratchet = token / "other"}));
     CHECK_ERROR(storage, "the key's ratchet file", Signer::open(copy));
     Signer::open(copy, {.ratchet = token / "moved"}).update();
     CHECK(Signer::open(copy).period() == Period{5});

@@ -3,6 +3,8 @@ pytest = find_program('pytest', 'pytest-3', required: get_option('tests'))
 
 areas = [
   'arithmetic',
+  'audit',
+  'checkpoint',
   'clock',
   'compositions',
   'conformance',
@@ -10,6 +12,7 @@ areas = [
   'erasure',
   'files',
   'ground',
+  'gpu',
   'guards',
   'hw',
   'interop',
@@ -28,7 +31,6 @@ test_sources = files(
   'support/conformance.cpp',
   'support/disk.cpp',
   'support/hooks.cpp',
-  'support/main.cpp',
   'support/probe.cpp',
   'support/support.cpp',
 )
@@ -55,31 +57,51 @@ hooked = [
 ]
 
 if catch2.found() and ntl.found()
-  memory_image = static_library(
-    'memory-image',
-    'support/memory_image.cpp',
+  optimised_support = static_library(
+    'optimised-support',
+    files('support/emulated_ifma.cpp', 'support/memory_image.cpp'),
+    cpp_args: cpp.get_supported_arguments('-Wno-psabi'),
     dependencies: fsig_internal_dep,
     override_options: ['optimization=1'],
+    build_by_default: false,
+  )
+  runner = static_library(
+    'runner',
+    'support/main.cpp',
+    include_directories: all_headers,
+    dependencies: catch2,
+    override_options: ['optimization=0'],
     build_by_default: false,
   )
   unit_tests = executable(
     'fsig-tests',
     test_sources,
+    cpp_pch: '../pch/tests.hpp',
     cpp_args: [
       '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
-    link_with: memory_image,
+    link_with: optimised_support,
+    link_whole: runner,
     link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
-    dependencies: [fsig_internal_dep, paper_dep, catch2, json],
+    dependencies: [fsig_internal_dep, gpu_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0'],
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
-  foreach area : areas + 'ml_dsa'
+  foreach area : areas + ['cuda', 'ml_dsa']
     test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
   endforeach
+  if get_option('b_sanitize') == 'none'
+    test(
+      'emulated_ifma',
+      unit_tests,
+      args: '[arithmetic],[primes]',
+      env: {'FSIG_EMULATE_IFMA': 'yes'},
+      timeout: 600,
+    )
+  endif
   if system_openssl != ''
     test(
       'system_openssl',
@@ -124,8 +146,7 @@ if pytest.found()
   # The command again, on the shared library, to show that the public API is exported.
   shared_command = executable(
     'fsig-shared',
-    objects: fsig_command.extract_all_objects(recursive: false),
-    dependencies: [cli_dependencies, fsig_dep],
+    dependencies: [commands_dep, without_mpi, fsig_dep],
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
@@ -145,7 +166,7 @@ if pytest.found()
     pytest,
     args: [pytest_arguments, meson.current_source_dir() / 'cli', '--ignore', bench_tests],
     env: environment,
-    depends: [fsig_command, shared_command, examples],
+    depends: [fsig_command, mpi_command, shared_command, examples],
     timeout: 600,
     priority: 1,
   )

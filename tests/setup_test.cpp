@@ -165,7 +165,7 @@ TEST_CASE("parameters have one encoding, and nonsense in it is refused", "[setup
     CHECK_ERROR(malformed, "48 levels", with(10, Bytes{48}));
     CHECK_ERROR(malformed, "odd number", with(11, Bytes{0x7f}));
     CHECK_ERROR(malformed, "odd number", with(10 + n.size(), Bytes{2}));
-    CHECK_ERROR(malformed, "do not agree", with(11 + n.size(), Bytes(8)));
+    CHECK_ERROR(unsound, "do not agree", with(11 + n.size(), Bytes(8)));
     CHECK_ERROR(unsupported, "newer", with(g_at - 1, Bytes{9}));
 
     const paper::ZZ N = paper::from_bytes(n);
@@ -174,13 +174,13 @@ TEST_CASE("parameters have one encoding, and nonsense in it is refused", "[setup
             CHECK_ERROR(malformed, "0, 1 or -1", with(at, paper::to_bytes(trivial, n.size())));
         }
         CHECK_ERROR(malformed, "not below", with(at, n));
-        if (at > g_at) CHECK_ERROR(malformed, "do not agree", with(at + 9, Bytes(8)));
+        if (at > g_at) CHECK_ERROR(unsound, "do not agree", with(at + 9, Bytes(8)));
     }
 }
 
 TEST_CASE("a level that was swapped for another changes the parameters' fingerprint", "[setup]") {
     // With g in the top level's place, a key would hold g^u, and with it every period's root.
-    // Nothing short of redoing the setup shows that, so the fingerprint must.
+    // Nothing short of an audit shows that, so the fingerprint must.
     const Parameters parameters = stored_parameters("toy");
     const fsig::Domain& domain = parameters.domain();
     const Bytes g = parameters.generator();

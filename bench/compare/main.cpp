@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 
@@ -38,7 +39,7 @@ void amount(CLI::App& app, const std::string& flag, std::optional<double>& targe
     app.add_option_function<double>(
            flag,
            [=, &target](double value) {
-               if (!(value >= 1e-9 && value <= 1e15))
+               if (std::isnan(value) || value < 1e-9 || value > 1e15)
                    cli::wrong_usage("{}: {} is not from 1e-9 to 1e15", flag, value);
                target = value * unit;
            },

@@ -27,6 +27,7 @@ enum class Errc {
     clock_behind,          ///< the key's period has not begun
     rolled_back,           ///< the key, or its ratchet file, is an old copy
     bad_revocation,        ///< forged, about another key, or beyond its signer's right
+    unsound,               ///< parameters, or a modulus, that no good setup gives
     internal,              ///< a self-check or a library beneath us failed
 };
 

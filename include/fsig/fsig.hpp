@@ -20,6 +20,7 @@
 #include "fsig/scheme_name.hpp"
 #include "fsig/secret.hpp"
 #include "fsig/sequencer.hpp"
+#include "fsig/setup.hpp"
 #include "fsig/signature.hpp"
 #include "fsig/signer.hpp"
 #include "fsig/time.hpp"

@@ -33,7 +33,7 @@ struct FSIG_API KeySettings {
 struct KeygenOptions {
     std::string scheme = "hw-ro";
     bool allow_weak = false;
-    Overwrite overwrite = Overwrite::no;  ///< a secret key that is replaced is wiped
+    Overwrite overwrite = Overwrite::no;  ///< a replaced key is wiped, with its ratchet file
     Progress progress{};
     KeySettings settings{};
 };

@@ -26,7 +26,7 @@ struct FSIG_API Profile {
     static constexpr unsigned max_modulus_bits = 8192;
     static constexpr unsigned min_challenge_bits = 16;
 
-    unsigned modulus_bits = 3072;   ///< even
+    unsigned modulus_bits = 3072;   ///< even, unless the modulus is given
     unsigned prime_bits = 128;      ///< within `PrimeHash`'s range
     unsigned challenge_bits = 127;  ///< fewer than `prime_bits`
 
@@ -74,11 +74,12 @@ private:
     std::shared_ptr<const detail::DomainData> data_;
 };
 
-struct SetupOptions {
-    Profile profile{};
-    PeriodCount periods{std::uint64_t{1} << 20};  ///< see `setup_periods`
-    bool allow_weak = false;
-    Progress progress{};
+struct SetupOptions;  // in fsig/setup.hpp
+
+/// Where N came from. It is only the maker's claim.
+enum class Origin : std::uint8_t {
+    own_modulus,    ///< the setup made it, and erased its factors
+    given_modulus,  ///< the setup never had its factors
 };
 
 /// A domain, and the sequencer state from which any number of people can make keys in it.
@@ -88,11 +89,13 @@ public:
     ///
     /// Warning: whoever learns the factors of N can forge for every key made from the result.
     ///          They exist only in secret memory during this call.
-    /// Errors: `invalid_argument`; `weak`; `internal` if a back end fails its spot check.
+    /// Errors: `invalid_argument`; `weak`; `internal` if the search fails a spot check; `unsound`
+    /// for a
+    ///         bad modulus or a failed double check; `storage` and `malformed` for the checkpoint.
     [[nodiscard]] static Parameters generate(const SetupOptions& options);
 
-    /// Checks all that is cheap to check; that the state follows from g is not.
-    /// Errors: `malformed`, `unsupported`.
+    /// Checks all that is cheap to check; for the rest there is `audit`.
+    /// Errors: `malformed`, `unsupported`, `unsound`.
     [[nodiscard]] static Parameters decode(ByteView encoding);
     [[nodiscard]] Bytes encode() const;
 
@@ -101,6 +104,7 @@ public:
     [[nodiscard]] Digest fingerprint() const;
 
     [[nodiscard]] const Domain& domain() const noexcept;
+    [[nodiscard]] Origin origin() const noexcept;
     /// g, big-endian.
     [[nodiscard]] Bytes generator() const;
 

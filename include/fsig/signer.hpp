@@ -79,7 +79,7 @@ public:
     /// Errors: `key_spent`, and as `catch_up`.
     void update();
 
-    /// The period that the clock calls for, or the end if that is sooner. For a key that counts,
+    /// The period that the clock calls for, which may be past the key's end. For a key that counts,
     /// its own. Errors: `clock_behind` if the key's period has not begun.
     [[nodiscard]] Period clock_period() const;
 
@@ -87,8 +87,8 @@ public:
     /// of the key's life or an estimated minute's work; and what `advance_to` would refuse.
     void check_near(Period target) const;
 
-    /// Moves to `clock_period()` if that passes `check_near`, so that a wrong clock can't destroy
-    /// the key. Once a person has confirmed the time, use `advance_to`.
+    /// Moves to `clock_period()`, or to the end, if that passes `check_near`, so that a wrong clock
+    /// can't destroy the key. Once a person has confirmed the time, use `advance_to`.
     void catch_up(const Progress& progress = {});
 
     /// Moves to `target` and erases the ability to sign for earlier periods. This cannot be

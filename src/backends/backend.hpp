@@ -91,5 +91,6 @@ extern const Backend avx2_backend;
 extern const Backend ifma_backend;
 
 [[nodiscard]] const Backend& current_backend();
+void use_backend(const Backend& backend);
 
 }  // namespace fsig::detail

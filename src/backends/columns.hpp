@@ -118,7 +118,11 @@ void select_row(Limb* out, const Limb* table, std::size_t rows, std::size_t row_
     for (std::size_t row = 0; row < rows; ++row, table += row_limbs) {
         Vec mask = Vec{} - (((choice ^ row) - 1) >> 63);
         // Hides from the compiler that this is all or nothing, so it can't skip the loads.
+#ifdef __AVX2__
         asm("" : "+x"(mask));
+#else
+        asm("" : "+m"(mask));
+#endif
         for (std::size_t i = 0; i < row_limbs; i += Isa::lanes) {
             store<Isa>(out + i, load<Isa>(out + i) | (load<Isa>(table + i) & mask));
         }

@@ -38,6 +38,10 @@ const Backend& detail::current_backend() {
     return backend != nullptr ? *backend : *usable().back();
 }
 
+void detail::use_backend(const Backend& backend) {
+    chosen = &backend;
+}
+
 std::vector<std::string_view> available_backends() {
     std::vector<std::string_view> names;
     for (const Backend* backend : usable()) names.emplace_back(backend->name);
@@ -51,10 +55,7 @@ std::string_view backend() {
 void set_backend(std::string_view name) {
     std::string names;
     for (const Backend* backend : usable()) {
-        if (name == backend->name) {
-            chosen = backend;
-            return;
-        }
+        if (name == backend->name) return detail::use_backend(*backend);
         names.append(names.empty() ? "" : ", ").append(backend->name);
     }
     detail::fail(Errc::unsupported, "there is no back end '{}' on this machine; it has {}", name,

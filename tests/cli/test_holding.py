@@ -83,6 +83,7 @@ def test_a_key_catches_up_with_the_clock():
     start = ago(days=5, hours=12)
     assert "timer" in keygen("-o", "k", *TREE, "--every", "1d", "--start", start).stderr
     assert "run `fsig update`" in run("inspect", "k.key", "--check").stderr
+    assert "5 periods behind" in run("inspect", "k.key", "--max-lag", 4, code=3).stderr
     assert inspect("k.key")["period"] == 0
     assert "period 5 (" in run("sign", "-k", "k.key", "a").stdout
     assert "already in period 5" in run("update", "-k", "k.key").stdout

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "signer/armor.hpp"
+#include "signer/secret_key_format.hpp"
 #include "tests/support/support.hpp"
 
 namespace test {
@@ -9,6 +11,25 @@ inline constexpr fsig::Digest some_data{1};
 /// At the least cost.
 inline fsig::Passphrase cheap_passphrase(std::string_view text) {
     return fsig::Passphrase(fsig::bytes_of(text), {1, 8});
+}
+
+inline Bytes payload_of(std::string_view text) {
+    return copy_of(
+        fsig::detail::unarmor(fsig::SecretBuffer::copy_of(fsig::bytes_of(text)), {}).payload);
+}
+
+/// Whether the value in either slot of a ratchet file decrypts a key file, whatever else they say.
+inline bool decrypts(const std::string& ratchet, const std::string& key_file) {
+    const Bytes payload = payload_of(key_file);
+    return std::ranges::any_of(std::array{4096U + 24, 8192U + 24}, [&](std::size_t at) {
+        try {
+            return !fsig::detail::StoredKey::decode(payload)
+                        .secret({{}, fsig::bytes_of(ratchet).subspan(at, 32)})
+                        .empty();
+        } catch (const fsig::Error&) {
+            return false;
+        }
+    });
 }
 
 /// k.key and k.pub, in a folder of their own.

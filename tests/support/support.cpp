@@ -5,7 +5,11 @@
 #include <set>
 #include <sstream>
 
+#include "src/backends/backend.hpp"
+
 namespace test {
+
+extern const fsig::detail::Backend emulated_ifma;
 
 namespace {
 bool any_skipped = false;
@@ -27,6 +31,10 @@ Bytes Random::bytes(std::size_t count) {
 }
 
 void on_each_backend(const std::function<void()>& body) {
+    if (std::getenv("FSIG_EMULATE_IFMA") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
+        fsig::detail::use_backend(emulated_ifma);
+        return body();
+    }
     // The last is the default, so it is left as it was found.
     for (const std::string_view name : fsig::available_backends()) {
         INFO("back end " << name);

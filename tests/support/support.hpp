@@ -33,7 +33,8 @@ private:
     std::mt19937_64 engine_;
 };
 
-/// Runs `body` with each back end that this CPU has as the current one.
+/// Runs `body` with each back end that this CPU has as the current one; or, if the environment
+/// has FSIG_EMULATE_IFMA, with the IFMA back end on stand-ins for its instructions.
 void on_each_backend(const std::function<void()>& body);
 
 class WithThreads {

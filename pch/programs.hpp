@@ -1,0 +1,3 @@
+#include "standard.hpp"
+
+#include <nlohmann/json.hpp>

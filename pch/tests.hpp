@@ -1,0 +1,5 @@
+#include "library.hpp"
+
+#include <random>
+
+#include "tests/support/catch.hpp"

@@ -1,0 +1,8 @@
+#include "fsig/error.hpp"
+#include "searchers/gpu_search.hpp"
+
+std::shared_ptr<gpu::Device> gpu::open_cuda_device() {
+    throw fsig::Error(
+        fsig::Errc::unsupported,
+        "there is no GPU to use: this fsig was built without CUDA, which needs nvcc on the PATH");
+}

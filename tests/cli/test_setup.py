@@ -1,0 +1,140 @@
+"""A setup at scale: checkpoints, MPI on this machine alone, the GPU flag, moduli and audits."""
+
+import base64
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+from conftest import FSIG, Terminal, inspect, keygen, refused, run
+
+TOY = ["--modulus-bits", "256", "--prime-bits", "64", "--allow-weak"]
+SETUP = ["setup", "-o", "p", "--checkpoint", "work", *TOY]
+
+needs_mpi = pytest.mark.skipif(
+    not (Path(FSIG).with_name("fsig-mpi").exists() and shutil.which("mpirun")),
+    reason="MPI is not installed",
+)
+MPIRUN = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "3"]
+MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+
+
+def chunks():
+    return {path: path.stat().st_mtime_ns for path in Path("work").glob("chunk-*")}
+
+
+def wait_for_chunks(process, count):
+    while len(chunks()) < count:
+        assert process.poll() is None
+        time.sleep(0.005)
+
+
+def check_resumes(*command, **options):
+    before = chunks()
+    assert not Path("p").exists()
+    run(*command, **options)
+    after = chunks()
+    assert len(after) > len(before)
+    assert sum(after[path] != before[path] for path in before) <= 4  # those cut off half-written
+    assert "sound" in run("audit", "p").stdout
+
+
+def payload_of(file):
+    return base64.b64decode("".join(Path(file).read_text().splitlines()[1:-1]))[:-16]
+
+
+def test_a_killed_setup_goes_on():
+    command = [*SETUP, "--periods", "2^17", "--threads", "1"]
+    with subprocess.Popen([FSIG, *command]) as setup:
+        wait_for_chunks(setup, 14)
+        setup.kill()
+    check_resumes(*command)
+    refused(*SETUP, "--periods", "2^10", "--force", says=["another setup", "131070 periods"])
+
+
+@needs_mpi
+def test_mpi_ranks_share_the_search():
+    command = [*MPIRUN, FSIG, *SETUP, "--periods", "2^15", "--mpi", "--double-check"]
+    assert run(*command, program="mpirun").stdout.count("fingerprint") == 1
+    run("audit", "p")
+    assert run(*command, program="mpirun", code=2).stderr.count("p: already exists") == 1
+
+
+@needs_mpi
+def test_a_lost_rank_costs_only_its_own_chunks():
+    # Each rank notes its process id.
+    noting = ["sh", "-c", 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"', "sh"]
+    command = [*MPIRUN, *noting, FSIG, *SETUP, "--periods", "2^18", "--threads", "1", "--mpi"]
+    with subprocess.Popen(["mpirun", *command], stderr=subprocess.DEVNULL) as job:
+        wait_for_chunks(job, 14)
+        os.kill(int(Path("rank2").read_text()), signal.SIGKILL)
+        assert job.wait(60) != 0
+    if Path("p").exists():
+        pytest.skip("the job ended before its rank was lost")
+    check_resumes(*command, program="mpirun")
+
+
+def test_without_mpi_or_a_gpu_the_flags_say_so():
+    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    refused(*SETUP, "--gpu", says=["--gpu", "no GPU"], env=hidden)
+    refused(*SETUP, "--mpi", says=["fsig-mpi"], program=os.environ["FSIG_SHARED"])
+    assert not Path("work").exists()
+
+
+def test_a_modulus_is_read_as_people_paste_it():
+    n = int.from_bytes(payload_of("team.params")[11 : 11 + 256], "big")
+    pairs = ":".join(textwrap.wrap(f"00{n:x}", 2))
+    pasted = [
+        f"{n}\n".encode(),
+        "\\\n".join(textwrap.wrap(str(n), 68)).encode("utf-16"),
+        f"N = {n:,}".encode("utf-8-sig"),
+        f"0x{n:x}\r\n".encode(),
+        f"Modulus={n:X}\n".encode(),
+        ("Modulus:\n    " + "\n    ".join(textwrap.wrap(pairs, 45))).encode(),
+    ]
+    for text in pasted:
+        Path("n").write_bytes(text)
+        run("setup", "-o", "p", "--modulus", "n", "--periods", 16, "--force")
+        assert int.from_bytes(payload_of("p")[11 : 11 + 256], "big") == n
+    assert (inspect("p")["claimed_origin"], inspect("p")["profile"]) == ("given-modulus", "rsa2048")
+    assert inspect("team.params")["claimed_origin"] == "trapdoor"
+    run("audit", "p")
+    keygen("-o", "k", "--params", "p")
+    run("update", "-k", "k.key", "--to", 13)
+    run("sign", "-k", "k.key", "a")
+    run("verify", "-p", "k.pub", "a")
+
+    for text, says in [(f"{n}...", "'...'"), ("", "no number"), ("65537", "17 bits"), (3 * n, "3")]:
+        Path("n").write_text(str(text))
+        refused("setup", "-o", "q", "--modulus", "n", says=[says])
+    refused("setup", "-o", "q", "--modulus", "n", "--gpu", says=["excludes"])
+
+
+def test_a_setup_with_no_trapdoor_goes_on_after_ctrl_c():
+    Path("n").write_text("0x" + payload_of("team.params")[11 : 11 + 256].hex())
+    command = ["setup", "-o", "p", "--modulus", "n", "--periods", "2^13", "--checkpoint", "work"]
+    with Terminal(*command, "--backend", "portable") as terminal:
+        terminal.expect(r"raising g.*\d%")
+        terminal.interrupt()
+    assert Path("work/powers").exists()
+    run(*command)
+    run("audit", "p")
+
+
+def test_an_audit_says_what_it_cannot_show_and_names_a_bad_level():
+    assert "factors of N" in run("audit", "team.params").stdout
+    payload = bytearray(payload_of("team.params"))
+    payload[-600] ^= 1
+    label = b"FSIG PARAMETERS V1"
+    checksum = hashlib.blake2b(len(label).to_bytes(4, "big") + label + payload, digest_size=16)
+    first, *_, last = Path("team.params").read_text().splitlines()
+    Path("bad").write_text(
+        f"{first}\n{base64.b64encode(payload + checksum.digest()).decode()}\n{last}"
+    )
+    refused("audit", "bad", code=1, says=["UNSOUND", "level 3"])
+    refused("audit", "ro.pub", says=["not a parameter file"])

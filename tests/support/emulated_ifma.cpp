@@ -1,0 +1,38 @@
+// The AVX-512 IFMA back end, with its three instructions as Intel's manual defines them.
+
+#include "src/backends/ifma_backend.hpp"
+
+namespace test {
+namespace {
+
+using namespace fsig::detail;
+
+struct StandIns {
+    [[gnu::noinline]] static void add_part(EightLimbs& sum, const EightLimbs& a,
+                                           const EightLimbs& b, unsigned shift) {
+        constexpr Limb mask = (Limb{1} << 52) - 1;
+        for (int i = 0; i < 8; ++i)
+            sum[i] += static_cast<Limb>(
+                          static_cast<unsigned __int128>(a[i] & mask) * (b[i] & mask) >> shift) &
+                      mask;
+    }
+
+    static void mul_add(EightLimbs& sum, const EightLimbs& a, const EightLimbs& b) {
+        add_part(sum, a, b, 0);
+    }
+    static void mul_add_high(EightLimbs& sum, const EightLimbs& a, const EightLimbs& b) {
+        add_part(sum, a, b, 52);
+    }
+    static std::uint32_t any_at_most(const SixteenWords& a, const SixteenWords& b) {
+        for (int i = 0; i < 16; ++i) {
+            if (a[i] <= b[i]) return 1;
+        }
+        return 0;
+    }
+};
+
+}  // namespace
+
+extern constinit const Backend emulated_ifma = ifma_backend_on<StandIns>("emulated-ifma");
+
+}  // namespace test
