@@ -35,10 +35,13 @@ public:
 
 private:
     Fold(Modulus modulus, Modulus order, std::size_t levels);
+    /// For each level, the product of its primes so far, mod the order.
+    [[nodiscard]] Numbers products() const;
 
     Modulus modulus_;
     Modulus order_;     // p'q'
-    Numbers products_;  // for each level, its primes so far, mod the order
+    Numbers products_;  // those, each divided by R once for each of its packs
+    std::vector<Limb> packs_;
     std::mutex mutex_;
 };
 

@@ -95,8 +95,12 @@ void Lanes::join(LimbSpan number, LimbView row, std::size_t lane) const {
     }
 }
 
+void Lanes::load(LimbSpan row, const PerLane<LimbView>& residues) const {
+    for (std::size_t lane = 0; lane < count_; ++lane) split(row, lane, residues[lane]);
+}
+
 void Lanes::enter(LimbSpan row, const PerLane<LimbView>& numbers) {
-    for (std::size_t lane = 0; lane < count_; ++lane) split(row, lane, numbers[lane]);
+    load(row, numbers);
     multiply(row, row, memory_[r_squared]);
 }
 

@@ -32,6 +32,8 @@ public:
     /// Takes numbers no longer than the modulus into Montgomery's form.
     void enter(LimbSpan row, const PerLane<LimbView>& numbers);
     void enter_one(LimbSpan row);
+    /// Takes residues as they are, and so as if they were 1/R of that.
+    void load(LimbSpan row, const PerLane<LimbView>& residues) const;
     /// Gives back residues.
     void leave(const PerLane<LimbSpan>& residues, LimbView row);
 
