@@ -1,6 +1,6 @@
 #include "arguments.hpp"
 
-#include "commands.hpp"
+#include "log_commands.hpp"
 #include "parser.hpp"
 
 namespace cli {
@@ -18,7 +18,8 @@ Exit codes; where several apply, the first listed:
   1  does not verify
   2  wrong usage, or a missing, damaged, oversized or unwritable file; a wrong passphrase
   3  the key refuses: used up, period passed, in use, clock behind or too far ahead, rolled back
-  4  genuine, but signed at or after a cutoff, or in the future
+  4  genuine, but signed at or after a cutoff, or in the future; or a stale log
+  5  a log that is good as far as it is sealed, with an unsealed tail
   0  done; everything given was checked and is good)";
 
 /// Every command's flags, and the values that they fill in.
@@ -38,6 +39,7 @@ public:
         add_inspect();
         add_passphrase();
         add_revoke();
+        add_log();
         add_raw();
         add_import();
         add_export();
@@ -158,6 +160,8 @@ Schemes, where A and B are any schemes:
               "When period 0 starts (default: now, rounded down)");
         value(app, "--recovery", "FILE", keygen_.recovery,
               "A public key that may revoke this one from any period");
+        app.add_flag("--log", keygen_.log,
+                     "For `fsig log`: it will seal one log, and sign nothing else");
         app.add_flag("--allow-weak", keygen_.allow_weak, "Allow sizes too small for real use");
         app.add_flag("--force", keygen_.force, "Replace the files, destroying the old key");
     }
@@ -290,6 +294,61 @@ The key itself can revoke only from the period that it is in. Its recovery key c
         app.add_flag("--force", export_.force, "Replace the files if they exist");
     }
 
+    void add_log() {
+        CLI::App& log = *app_.add_subcommand("log", "Keep a sealed log that anyone can verify");
+        log.require_subcommand(0, 1);
+        log.footer(R"(Examples:
+  fsig keygen -o audit --scheme 'mmm(ed25519)' --log --no-passphrase
+  journalctl -f | fsig log append -k audit.key audit.log
+  fsig log verify -p audit.pub audit.log --max-age 10m)");
+
+        CLI::App& append =
+            command(log, "append", "Copy standard input to LOG, and seal it in LOG.seals",
+                    R"(  journalctl -f | fsig log append -k audit.key audit.log --seal-every 1s
+
+It also seals at the end of input and on SIGTERM, and rotates on SIGUSR1.)",
+                    [this] { return log_append_.run(); });
+        value(append, "LOG", "", log_append_.log, "The log")->required();
+        secret_key(append, log_append_.key, "A secret key made with --log")->required();
+        value(append, "--seal-every", "DURATION", log_append_.seal_every,
+              "The longest that a record waits (default: 10s)");
+        value(append, "--seal-bytes", "SIZE", log_append_.seal_bytes,
+              "Seal once this much waits (default: 256MiB)");
+        value(append, "--heartbeat", "DURATION", log_append_.heartbeat,
+              "Seal this often when idle (default: 5m)");
+        value(append, "--rotate-bytes", "SIZE", log_append_.rotate_bytes,
+              "Rotate at this size (default: never)");
+        append.add_flag("--allow-weak", log_append_.allow_weak, "Don't warn that the key is weak");
+
+        CLI::App& rotate = command(
+            log, "rotate", "Close LOG, rename it to LOG.PERIOD, and go on in a new one",
+            "  fsig log rotate -k audit.key audit.log", [this] { return log_rotate_.run(); });
+        value(rotate, "LOG", "", log_rotate_.log, "The log")->required();
+        secret_key(rotate, log_rotate_.key, "Its secret key")->required();
+        rotate.add_flag("--allow-weak", log_rotate_.allow_weak, "Don't warn that the key is weak");
+
+        CLI::App& verify =
+            command(log, "verify", "Check a log, and say what its seals cover",
+                    R"(  fsig log verify -p audit.pub audit.log.0* audit.log --max-age 10m
+  fsig log verify -p audit.pub audit.log --checkpoint seen --write-checkpoint seen
+
+One of --max-age, --checkpoint and --allow-truncated is needed.)",
+                    [this] { return log_verify_.run(); });
+        files(verify, "LOG", log_verify_.files, "The log's files, oldest first");
+        trust(verify, log_verify_.trust);
+        value(verify, "--max-age", "DURATION", log_verify_.max_age,
+              "The last seal must be no older");
+        values(verify, "--checkpoint", "FILE", log_verify_.checkpoints,
+               "A seal that the log must have, or start after; may be repeated");
+        verify.add_flag("--allow-truncated", log_verify_.allow_truncated,
+                        "Accept that its end may have been cut off");
+        value(verify, "--write-checkpoint", "FILE", log_verify_.write_checkpoint,
+              "If the log is good, note its last seal here");
+        verify.add_flag("--force", log_verify_.force,
+                        "Replace that file, though it is not a --checkpoint");
+        verify.add_flag("--json", log_verify_.json, "Print the result as JSON");
+    }
+
     void add_raw() {
         CLI::App& raw =
             *app_.add_subcommand("raw", "Use the bare schemes, for interoperability tests");
@@ -327,6 +386,9 @@ The key itself can revoke only from the period that it is in. Its recovery key c
     Inspect inspect_;
     ChangePassphrase passphrase_;
     Revoke revoke_;
+    LogAppend log_append_;
+    LogRotate log_rotate_;
+    LogVerify log_verify_;
     Raw raw_;
     Import import_;
     Export export_;

@@ -82,6 +82,18 @@ Json describe(const fsig::RatchetInfo& ratchet) {
             {"changes", ratchet.changes}};
 }
 
+Json describe(const fsig::SealsInfo& seals) {
+    return {
+        {"kind", "seals"}, {"fingerprint", fsig::to_hex(seals.fingerprint)}, {"verified", false}};
+}
+
+Json describe(const fsig::LogCheckpoint& checkpoint) {
+    return {{"kind", "log-checkpoint"},
+            {"fingerprint", fsig::to_hex(checkpoint.fingerprint)},
+            {"period", checkpoint.period.value},
+            {"seal", fsig::to_hex(checkpoint.seal)}};
+}
+
 Json describe(const fsig::Revocation& revocation) {
     return {{"kind", "revocation"},
             {"fingerprint", fsig::to_hex(revocation.fingerprint)},

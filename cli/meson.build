@@ -6,6 +6,8 @@ cli_sources = files(
   'inspect.cpp',
   'keygen.cpp',
   'keys.cpp',
+  'log_append.cpp',
+  'log_verify.cpp',
   'main.cpp',
   'passphrase.cpp',
   'prompt.cpp',

@@ -16,7 +16,14 @@ namespace cli {
 /// What each line on standard error starts with.
 inline std::string_view program_name = "fsig";
 
-enum class Exit { done = 0, not_verified = 1, bad_input = 2, key_refuses = 3, untrusted = 4 };
+enum class Exit {
+    done = 0,
+    not_verified = 1,
+    bad_input = 2,
+    key_refuses = 3,
+    untrusted = 4,
+    unsealed_tail = 5
+};
 
 /// The one to exit with when both apply.
 [[nodiscard]] Exit first_of(Exit a, Exit b);

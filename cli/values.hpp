@@ -26,6 +26,9 @@ inline constexpr std::string_view standard_stream = "-";
 /// The same, but no larger than any size or count of threads could be.
 [[nodiscard]] unsigned parse_small_number(std::string_view flag, std::string_view text);
 
+/// Bytes, from 1 up, as in "500", "64kB" or "256MiB". A unit with no B counts in 1024s.
+[[nodiscard]] std::uint64_t parse_size(std::string_view flag, std::string_view text);
+
 /// A number is a period, and anything else a time.
 [[nodiscard]] fsig::Moment parse_moment(std::string_view flag, std::string_view text);
 

@@ -21,11 +21,13 @@ struct KindName {
     std::string_view described;
 };
 
-constexpr std::array<KindName, 5> kind_names{{{Kind::parameters, "PARAMETERS", "a parameter file"},
-                                              {Kind::public_key, "PUBLIC KEY", "a public key"},
-                                              {Kind::secret_key, "SECRET KEY", "a secret key"},
-                                              {Kind::signature, "SIGNATURE", "a signature"},
-                                              {Kind::revocation, "REVOCATION", "a revocation"}}};
+constexpr std::array<KindName, 6> kind_names{
+    {{Kind::parameters, "PARAMETERS", "a parameter file"},
+     {Kind::public_key, "PUBLIC KEY", "a public key"},
+     {Kind::secret_key, "SECRET KEY", "a secret key"},
+     {Kind::signature, "SIGNATURE", "a signature"},
+     {Kind::revocation, "REVOCATION", "a revocation"},
+     {Kind::log_checkpoint, "LOG CHECKPOINT", "a log's checkpoint"}}};
 
 const KindName& name_of(Kind kind) {
     return *std::ranges::find(kind_names, kind, &KindName::kind);
@@ -145,22 +147,29 @@ SecretBuffer armor(Kind kind, ByteView payload) {
     return text;
 }
 
+std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out, std::string_view text) {
+    // libsodium 1.0.18 takes any byte above 127 for '/'.
+    unsigned all_bits = 0;
+    for (const std::uint8_t c : bytes_of(text)) all_bits |= c;
+    std::size_t size = 0;
+    if (all_bits > 127 ||
+        sodium_base642bin(out.data(), out.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                          sodium_base64_VARIANT_ORIGINAL) != 0) {
+        return std::nullopt;
+    }
+    return size;
+}
+
 Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected) {
     squeeze(text);
     std::string_view rest = text_of(text.view());
     const Kind kind = take_first_line(rest, expected);
     drop_last_line(rest, kind);
 
-    // libsodium 1.0.18 takes any byte above 127 for '/'.
-    unsigned all_bits = 0;
-    for (const std::uint8_t c : bytes_of(rest)) all_bits |= c;
     SecretBuffer body(rest.size() / 4 * 3 + 1);
-    std::size_t size = 0;
-    if (all_bits > 127 ||
-        sodium_base642bin(body.data(), body.size(), rest.data(), rest.size(), nullptr, &size,
-                          nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
-        fail(Errc::malformed, "the file is damaged: its body is not base64");
-    }
+    const auto decoded = decode_base64(body.span(), rest);
+    if (!decoded) fail(Errc::malformed, "the file is damaged: its body is not base64");
+    std::size_t size = *decoded;
     if (size < checksum_bytes) fail(Errc::malformed, "the file is damaged: its body is missing");
     size -= checksum_bytes;
     SecretBuffer wanted(checksum_bytes);

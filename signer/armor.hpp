@@ -10,7 +10,7 @@
 /// on the base64 digits.
 namespace fsig::detail {
 
-enum class Kind { parameters, public_key, secret_key, signature, revocation };
+enum class Kind { parameters, public_key, secret_key, signature, revocation, log_checkpoint };
 
 [[nodiscard]] SecretBuffer armor(Kind kind, ByteView payload);
 
@@ -25,6 +25,10 @@ struct Unarmored {
 /// Reduces text, in place, to its ASCII without white space: the one spelling of what editors,
 /// mail and shells may have done to it. Whatever else it holds becomes bytes that nothing accepts.
 void squeeze(SecretBuffer& buffer);
+
+/// Strict base64, with padding. Returns how much of `out` it filled, or nothing.
+[[nodiscard]] std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out,
+                                                       std::string_view text);
 
 /// Whether text that starts like this says that it is a secret key, of whatever version.
 [[nodiscard]] bool starts_like_secret_key(SecretBuffer start);

@@ -3,7 +3,10 @@
 #include <fcntl.h>
 
 #include "signer/armor.hpp"
+#include "signer/log/seal.hpp"
+#include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
+#include "src/codec.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
 
@@ -15,6 +18,15 @@ namespace {
 
 std::string public_text(Kind kind, ByteView payload) {
     return std::string(text_of(armor(kind, payload).view()));
+}
+
+LogCheckpoint decode_checkpoint(ByteView payload) {
+    Reader in(payload);
+    const LogCheckpoint checkpoint{in.array<sizeof(Digest)>("the fingerprint"),
+                                   Period{in.u64("the period")},
+                                   in.array<sizeof(Digest)>("the seal's hash")};
+    in.finish();
+    return checkpoint;
 }
 
 AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
@@ -30,6 +42,8 @@ AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
         return PublicKey::decode(payload.view());
     case Kind::secret_key:
         return StoredKey::decode(payload.view()).header.info();
+    case Kind::log_checkpoint:
+        return decode_checkpoint(payload.view());
     case Kind::revocation:
         return Revocation::decode(payload.view());
     case Kind::signature:
@@ -77,6 +91,14 @@ std::string to_text(const Revocation& revocation) {
     return public_text(Kind::revocation, revocation.encode());
 }
 
+std::string to_text(const LogCheckpoint& checkpoint) {
+    return public_text(Kind::log_checkpoint, Writer()
+                                                 .bytes(checkpoint.fingerprint)
+                                                 .u64(checkpoint.period.value)
+                                                 .bytes(checkpoint.seal)
+                                                 .view());
+}
+
 Parameters parse_parameters(std::string_view text) {
     return std::get<Parameters>(parse(text, Kind::parameters));
 }
@@ -91,6 +113,10 @@ Signature parse_signature(std::string_view text) {
 
 Revocation parse_revocation(std::string_view text) {
     return std::get<Revocation>(parse(text, Kind::revocation));
+}
+
+LogCheckpoint parse_log_checkpoint(std::string_view text) {
+    return std::get<LogCheckpoint>(parse(text, Kind::log_checkpoint));
 }
 
 Parameters read_parameters(const Path& path) {
@@ -109,11 +135,19 @@ Revocation read_revocation(const Path& path) {
     return std::get<Revocation>(read(path, Kind::revocation));
 }
 
+LogCheckpoint read_log_checkpoint(const Path& path) {
+    return std::get<LogCheckpoint>(read(path, Kind::log_checkpoint));
+}
+
 SecretKeyInfo read_secret_key_info(const Path& path) {
     return std::get<SecretKeyInfo>(read(path, Kind::secret_key));
 }
 
 AnyFile read_any(const Path& path) {
+    // Seals can be of any length, so only their start is read.
+    if (holds_seals(path)) {
+        if (const auto key = key_of_seals(File(path, O_RDONLY))) return SealsInfo{*key};
+    }
     return read(path, std::nullopt);
 }
 

@@ -34,6 +34,10 @@ bool detail::holds_ratchet(const Path& path) {
     return text_of(start_of(path).view()).starts_with(ratchet_mark);
 }
 
+bool detail::holds_seals(const Path& path) {
+    return text_of(start_of(path).view()).starts_with(seals_mark);
+}
+
 void detail::check_folder_writable(const Path& path, std::string_view action) {
     // Reading is needed to sync it.
     if (faccessat(AT_FDCWD, folder_of(path).c_str(), R_OK | W_OK | X_OK, AT_EACCESS) != 0) {
@@ -67,6 +71,8 @@ void check_output(const Path& path, Overwrite overwrite) {
     if (!check_replaceable(path, overwrite)) return;
     if (holds_ratchet(path))
         fail(Errc::storage, "{}: is a ratchet file, which a key needs", path.string());
+    if (holds_seals(path))
+        fail(Errc::storage, "{}: holds a log's seals, which cannot be made again", path.string());
     if (holds_secret_key(path)) {
         fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
              path.string());

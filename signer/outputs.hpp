@@ -12,6 +12,9 @@ namespace fsig::detail {
 inline constexpr std::string_view ratchet_mark = "FSIG RATCHET V";
 [[nodiscard]] bool holds_ratchet(const Path& path);
 
+inline constexpr std::string_view seals_mark = "FSIG SEALS V";
+[[nodiscard]] bool holds_seals(const Path& path);
+
 /// Errors: `storage` unless files can be made and renamed in `path`'s folder.
 void check_folder_writable(const Path& path, std::string_view action);
 

@@ -105,6 +105,12 @@ bool File::is_at(const Path& path) const {
            ours.st_ino == theirs.st_ino;
 }
 
+void File::check_untouched(std::uint64_t size_bytes) const {
+    if (!is_at(path_) || size() != size_bytes)
+        fail(Errc::storage, "{}: has been moved, cut or added to by something else",
+             path_.string());
+}
+
 std::size_t File::read_some(std::span<std::uint8_t> out) {
     const ssize_t count = retrying([&] { return read(descriptor_, out.data(), out.size()); });
     if (count < 0) fail_on(path_, "read it");

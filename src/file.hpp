@@ -44,6 +44,11 @@ public:
     [[nodiscard]] int descriptor() const { return descriptor_; }
     [[nodiscard]] const Path& path() const { return path_; }
     [[nodiscard]] struct stat status() const;
+    [[nodiscard]] std::uint64_t size() const {
+        return static_cast<std::uint64_t>(status().st_size);
+    }
+    /// Errors: `storage` unless it still has its name, and this size.
+    void check_untouched(std::uint64_t size_bytes) const;
     /// Whether `path`, with links followed, leads to this very file.
     [[nodiscard]] bool is_at(const Path& path) const;
 

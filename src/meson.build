@@ -12,6 +12,7 @@ library_sources += files(
   'arith/small_factors.cpp',
   'backends/dispatch.cpp',
   'backends/portable.cpp',
+  'background_hash.cpp',
   'bytes.cpp',
   'declassify.cpp',
   'file.cpp',

@@ -17,6 +17,8 @@ areas = [
   'hw',
   'interop',
   'leaves',
+  'log',
+  'log_theft',
   'metrics',
   'post_quantum',
   'primes',

@@ -25,7 +25,7 @@ enum class Errc {
     wrong_passphrase,      ///< or none, for a key that has one
     wrong_use,             ///< a key for a log was asked to sign files, or the other way round
     clock_behind,          ///< the key's period has not begun
-    rolled_back,           ///< the key, or its ratchet file, is an old copy
+    rolled_back,           ///< the key, its ratchet file or its log is older than the rest
     bad_revocation,        ///< forged, about another key, or beyond its signer's right
     unsound,               ///< parameters, or a modulus, that no good setup gives
     internal,              ///< a self-check or a library beneath us failed

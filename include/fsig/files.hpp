@@ -35,31 +35,48 @@ struct RatchetInfo {
     std::uint64_t changes;  ///< of that key, so far
 };
 
+/// What a log's file of seals says of itself.
+struct SealsInfo {
+    Digest fingerprint;
+};
+
+/// One seal of a log, to be kept out of a thief's reach.
+struct LogCheckpoint {
+    Digest fingerprint;  ///< of the log's key
+    Period period;
+    Digest seal;  ///< its hash
+
+    friend bool operator==(const LogCheckpoint&, const LogCheckpoint&) = default;
+};
+
 [[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
 [[nodiscard]] FSIG_API std::string to_text(const PublicKey& key);
 [[nodiscard]] FSIG_API std::string to_text(const Signature& signature);
 [[nodiscard]] FSIG_API std::string to_text(const Revocation& revocation);
+[[nodiscard]] FSIG_API std::string to_text(const LogCheckpoint& checkpoint);
 
 [[nodiscard]] FSIG_API Parameters parse_parameters(std::string_view text);
 [[nodiscard]] FSIG_API PublicKey parse_public_key(std::string_view text);
 [[nodiscard]] FSIG_API Signature parse_signature(std::string_view text);
 [[nodiscard]] FSIG_API Revocation parse_revocation(std::string_view text);
+[[nodiscard]] FSIG_API LogCheckpoint parse_log_checkpoint(std::string_view text);
 
 [[nodiscard]] FSIG_API Parameters read_parameters(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API PublicKey read_public_key(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Signature read_signature(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Revocation read_revocation(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API LogCheckpoint read_log_checkpoint(const std::filesystem::path& path);
 /// Takes no lock and changes nothing, so it can run beside a signer.
 [[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
 
-using AnyFile =
-    std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation, RatchetInfo>;
+using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
+                             RatchetInfo, SealsInfo, LogCheckpoint>;
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
 
 enum class Overwrite : bool { no, yes };
 
 /// Writes `text` durably, and whole or not at all. It replaces only regular files, and never a
-/// secret key, its lock or a ratchet file. Errors: `exists`, `storage`.
+/// secret key, its lock, a ratchet file or a log's seals. Errors: `exists`, `storage`.
 FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
                          Overwrite overwrite = Overwrite::no);
 

@@ -7,6 +7,7 @@
 #include "fsig/error.hpp"
 #include "fsig/files.hpp"
 #include "fsig/keygen.hpp"
+#include "fsig/log.hpp"
 #include "fsig/parameters.hpp"
 #include "fsig/passphrase.hpp"
 #include "fsig/period.hpp"

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Times sealed logs beside SHA-256 and the disk, and prints a Markdown table.
+# Usage: bench/logs.sh [GIB [SEALS]]. It needs twice GIB free under TMPDIR, and /dev/shm.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+gib=${1:-10}
+seals=${2:-86400}
+fsig=$PWD/build/cli/fsig
+work=$(mktemp -d)
+quick=$(mktemp -d -p /dev/shm)
+trap 'rm -rf "$work" "$quick"' EXIT
+cd "$work"
+
+# Prints a command's seconds and peak MiB.
+measure() {
+    /usr/bin/time -f '%e %M' -o time "$@" >/dev/null
+    awk '{ printf "%s %.0f\n", $1, $2 / 1024 }' time
+}
+
+# 100-byte records, which come from memory so that they cost next to nothing.
+seq -f '%099.0f' 671088 >"$quick/records"
+records() {
+    for ((i = 0; i < gib * 16; i++)); do cat "$quick/records"; done
+}
+bytes=$((gib * 16 * 67108800))
+
+row() {
+    awk -v name="$1" -v bytes=$bytes -v s="$2" -v peak="$3" -v base="${4:-}" 'BEGIN {
+        printf "| %s | %.0f MB/s | %s | %s |\n", name, bytes / s / 1e6,
+            base ? sprintf("%.0f%%", 100 * base / s) : "", peak ? peak " MiB" : "" }'
+}
+slower() {
+    printf '%s\n' "$@" | sort -g | tail -1
+}
+
+"$fsig" setup -o p --periods 2^17 >/dev/null
+"$fsig" keygen -o k --params p --log --no-passphrase >/dev/null
+echo "| $gib GiB of 100-byte records | Rate | Of the slower baseline | Peak memory |"
+echo "|---|---|---|---|"
+hashing=$(openssl speed -seconds 3 -bytes 16384 -evp sha256 2>/dev/null |
+    awk -v bytes=$bytes 'END { print bytes / ($2 * 1000) }')
+row "SHA-256 on one core" "$hashing" ""
+read -r writing _ < <(records | measure dd of=plain bs=1M conv=fsync status=none)
+rm plain
+row "dd from the same pipe to the disk" "$writing" ""
+read -r seconds peak < <(records | measure "$fsig" log append -k k.key log --seal-every 1s)
+row "log append, hw-ro" "$seconds" "$peak" "$(slower "$hashing" "$writing")"
+read -r reading _ < <(measure dd if=log of=/dev/null bs=1M status=none)
+row "dd from the log" "$reading" ""
+for threads in 1 "$(nproc)"; do
+    read -r seconds peak < <(measure "$fsig" log verify -p k.pub log --max-age 1h --threads "$threads")
+    row "log verify, $threads thread(s)" "$seconds" "$peak" "$(slower "$hashing" "$reading")"
+done
+
+# These are made in memory, where a seal's syncs cost nothing.
+cd "$quick"
+"$fsig" keygen -o day --params "$work/p" --log --no-passphrase >/dev/null
+head -n $((seals - 1)) records | "$fsig" log append -k day.key log --seal-bytes 1
+echo
+for threads in 1 "$(nproc)"; do
+    read -r seconds peak < <(measure "$fsig" log verify -p day.pub log --max-age 1h --threads "$threads")
+    echo "$seals seals verify in $seconds s on $threads thread(s), in $peak MiB."
+done

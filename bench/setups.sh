@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Times setups and audits at the default profile on all cores, and prints a Markdown table.
+# Usage: bench/setups.sh [EXPONENT...], of the periods; the default is 22 26.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+fsig=$PWD/build/cli/fsig
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+row() {
+    /usr/bin/time -f "| $1 | %e s | %M |" -o time "$fsig" "${@:2}" >/dev/null
+    awk -F '|' '{ printf "|%s|%s| %.0f MiB |\n", $2, $3, $4 / 1024 }' time
+}
+
+echo "| Run | Time | Peak memory |"
+echo "|---|---|---|"
+(($# > 0)) || set -- 22 26
+for exponent; do
+    row "setup, 2^$exponent" setup -o p --force --periods "2^$exponent" --checkpoint "$exponent"
+    row "the same from its checkpoint, of $(du -sm "$exponent" | cut -f1) MiB" \
+        setup -o p --force --periods "2^$exponent" --checkpoint "$exponent"
+done
+"$fsig" setup -o p --force --periods 2^17 >/dev/null
+row "audit, 2^17" audit p
+sed '1d;$d' p | base64 -d | od -An -v -tx1 -j11 -N384 >modulus
+row "setup with no trapdoor, 2^17" setup -o q --periods 2^17 --modulus modulus

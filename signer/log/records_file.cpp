@@ -1,0 +1,80 @@
+#include "signer/log/records_file.hpp"
+
+#include <fcntl.h>
+
+#include "src/fail.hpp"
+
+namespace fsig::detail {
+namespace {
+
+std::uint64_t count_line_ends(ByteView bytes) {
+    // A count that fits a byte lets the compiler take a whole vector at a time.
+    constexpr std::size_t block = 192;
+    std::uint64_t count = 0;
+    for (; bytes.size() >= block; bytes = bytes.subspan(block)) {
+        std::uint8_t some = 0;
+        for (const std::uint8_t byte : bytes.first<block>())
+            some = static_cast<std::uint8_t>(some + (byte == '\n' ? 1 : 0));
+        count += some;
+    }
+    return count + static_cast<std::uint64_t>(std::ranges::count(bytes, '\n'));
+}
+
+File open_log(const Path& path, const Seal* last) {
+    const auto status = status_of(path);
+    if (status && !S_ISREG(status->st_mode))
+        fail(Errc::storage, "{}: not a regular file", path.string());
+    const auto size = static_cast<std::uint64_t>(status ? status->st_size : 0);
+    if (last != nullptr && size < last->end) {
+        fail(Errc::rolled_back, "{}: has been cut: it has {} bytes, and {} are sealed",
+             path.string(), size, last->end);
+    }
+    return {path, O_RDWR | O_CREAT | O_NOFOLLOW, 0666};
+}
+
+}  // namespace
+
+RecordsFile::RecordsFile(const Path& path, const Seal* last, std::chrono::milliseconds lock_wait)
+    : file_(open_log(path, last), lock_wait, path.string() + ": the log has another writer"),
+      sealed_(last != nullptr ? last->end : 0),
+      size_(sealed_),
+      flushed_(sealed_),
+      mid_line_(last != nullptr && last->mid_line) {
+    sync_folder_of(path);
+    // A tail is written again: after a failed sync, only memory may have it.
+    Bytes block(std::size_t{256} << 10);
+    while (const std::size_t size = file_.read_at(size_, block))
+        append(ByteView(block).first(size));
+}
+
+RecordsFile::~RecordsFile() {
+    // A forked child does not have its thread, and must not wait for it.
+    if (process_ != this_process()) [[maybe_unused]]
+        const auto* left = hash_.release();
+}
+
+void RecordsFile::append(ByteView bytes) {
+    if (bytes.empty()) return;
+    hash_->update(bytes);
+    file_.write_at(size_, bytes);
+    size_ += bytes.size();
+    line_ends_ += count_line_ends(bytes);
+    mid_line_ = bytes.back() != '\n';
+    // Otherwise the disk would stand idle until the seal, and we through all of its work.
+    if (size_ - flushed_ >= std::uint64_t{8} << 20) {
+        sync_file_range(file_.descriptor(), static_cast<off_t>(flushed_), 0, SYNC_FILE_RANGE_WRITE);
+        flushed_ = size_;
+    }
+}
+
+Seal RecordsFile::take_unsealed() {
+    file_.check_untouched(size_);
+    if (unsealed() != 0) file_.sync();
+    return {.mid_line = mid_line_,
+            .start = std::exchange(sealed_, size_),
+            .end = size_,
+            .line_ends = std::exchange(line_ends_, 0),
+            .data = hash_->finish()};
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,294 @@
+#include <fcntl.h>
+
+#include <thread>
+
+#include "fsig/log.hpp"
+#include "signer/log/seals_file.hpp"
+#include "src/fail.hpp"
+#include "src/hash.hpp"
+#include "src/parallel.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+using Lines = LogReport::Lines;
+
+File open_regular(const Path& path) {
+    File file(path, O_RDONLY | O_NONBLOCK);
+    if (!S_ISREG(file.status().st_mode))
+        fail(Errc::storage, "{}: not a regular file", path.string());
+    return file;
+}
+
+/// One file of a log, and its seals.
+struct Segment {
+    File seals;
+    File records;
+
+    explicit Segment(const Path& path)
+        : seals(open_regular(seals_path(path))), records(open_regular(path)) {}
+
+    /// The last may be in the midst of a rotation, or about to get its first seal.
+    static Segment open_live(const Path& path) {
+        for (int tries_left = 100;; --tries_left) {
+            try {
+                Segment segment(path);
+                if (tries_left == 0 ||
+                    (segment.seals.is_at(seals_path(path)) && segment.has_a_line()))
+                    return segment;
+            } catch (const Error&) {
+                if (tries_left == 0) throw;
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(15));
+        }
+    }
+
+    [[nodiscard]] bool has_a_line() const {
+        Bytes start(std::min<std::uint64_t>(seals.size(), Seal::max_line_bytes + 128));
+        start.resize(seals.read_at(0, start));
+        return std::ranges::count(start, '\n') >= 2;
+    }
+
+    [[nodiscard]] bool matches(const Seal& seal, ProgressMeter& meter) const {
+        thread_local Bytes block(std::size_t{128} << 10);
+        Sha256 hash;
+        for (std::uint64_t at = seal.start; at < seal.end;) {
+            const auto part =
+                std::span(block).first(std::min<std::uint64_t>(block.size(), seal.end - at));
+            if (records.read_at(at, part) != part.size()) return false;
+            hash.update(part);
+            at += part.size();
+            meter.add(part.size());
+        }
+        return hash.finish() == seal.data;
+    }
+};
+
+/// Ends the walk at the first flaw.
+struct Flaw : std::runtime_error {
+    Flaw(const std::string& problem, std::optional<std::uint64_t> last = {})
+        : std::runtime_error(problem), last_line(last) {}
+    std::optional<std::uint64_t> last_line;
+};
+
+/// Follows a chain of seals through a log's files.
+class Walk {
+public:
+    Walk(const Verifier& verifier, const LogVerifyOptions& options, std::uint64_t bytes)
+        : verifier_(verifier),
+          options_(options),
+          meter_(options.progress, "verifying the log", bytes) {}
+
+    LogReport run(std::span<const Path> files) try {
+        const Segment live = Segment::open_live(files.back());
+        for (const Path& path : files.first(files.size() - 1)) follow(Segment(path), true);
+        follow(live, false);
+        judge();
+        return report_;
+    } catch (const Flaw& flaw) {
+        report_.status = LogStatus::tampered;
+        report_.problem = flaw.what();
+        report_.damage = {file_, line_ends_ + 1, flaw.last_line};
+        return report_;
+    }
+
+private:
+    [[nodiscard]] const Digest& fingerprint() const { return trusted_->key.fingerprint(); }
+
+    void follow(const Segment& segment, bool more_follow) {
+        file_ = segment.records.path();
+        line_ends_ = 0;
+        in_file_ = false;
+        const auto named = key_of_seals(segment.seals);
+        if (!named) throw Flaw("it has no seals: their file does not start as one");
+        if (trusted_ == nullptr) trusted_ = verifier_.find(*named);
+        if (trusted_ == nullptr || fingerprint() != *named)
+            throw Flaw("it is sealed by another key, " + to_hex(*named));
+
+        // The seals are measured first, so a writer can only have added bytes that they don't
+        // cover.
+        SealsReader reader(segment.seals);
+        const std::uint64_t size = segment.records.size();
+        for (auto batch = reader.next(); !batch.empty(); batch = reader.next())
+            follow_batch(segment, batch);
+        if (!in_file_) throw Flaw("it has no seals");
+        if (more_follow && !last_->closes)
+            throw Flaw(fmt::format(
+                "its seals stop at period {} with no rotation, and yet another file follows",
+                last_->period.value));
+        if (last_->closes && size > last_->end)
+            throw Flaw("bytes were added after a rotation closed it");
+        report_.unsealed_bytes = size - std::min(size, last_->end);
+    }
+
+    void follow_batch(const Segment& segment, const std::vector<std::optional<Seal>>& batch) {
+        std::vector<Bytes> statements;
+        std::vector<Claim> claims;
+        statements.reserve(batch.size());
+        for (const auto& seal : batch) {
+            if (!seal) break;
+            claims.push_back(
+                {seal->period, statements.emplace_back(seal->statement(fingerprint())), seal->raw});
+        }
+        const std::vector<bool> genuine = trusted_->key.raw_verifier().verify_many(claims);
+
+        // Only seals that lie end to end are read for, which bounds the work by the file's size.
+        std::size_t count = 0;
+        while (count < claims.size() && genuine[count] &&
+               (count == 0 || batch[count]->start == batch[count - 1]->end))
+            ++count;
+        std::vector<std::uint8_t> matches(batch.size());
+        parallel_for(
+            count, [&](std::size_t i) { matches[i] = segment.matches(*batch[i], meter_) ? 1 : 0; });
+
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            if (!batch[i]) throw Flaw("the next seal is damaged");
+            const Seal& seal = *batch[i];
+            if (!genuine[i])
+                throw Flaw(fmt::format("the seal that claims period {} does not verify",
+                                       seal.period.value),
+                           last_line_of(seal));
+            const Digest hash = sha256({statements[i]});
+            check_link(seal, hash);
+            if (matches[i] == 0) {
+                const std::uint64_t size = segment.records.size();
+                throw Flaw(size < seal.end
+                               ? fmt::format("it is cut short, or lines were dropped: it has {} "
+                                             "bytes, and seal {} covers {}",
+                                             size, seal.period.value, seal.end)
+                               : fmt::format("they are not what seal {} covers", seal.period.value),
+                           last_line_of(seal));
+            }
+            accept(seal, hash);
+        }
+    }
+
+    [[nodiscard]] std::uint64_t last_line_of(const Seal& seal) const {
+        return line_ends_ + std::max<std::uint64_t>(1, seal.line_ends + (seal.mid_line ? 1 : 0));
+    }
+
+    void check_link(const Seal& seal, const Digest& hash) {
+        const std::uint64_t period = seal.period.value;
+        bool anchored = period == 0;
+        for (const LogCheckpoint& checkpoint : options_.checkpoints) {
+            if (checkpoint.fingerprint != fingerprint())
+                throw Flaw("a checkpoint is of another key's log");
+            const bool here = checkpoint.period == seal.period;
+            const bool just_before = period > 0 && checkpoint.period.value == period - 1;
+            if ((here && checkpoint.seal != hash) ||
+                (just_before && checkpoint.seal != seal.previous))
+                throw Flaw(fmt::format("seal {} is not the one in the checkpoint",
+                                       checkpoint.period.value));
+            if (!last_ && checkpoint.period < seal.period && !just_before)
+                throw Flaw(fmt::format("it starts at period {}, after the checkpoint of period {}",
+                                       period, checkpoint.period.value));
+            anchored = anchored || here || just_before;
+        }
+        if (!last_ && !anchored)
+            throw Flaw(
+                fmt::format("it starts at period {}: its earlier seals are missing, or their files "
+                            "or a checkpoint of period {} must be given",
+                            period, period - 1));
+        if (last_ && period != last_->period.value + 1)
+            throw Flaw(fmt::format("seal {} follows seal {}: seals are missing or out of order",
+                                   period, last_->period.value));
+        if (last_ && seal.previous != last_hash_)
+            throw Flaw(fmt::format("seal {} was made after another seal than this log's", period));
+        if (seal.opens == in_file_ || (last_ && last_->closes != seal.opens) ||
+            seal.start != (in_file_ ? last_->end : 0))
+            throw Flaw(fmt::format("seal {} is not in its place in the files", period));
+    }
+
+    void accept(const Seal& seal, const Digest& hash) {
+        const bool trusted = !trusted_->cutoff || seal.period < *trusted_->cutoff;
+        auto& span = trusted ? report_.covered : report_.past_cutoff;
+        const bool goes_on = span && in_file_ && last_->mid_line;  // with a record that is counted
+        if (!span) span = {seal.period, seal.period, seal.time, seal.time};
+        span->last = seal.period;
+        span->last_time = seal.time;
+        span->records += seal.line_ends + (seal.mid_line ? 1 : 0) - (goes_on ? 1 : 0);
+        span->bytes += seal.end - seal.start;
+        if (trusted) report_.last_good = {fingerprint(), seal.period, hash};
+
+        if (seal.recovered && ++report_.recovery_count <= LogReport::max_events)
+            report_.recoveries.push_back(
+                {seal.period, {file_, line_ends_ + 1, last_line_of(seal)}});
+        if (last_ && (seal.clock_stepped || seal.time < last_->time) &&
+            ++report_.clock_step_count <= LogReport::max_events)
+            report_.clock_steps.push_back({seal.period, last_->time, seal.time});
+
+        line_ends_ += seal.line_ends;
+        in_file_ = true;
+        last_ = seal;
+        last_hash_ = hash;
+    }
+
+    void judge() {
+        const auto set = [&](LogStatus status, std::string problem = {}) {
+            report_.status = status;
+            report_.problem = std::move(problem);
+        };
+        report_.continues = last_->closes;
+        if (report_.past_cutoff)
+            return set(LogStatus::after_cutoff,
+                       fmt::format("seals from period {} on are not before the cutoff",
+                                   report_.past_cutoff->first.value));
+        for (const LogCheckpoint& checkpoint : options_.checkpoints) {
+            if (checkpoint.period > last_->period)
+                return set(
+                    LogStatus::cut_short,
+                    fmt::format("it ends at period {}, and a checkpoint shows that it reached {}",
+                                last_->period.value, checkpoint.period.value));
+        }
+        if (last_->time > now(options_.trust.clock) + max_clock_skew)
+            return set(LogStatus::from_future,
+                       "its last seal is from the future, " + to_text(last_->time));
+        // By the time at which the seals were measured, since a long log takes a while.
+        if (const Duration age = began_ - last_->time; options_.max_age && age > *options_.max_age)
+            return set(
+                LogStatus::stale,
+                fmt::format("its last seal is {} old: it has been cut, or its writer has stopped",
+                            to_text(age)));
+        set(report_.unsealed_bytes != 0   ? LogStatus::unsealed_tail
+            : report_.recovery_count != 0 ? LogStatus::recovered
+                                          : LogStatus::intact);
+    }
+
+    const Verifier& verifier_;
+    const LogVerifyOptions& options_;
+    ProgressMeter meter_;
+    Time began_ = now(options_.trust.clock);
+    LogReport report_;
+    const TrustedKey* trusted_ = nullptr;
+    std::optional<Seal> last_;
+    Digest last_hash_{};
+
+    Path file_;
+    bool in_file_ = false;         // `last_` is of this file
+    std::uint64_t line_ends_ = 0;  // in it, so far
+};
+
+}  // namespace
+
+LogReport verify_log(std::span<const Path> files, std::span<const PublicKey> keys,
+                     const LogVerifyOptions& options) {
+    if (files.empty()) fail(Errc::invalid_argument, "there is no log to verify");
+    if (!options.max_age && options.checkpoints.empty() && !options.allow_truncated) {
+        fail(Errc::invalid_argument,
+             "a log that was cut looks like a quiet one: give a greatest age or a checkpoint, or "
+             "allow that");
+    }
+    const Verifier verifier(keys, options.trust);
+    std::uint64_t bytes = 0;
+    for (const Path& file : files) {
+        std::error_code error;
+        const std::uint64_t size = std::filesystem::file_size(file, error);
+        bytes += error ? 0 : size;
+    }
+    return Walk(verifier, options, std::max<std::uint64_t>(bytes, 1)).run(files);
+}
+
+}  // namespace fsig

@@ -1,0 +1,303 @@
+#include <fcntl.h>
+
+#include "fsig/log.hpp"
+#include "signer/held_key.hpp"
+#include "signer/log/records_file.hpp"
+#include "signer/log/seals_file.hpp"
+#include "src/in_file.hpp"
+#include "src/withheld.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+using Steady = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+/// How far past a limit on size a seal waits for the end of a line.
+constexpr std::uint64_t line_allowance = std::uint64_t{1} << 20;
+/// Times are whole seconds, so a smaller step can't be told from rounding.
+constexpr std::chrono::seconds least_clock_step{3};
+
+/// What a writer keeps of its options: all but the passphrase.
+struct Settings {
+    milliseconds seal_after;
+    milliseconds heartbeat;
+    std::uint64_t seal_bytes;
+    std::optional<std::uint64_t> rotate_bytes;
+    milliseconds lock_wait;
+    Clock clock;
+};
+
+Settings settings_of(const LogWriterOptions& options) {
+    for (const milliseconds time : {options.seal_after, options.heartbeat}) {
+        if (time <= milliseconds(0) || time > max_duration)
+            fail(Errc::invalid_argument, "a time between seals is out of range");
+    }
+    if (options.seal_bytes == 0 || options.rotate_bytes == 0)
+        fail(Errc::invalid_argument, "a size between seals is 0");
+    return {options.seal_after,   options.heartbeat,     options.seal_bytes,
+            options.rotate_bytes, options.key.lock_wait, options.key.clock};
+}
+
+}  // namespace
+
+class LogWriter::State {
+public:
+    State(const Path& secret_file, Path log, const LogWriterOptions& options)
+        : settings_(settings_of(options)), held_(secret_file, options.key), log_(std::move(log)) {
+        const auto& stored = held_.header().last_seal;
+        if (!stored)
+            fail(Errc::wrong_use,
+                 "{}: the key was not made for a log; make one with `keygen --log`",
+                 secret_file.string());
+        if (!stored->empty()) last_ = in_file(secret_file, [&] { return Seal::decode(*stored); });
+        if (!last_) {
+            check_periods(1);
+            check_output(log_, Overwrite::yes);
+            begin_file();
+        } else if (last_->closes) {
+            finish_rotation();
+        } else {
+            seals_.emplace(SealsFile::resume(seals_path(log_), fingerprint(), *last_));
+            records_.emplace(log_, &*last_, settings_.lock_wait);
+            check_periods(1);
+            recovered_ = records_->unsealed();
+            schedule_first_heartbeat();
+            if (recovered_ != 0) seal(&Seal::recovered);
+        }
+    }
+
+    void append(ByteView bytes) {
+        while (!bytes.empty()) {
+            const bool spent = held_.key().spent();
+            const ByteView part = spent ? bytes : bytes.first(bytes_before_seal(bytes));
+            if (records().unsealed() == 0) oldest_unsealed_ = Steady::now();
+            changing([&] { records_->append(part); });
+            bytes = bytes.subspan(part.size());
+            check_periods(1);
+            const std::uint64_t slack = records_->mid_line() ? line_allowance : 0;
+            const auto reached = [&](std::uint64_t size, std::uint64_t limit) {
+                return size >= limit && size - limit >= slack;
+            };
+            if (may_rotate() && reached(records_->size(), *settings_.rotate_bytes)) {
+                rotate();
+            } else if (reached(records_->unsealed(), settings_.seal_bytes)) {
+                seal();
+            }
+        }
+    }
+
+    /// The log is durable first. Then one write commits the next key and the finished seal, so that
+    /// a crash before the seal is appended loses nothing.
+    void seal(bool Seal::*mark = nullptr) {
+        check_periods(1);
+        changing([&] {
+            seals_->check_untouched();
+            Seal next = records_->take_unsealed();
+            SecretKey& key = held_.key();
+            next.period = key.period();
+            next.previous = last_ ? last_->hash(fingerprint()) : Digest{};
+            next.time = now(settings_.clock);
+            next.opens = !last_ || last_->closes;
+            const Steady::time_point moment = Steady::now();
+            next.clock_stepped =
+                has_sealed_ &&
+                std::chrono::abs(next.time - last_->time -
+                                 std::chrono::floor<Duration>(moment - sealed_at_)) >=
+                    least_clock_step;
+            if (mark != nullptr) next.*mark = true;
+
+            Withheld made({key.sign(next.statement(fingerprint()))});
+            key.advance_to(Period{next.period.value + 1});
+            next.raw = made.signatures.front();
+            held_.save_with_seal(next.encode());
+            seals_->append(next);
+            last_ = std::move(next);
+            sealed_at_ = moment;
+            next_heartbeat_ = moment + settings_.heartbeat;
+            has_sealed_ = true;
+        });
+    }
+
+    milliseconds seal_if_due() {
+        const auto due = [&] {
+            return records().unsealed() == 0
+                       ? next_heartbeat_
+                       : std::min(next_heartbeat_, oldest_unsealed_ + settings_.seal_after);
+        };
+        if (const auto time = due(); time <= Steady::now()) seal();
+        return std::max(milliseconds(0), std::chrono::ceil<milliseconds>(due() - Steady::now()));
+    }
+
+    void finish() {
+        if (records().unsealed() != 0 || !has_sealed_) seal();
+    }
+
+    Path rotate() {
+        check_periods(2);
+        Path archive = archive_path(held_.header().period);
+        for (const Path& path : {archive, seals_path(archive)}) {
+            if (status_of(path))
+                fail(Errc::storage, "{}: is in the way of the rotation", path.string());
+        }
+        seal(&Seal::closes);
+        records_.reset();
+        finish_rotation();
+        return archive;
+    }
+
+    [[nodiscard]] const KeyHeader& header() const { return held_.header(); }
+    [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
+
+private:
+    /// A restart keeps the beat of the last seal, so that a writer which is restarted often neither
+    /// spends a period each time nor puts its heartbeat off for ever.
+    void schedule_first_heartbeat() {
+        const Duration age = now(settings_.clock) - last_->time;
+        next_heartbeat_ = Steady::now();
+        if (age >= Duration(0) && age < std::chrono::floor<Duration>(settings_.heartbeat))
+            next_heartbeat_ += settings_.heartbeat - age;
+    }
+
+    [[nodiscard]] const Digest& fingerprint() const {
+        return held_.header().public_key.fingerprint();
+    }
+
+    [[nodiscard]] std::uint64_t periods_left() const {
+        return held_.header().public_key.scheme()->periods().value - held_.header().period.value;
+    }
+
+    void check_periods(std::uint64_t count) const {
+        if (periods_left() >= count) return;
+        fail(Errc::key_spent, "{}: {}; go on with a new key and a new log", held_.path().string(),
+             periods_left() == 0 ? "the key is used up"
+                                 : "the key has one period left, and a rotation takes two");
+    }
+
+    RecordsFile& records() {
+        if (failed_ || !records_)
+            fail(Errc::storage, "{}: an earlier write failed; open the log again", log_.string());
+        return *records_;
+    }
+
+    void changing(const std::function<void()>& change) {
+        static_cast<void>(held_.key());
+        static_cast<void>(records());
+        failed_ = true;
+        change();
+        failed_ = false;
+    }
+
+    [[nodiscard]] bool may_rotate() const { return settings_.rotate_bytes && periods_left() >= 2; }
+
+    /// Up to the end of the line in which a limit on size is reached.
+    std::size_t bytes_before_seal(ByteView bytes) {
+        const auto room = [](std::uint64_t size, std::uint64_t limit) {
+            return size < limit ? limit - size : 1;
+        };
+        std::uint64_t least = room(records().unsealed(), settings_.seal_bytes);
+        if (may_rotate()) least = std::min(least, room(records_->size(), *settings_.rotate_bytes));
+        if (least >= bytes.size()) return bytes.size();
+        const std::string_view reach = text_of(bytes).substr(0, least + line_allowance);
+        return std::min(reach.find('\n', least - 1), reach.size() - 1) + 1;
+    }
+
+    [[nodiscard]] Path archive_path(Period closing) const {
+        return Path(log_) += fmt::format(".{:010}", closing.value);
+    }
+
+    /// The log goes before its seals, so while those are in place the rotation is not done.
+    void finish_rotation() {
+        const Path archive = archive_path(last_->period);
+        const auto old = status_of(log_);
+        if (SealsFile::is_begun(seals_path(log_)) ||
+            (status_of(seals_path(log_)) && !status_of(seals_path(archive)))) {
+            seals_.emplace(SealsFile::resume(seals_path(log_), fingerprint(), *last_));
+            for (const auto& [from, to] :
+                 {std::pair{log_, archive}, {seals_path(log_), seals_path(archive)}}) {
+                if (status_of(from)) File(from, O_RDONLY | O_NOFOLLOW).rename(to, false);
+                sync_folder_of(log_);
+            }
+        }
+        begin_file(old);
+    }
+
+    void begin_file(const std::optional<struct stat>& like = {}) {
+        check_periods(1);
+        const Path seals = seals_path(log_);
+        if (status_of(seals))
+            static_cast<void>(SealsFile::start(seals, fingerprint()));  // which may refuse
+        records_.emplace(log_, nullptr, settings_.lock_wait);
+        failed_ = true;
+        if (like) fchmod(records_->file().descriptor(), like->st_mode & 0777);
+        seals_.emplace(SealsFile::start(seals, fingerprint()));
+        failed_ = false;
+        recovered_ += records_->unsealed();
+        seal(records_->unsealed() != 0 ? &Seal::recovered : nullptr);
+    }
+
+    Settings settings_;
+    HeldKey held_;
+    std::uint64_t recovered_ = 0;
+    Path log_;
+    std::optional<Seal> last_;
+    std::optional<SealsFile> seals_;
+    std::optional<RecordsFile> records_;
+    bool failed_ = false;
+    bool has_sealed_ = false;  // in this process
+    Steady::time_point sealed_at_;
+    Steady::time_point next_heartbeat_;
+    Steady::time_point oldest_unsealed_;
+};
+
+LogWriter::LogWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+LogWriter::LogWriter(LogWriter&& other) noexcept = default;
+LogWriter& LogWriter::operator=(LogWriter&& other) noexcept = default;
+LogWriter::~LogWriter() = default;
+
+LogWriter LogWriter::open(const Path& secret_file, const Path& log,
+                          const LogWriterOptions& options) {
+    return LogWriter(std::make_unique<State>(secret_file, log, options));
+}
+
+LogWriter::State& LogWriter::state() const {
+    if (!state_) fail(Errc::invalid_argument, "this writer has been moved from");
+    return *state_;
+}
+
+void LogWriter::append(ByteView bytes) {
+    state().append(bytes);
+}
+
+void LogWriter::seal() {
+    state().seal();
+}
+
+milliseconds LogWriter::seal_if_due() {
+    return state().seal_if_due();
+}
+
+void LogWriter::finish() {
+    state().finish();
+}
+
+Path LogWriter::rotate() {
+    return state().rotate();
+}
+
+const PublicKey& LogWriter::public_key() const {
+    return state().header().public_key;
+}
+
+Period LogWriter::period() const {
+    return state().header().period;
+}
+
+std::uint64_t LogWriter::recovered_bytes() const {
+    return state().recovered();
+}
+
+}  // namespace fsig
