@@ -1,9 +1,9 @@
 project(
   'fsig',
   'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=16'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -36,11 +36,17 @@ all_headers = [public_headers, include_directories('.')]
 
 library_sources = []
 library_arguments = ['-DFSIG_VERSION="@0@"'.format(meson.project_version())]
+if get_option('fuzz')
+  library_arguments += '-fsanitize=fuzzer-no-link'
+endif
 backend_libraries = []
+# A parent project's choice of standard would otherwise hold here too.
+standard = ['cpp_std=c++20']
 subdir('src')
 subdir('sequencer')
 subdir('schemes')
 subdir('signer')
+subdir('capi')
 
 libfsig = both_libraries(
   'fsig',
@@ -50,8 +56,13 @@ libfsig = both_libraries(
   include_directories: all_headers,
   dependencies: library_dependencies,
   link_whole: backend_libraries,
-  # The worker threads outlive any dlclose.
-  link_args: cpp.get_supported_link_arguments('-Wl,-z,nodelete'),
+  link_args: [
+    # The worker threads outlive any dlclose.
+    '-Wl,-z,nodelete',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'packaging' / 'exports.map',
+  ],
+  link_depends: 'packaging/exports.map',
+  override_options: standard,
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
   build_rpath: openssl_runtime,
@@ -73,12 +84,18 @@ fsig_internal_dep = declare_dependency(
   dependencies: library_dependencies,
 )
 
-cli11 = dependency('CLI11', include_type: 'system')
-subdir('searchers')
-subdir('cli')
-subdir('examples')
-subdir('systemd')
-subdir('bench')
-if not get_option('tests').disabled()
+meson.override_dependency('fsig', get_option('default_library') == 'static' ? fsig_static_dep : fsig_dep)
+
+programs = get_option('programs').disable_auto_if(meson.is_subproject()).allowed()
+if programs
+  cli11 = dependency('CLI11', include_type: 'system')
+  subdir('searchers')
+  subdir('cli')
+  subdir('examples')
+  subdir('systemd')
+  subdir('bench')
+endif
+subdir('packaging')
+if programs and get_option('tests').allowed()
   subdir('tests')
 endif

@@ -28,7 +28,7 @@ if not get_option('bench').disabled()
     cpp_pch: '../pch/programs.hpp',
     dependencies: [cli_dependencies, timing_dep, fsig_internal_dep],
     # What is timed is in the library.
-    override_options: ['optimization=1'],
+    override_options: ['optimization=1', 'unity=on'],
     build_rpath: openssl_runtime,
     install: true,
   )

@@ -123,10 +123,13 @@ Whoever runs a setup could keep the modulus's factors, and forge for every key m
         CLI::App& app =
             command(app_, "audit", "Check that parameters follow from their public values",
                     R"(  fsig audit team.params
+  fsig audit team.params --modulus ceremony.txt
 
-It takes about a minute for 2^19 periods, and cannot show that the modulus's factors are gone.)",
+It takes many times as long as the setup did, and cannot show that the modulus's factors are gone.)",
                     [this] { return audit_.run(); });
         value(app, "FILE", "", audit_.file, "The parameters")->required();
+        value(app, "--modulus", "FILE", audit_.modulus,
+              "Also check that they were made on this N, with no trapdoor");
     }
 
     void add_keygen() {
@@ -339,7 +342,9 @@ One of --max-age, --checkpoint and --allow-truncated is needed.)",
         value(verify, "--max-age", "DURATION", log_verify_.max_age,
               "The last seal must be no older");
         values(verify, "--checkpoint", "FILE", log_verify_.checkpoints,
-               "A seal that the log must have, or start after; may be repeated");
+               "A seal that the log must have; may be repeated");
+        value(verify, "--start", "FILE", log_verify_.start,
+              "A checkpoint of the last retired file; the log may start after it");
         verify.add_flag("--allow-truncated", log_verify_.allow_truncated,
                         "Accept that its end may have been cut off");
         value(verify, "--write-checkpoint", "FILE", log_verify_.write_checkpoint,

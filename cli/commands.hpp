@@ -15,10 +15,10 @@ namespace cli {
 /// The sizes of a setup, whether it is run for others or for one key.
 struct Sizes {
     std::string periods = "2^20";
-    std::string profile = "rsa3072";
-    Flag modulus_bits;
-    Flag prime_bits;
-    Flag challenge_bits;
+    Flag profile{};
+    Flag modulus_bits{};
+    Flag prime_bits{};
+    Flag challenge_bits{};
 
     [[nodiscard]] fsig::SetupOptions options(bool allow_weak) const;
     friend bool operator==(const Sizes&, const Sizes&) = default;
@@ -43,6 +43,7 @@ struct Setup {
 
 struct Audit {
     std::string file;
+    Flag modulus;
 
     [[nodiscard]] Exit run() const;
 };

@@ -95,7 +95,12 @@ private:
              left -= count)
             count = copy_some(left).value_or(0);
         if (signal.ssi_signo != SIGUSR1) return false;
-        complain("note: {} is now {}", command_.log, writer_.rotate().string());
+        try {
+            complain("note: {} is now {}", command_.log, writer_.rotate().string());
+        } catch (const fsig::Error& error) {
+            if (error.code() != fsig::Errc::exists && error.code() != fsig::Errc::key_spent) throw;
+            complain("warning: not rotated: {}", error.what());
+        }
         return true;
     }
 

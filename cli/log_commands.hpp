@@ -30,6 +30,7 @@ struct LogVerify {
     std::vector<std::string> files;
     Flag max_age;
     std::vector<std::string> checkpoints;
+    Flag start;
     Flag write_checkpoint;
     bool allow_truncated = false;
     bool force = false;

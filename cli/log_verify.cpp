@@ -10,13 +10,13 @@ namespace {
 using fsig::LogReport;
 using fsig::LogStatus;
 
-struct Outcome {
+struct LogOutcome {
     const char* name;  // in JSON
     const char* words;
     Exit exit;
 };
 
-Outcome outcome_of(LogStatus status) {
+LogOutcome outcome_of(LogStatus status) {
     switch (status) {
     case LogStatus::after_cutoff:
         return {"after-cutoff", "NOT TRUSTED", Exit::untrusted};
@@ -65,6 +65,7 @@ Json json_of(const LogReport& report) {
     const auto& good = report.last_good;
     return {
         {"status", outcome_of(report.status).name},
+        {"fingerprint", good ? Json(fsig::to_hex(good->fingerprint)) : Json()},
         {"problem", report.problem.empty() ? Json() : Json(report.problem)},
         {"damage", report.damage ? json_of(*report.damage) : Json()},
         {"covered", json_of(report.covered)},
@@ -96,11 +97,13 @@ std::string text_of(const LogReport::Span& span) {
 void print_text(const std::string& log, const LogReport& report) {
     say("{}: {}", log, outcome_of(report.status).words);
     say("  covered: {}", report.covered ? text_of(*report.covered) : "nothing");
+    if (report.last_good) say("  key: {}", fsig::to_hex(report.last_good->fingerprint));
     if (report.damage && report.last_good)
         say("  last good seal: period {}", report.last_good->period.value);
     if (report.past_cutoff) say("  after the cutoff: {}", text_of(*report.past_cutoff));
     if (report.unsealed_bytes != 0) say("  unsealed tail: {} bytes", report.unsealed_bytes);
-    if (report.continues) say("  it was rotated, and goes on in a file that was not given");
+    if (report.continues)
+        say("  it was rotated, and goes on in a file that was not given or has no seal");
     for (const auto& [period, lines] : report.recoveries)
         say("  recovered: {}, unsealed until period {}", text_of(lines), period.value);
     for (const auto& [period, from, to] : report.clock_steps)
@@ -133,7 +136,9 @@ Exit LogVerify::run() const {
         wrong_usage(
             "a log that was cut looks like a quiet one; give --max-age, --checkpoint or "
             "--allow-truncated");
-    if (trust.piped_inputs() + std::ranges::count(checkpoints, standard_stream) > 1)
+    if (trust.piped_inputs() + std::ranges::count(checkpoints, standard_stream) +
+            (start == standard_stream ? 1 : 0) >
+        1)
         wrong_usage("only one input can come from standard input");
     const auto logs = logs_among(files);
     auto [keys, trusted] = trust.load();
@@ -141,9 +146,12 @@ Exit LogVerify::run() const {
     if (max_age) options.max_age = parse_duration("--max-age", *max_age);
     for (const std::string& file : checkpoints)
         options.checkpoints.push_back(fsig::read_log_checkpoint(input_path(file)));
-    // A checkpoint that the log has been checked against loses nothing by being moved on.
+    if (start) options.start = fsig::read_log_checkpoint(input_path(*start));
+    // A checkpoint that the log has been checked against loses nothing by being moved on, unless it
+    // is also the start.
     const auto overwrite =
-        overwrite_if(force || std::ranges::count(checkpoints, write_checkpoint) != 0);
+        overwrite_if(force || (std::ranges::count(checkpoints, write_checkpoint) != 0 &&
+                               write_checkpoint != start));
     if (write_checkpoint == standard_stream) wrong_usage("--write-checkpoint needs a file");
     if (write_checkpoint) fsig::check_output(*write_checkpoint, overwrite);
 
@@ -153,7 +161,7 @@ Exit LogVerify::run() const {
         return fsig::verify_log(logs, keys, options);
     }();
     json ? print_json(json_of(report)) : print_text(logs.back(), report);
-    const Outcome outcome = outcome_of(report.status);
+    const LogOutcome outcome = outcome_of(report.status);
     if (!report.problem.empty())
         complain("{}: {}: {}", report.damage ? text_of(*report.damage) : logs.back().string(),
                  outcome.words, report.problem);

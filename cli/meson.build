@@ -34,7 +34,7 @@ commands_dep = declare_dependency(
     cli_sources,
     cpp_pch: '../pch/programs.hpp',
     # All that takes time is in the library.
-    override_options: ['optimization=1'],
+    override_options: ['optimization=1', 'unity=on'],
     include_directories: all_headers,
     dependencies: [cli11, fmt, json],
   ),

@@ -8,7 +8,7 @@
 namespace cli {
 
 fsig::SetupOptions Sizes::options(bool allow_weak) const {
-    fsig::Profile sizes = fsig::Profile::named(profile);
+    fsig::Profile sizes = fsig::Profile::named(profile.value_or("rsa3072"));
     if (modulus_bits) sizes.modulus_bits = parse_small_number("--modulus-bits", *modulus_bits);
     if (prime_bits) {
         sizes.prime_bits = parse_small_number("--prime-bits", *prime_bits);
@@ -44,9 +44,9 @@ fsig::SetupOptions options_of(const Setup& command) {
     const auto bits =
         static_cast<unsigned>(8 * n.size()) - static_cast<unsigned>(std::countl_zero(n[0]));
     if (const auto smaller = fsig::Profile::named("rsa2048");
-        options.profile == fsig::Profile{} && bits == smaller.modulus_bits)
+        command.sizes == Sizes{.periods = command.sizes.periods} && bits == smaller.modulus_bits)
         options.profile = smaller;
-    if (!command.sizes.modulus_bits) options.profile.modulus_bits = bits;
+    if (!command.sizes.modulus_bits && !command.sizes.profile) options.profile.modulus_bits = bits;
     return options;
 }
 

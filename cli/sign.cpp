@@ -9,7 +9,7 @@ namespace {
 
 /// Signatures are made and written this many at a time, which bounds memory and the wait for
 /// Ctrl-C.
-constexpr std::size_t batch_files = 64;
+constexpr std::size_t files_signed_together = 64;
 
 std::string identity(const std::string& file) {
     std::error_code error;
@@ -67,7 +67,7 @@ Exit Sign::run() const {
     Exit exit = Exit::done;
     for (std::size_t done = 0; done < files.size();) {
         const auto batch =
-            std::span(digests).subspan(done, std::min(batch_files, files.size() - done));
+            std::span(digests).subspan(done, std::min(files_signed_together, files.size() - done));
         for (const fsig::Signature& signature : signer.sign_many(batch, labels)) {
             const std::string& file = outputs[done++];
             if (!save_or_print(file, fsig::to_text(signature), force)) {

@@ -1,5 +1,4 @@
-// Precompiled, which halves the time of a build. No file may rely on it: `scripts/lint` goes
-// without.
+// Precompiled, which halves the time of a build. No file may rely on it.
 
 #include <fmt/core.h>
 

@@ -1,21 +1,16 @@
 # shellcheck shell=bash
-# Sourced by scripts that set a build up. ML-DSA needs OpenSSL 3.5 at run time.
-
-conda_installer() {
-    command -v micromamba || command -v conda
-}
+# Sourced by scripts that set a build up, after packages.sh. ML-DSA needs OpenSSL 3.5 at run time.
 
 # Prints the folder of a newer libcrypto than the system's, fetching one if it can. Prints nothing
 # if none is needed, or none is to be had.
 newer_openssl() {
-    local folder=$PWD/.cache/openssl installer
+    local folder=$PWD/.cache/openssl
     if pkg-config --atleast-version=3.5 libcrypto; then return; fi
     if [[ ! -e $folder/libcrypto.so.3 ]]; then
-        installer=$(conda_installer) || return 0
+        conda_installer >/dev/null || return 0
         echo "Installing conda-forge's OpenSSL in .cache/openssl, for ML-DSA" >&2
         rm -rf "$folder"
-        if ! "$installer" create --yes --quiet --prefix "$folder/prefix" --override-channels \
-            --channel conda-forge 'openssl>=3.5,<4' >&2; then
+        if ! conda_install .cache/openssl/prefix lib/libcrypto.so.3 'openssl>=3.5,<4'; then
             echo "That failed. Everything but ML-DSA will work." >&2
             return
         fi

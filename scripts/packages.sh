@@ -1,5 +1,11 @@
-# shellcheck shell=bash
-# Sourced by scripts that need Debian packages.
+# shellcheck shell=bash disable=SC2034
+# Sourced by scripts that need packages, from Debian or from conda-forge.
+
+# What the library and the programs need, and what their tests do.
+build_packages=(g++ meson ninja-build pkgconf libgmp-dev libssl-dev libsodium-dev libfmt-dev
+    libcli11-dev nlohmann-json3-dev)
+test_packages=(libntl-dev catch2 python3-pytest python3-matplotlib python3-cryptography
+    python3-gmpy2 valgrind)
 
 has_apt() {
     command -v dpkg-query >/dev/null && command -v apt-get >/dev/null
@@ -26,4 +32,15 @@ install_packages() {
     # One unreachable source should not stop us if the others have the packages.
     "${as_root[@]}" apt-get update -qq || true
     "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+conda_installer() {
+    command -v micromamba || command -v conda
+}
+
+# Usage: conda_install FOLDER FILE PACKAGE... Unless FOLDER has that FILE, installs them there.
+conda_install() {
+    [[ -e $1/$2 ]] ||
+        "$(conda_installer)" create --yes --quiet --prefix "$PWD/$1" --override-channels \
+            --channel conda-forge "${@:3}" >&2
 }

@@ -121,7 +121,8 @@ int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
     // No rank may read rank 0's memory, which Open MPI would otherwise do to save a copy.
     // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
     setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 0);
-    setenv("OMPI_MCA_smsc", "^cma", 0);
+    setenv("OMPI_MCA_smsc", "^cma,knem,xpmem", 0);
+    setenv("UCX_TLS", "^cma,knem,xpmem", 0);
     // NOLINTEND(concurrency-mt-unsafe)
     int threading = 0;
     int rank = 0;

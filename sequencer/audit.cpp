@@ -1,6 +1,8 @@
 #include "fsig/setup.hpp"
 #include "sequencer/chains.hpp"
+#include "sequencer/no_trapdoor.hpp"
 #include "sequencer/parameters.hpp"
+#include "src/access.hpp"
 #include "src/parallel.hpp"
 
 namespace fsig {
@@ -29,8 +31,7 @@ void check_agreement(std::span<const Chain> levels) {
                  results.size());
         fail(Errc::unsound,
              "level {} is wrong: its values were changed, or the setup took a wrong prime for one "
-             "of "
-             "periods {} to {}",
+             "of periods {} to {}",
              i, indices_for(i - 1), indices_for(i) - 1);
     }
 }
@@ -40,8 +41,8 @@ void check_agreement(std::span<const Chain> levels) {
 // If all the levels agree and the top one follows from g, then each w is the root that it should
 // be, unless a prime divides the group's order. Only a holder of the factors could use that.
 void audit(const Parameters& parameters, const Progress& progress) {
-    const ParametersData& data = parameters.data();
-    const DomainData& domain = data.domain.data();
+    const ParametersData& data = inside(parameters);
+    const DomainData& domain = inside(data.domain);
     const PublicInteger n = integer_from_var(domain.modulus().value());
     check_modulus_var(n);
     const PublicInteger g = integer_from_var(data.g[0]);
@@ -49,6 +50,13 @@ void audit(const Parameters& parameters, const Progress& progress) {
     if (mpz_jacobi(g.get_mpz_t(), n.get_mpz_t()) != 1) fail(Errc::unsound, "g is not a square");
 
     const unsigned levels = domain.sequence->levels;
+    if (data.origin == Origin::given_modulus &&
+        (!std::ranges::equal(domain.hash.key(),
+                             hashed_prime_key(n, levels, domain.hash.prime_bits()).key()) ||
+         !equal(data.g[0], hashed_generator(domain)[0])))
+        fail(Errc::unsound,
+             "they claim a given modulus, but K and g are not those that follow from it");
+
     Numbers w = data.state.blocks();
     Numbers top = domain.modulus().residues(1, Secrecy::open);
     assign_var(top[0], g);

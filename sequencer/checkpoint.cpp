@@ -104,7 +104,7 @@ Checkpoint::Checkpoint(const Path& folder, unsigned prime_bits, unsigned levels,
       prime_bits_(prime_bits),
       levels_(levels),
       hash_(std::move(hash)),
-      source_of_hash_(folder.parent_path()) {
+      source_of_hash_("this one") {
     const auto take_hash_of = [&](const Path& path) {
         const auto record = hash_ ? std::nullopt : read_record(path);
         if (!record) return;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "src/access.hpp"
 #include "src/declassify.hpp"
 #include "src/hash.hpp"
 
@@ -17,8 +18,7 @@ Domain detail::make_domain(const Profile& profile, unsigned levels, LimbView n,
     out.bytes(hash.key());
     auto sequence = std::make_shared<const Sequence>(
         Sequence{Modulus(n, profile.modulus_bits, Secrecy::open), levels, prime_exponents(hash)});
-    return Domain(std::make_shared<const DomainData>(
-        DomainData{profile, hash, std::move(sequence), out.take()}));
+    return Access::around<Domain>(DomainData{profile, hash, std::move(sequence), out.take()});
 }
 
 Domain detail::stand_in_domain(const Profile& profile, PeriodCount periods) {

@@ -9,7 +9,7 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::chrono::seconds save_interval{2};
+constexpr std::chrono::seconds time_between_saves{2};
 
 /// Works from the top level down. On reaching level i, the *spine* is g raised to the primes of all
 /// higher levels. Raising it to those of all lower ones gives w_i, and meanwhile the spine goes on
@@ -78,6 +78,15 @@ private:
 
 }  // namespace
 
+PrimeHash hashed_prime_key(const PublicInteger& n, unsigned levels, unsigned prime_bits) {
+    Writer subject;
+    subject.field("fsig prime key v1").u8(levels).u16(prime_bits);
+    subject.field(public_bytes(limbs_of(n), bytes_for(bit_length_var(limbs_of(n)))));
+    Bytes key(PrimeHash::key_bytes(prime_bits));
+    shake256(key, {subject.view()});
+    return {prime_bits, key};
+}
+
 Numbers hashed_generator(const DomainData& domain) {
     Bytes root(domain.modulus().bytes() + 16);
     shake256(root, {Writer().field("fsig generator v1").field(domain.encoding).view()});
@@ -100,7 +109,7 @@ Numbers blocks_without_trapdoor(const DomainData& domain, LimbView g, const Chec
     ProgressMeter meter(progress, "raising g to each prime", descent.left());
     while (!descent.finished()) {
         const std::uint64_t length = descent.step();
-        if (descent.finished() || std::chrono::steady_clock::now() - saved_at > save_interval)
+        if (descent.finished() || std::chrono::steady_clock::now() - saved_at > time_between_saves)
             save();
         try {
             meter.add(length);

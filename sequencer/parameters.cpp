@@ -1,6 +1,7 @@
 #include "sequencer/parameters.hpp"
 
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/hash.hpp"
 
@@ -12,17 +13,17 @@ namespace {
 
 /// Y = g^(product of all the primes).
 Numbers y_of(const ParametersData& data) {
-    const DomainData& domain = data.domain.data();
+    const DomainData& domain = inside(data.domain);
     Numbers y = domain.modulus().residues(1, Secrecy::open);
     powers(domain.modulus(), y, std::array{data.state.root(0)},
-           limbs_of(domain.hash.search().prime_var(1)));
+           limbs_of(inside(domain.hash).prime_var(1)));
     return y;
 }
 
 }  // namespace
 
 Bytes Parameters::encode() const {
-    const DomainData& domain = data_->domain.data();
+    const DomainData& domain = inside(data_->domain);
     Writer out;
     out.field(domain.encoding).u8(static_cast<std::uint8_t>(data_->origin));
     domain.write_residues(out, data_->g);
@@ -39,11 +40,11 @@ Parameters Parameters::decode(ByteView encoding) {
         fail(Errc::unsupported, "the parameters were made in a way that needs a newer fsig");
     }
     const auto read = [&](std::size_t count, std::string_view what) {
-        Numbers elements = domain.data().read_residues(in, count, Secrecy::open, what);
-        static_cast<void>(domain.data().checked_inverses_var(elements, what));
+        Numbers elements = inside(domain).read_residues(in, count, Secrecy::open, what);
+        static_cast<void>(inside(domain).checked_inverses_var(elements, what));
         return elements;
     };
-    const auto& sequence = domain.data().sequence;
+    const auto& sequence = inside(domain).sequence;
     Numbers g = read(1, "the generator");
     const Numbers y = read(1, "Y");
     SequencerState state(sequence, 1, 1, read(covers_at(sequence->levels, 1).size(), "the state"));
@@ -57,7 +58,7 @@ Parameters Parameters::decode(ByteView encoding) {
                  slot / 2 + 1);
     }
     if (!equal(y_of(data)[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
-    return Parameters(std::make_shared<const ParametersData>(std::move(data)));
+    return Access::around<Parameters>(std::move(data));
 }
 
 Digest Parameters::fingerprint() const {
@@ -73,7 +74,7 @@ Origin Parameters::origin() const noexcept {
 }
 
 Bytes Parameters::generator() const {
-    return public_bytes(data_->g[0], domain().data().modulus().bytes());
+    return public_bytes(data_->g[0], inside(domain()).modulus().bytes());
 }
 
 }  // namespace fsig

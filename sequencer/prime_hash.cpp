@@ -27,7 +27,7 @@ PrimeHash::PrimeHash(unsigned prime_bits, ByteView key) {
         fail(Errc::invalid_argument, "the prime hash's key has {} bytes, not {}", key.size(),
              wanted);
     }
-    search_ = std::make_shared<const PrimeSearch>(prime_bits, key);
+    data_ = std::make_shared<const PrimeSearch>(prime_bits, key);
 }
 
 PrimeHash PrimeHash::random(unsigned prime_bits) {
@@ -37,11 +37,11 @@ PrimeHash PrimeHash::random(unsigned prime_bits) {
 }
 
 unsigned PrimeHash::prime_bits() const noexcept {
-    return search_->bits();
+    return data_->bits();
 }
 
 ByteView PrimeHash::key() const noexcept {
-    return search_->key();
+    return data_->key();
 }
 
 Bytes PrimeHash::prime(std::uint64_t index) const {
@@ -49,7 +49,7 @@ Bytes PrimeHash::prime(std::uint64_t index) const {
 }
 
 std::vector<Bytes> PrimeHash::primes(std::span<const std::uint64_t> indices) const {
-    const Numbers found = search_->primes_var(indices);
+    const Numbers found = data_->primes_var(indices);
     std::vector<Bytes> primes(found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
         primes[i] = public_bytes(found[i], bytes_for(prime_bits()));

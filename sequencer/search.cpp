@@ -8,9 +8,11 @@
 #include "sequencer/chunks.hpp"
 #include "sequencer/layout.hpp"
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/fail.hpp"
 #include "src/parallel.hpp"
 #include "src/random.hpp"
+#include "src/scrub.hpp"
 #include "src/signals.hpp"
 
 namespace fsig {
@@ -26,7 +28,7 @@ constexpr std::size_t max_waiting_chunks = 64;
 void search_into(std::span<std::uint32_t> out, const PrimeHash& hash, std::uint64_t first) {
     std::vector<std::uint64_t> indices(out.size());
     std::iota(indices.begin(), indices.end(), first);
-    std::ranges::transform(hash.search().find_var(indices), out.begin(), &CandidateId::attempt);
+    std::ranges::transform(inside(hash).find_var(indices), out.begin(), &CandidateId::attempt);
 }
 
 class Search final : public SearchJob {
@@ -44,6 +46,7 @@ public:
         if (searcher.run) {
             const DeferSignals it_takes_no_signals;
             searching_ = true;
+            scrub();  // A new thread starts with our vector registers.
             outside = std::jthread([&] {
                 try {
                     searcher.run(*this);
@@ -69,6 +72,7 @@ public:
         meter.add(0);
     }
 
+    [[nodiscard]] bool caught_wrong() const { return caught_wrong_; }
     [[nodiscard]] const PrimeHash& hash() const override { return hash_; }
     [[nodiscard]] bool abandoned() const override { return abandoned_; }
 
@@ -167,11 +171,14 @@ private:
 
     /// One answer is checked against GMP, which catches a searcher that is broken but not a single
     /// wrong result.
-    void accept(IndexRange chunk, const Attempts& attempts) const {
+    void accept(IndexRange chunk, const Attempts& attempts) {
         const std::uint32_t sample = random_below(static_cast<std::uint32_t>(chunk.count));
-        if (hash_.search().find_with_gmp_var(chunk.first + sample).attempt != attempts[sample])
-            fail(Errc::internal, "the search found the wrong prime for index {}",
+        if (inside(hash_).find_with_gmp_var(chunk.first + sample).attempt != attempts[sample]) {
+            caught_wrong_ = true;
+            fail(Errc::internal,
+                 "the search found the wrong prime for index {}, so none of its work is kept",
                  chunk.first + sample);
+        }
         if (checkpoint_ != nullptr) checkpoint_->store(chunk, attempts);
         fold(chunk, attempts);
     }
@@ -181,7 +188,7 @@ private:
         for (std::size_t at = 0; at < chunk.count; at += ids.size()) {
             for (std::size_t i = 0; i < ids.size(); ++i)
                 ids[i] = {chunk.first + at + i, attempts[at + i]};
-            absorb_(level_of(chunk.first), hash_.search().values(ids));
+            absorb_(level_of(chunk.first), inside(hash_).values(ids));
         }
     }
 
@@ -196,6 +203,7 @@ private:
     std::uint64_t next_ = 1;
     std::set<std::uint64_t> taken_;  // and not yet answered
     std::deque<std::pair<IndexRange, Attempts>> waiting_;
+    std::atomic<bool> caught_wrong_{false};
     std::atomic<bool> searching_{false};
     std::atomic<bool> abandoned_{false};
 };
@@ -215,7 +223,16 @@ Attempts search(const PrimeHash& hash, IndexRange range) {
 void detail::search_all(const PrimeHash& hash, unsigned levels, const Checkpoint* checkpoint,
                         const Searcher& searcher, const Progress& progress, std::string_view stage,
                         const Absorb& absorb) {
-    Search(hash, levels, checkpoint, absorb).run(searcher, progress, stage);
+    Search job(hash, levels, checkpoint, absorb);
+    try {
+        job.run(searcher, progress, stage);
+    } catch (...) {
+        // A searcher that is wrong now and then has had many chunks pass before one was caught.
+        if (job.caught_wrong() && checkpoint != nullptr) {
+            for (const std::uint64_t first : checkpoint->chunks()) checkpoint->discard({first});
+        }
+        throw;
+    }
 }
 
 }  // namespace fsig

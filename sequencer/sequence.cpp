@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/parallel.hpp"
 
@@ -104,7 +105,7 @@ private:
 
 Exponents prime_exponents(const PrimeHash& hash) {
     return [hash](std::span<const std::uint64_t> indices) {
-        const Numbers primes = hash.search().primes_var(indices);
+        const Numbers primes = inside(hash).primes_var(indices);
         std::vector<PublicInteger> exponents;
         exponents.reserve(primes.size());
         for (const LimbView prime : primes.views()) exponents.push_back(integer_from_var(prime));

@@ -5,6 +5,7 @@
 #include "sequencer/no_trapdoor.hpp"
 #include "sequencer/parameters.hpp"
 #include "sequencer/search.hpp"
+#include "src/access.hpp"
 #include "src/arith/safe_primes.hpp"
 #include "src/scrub.hpp"
 
@@ -22,20 +23,28 @@ struct Setup {
 
     [[nodiscard]] Parameters with_trapdoor() const {
         const ScrubOnExit scrub;
+        std::optional<Checkpoint> second;
+        if (options.double_check && checkpoint != nullptr)
+            second.emplace(*options.checkpoint / "second", hash.prime_bits(), levels, hash);
         Fold fold = new_fold();
         search_into(fold, checkpoint, "hashing periods to primes");
-        if (options.double_check) double_check(fold);
         const Domain domain = make_domain(options.profile, levels, fold.modulus().value(), hash);
         Numbers g = fold.random_generator();
         const Numbers blocks = fold.blocks(g[0]);
+        if (options.double_check) {
+            const Numbers again = search_again(fold, second ? &*second : nullptr, g[0]);
+            if (!std::ranges::equal(blocks.views(), again.views(), equal))
+                fail(Errc::unsound,
+                     "the two folds disagree, so one has gone wrong; run the setup again");
+        }
         return finish(domain, std::move(g), blocks, Origin::own_modulus);
     }
 
     [[nodiscard]] Parameters on_modulus(const PublicInteger& n) const {
         const Domain domain = make_domain(options.profile, levels, limbs_of(n), hash);
-        Numbers g = hashed_generator(domain.data());
+        Numbers g = hashed_generator(inside(domain));
         const Numbers blocks =
-            blocks_without_trapdoor(domain.data(), g[0], checkpoint, options.progress);
+            blocks_without_trapdoor(inside(domain), g[0], checkpoint, options.progress);
         return finish(domain, std::move(g), blocks, Origin::given_modulus);
     }
 
@@ -51,30 +60,28 @@ private:
                    [&](unsigned level, const Numbers& primes) { fold.absorb(level, primes); });
     }
 
-    void double_check(const Fold& first) const {
-        std::optional<Checkpoint> own;
-        if (checkpoint != nullptr)
-            own.emplace(*options.checkpoint / "second", hash.prime_bits(), levels, hash);
+    /// The blocks of a second search and fold. `own` is its checkpoint, or null.
+    [[nodiscard]] Numbers search_again(const Fold& first, const Checkpoint* own, LimbView g) const {
         Fold second = first.afresh();
-        search_into(second, own ? &*own : nullptr, "checking every prime");
+        search_into(second, own, "checking every prime");
         const auto level = first.first_difference(second);
-        if (!level) return;
-        for (std::uint64_t at = indices_for(*level - 1) + 1; own && level_of(at) == level;
-             at += chunk_at(at).count) {
+        if (!level) return second.blocks(g);
+        for (std::uint64_t at = indices_for(*level - 1) + 1;
+             own != nullptr && at <= indices_for(levels); at += chunk_at(at).count) {
             if (own->load(chunk_at(at)) == checkpoint->load(chunk_at(at))) continue;
             own->discard(chunk_at(at));
             checkpoint->discard(chunk_at(at));
         }
         fail(Errc::unsound,
              "the two searches disagree in level {}, so one has gone wrong; run the setup again{}",
-             *level, own ? ", which redoes just the chunks that differed" : "");
+             *level, own != nullptr ? ", which redoes just the chunks that differed" : "");
     }
 
     static Parameters finish(const Domain& domain, Numbers g, const Numbers& blocks,
                              Origin origin) {
-        auto state = SequencerState::from_blocks(domain.data().sequence, blocks, 1);
-        return Parameters(std::make_shared<const ParametersData>(
-            ParametersData{domain, std::move(g), std::move(state), origin}));
+        auto state = SequencerState::from_blocks(inside(domain).sequence, blocks, 1);
+        return Access::around<Parameters>(
+            ParametersData{domain, std::move(g), std::move(state), origin});
     }
 };
 
@@ -82,8 +89,7 @@ PublicInteger given_modulus(const SetupOptions& options) {
     if (options.searcher.run || options.double_check) {
         fail(Errc::invalid_argument,
              "on a given modulus the search is a small part of the work, so it takes no other "
-             "searcher "
-             "and no second search; an audit checks the result");
+             "searcher and no second search; an audit checks the result");
     }
     PublicInteger n = integer_from_var(ByteView(*options.modulus));
     if (const std::size_t bits = bit_length_var(limbs_of(n)); bits != options.profile.modulus_bits)
@@ -109,9 +115,12 @@ Parameters Parameters::generate(const SetupOptions& options) {
     }
     const auto levels = static_cast<unsigned>(std::popcount(periods.value));
     std::optional<Checkpoint> checkpoint;
-    if (options.checkpoint) checkpoint.emplace(*options.checkpoint, profile.prime_bits, levels);
+    std::optional<PrimeHash> hash;
+    if (n) hash = hashed_prime_key(*n, levels, profile.prime_bits);
+    if (options.checkpoint)
+        hash = checkpoint.emplace(*options.checkpoint, profile.prime_bits, levels, hash).hash();
     const Setup setup{options, levels, checkpoint ? &*checkpoint : nullptr,
-                      checkpoint ? checkpoint->hash() : PrimeHash::random(profile.prime_bits)};
+                      hash ? *hash : PrimeHash::random(profile.prime_bits)};
     return n ? setup.on_modulus(*n) : setup.with_trapdoor();
 }
 

@@ -20,6 +20,8 @@ using namespace detail;
 
 namespace {
 
+constexpr int max_json_depth = 16;
+
 struct Role {
     std::string_view type;  // but for the depth at its end
     std::string_view description;
@@ -39,7 +41,12 @@ struct Envelope {
 };
 
 unsigned depth_in(const std::string& redacted, const Role& role) {
-    const auto json = nlohmann::json::parse(redacted, nullptr, false);
+    const auto shallow = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+        if (depth > max_json_depth)
+            fail(Errc::too_large, "its JSON is nested more than {} deep", max_json_depth);
+        return true;
+    };
+    const auto json = nlohmann::json::parse(redacted, shallow, false);
     if (!json.is_object() || !json.contains("type") || !json["type"].is_string() ||
         !json.contains("cborHex") || json["cborHex"] != nlohmann::json("")) {
         fail(Errc::malformed,
@@ -116,8 +123,7 @@ SecretKey read_signing_key(const Path& path, Form form, const Progress& progress
             const auto fitting = static_cast<unsigned>(key.size() / 96);
             fail(Errc::malformed,
                  "its type and its length disagree: the type says 2^{} periods, which take {} "
-                 "bytes, "
-                 "but the key has {}{}",
+                 "bytes, but the key has {}{}",
                  depth, kes_secret_bytes(depth), key.size(),
                  key.size() == kes_secret_bytes(fitting)
                      ? fmt::format(", the length for 2^{}", fitting)

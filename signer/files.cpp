@@ -59,7 +59,7 @@ AnyFile parse(std::string_view text, Kind expected) {
     return decode(SecretBuffer::copy_of(bytes_of(text)), expected);
 }
 
-AnyFile read(const Path& path, std::optional<Kind> expected) {
+AnyFile read_as(const Path& path, std::optional<Kind> expected) {
     const ScrubOnExit scrub;
     for (int attempts_left = 100;; --attempts_left) {
         File file = File::for_reading(path);
@@ -120,27 +120,27 @@ LogCheckpoint parse_log_checkpoint(std::string_view text) {
 }
 
 Parameters read_parameters(const Path& path) {
-    return std::get<Parameters>(read(path, Kind::parameters));
+    return std::get<Parameters>(read_as(path, Kind::parameters));
 }
 
 PublicKey read_public_key(const Path& path) {
-    return std::get<PublicKey>(read(path, Kind::public_key));
+    return std::get<PublicKey>(read_as(path, Kind::public_key));
 }
 
 Signature read_signature(const Path& path) {
-    return std::get<Signature>(read(path, Kind::signature));
+    return std::get<Signature>(read_as(path, Kind::signature));
 }
 
 Revocation read_revocation(const Path& path) {
-    return std::get<Revocation>(read(path, Kind::revocation));
+    return std::get<Revocation>(read_as(path, Kind::revocation));
 }
 
 LogCheckpoint read_log_checkpoint(const Path& path) {
-    return std::get<LogCheckpoint>(read(path, Kind::log_checkpoint));
+    return std::get<LogCheckpoint>(read_as(path, Kind::log_checkpoint));
 }
 
 SecretKeyInfo read_secret_key_info(const Path& path) {
-    return std::get<SecretKeyInfo>(read(path, Kind::secret_key));
+    return std::get<SecretKeyInfo>(read_as(path, Kind::secret_key));
 }
 
 AnyFile read_any(const Path& path) {
@@ -148,7 +148,7 @@ AnyFile read_any(const Path& path) {
     if (holds_seals(path)) {
         if (const auto key = key_of_seals(File(path, O_RDONLY))) return SealsInfo{*key};
     }
-    return read(path, std::nullopt);
+    return read_as(path, std::nullopt);
 }
 
 }  // namespace fsig

@@ -3,6 +3,7 @@
 #include "fsig/scheme_name.hpp"
 #include "signer/armor.hpp"
 #include "signer/outputs.hpp"
+#include "src/access.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/signals.hpp"
@@ -68,12 +69,14 @@ void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     }
     if (const auto& stretching = header.stretching) {
         if (!options.passphrase) fail(Errc::wrong_passphrase, "the key needs its passphrase");
-        stretched_ = options.passphrase->stretched(stretching->cost, stretching->salt);
+        stretched_ = Access::stretched(*options.passphrase, stretching->cost, stretching->salt);
     }
     const SecretBuffer secret = stored.secret({stretched_.view(), value.secret.view()});
     // Only now is it known that the key file, which is durable, really is under this value.
     if (ratchet_) ratchet_->settle(value);
-    key_ = load(header, secret.view());
+    const KeyBody body = KeyBody::decode(header, secret.view());
+    key_ = load(header, body.raw);
+    last_seal_ = SecretBuffer::copy_of(body.last_seal);
 }
 
 SecretKey& HeldKey::key() {
@@ -92,10 +95,9 @@ void HeldKey::save() {
     if (key_->period() != header_->period) commit(*header_, stretched_.view());
 }
 
-void HeldKey::save_with_seal(Bytes seal) {
-    KeyHeader header = *header_;
-    header.last_seal = std::move(seal);
-    commit(std::move(header), stretched_.view());
+void HeldKey::save_with_seal(SecretBuffer seal) {
+    last_seal_ = std::move(seal);
+    commit(*header_, stretched_.view());
 }
 
 void HeldKey::save_under(const std::optional<Passphrase>& passphrase) {
@@ -105,7 +107,7 @@ void HeldKey::save_under(const std::optional<Passphrase>& passphrase) {
     SecretBuffer stretched;
     if (passphrase) {
         const Stretching& stretching = header.stretching.emplace(Stretching::choose(*passphrase));
-        stretched = passphrase->stretched(stretching.cost, stretching.salt);
+        stretched = Access::stretched(*passphrase, stretching.cost, stretching.salt);
     }
     commit(std::move(header), stretched.view());
     stretched_ = std::move(stretched);
@@ -122,11 +124,12 @@ void HeldKey::commit(KeyHeader header, ByteView stretched) {
         next = ratchet_->value_at(header.ratchet->position).next();
         header.ratchet->position = next.position;
     }
-    file_.replace(
-        in_file(path_, [&] {
-            key_->check();
-            return secret_key_text(header, key_->save().view(), {stretched, next.secret.view()});
-        }).view());
+    file_.replace(in_file(path_, [&] {
+                      key_->check();
+                      const SecretBuffer body =
+                          KeyBody{key_->save().view(), last_seal_.view()}.encode(header);
+                      return secret_key_text(header, body.view(), {stretched, next.secret.view()});
+                  }).view());
     try {
         if (ratchet_) ratchet_->settle(next);
     } catch (const Error& error) {
@@ -137,7 +140,6 @@ void HeldKey::commit(KeyHeader header, ByteView stretched) {
     header_->period = header.period;
     header_->stretching = header.stretching;
     header_->ratchet = std::move(header.ratchet);
-    header_->last_seal = std::move(header.last_seal);
     unfinished_ = false;
 }
 

@@ -18,12 +18,13 @@ public:
     [[nodiscard]] const Path& path() const { return path_; }
     /// As last saved.
     [[nodiscard]] const KeyHeader& header() const { return *header_; }
+    [[nodiscard]] ByteView last_seal() const { return last_seal_.view(); }
     /// Errors: `storage`, `key_in_use`.
     [[nodiscard]] SecretKey& key();
 
     /// Does nothing unless the key has moved.
     void save();
-    void save_with_seal(Bytes seal);
+    void save_with_seal(SecretBuffer seal);
     void save_under(const std::optional<Passphrase>& passphrase);
 
 private:
@@ -37,6 +38,7 @@ private:
     SecretBuffer stretched_;
     std::optional<Ratchet> ratchet_;
     std::optional<SecretKey> key_;
+    SecretBuffer last_seal_;
     bool unfinished_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include "signer/key_file.hpp"
 #include "signer/outputs.hpp"
 #include "signer/secret_key_format.hpp"
+#include "src/access.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/staged_file.hpp"
@@ -52,7 +53,7 @@ KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& para
     if (settings.passphrase) header.stretching = Stretching::choose(*settings.passphrase);
     if (settings.log && key.period() != Period{0})
         fail(Errc::invalid_argument, "a key for a log must start in period 0");
-    if (settings.log) header.last_seal.emplace();
+    header.log = settings.log;
     return header;
 }
 
@@ -116,7 +117,7 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     const PublicKey& public_key = header.public_key;
     SecretBuffer stretched;
     if (const auto& s = header.stretching)
-        stretched = settings.passphrase->stretched(s->cost, s->salt);
+        stretched = Access::stretched(*settings.passphrase, s->cost, s->salt);
     Ratchet::Value value;
     if (settings.ratchet) {
         value = Ratchet::Value::first();
@@ -126,7 +127,8 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
         const SecretBuffer secret = key.save();
         // As it will be read, which also shows that these are the key's parameters.
         SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();
-        return secret_key_text(header, secret.view(), {stretched.view(), value.secret.view()});
+        return secret_key_text(header, KeyBody{secret.view()}.encode(header).view(),
+                               {stretched.view(), value.secret.view()});
     });
 
     KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);

@@ -16,27 +16,27 @@ namespace {
 using Position = Ratchet::Position;
 using Value = Ratchet::Value;
 
-constexpr std::string_view first_line = "FSIG RATCHET V1\n";
+constexpr std::string_view ratchet_line = "FSIG RATCHET V1\n";
 /// The header and the two slots each have one, so no write touches another's sector.
-constexpr std::size_t block_bytes = 4096;
-constexpr std::size_t value_bytes = 32;
+constexpr std::size_t sector_bytes = 4096;
+constexpr std::size_t ratchet_value_bytes = 32;
 
 std::size_t slot_offset(std::uint64_t counter) {
-    return (1 + counter % 2) * block_bytes;
+    return (1 + counter % 2) * sector_bytes;
 }
 
 SecretBuffer slot_of(const Digest& key, const Value& value) {
     SecretWriter out;
     out.u64(value.position.counter).bytes(value.position.salt).bytes(value.secret.view());
     SecretBuffer checksum(16);
-    blake2b(checksum.span(), {bytes_of(first_line), key, out.view()});
+    blake2b(checksum.span(), {bytes_of(ratchet_line), key, out.view()});
     SecretBuffer slot = out.bytes(checksum.view()).take();
-    slot.resize(block_bytes);
+    slot.resize(sector_bytes);
     return slot;
 }
 
 Value step(const Value& value, const Position& to) {
-    Value next{to, SecretBuffer(value_bytes)};
+    Value next{to, SecretBuffer(ratchet_value_bytes)};
     kdf(next.secret.span(), "fsig ratchet step v1",
         {value.secret.view(), Writer().u64(to.counter).bytes(to.salt).view()});
     return next;
@@ -50,21 +50,21 @@ struct Parsed {
 
 Parsed parse(ByteView contents) {
     if (!text_of(contents).starts_with(ratchet_mark)) fail(Errc::malformed, "not a ratchet file");
-    if (!text_of(contents).starts_with(first_line))
+    if (!text_of(contents).starts_with(ratchet_line))
         fail(Errc::unsupported, "this version of ratchet file needs a newer fsig");
-    if (contents.size() != 3 * block_bytes) {
+    if (contents.size() != 3 * sector_bytes) {
         fail(Errc::malformed, "the ratchet file is damaged: it has {} bytes, not {}",
-             contents.size(), 3 * block_bytes);
+             contents.size(), 3 * sector_bytes);
     }
-    const auto key = Reader(contents.subspan(first_line.size())).array<sizeof(Digest)>("the key");
+    const auto key = Reader(contents.subspan(ratchet_line.size())).array<sizeof(Digest)>("the key");
     std::optional<Value> latest;
     unsigned whole = 0;
     for (const std::size_t offset : {slot_offset(0), slot_offset(1)}) {
-        Reader in(contents.subspan(offset, block_bytes));
+        Reader in(contents.subspan(offset, sector_bytes));
         Value value{{in.u64("a slot"), in.array<16>("a slot")},
-                    SecretBuffer::copy_of(in.bytes(value_bytes, "a slot"))};
+                    SecretBuffer::copy_of(in.bytes(ratchet_value_bytes, "a slot"))};
         if (slot_offset(value.position.counter) != offset ||
-            sodium_memcmp(slot_of(key, value).data(), &contents[offset], block_bytes) != 0) {
+            sodium_memcmp(slot_of(key, value).data(), &contents[offset], sector_bytes) != 0) {
             continue;
         }
         ++whole;
@@ -87,7 +87,7 @@ File open_ratchet(const Path& path) try {
 }  // namespace
 
 Value Value::first() {
-    Value value{{}, random_secret(value_bytes)};
+    Value value{{}, random_secret(ratchet_value_bytes)};
     fill_random(value.position.salt);
     return value;
 }
@@ -99,8 +99,8 @@ Value Value::next() const {
 }
 
 SecretBuffer Ratchet::contents(const Digest& key, const Value& value) {
-    SecretBuffer all = SecretWriter().bytes(bytes_of(first_line)).bytes(key).take();
-    all.resize(3 * block_bytes);
+    SecretBuffer all = SecretWriter().bytes(bytes_of(ratchet_line)).bytes(key).take();
+    all.resize(3 * sector_bytes);
     std::ranges::copy(slot_of(key, value).view(), all.data() + slot_offset(value.position.counter));
     return all;
 }
@@ -113,7 +113,7 @@ std::optional<RatchetInfo> Ratchet::describe(ByteView contents) {
 
 bool Ratchet::serves(const Path& path, const Digest& key) try {
     return holds_ratchet(path) &&
-           parse(File(path, O_RDONLY).read_to_end(3 * block_bytes).view()).key == key;
+           parse(File(path, O_RDONLY).read_to_end(3 * sector_bytes).view()).key == key;
 } catch (const Error&) {
     return false;
 }
@@ -163,7 +163,7 @@ void Ratchet::settle(const Value& value) {
         file_.write_at(slot_offset(value.position.counter), slot_of(key_, value).view());
         file_.sync();
     }
-    file_.write_at(slot_offset(value.position.counter + 1), Bytes(block_bytes));
+    file_.write_at(slot_offset(value.position.counter + 1), Bytes(sector_bytes));
     file_.sync();
     latest_ = {value.position, SecretBuffer::copy_of(value.secret.view())};
     both_whole_ = false;

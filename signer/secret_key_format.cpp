@@ -36,7 +36,7 @@ Bytes encode(const KeyHeader& header) {
     if (const auto& r = header.ratchet)
         ratchet.u64(r->position.counter).bytes(r->position.salt).field(r->path.native());
     Writer log;
-    if (header.last_seal) log.field(*header.last_seal);
+    if (header.log) log.u8(1);
 
     Writer out;
     out.field(header.public_key.encoding()).u64(header.period.value);
@@ -68,16 +68,16 @@ RatchetLink read_ratchet(Reader& in, std::string_view what) {
     return {path, position};
 }
 
-Bytes read_last_seal(Reader& in, std::string_view what) {
-    const ByteView seal = in.field(what);
-    return {seal.begin(), seal.end()};
+bool read_use(Reader& in, std::string_view what) {
+    if (in.u8(what) != 1) fail(Errc::unsupported, "a key for an unknown use needs a newer fsig");
+    return true;
 }
 
 KeyHeader read_header(Reader& in) {
     KeyHeader header{PublicKey::decode(in.field("the public key")), Period{in.u64("the period")},
                      optional_field(in, "the passphrase's cost", read_stretching),
                      optional_field(in, "the ratchet's place", read_ratchet),
-                     optional_field(in, "the last seal", read_last_seal)};
+                     optional_field(in, "the key's use", read_use).has_value()};
     const PublicKey& key = header.public_key;
     if (const PeriodCount periods = key.scheme()->periods(); header.period > periods.end()) {
         fail(Errc::malformed, "the key is in period {}, but has only {}", header.period.value,
@@ -103,7 +103,19 @@ Stretching Stretching::choose(const Passphrase& passphrase) {
 
 SecretKeyInfo KeyHeader::info() const {
     return {public_key, period, stretching.has_value(),
-            ratchet ? std::optional(ratchet->path) : std::nullopt, last_seal.has_value()};
+            ratchet ? std::optional(ratchet->path) : std::nullopt, log};
+}
+
+SecretBuffer KeyBody::encode(const KeyHeader& header) const {
+    SecretWriter out;
+    if (header.log) out.field(last_seal);
+    return out.bytes(raw).take();
+}
+
+KeyBody KeyBody::decode(const KeyHeader& header, ByteView secret) {
+    if (!header.log) return {secret};
+    const ByteView seal = Reader(secret).field("the last seal");
+    return {secret.subspan(4 + seal.size()), seal};
 }
 
 SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret, const Locks& locks) {

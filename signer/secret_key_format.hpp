@@ -28,8 +28,7 @@ struct KeyHeader {
     Period period{};
     std::optional<Stretching> stretching{};
     std::optional<RatchetLink> ratchet{};
-    /// Only a key for a sealed log has this: its last seal, which is empty in period 0.
-    std::optional<Bytes> last_seal{};
+    bool log = false;
     std::optional<Parameters> embedded{};  ///< for a key that will make more HW keys
 
     [[nodiscard]] SecretKeyInfo info() const;
@@ -41,7 +40,19 @@ struct Locks {
     ByteView ratchet{};
 };
 
-/// The whole text of a secret key file. Errors: `too_large` if it could not be read back.
+/// The raw scheme's secret and, for a log, the last seal, which is empty in period 0. That is as
+/// secret until the key has moved for good: a crash before then has its period signed again.
+struct KeyBody {
+    ByteView raw;
+    ByteView last_seal{};
+
+    [[nodiscard]] SecretBuffer encode(const KeyHeader& header) const;
+    /// Errors: `malformed`.
+    [[nodiscard]] static KeyBody decode(const KeyHeader& header, ByteView secret);
+};
+
+/// The whole text of a secret key file, around an encoded body. Errors: `too_large` if it could not
+/// be read back.
 [[nodiscard]] SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret,
                                            const Locks& locks = {});
 

@@ -18,7 +18,7 @@ public:
 
     /// A key for a log must spend its periods on seals alone.
     SecretKey& movable_key() {
-        if (header().last_seal) {
+        if (header().log) {
             fail(Errc::wrong_use, "{}: the key is for a sealed log, and only sealing may use it",
                  path().string());
         }

@@ -1,6 +1,6 @@
 // OpenSSL's plain SHA-256 calls are deprecated, but its others set up a context for each hash,
 // which costs more than a short hash does.
-#define OPENSSL_SUPPRESS_DEPRECATED
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include "src/hash.hpp"
 

@@ -38,6 +38,7 @@ if get_option('simd') and host_machine.cpu_family() == 'x86_64'
       cpp_args: flags + ['-mbmi2'],
       include_directories: all_headers,
       gnu_symbol_visibility: 'inlineshidden',
+      override_options: standard,
       pic: true,
     )
   endforeach

@@ -2,6 +2,8 @@
 #include "src/arith/secret_powers.hpp"
 #include "tests/support/integers.hpp"
 
+namespace arithmetic_test {
+
 using namespace test;
 using namespace fsig::detail;
 
@@ -191,3 +193,5 @@ TEST_CASE("each lane can have its own modulus and secret exponent", "[arithmetic
         CHECK(integers_of(results) == expected);
     });
 }
+
+}  // namespace arithmetic_test

@@ -1,5 +1,8 @@
 #include "sequencer/parameters.hpp"
+#include "src/access.hpp"
 #include "tests/support/integers.hpp"
+
+namespace audit_test {
 
 using namespace test;
 using namespace fsig::detail;
@@ -50,13 +53,13 @@ TEST_CASE("an audit names the level of any changed element", "[audit]") {
 
     // A whole level at once, so that the file still reads well.
     for (unsigned level = 1; level <= slots / 2; ++level) {
-        Numbers blocks = good.data().state.blocks();
+        Numbers blocks = inside(good).state.blocks();
         assign_var(blocks[level - 1], n - integer_from_var(blocks[level - 1]));
         Numbers g(1, 8, Secrecy::open);
-        std::ranges::copy(good.data().g[0], g[0].begin());
-        const Parameters changed(std::make_shared<const ParametersData>(
+        std::ranges::copy(inside(good).g[0], g[0].begin());
+        const auto changed = Access::around<Parameters>(
             ParametersData{good.domain(), std::move(g),
-                           SequencerState::from_blocks(good.domain().data().sequence, blocks, 1)}));
+                           SequencerState::from_blocks(inside(good.domain()).sequence, blocks, 1)});
         const Parameters read = Parameters::decode(changed.encode());
         CHECK_ERROR(unsound, fmt::format("level {} is wrong", level), fsig::audit(read));
     }
@@ -76,11 +79,11 @@ TEST_CASE("a bad modulus is refused by a setup and by an audit", "[audit]") {
         const auto bits = static_cast<unsigned>(bit_length_var(limbs_of(bad.first)));
         const fsig::Domain domain =
             make_domain({bits, 64, 63}, 2, limbs_of(bad.first), fsig::PrimeHash::random(64));
-        Numbers g = domain.data().modulus().residues(1, Secrecy::open);
+        Numbers g = inside(domain).modulus().residues(1, Secrecy::open);
         g[0][0] = 4;
-        auto state = SequencerState::program(domain.data().sequence, g, 1, {});
-        const Parameters parameters(std::make_shared<const ParametersData>(
-            ParametersData{domain, std::move(g), std::move(state)}));
+        auto state = SequencerState::program(inside(domain).sequence, g, 1, {});
+        const auto parameters =
+            Access::around<Parameters>(ParametersData{domain, std::move(g), std::move(state)});
         CHECK_ERROR(unsound, bad.second, fsig::audit(parameters));
     }
     for (const Integer& n :
@@ -88,5 +91,15 @@ TEST_CASE("a bad modulus is refused by a setup and by an audit", "[audit]") {
         const Parameters made = Parameters::decode(on_modulus(n).encode());
         CHECK(made.origin() == fsig::Origin::given_modulus);
         CHECK_NOTHROW(fsig::audit(made));
+        CHECK(made.encode() == on_modulus(n).encode());
     }
 }
+
+TEST_CASE("a maker who chose K and g cannot claim a given modulus", "[audit]") {
+    const Parameters made = toy_parameters(6);
+    Bytes encoding = made.encode();
+    encoding[4 + made.domain().encoding().size()] = 1;
+    CHECK_ERROR(unsound, "K and g", fsig::audit(Parameters::decode(encoding)));
+}
+
+}  // namespace audit_test

@@ -5,8 +5,11 @@
 #include "sequencer/chunks.hpp"
 #include "sequencer/no_trapdoor.hpp"
 #include "sequencer/parameters.hpp"
+#include "src/access.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/support.hpp"
+
+namespace checkpoint_test {
 
 using namespace test;
 using namespace fsig::detail;
@@ -138,8 +141,11 @@ TEST_CASE("a checkpoint holds nothing but what follows from K", "[checkpoint]") 
 
 TEST_CASE("a broken searcher is caught at once", "[checkpoint]") {
     Watched setup;
-    setup.spoil = [](IndexRange, fsig::Attempts& attempts) { std::ranges::fill(attempts, 99999); };
+    setup.spoil = [](IndexRange range, fsig::Attempts& attempts) {
+        if (range.first == 255) std::ranges::fill(attempts, 99999);
+    };
     CHECK_ERROR(internal, "wrong prime", setup.run());
+    CHECK(!fs::exists(setup.chunk(1)));
     setup.spoil = [](IndexRange, fsig::Attempts& attempts) { attempts.pop_back(); };
     CHECK_ERROR(internal, "not asked for", setup.run());
     setup.spoil = [](IndexRange, fsig::Attempts&) { throw std::range_error(""); };
@@ -166,21 +172,23 @@ TEST_CASE("one wrong prime is caught by the audit and by a second search", "[che
 
 TEST_CASE("with no trapdoor, and stopped at every step, the state is the same", "[checkpoint]") {
     const Parameters made = toy_parameters(GENERATE(2U, 6U, 30U, 2046U));
-    const DomainData& domain = made.domain().data();
+    const DomainData& domain = inside(made.domain());
     const Folder folder;
     const Checkpoint checkpoint(folder / "work", 128, domain.sequence->levels, domain.hash);
     std::optional<Numbers> blocks;
     while (!blocks) {
         try {
-            blocks = blocks_without_trapdoor(domain, made.data().g[0], &checkpoint,
+            blocks = blocks_without_trapdoor(domain, inside(made).g[0], &checkpoint,
                                              [](const auto&) { throw std::range_error(""); });
         } catch (const std::range_error&) {
             REQUIRE(checkpoint.load_powers());
         }
     }
     const auto state = SequencerState::from_blocks(domain.sequence, *blocks, 1);
-    CHECK(std::ranges::equal(state.values().views(), made.data().state.values().views(), equal));
+    CHECK(std::ranges::equal(state.values().views(), inside(made).state.values().views(), equal));
     if (domain.sequence->levels == 1) return;
     CHECK_ERROR(malformed, "another modulus",
                 blocks_without_trapdoor(domain, hashed_generator(domain)[0], &checkpoint, {}));
 }
+
+}  // namespace checkpoint_test

@@ -1,5 +1,7 @@
 #include "tests/support/key.hpp"
 
+namespace clock_test {
+
 using namespace test;
 using namespace std::chrono_literals;
 using fsig::parse_duration;
@@ -144,3 +146,5 @@ TEST_CASE("a verifier rounds a time down, and distrusts the future", "[clock]") 
                 fsig::Verifier(StoredKey("ed25519").public_key, {.before = start}));
     CHECK_ERROR(invalid_argument, "signs once in a period", ClockKey("frog", 1h));
 }
+
+}  // namespace clock_test

@@ -6,6 +6,8 @@
 #include "tests/support/probe.hpp"
 #include "tests/support/support.hpp"
 
+namespace compositions_test {
+
 using namespace test;
 using fsig::make_scheme;
 using fsig::RawVerifier;
@@ -183,3 +185,5 @@ TEST_CASE("a key file jumps without stops that would only add work", "[compositi
     signer.advance_to(Period{1UL << 37});
     CHECK(watch.keygens - before < 2000);
 }
+
+}  // namespace compositions_test

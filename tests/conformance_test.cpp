@@ -4,6 +4,8 @@
 #include "tests/support/nestings.hpp"
 #include "tests/support/probe.hpp"
 
+namespace conformance_test {
+
 using namespace test;
 using fsig::make_scheme;
 
@@ -122,3 +124,5 @@ TEST_CASE("a single-sign key that has signed and failed to move does not sign ag
     key.update();
     CHECK(fsig::RawVerifier(key.scheme(), key.public_key()).verify(Period{1}, {}, key.sign({})));
 }
+
+}  // namespace conformance_test

@@ -8,6 +8,7 @@
 #include "fsig/fsig.hpp"
 #include "sequencer/fold.hpp"
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/arith/safe_primes.hpp"
 #include "src/sodium.hpp"
 
@@ -80,7 +81,7 @@ void check_setup() {
         Fold fold(factors[0], factors[1], 192, levels);
         const PrimeHash hash(128, Bytes(PrimeHash::key_bytes(128)));
         for (unsigned level = 1; level <= levels; ++level)
-            fold.absorb(level, hash.search().primes_var(std::vector<std::uint64_t>(9, level)));
+            fold.absorb(level, inside(hash).primes_var(std::vector<std::uint64_t>(9, level)));
         static_cast<void>(fold.blocks(fold.random_generator()[0]));
     });
     expect(reports == 0 && stayed_marked, "safe primes and the fold");

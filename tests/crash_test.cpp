@@ -6,6 +6,8 @@
 #include "tests/support/disk.hpp"
 #include "tests/support/key.hpp"
 
+namespace crash_test {
+
 using namespace test;
 using fsig::Signer;
 using Fault = FaultyDisk::Fault;
@@ -113,3 +115,5 @@ TEST_CASE("a change of passphrase that is cut off leaves the old one or the new"
         }
     }
 }
+
+}  // namespace crash_test

@@ -17,6 +17,8 @@
 #include "tests/support/key.hpp"
 #include "tests/support/memory_image.hpp"
 
+namespace erasure_test {
+
 using namespace test;
 using namespace fsig::detail;
 using fsig::Signer;
@@ -296,3 +298,5 @@ TEST_CASE("a planted copy is found in each form", "[erasure]") {
                                                            : "it in Montgomery form, digits"));
     });
 }
+
+}  // namespace erasure_test

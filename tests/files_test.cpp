@@ -2,6 +2,8 @@
 #include "src/codec.hpp"
 #include "tests/support/support.hpp"
 
+namespace files_test {
+
 using namespace test;
 using fsig::detail::Kind;
 using fsig::detail::Writer;
@@ -190,3 +192,5 @@ TEST_CASE("files are hashed with SHA-256, across blocks", "[files]") {
           "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
     CHECK_ERROR(storage, "Is a directory", fsig::hash_file(folder / "."));
 }
+
+}  // namespace files_test

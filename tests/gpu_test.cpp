@@ -7,6 +7,8 @@
 #include "src/arith/bpsw.hpp"
 #include "tests/support/integers.hpp"
 
+namespace gpu_test {
+
 using namespace test;
 using namespace gpu;
 
@@ -145,3 +147,5 @@ TEST_CASE("a real GPU finds the CPU's primes", "[cuda]") {
     }
     compare(device, fsig::SearchJob::max_range);
 }
+
+}  // namespace gpu_test

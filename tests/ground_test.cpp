@@ -9,6 +9,8 @@
 #include "src/parallel.hpp"
 #include "tests/support/support.hpp"
 
+namespace ground_test {
+
 using namespace test;
 using namespace fsig::detail;
 using fsig::SecretBuffer;
@@ -150,3 +152,5 @@ TEST_CASE("settings out of range are refused", "[ground]") {
     CHECK_ERROR(unsupported, "portable", fsig::set_backend("abacus"));
     CHECK_ERROR(invalid_argument, "limit", fsig::set_threads(fsig::max_threads + 1));
 }
+
+}  // namespace ground_test

@@ -5,6 +5,8 @@
 
 #include "tests/support/key.hpp"
 
+namespace guards_test {
+
 using namespace test;
 using fsig::Signer;
 namespace detail = fsig::detail;
@@ -188,3 +190,5 @@ TEST_CASE("a forked child can't sign, and neither takes nor keeps the lock", "[g
     kill(sleeper, SIGKILL);
     waitpid(sleeper, nullptr, 0);
 }
+
+}  // namespace guards_test

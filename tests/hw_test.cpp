@@ -7,6 +7,8 @@
 #include "fsig/hazmat.hpp"
 #include "tests/support/support.hpp"
 
+namespace hw_test {
+
 using namespace test;
 using fsig::make_scheme;
 using fsig::RawVerifier;
@@ -444,3 +446,5 @@ TEST_CASE("scheme names, and which choices of k are weak or forgeable", "[hw]") 
     CHECK_ERROR(invalid_argument, "limit", make(std::string(257, 'a')));
     CHECK_ERROR(invalid_argument, "nested", make("a(a(a(a(a(a(a(a(a(a(a(a(a(a(a(a(a"));
 }
+
+}  // namespace hw_test

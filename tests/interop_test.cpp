@@ -8,6 +8,8 @@
 #include "src/codec.hpp"
 #include "tests/support/support.hpp"
 
+namespace interop_test {
+
 using namespace test;
 using fsig::make_scheme;
 using nlohmann::json;
@@ -94,3 +96,5 @@ TEST_CASE("WOTS+ chains are the XMSS reference code's", "[interop]") {
         CHECK(ends.take() == hex(row, "public_key"));
     }
 }
+
+}  // namespace interop_test

@@ -9,6 +9,8 @@
 #include "src/hash.hpp"
 #include "tests/support/support.hpp"
 
+namespace leaves_test {
+
 using namespace test;
 using namespace fsig::detail;
 using fsig::from_hex;
@@ -165,3 +167,5 @@ TEST_CASE("no leaf draws on OpenSSL's generator, or leaves an error in its queue
     REQUIRE(RAND_priv_bytes(&byte, 1) == 1);
     CHECK(draws() != before);
 }
+
+}  // namespace leaves_test

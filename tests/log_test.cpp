@@ -3,7 +3,10 @@
 #include <atomic>
 #include <thread>
 
+#include "signer/log/seal.hpp"
 #include "tests/support/disk.hpp"
+
+namespace log_test {
 
 using namespace test;
 using namespace std::chrono_literals;
@@ -107,9 +110,46 @@ TEST_CASE("a writer notices when its log is cut or moved from under it", "[log]"
     append_and_seal(writer, "one\n");
     GENERATE(true, false) ? write_text(log.path, "")
                           : std::filesystem::rename(log.path, log.folder / "moved");
-    CHECK_ERROR(storage, "by something else", writer.seal());
+    const bool idle = GENERATE(true, false);
+    CHECK_ERROR(storage, "by something else",
+                idle ? writer.seal() : writer.append(fsig::bytes_of("two\n")));
     CHECK_ERROR(storage, "open the log again", writer.seal());
     CHECK(log.key.stored_period() == 2);
+}
+
+TEST_CASE("a seal is as secret as the key that it is stored with", "[log]") {
+    const Folder token;
+    const bool locked = GENERATE(false, true);
+    const SealedLog log(
+        "isum(2,wots-sha256)",
+        {.ratchet = locked ? std::optional(token / "r") : std::nullopt, .log = true});
+    static_cast<void>(log.open());
+    const std::string seals = read_text(log.folder / "log.seals");
+    const std::size_t start = seals.find('\n') + 1;
+    const Bytes raw =
+        fsig::detail::Seal::from_line(seals.substr(start, seals.size() - start - 1)).value().raw;
+    const Bytes payload = payload_of(read_text(log.key.path));
+    CHECK(std::ranges::search(payload, raw).empty() == locked);
+    CHECK(log.open().period() == Period{1});
+}
+
+TEST_CASE("a rotation that stops before the new file's seal is no tampering", "[log]") {
+    const SealedLog log;
+    LogWriter writer = log.open();
+    append_and_seal(writer, "one\n");
+    std::filesystem::permissions(log.path, std::filesystem::perms(0640));
+    writer.rotate();
+    CHECK(std::filesystem::status(log.path).permissions() == std::filesystem::perms(0640));
+    const Path seals = log.folder / "log.seals";
+    if (GENERATE(true, false)) {
+        std::filesystem::remove(seals);
+    } else {
+        std::filesystem::resize_file(seals, read_text(seals).find('\n') + 1);
+    }
+    write_text(log.path, "two\n");
+    const fsig::LogReport report = log.verify({.max_age = 1h});
+    CHECK((report.status == LogStatus::unsealed_tail && report.continues &&
+           report.covered->records == 1));
 }
 
 TEST_CASE("clock steps are reported and break nothing; the last seal's age counts", "[log]") {
@@ -204,3 +244,5 @@ TEST_CASE("a verifier beside a live writer raises no false alarm", "[log]") {
     CHECK(alarms == std::vector<std::string>{});
     CHECK(runs > 1);
 }
+
+}  // namespace log_test

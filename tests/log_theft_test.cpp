@@ -6,6 +6,8 @@
 #include "src/fail.hpp"
 #include "tests/support/log.hpp"
 
+namespace log_theft_test {
+
 using namespace test;
 using fsig::LogStatus;
 using fsig::detail::Seal;
@@ -47,8 +49,10 @@ struct Theft : SealedLog {
     [[nodiscard]] std::string forge(Seal seal) const {
         const Bytes payload = payload_of(read_text(key.path));
         const fsig::PublicKey& open = key.public_key;
-        auto stolen = fsig::SecretKey::load(open.scheme(), open.raw(), stolen_in,
-                                            fsig::detail::StoredKey::decode(payload).stored_secret);
+        const auto file = fsig::detail::StoredKey::decode(payload);
+        auto stolen = fsig::SecretKey::load(
+            open.scheme(), open.raw(), stolen_in,
+            fsig::detail::KeyBody::decode(file.header, file.stored_secret).raw);
         stolen.advance_to(std::max(seal.period, stolen_in));
         seal.raw = stolen.sign(seal.statement(open.fingerprint()));
         return seal.line().substr(0, seal.line().size() - 1);
@@ -124,7 +128,8 @@ TEST_CASE("no seal can be changed, dropped, repeated or moved", "[log_theft]") {
             CHECK(noticed([&](Lines& s) { s[i][50] ^= 1; }) == LogStatus::tampered);
         }
         // With its checksum made good.
-        const Bytes encoding = Seal::from_line(seals[2])->encode();
+        const Seal second = Seal::from_line(seals[2]).value();
+        const Bytes encoding = copy_of(second.encode(second.raw));
         for (std::size_t i = 0; i < encoding.size(); i += i < 112 ? 1 : 13) {
             Bytes changed = encoding;
             changed[i] ^= 1;
@@ -172,8 +177,12 @@ TEST_CASE("a thief can only go on from the theft, which a cutoff rejects", "[log
 TEST_CASE("files can't be dropped, reordered or replaced", "[log_theft]") {
     const Theft log;
     const auto status = [&](const std::vector<Path>& files,
-                            std::vector<fsig::LogCheckpoint> checkpoints = {}) {
-        return log.verify({.checkpoints = std::move(checkpoints), .allow_truncated = true}, files)
+                            std::vector<fsig::LogCheckpoint> checkpoints = {},
+                            std::optional<fsig::LogCheckpoint> after = {}) {
+        return log
+            .verify(
+                {.checkpoints = std::move(checkpoints), .allow_truncated = true, .start = after},
+                files)
             .status;
     };
     CHECK(status({log.path}) == LogStatus::tampered);
@@ -186,9 +195,12 @@ TEST_CASE("files can't be dropped, reordered or replaced", "[log_theft]") {
     const fsig::LogReport old = log.verify({.allow_truncated = true}, {log.old_path});
     fsig::LogCheckpoint start = *old.last_good;
     CHECK(old.continues);
-    CHECK(status({log.path}, {start, log.last}) == LogStatus::intact);
+    CHECK(status({log.path}, {log.last}, start) == LogStatus::intact);
+    CHECK(status(log.files(), {log.last}, start) == LogStatus::intact);
+    // Having been seen does not let the past go.
+    CHECK(status({log.path}, {start, log.last}) == LogStatus::tampered);
     start.seal[0] ^= 1;
-    CHECK(status({log.path}, {start}) == LogStatus::tampered);
+    CHECK(status({log.path}, {}, start) == LogStatus::tampered);
     CHECK(status(log.files(), {start}) == LogStatus::tampered);
 
     // A whole new log under the stolen key, and then one with no seals.
@@ -196,11 +208,15 @@ TEST_CASE("files can't be dropped, reordered or replaced", "[log_theft]") {
     const std::string header = lines_of(seals_path(log.path))[0];
     for (const Period period : {Period{0}, Theft::stolen_in}) {
         write_lines(seals_path(log.path), {header, log.forge({.period = period,
+                                                              .previous = log.last.seal,
                                                               .time = fsig::now(),
                                                               .opens = true,
                                                               .data = fsig::hash_bytes({})})});
+        CHECK(status({log.path}, {log.last}) == LogStatus::tampered);
         CHECK(status({log.path}) == LogStatus::tampered);
     }
     write_lines(seals_path(log.path), {header});
     CHECK(status({log.path}) == LogStatus::tampered);
 }
+
+}  // namespace log_theft_test

@@ -4,6 +4,7 @@ pytest = find_program('pytest', 'pytest-3', required: get_option('tests'))
 areas = [
   'arithmetic',
   'audit',
+  'capi',
   'checkpoint',
   'clock',
   'compositions',
@@ -29,6 +30,11 @@ areas = [
   'stalls',
   'theft',
 ]
+# ThreadSanitizer is for those in which threads share work.
+under_tsan = get_option('b_sanitize') == 'thread'
+if under_tsan
+  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'setup', 'signer']
+endif
 test_sources = files(
   'support/conformance.cpp',
   'support/disk.cpp',
@@ -39,6 +45,9 @@ test_sources = files(
 foreach area : areas
   test_sources += files(area + '_test.cpp')
 endforeach
+
+vectors_argument = '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors')
+subdir('fuzz')
 
 # Other implementations' keys and signatures, under their own licences. They may be absent.
 interop_vectors = meson.project_source_root() / '..' / 'shared' / 'vectors'
@@ -80,7 +89,7 @@ if catch2.found() and ntl.found()
     test_sources,
     cpp_pch: '../pch/tests.hpp',
     cpp_args: [
-      '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors'),
+      vectors_argument,
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
     link_with: optimised_support,
@@ -88,11 +97,11 @@ if catch2.found() and ntl.found()
     link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
     dependencies: [fsig_internal_dep, gpu_dep, paper_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
-    override_options: ['optimization=0'],
+    override_options: ['optimization=0', 'unity=on'],
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
-  foreach area : areas + ['cuda', 'ml_dsa']
+  foreach area : areas + (under_tsan ? [] : ['cuda', 'ml_dsa'])
     test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
   endforeach
   if get_option('b_sanitize') == 'none'
@@ -104,7 +113,7 @@ if catch2.found() and ntl.found()
       timeout: 600,
     )
   endif
-  if system_openssl != ''
+  if system_openssl != '' and not under_tsan
     test(
       'system_openssl',
       unit_tests,
@@ -144,7 +153,7 @@ elif get_option('b_sanitize') == 'none'
   warning('Without Valgrind, the constant-time test is left out')
 endif
 
-if pytest.found()
+if pytest.found() and not under_tsan
   # The command again, on the shared library, to show that the public API is exported.
   shared_command = executable(
     'fsig-shared',
@@ -181,7 +190,7 @@ if pytest.found()
     timeout: 600,
     priority: 1,
   )
-else
+elif not under_tsan
   warning('Without pytest, the command\'s tests are left out')
 endif
 

@@ -7,6 +7,8 @@
 #include "bench/compare/cronin.hpp"
 #include "tests/support/catch.hpp"
 
+namespace metrics_test {
+
 using namespace bench;
 using cronin::Column;
 
@@ -87,3 +89,5 @@ TEST_CASE("ISum over ECDSA suits a chequebook and receipts, and over RSA a CA", 
     CHECK(cheapest(cronin::table_2, m3_star, 5000, 10).name == "ISum RSA");
     CHECK(cheapest(cronin::table_2, m3_star, 100, 5).name == "Prod RSA");
 }
+
+}  // namespace metrics_test

@@ -4,6 +4,8 @@
 #include "schemes/leaves/wots_chains.hpp"
 #include "tests/support/conformance.hpp"
 
+namespace post_quantum_test {
+
 using namespace test;
 using fsig::make_scheme;
 using fsig::RawVerifier;
@@ -114,3 +116,5 @@ TEST_CASE("even beneath SecretKey, a WOTS+ key makes only one signature", "[post
         CHECK_ERROR(key_spent, "only once", scheme->derive(seed, {}).secret->sign(messages, seed));
     }
 }
+
+}  // namespace post_quantum_test

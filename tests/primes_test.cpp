@@ -4,10 +4,13 @@
 
 #include "bench/paper/schemes.hpp"
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/arith/bpsw.hpp"
 #include "src/arith/safe_primes.hpp"
 #include "src/arith/secret_sieve.hpp"
 #include "tests/support/integers.hpp"
+
+namespace primes_test {
 
 using namespace test;
 using namespace fsig::detail;
@@ -190,8 +193,8 @@ TEST_CASE("hash to prime agrees with the transcription and with GMP", "[primes]"
                 const Integer prime = integer_from_var(ByteView(hash.prime(indices[i])));
                 CHECK(prime == integer_from_var(ByteView(expected[i])));
                 CHECK((bits_of(prime) == bits && is_prime(prime)));
-                CHECK(hash.search().find_var({&indices[i], 1})[0].attempt ==
-                      hash.search().find_with_gmp_var(indices[i]).attempt);
+                CHECK(inside(hash).find_var({&indices[i], 1})[0].attempt ==
+                      inside(hash).find_with_gmp_var(indices[i]).attempt);
             }
         });
     }
@@ -208,7 +211,7 @@ TEST_CASE("hash to prime matches the committed vectors", "[primes]") {
                                    fsig::from_hex(row["key"].get<std::string>()));
         const std::uint64_t index = row["index"];
         CHECK(fsig::to_hex(hash.prime(index)) == row["prime"].get<std::string>());
-        CHECK(hash.search().find_var({&index, 1})[0].attempt == row["attempt"].get<unsigned>());
+        CHECK(inside(hash).find_var({&index, 1})[0].attempt == row["attempt"].get<unsigned>());
     }
     CHECK(count == 12);
 }
@@ -243,3 +246,5 @@ TEST_CASE("safe primes are safe, distinct and of full length", "[primes]") {
         }
     });
 }
+
+}  // namespace primes_test

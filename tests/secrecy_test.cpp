@@ -9,6 +9,8 @@
 #include "tests/support/nestings.hpp"
 #include "tests/support/probe.hpp"
 
+namespace secrecy_test {
+
 using namespace test;
 
 namespace {
@@ -126,3 +128,5 @@ TEST_CASE("a key derives no earlier leaf and no spent certifier, and none certif
         check_forward_secrecy(scheme, watch, random);
     }
 }
+
+}  // namespace secrecy_test

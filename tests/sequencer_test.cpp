@@ -5,6 +5,8 @@
 #include "bench/paper/schemes.hpp"
 #include "tests/support/support.hpp"
 
+namespace sequencer_test {
+
 using namespace test;
 using fsig::Sequencer;
 using paper::Elements;
@@ -339,3 +341,5 @@ TEST_CASE("the sequencer names what is wrong with its arguments", "[sequencer]")
     CHECK_ERROR(invalid_argument, "index 2", sequencer.jump_to(2));
     CHECK_ERROR(invalid_argument, "1 exponents", sequencer.shifted(v.views().first(1)));
 }
+
+}  // namespace sequencer_test

@@ -5,6 +5,8 @@
 #include "src/arith/safe_primes.hpp"
 #include "tests/support/integers.hpp"
 
+namespace setup_test {
+
 using namespace test;
 using fsig::Parameters;
 using fsig::PeriodCount;
@@ -206,3 +208,5 @@ TEST_CASE("a setup survives a change of back end", "[setup]") {
               .value == 6);
     fsig::set_backend(fastest);
 }
+
+}  // namespace setup_test

@@ -6,6 +6,8 @@
 #include "tests/support/hooks.hpp"
 #include "tests/support/key.hpp"
 
+namespace signer_test {
+
 using namespace test;
 using fsig::Signer;
 namespace fs = std::filesystem;
@@ -267,3 +269,5 @@ TEST_CASE("whichever sync fails in keygen, the two files stay a pair", "[signer]
           fsig::read_public_key(key.folder / "k.pub").fingerprint());
     CHECK(key.folder.names() == "k.key k.key.lock k.pub");
 }
+
+}  // namespace signer_test

@@ -6,6 +6,8 @@
 #include "tests/support/probe.hpp"
 #include "tests/support/support.hpp"
 
+namespace stalls_test {
+
 using namespace test;
 using fsig::make_scheme;
 using fsig::SecretKey;
@@ -158,3 +160,5 @@ TEST_CASE("jumps skip what they can, and their estimates count the leaf keys", "
             cost(name, from, to);
     }
 }
+
+}  // namespace stalls_test

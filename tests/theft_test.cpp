@@ -2,6 +2,8 @@
 
 #include "tests/support/key.hpp"
 
+namespace theft_test {
+
 using namespace test;
 using fsig::Revocation;
 using fsig::Signer;
@@ -136,3 +138,5 @@ TEST_CASE("a key revokes itself from its own period, whatever the clock", "[thef
     CHECK_NOTHROW(revocation.check(key.public_key));
     CHECK(key.stored_period() == 0);
 }
+
+}  // namespace theft_test

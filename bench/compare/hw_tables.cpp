@@ -7,6 +7,7 @@
 #include "bench/compare/projection.hpp"
 #include "bench/compare/table.hpp"
 #include "sequencer/parameters.hpp"
+#include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"
 
@@ -212,8 +213,8 @@ Table hw_figure_1(const Common& common) {
 
     const fsig::Parameters parameters =
         shaped_parameters(random_oracle[0].profile(), periods_at(0));
-    const Modulus& modulus = parameters.domain().data().modulus();
-    const LimbView g = parameters.data().g[0];
+    const Modulus& modulus = inside(parameters.domain()).modulus();
+    const LimbView g = inside(parameters).g[0];
     Numbers out = modulus.residues(1, Secrecy::secret);
     add("E_2048", 4.700,
         [&] { secret_powers(modulus, out.spans(), std::array{g}, std::array{g}, 2048); });

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sequencer/parameters.hpp"
+#include "src/access.hpp"
 #include "src/random.hpp"
 
 namespace bench {
@@ -49,7 +50,7 @@ fsig::Parameters shaped_parameters(const fsig::Profile& profile, fsig::PeriodCou
     const fsig::Domain domain =
         make_domain(profile, levels, limbs_of(n), fsig::PrimeHash::random(profile.prime_bits));
     const auto units = [&](std::size_t count) {
-        Numbers numbers = domain.data().modulus().residues(count, Secrecy::open);
+        Numbers numbers = inside(domain).modulus().residues(count, Secrecy::open);
         for (const LimbSpan number : numbers.spans()) {
             PublicInteger unit = 0;
             while (gcd(unit, n) != 1) unit = random_integer(profile.modulus_bits) % n;
@@ -57,8 +58,8 @@ fsig::Parameters shaped_parameters(const fsig::Profile& profile, fsig::PeriodCou
         }
         return numbers;
     };
-    return fsig::Parameters(std::make_shared<const ParametersData>(ParametersData{
-        domain, units(1), SequencerState::from_blocks(domain.data().sequence, units(levels), 1)}));
+    return Access::around<fsig::Parameters>(ParametersData{
+        domain, units(1), SequencerState::from_blocks(inside(domain).sequence, units(levels), 1)});
 }
 
 Subject subject_named(const std::string& name, const fsig::Profile& profile,

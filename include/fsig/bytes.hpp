@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 
 namespace fsig {
 

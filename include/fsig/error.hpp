@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 
 namespace fsig {
 

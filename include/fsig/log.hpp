@@ -83,10 +83,12 @@ private:
 struct LogVerifyOptions {
     /// The last seal must be no older.
     std::optional<Duration> max_age{};
-    /// The log must have each of these seals, unless it starts right after it. Without one that it
-    /// starts at or right after, it must start at period 0.
+    /// The log must have each of these seals.
     std::vector<LogCheckpoint> checkpoints{};
     bool allow_truncated = false;
+    /// The last seal of the files that have been retired. The log may start right after it, and
+    /// otherwise must at period 0.
+    std::optional<LogCheckpoint> start{};
     /// The cutoffs and the clock. The namespace is not used.
     VerifyOptions trust{};
     Progress progress{};
@@ -144,7 +146,8 @@ struct LogReport {
     std::optional<Span> past_cutoff{};
 
     std::uint64_t unsealed_bytes = 0;
-    /// The last file was closed by a rotation, so the log goes on in another.
+    /// The last seal closed its file, so the log goes on in one that was not given or has no seal
+    /// yet.
     bool continues = false;
     /// The first `max_events` of each, and how many there are.
     std::vector<Recovery> recoveries{};

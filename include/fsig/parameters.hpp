@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/period.hpp"
 #include "fsig/prime_hash.hpp"
 #include "fsig/progress.hpp"
@@ -16,6 +16,7 @@
 namespace fsig {
 
 namespace detail {
+struct Access;
 struct DomainData;
 struct ParametersData;
 }  // namespace detail
@@ -66,11 +67,10 @@ public:
     /// so it can't vouch for a parameter file.
     [[nodiscard]] Digest fingerprint() const;
 
-    /// For the library's own use.
-    explicit Domain(std::shared_ptr<const detail::DomainData> data) : data_(std::move(data)) {}
-    [[nodiscard]] const detail::DomainData& data() const noexcept { return *data_; }
-
 private:
+    friend struct detail::Access;
+    explicit Domain(std::shared_ptr<const detail::DomainData> data) : data_(std::move(data)) {}
+
     std::shared_ptr<const detail::DomainData> data_;
 };
 
@@ -90,8 +90,7 @@ public:
     /// Warning: whoever learns the factors of N can forge for every key made from the result.
     ///          They exist only in secret memory during this call.
     /// Errors: `invalid_argument`; `weak`; `internal` if the search fails a spot check; `unsound`
-    /// for a
-    ///         bad modulus or a failed double check; `storage` and `malformed` for the checkpoint.
+    /// for a bad modulus or a failed double check; `storage` and `malformed` for the checkpoint.
     [[nodiscard]] static Parameters generate(const SetupOptions& options);
 
     /// Checks all that is cheap to check; for the rest there is `audit`.
@@ -108,12 +107,11 @@ public:
     /// g, big-endian.
     [[nodiscard]] Bytes generator() const;
 
-    /// For the library's own use.
+private:
+    friend struct detail::Access;
     explicit Parameters(std::shared_ptr<const detail::ParametersData> data)
         : data_(std::move(data)) {}
-    [[nodiscard]] const detail::ParametersData& data() const noexcept { return *data_; }
 
-private:
     std::shared_ptr<const detail::ParametersData> data_;
 };
 

@@ -7,6 +7,10 @@
 
 namespace fsig {
 
+namespace detail {
+struct Access;
+}
+
 /// The work that Argon2id spends on each guess. The default is the second of RFC 9106's choices,
 /// in one lane.
 struct FSIG_API PassphraseCost {
@@ -41,11 +45,12 @@ public:
     /// In constant time, for passphrases of one length.
     [[nodiscard]] bool operator==(const Passphrase& other) const;
 
-    /// For the library's own use.
     [[nodiscard]] PassphraseCost cost() const noexcept;
-    [[nodiscard]] SecretBuffer stretched(PassphraseCost cost, ByteView salt) const;
 
 private:
+    friend struct detail::Access;
+    [[nodiscard]] SecretBuffer stretched(PassphraseCost cost, ByteView salt) const;
+
     struct Shared;
     std::shared_ptr<Shared> shared_;
 };

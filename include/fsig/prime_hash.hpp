@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 
 namespace fsig {
 
 namespace detail {
+struct Access;
 class PrimeSearch;
-}
+}  // namespace detail
 
 /// Hohenberger and Waters' hash from indices to primes, H_K (their section 6).
 ///
@@ -39,11 +40,10 @@ public:
     /// The same for many indices, at less cost for each.
     [[nodiscard]] std::vector<Bytes> primes(std::span<const std::uint64_t> indices) const;
 
-    /// For the library's own use.
-    [[nodiscard]] const detail::PrimeSearch& search() const noexcept { return *search_; }
-
 private:
-    std::shared_ptr<const detail::PrimeSearch> search_;
+    friend struct detail::Access;
+
+    std::shared_ptr<const detail::PrimeSearch> data_;
 };
 
 }  // namespace fsig

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 
 /// Settings for the whole process. None changes a result.
 namespace fsig {

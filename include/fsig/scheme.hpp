@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/period.hpp"
 #include "fsig/progress.hpp"
 #include "fsig/secret.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/parameters.hpp"
 #include "fsig/scheme.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 
 namespace fsig {
 

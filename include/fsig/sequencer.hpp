@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/prime_hash.hpp"
 #include "fsig/progress.hpp"
 #include "fsig/secret.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "fsig/bytes.hpp"
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/period.hpp"
 
 namespace fsig {

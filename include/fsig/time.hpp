@@ -7,7 +7,7 @@
 #include <string_view>
 #include <variant>
 
-#include "fsig/export.hpp"
+#include "fsig/export.h"
 #include "fsig/period.hpp"
 
 /// Times of day, and the periods of a key that is bound to the clock.

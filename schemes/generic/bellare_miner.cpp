@@ -95,10 +95,10 @@ private:
     SchemePtr a_;
 };
 
-class Key final : public KeyState {
+class BellareMinerKey final : public KeyState {
 public:
     /// In period 0.
-    Key(const BellareMiner& scheme, ByteView seed, const Progress& progress)
+    BellareMinerKey(const BellareMiner& scheme, ByteView seed, const Progress& progress)
         : scheme_(scheme),
           root_(scheme.derive_public(seed)),
           seeds_(scheme.depth(), seed),
@@ -106,7 +106,7 @@ public:
         descend(Period{0}, progress);
     }
 
-    Key(const BellareMiner& scheme, ByteView root, Period period, Reader& in)
+    BellareMinerKey(const BellareMiner& scheme, ByteView root, Period period, Reader& in)
         : scheme_(scheme),
           root_(root.begin(), root.end()),
           leaf_(scheme.leaf_of(period)),
@@ -187,9 +187,9 @@ private:
     Part part_;
 };
 
-class Verifier final : public VerifierState {
+class BellareMinerVerifier final : public VerifierState {
 public:
-    Verifier(const BellareMiner& scheme, ByteView root)
+    BellareMinerVerifier(const BellareMiner& scheme, ByteView root)
         : scheme_(scheme), root_(root.begin(), root.end()) {
         static_cast<void>(scheme.node().verifier(root));
     }
@@ -218,20 +218,20 @@ private:
 };
 
 Scheme::KeyPair BellareMiner::derive(ByteView seed, const Progress& progress) const {
-    auto key = std::make_unique<Key>(*this, seed, progress);
+    auto key = std::make_unique<BellareMinerKey>(*this, seed, progress);
     return {key->root(), std::move(key)};
 }
 
 std::unique_ptr<KeyState> BellareMiner::load(ByteView public_key, Period period,
                                              ByteView secret) const {
     Reader in(secret);
-    auto key = std::make_unique<Key>(*this, public_key, period, in);
+    auto key = std::make_unique<BellareMinerKey>(*this, public_key, period, in);
     in.finish();
     return key;
 }
 
 std::unique_ptr<VerifierState> BellareMiner::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(*this, public_key);
+    return std::make_unique<BellareMinerVerifier>(*this, public_key);
 }
 
 }  // namespace

@@ -20,10 +20,10 @@ SecretBuffer lower_seed(ByteView epoch_seed) {
     return seed;
 }
 
-class Key final : public KeyState {
+class CertifiedKey final : public KeyState {
 public:
     /// In period 0.
-    Key(const Certified& scheme, Part upper, SeedTree seeds, const Progress& progress)
+    CertifiedKey(const Certified& scheme, Part upper, SeedTree seeds, const Progress& progress)
         : scheme_(scheme),
           public_key_(upper.public_key),
           seeds_(std::move(seeds)),
@@ -31,7 +31,7 @@ public:
         enter({0, Period{0}}, progress);
     }
 
-    Key(const Certified& scheme, ByteView public_key, Certified::Place place, Reader& in)
+    CertifiedKey(const Certified& scheme, ByteView public_key, Certified::Place place, Reader& in)
         : scheme_(scheme),
           public_key_(public_key.begin(), public_key.end()),
           epoch_(place.epoch),
@@ -180,7 +180,7 @@ Scheme::KeyPair Certified::derive(ByteView seed, const Progress& progress) const
     Bytes public_key = upper.public_key;
     SeedTree seeds(seed_depth(*this), halves.seed_of(0, epoch_half).view());
     return {std::move(public_key),
-            std::make_unique<Key>(*this, std::move(upper), std::move(seeds), progress)};
+            std::make_unique<CertifiedKey>(*this, std::move(upper), std::move(seeds), progress)};
 }
 
 Bytes Certified::derive_public(ByteView seed) const {
@@ -190,7 +190,7 @@ Bytes Certified::derive_public(ByteView seed) const {
 std::unique_ptr<KeyState> Certified::load(ByteView public_key, Period period,
                                           ByteView secret) const {
     Reader in(secret);
-    auto key = std::make_unique<Key>(*this, public_key, locate(period), in);
+    auto key = std::make_unique<CertifiedKey>(*this, public_key, locate(period), in);
     in.finish();
     return key;
 }

@@ -34,9 +34,9 @@ private:
     std::array<std::pair<std::uint64_t, std::shared_ptr<const Known>>, 4> slots_;
 };
 
-class Verifier final : public VerifierState {
+class CertifiedVerifier final : public VerifierState {
 public:
-    Verifier(const Certified& scheme, ByteView public_key)
+    CertifiedVerifier(const Certified& scheme, ByteView public_key)
         : scheme_(scheme), upper_(scheme.upper().verifier(public_key)) {}
 
     [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
@@ -132,7 +132,7 @@ std::size_t Certified::signature_bytes(Period period) const {
 }
 
 std::unique_ptr<VerifierState> Certified::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(*this, public_key);
+    return std::make_unique<CertifiedVerifier>(*this, public_key);
 }
 
 }  // namespace fsig::detail

@@ -8,7 +8,7 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::string_view stage = "making leaf keys";
+constexpr std::string_view leaves_stage = "making leaf keys";
 
 /// The public nodes that a key holds at one leaf. Copies share them.
 class Nodes {
@@ -74,7 +74,7 @@ public:
 
         std::uint64_t total = 0;
         for (const auto& [sweep, done] : tasks) total += done - sweep->done();
-        ProgressMeter meter(progress, stage, total);
+        ProgressMeter meter(progress, leaves_stage, total);
         for (const auto& [sweep, done] : tasks) sweep->advance(done, leaves, meter);
         for (unsigned h = 0; h < depth_; ++h) {
             if (const auto& sweep = entered[h / layer_height]) later.rows_[h] = sweep->kept(h);
@@ -97,9 +97,9 @@ private:
     std::vector<std::optional<Sweep>> next_;                        // by layer
 };
 
-class Key final : public KeyState {
+class IteratedSumKey final : public KeyState {
 public:
-    Key(const IteratedSum& scheme, ByteView root, SeedTree seeds, Nodes nodes, Part part)
+    IteratedSumKey(const IteratedSum& scheme, ByteView root, SeedTree seeds, Nodes nodes, Part part)
         : scheme_(scheme),
           root_(root.begin(), root.end()),
           seeds_(std::move(seeds)),
@@ -154,9 +154,9 @@ private:
     Bytes proof_;  // what follows the leaf's signature
 };
 
-class Verifier final : public VerifierState {
+class IteratedSumVerifier final : public VerifierState {
 public:
-    Verifier(const IteratedSum& scheme, ByteView root)
+    IteratedSumVerifier(const IteratedSum& scheme, ByteView root)
         : scheme_(scheme), root_(root.begin(), root.end()) {}
 
     [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
@@ -223,7 +223,7 @@ double IteratedSum::move_seconds(Period from, Period to) const {
 
 void IteratedSum::advance(Sweep& sweep, std::uint64_t done, ByteView seed,
                           const Progress& progress) const {
-    ProgressMeter meter(progress, stage, done - sweep.done());
+    ProgressMeter meter(progress, leaves_stage, done - sweep.done());
     sweep.advance(done, {*leaf_, SeedTree(depth_, seed)}, meter);
 }
 
@@ -232,8 +232,8 @@ Scheme::KeyPair IteratedSum::finish(Sweep sweep, ByteView seed, const Progress& 
     const SeedTree seeds(depth_, seed);
     Part part = Part::derive(*leaf_, seeds.seed_of(0, 0).view(), Period{0}, progress);
     return {{sweep.root().begin(), sweep.root().end()},
-            std::make_unique<Key>(*this, sweep.root(), seeds.after(0), Nodes(depth_, sweep),
-                                  std::move(part))};
+            std::make_unique<IteratedSumKey>(*this, sweep.root(), seeds.after(0),
+                                             Nodes(depth_, sweep), std::move(part))};
 }
 
 Scheme::KeyPair IteratedSum::derive(ByteView seed, const Progress& progress) const {
@@ -254,12 +254,12 @@ std::unique_ptr<KeyState> IteratedSum::load(ByteView public_key, Period period,
     Nodes nodes(depth_, period.value / a, in);
     Part part = Part::read(*leaf_, Period{period.value % a}, in);
     in.finish();
-    return std::make_unique<Key>(*this, public_key, std::move(seeds), std::move(nodes),
-                                 std::move(part));
+    return std::make_unique<IteratedSumKey>(*this, public_key, std::move(seeds), std::move(nodes),
+                                            std::move(part));
 }
 
 std::unique_ptr<VerifierState> IteratedSum::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(*this, public_key);
+    return std::make_unique<IteratedSumVerifier>(*this, public_key);
 }
 
 SchemePtr make_iterated_sum(unsigned depth, SchemePtr a) {

@@ -129,10 +129,10 @@ private:
     SchemePtr leaf_;
 };
 
-class Key final : public KeyState {
+class KesKey final : public KeyState {
 public:
     /// In period 0.
-    Key(const Kes& scheme, ByteView seed, const Progress& progress)
+    KesKey(const Kes& scheme, ByteView seed, const Progress& progress)
         : scheme_(scheme),
           seeds_(scheme.depth(), seed, split),
           pairs_(scheme.depth() * sizeof(Pair)) {
@@ -141,7 +141,7 @@ public:
                                : join(ByteView(pairs_).last(sizeof(Pair)), {});
     }
 
-    Key(const Kes& scheme, ByteView root, Period period, ByteView secret)
+    KesKey(const Kes& scheme, ByteView root, Period period, ByteView secret)
         : scheme_(scheme), root_(leaf_value(0, root)), leaf_(period.value), seeds_(0, {}) {
         Reader in(secret);
         const ByteView leaf_seed = in.bytes(seed_bytes, "the secret");
@@ -252,9 +252,9 @@ private:
     Neighbours neighbours_;
 };
 
-class Verifier final : public VerifierState {
+class KesVerifier final : public VerifierState {
 public:
-    Verifier(const Kes& scheme, ByteView root) : scheme_(scheme), root_(leaf_value(0, root)) {}
+    KesVerifier(const Kes& scheme, ByteView root) : scheme_(scheme), root_(leaf_value(0, root)) {}
 
     [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
         std::vector<Link> links;
@@ -288,16 +288,16 @@ private:
 };
 
 Scheme::KeyPair Kes::derive(ByteView seed, const Progress& progress) const {
-    auto key = std::make_unique<Key>(*this, seed, progress);
+    auto key = std::make_unique<KesKey>(*this, seed, progress);
     return {{key->root().begin(), key->root().end()}, std::move(key)};
 }
 
 std::unique_ptr<KeyState> Kes::load(ByteView public_key, Period period, ByteView secret) const {
-    return std::make_unique<Key>(*this, public_key, period, secret);
+    return std::make_unique<KesKey>(*this, public_key, period, secret);
 }
 
 std::unique_ptr<VerifierState> Kes::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(*this, public_key);
+    return std::make_unique<KesVerifier>(*this, public_key);
 }
 
 }  // namespace
@@ -317,7 +317,7 @@ SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const P
     }
     const Digest root = depth == 0 ? leaf_value(0, scheme->leaf().derive_public(secret))
                                    : join(secret.last(sizeof(Pair)), {});
-    if (const Key key(*scheme, root, period, secret);
+    if (const KesKey key(*scheme, root, period, secret);
         !key.matches_public_key() || !key.future_matches(progress)) {
         fail(Errc::key_mismatch, "the key is damaged: its seeds do not give its tree");
     }

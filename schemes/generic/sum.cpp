@@ -60,10 +60,10 @@ private:
     std::array<SchemePtr, 2> sides_;
 };
 
-class Key final : public KeyState {
+class SumKey final : public KeyState {
 public:
-    Key(const Sum& scheme, ByteView root, std::size_t side, SeedTree seeds, const Digest& sibling,
-        Part part)
+    SumKey(const Sum& scheme, ByteView root, std::size_t side, SeedTree seeds,
+           const Digest& sibling, Part part)
         : scheme_(scheme),
           root_(root.begin(), root.end()),
           side_(side),
@@ -108,9 +108,10 @@ private:
     Part part_;
 };
 
-class Verifier final : public VerifierState {
+class SumVerifier final : public VerifierState {
 public:
-    Verifier(const Sum& scheme, ByteView root) : scheme_(scheme), root_(root.begin(), root.end()) {}
+    SumVerifier(const Sum& scheme, ByteView root)
+        : scheme_(scheme), root_(root.begin(), root.end()) {}
 
     [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
         std::vector<bool> good(claims.size());
@@ -147,7 +148,7 @@ Scheme::KeyPair Sum::derive(ByteView seed, const Progress& progress) const {
     const Digest sibling = leaf_hash(1, side(1).derive_public(seeds.seed_of(0, 1).view()));
     const Digest root = root_from_path(0, part.public_key, sibling);
     return {{root.begin(), root.end()},
-            std::make_unique<Key>(*this, root, 0, seeds.after(0), sibling, std::move(part))};
+            std::make_unique<SumKey>(*this, root, 0, seeds.after(0), sibling, std::move(part))};
 }
 
 Bytes Sum::derive_public(ByteView seed) const {
@@ -166,12 +167,12 @@ std::unique_ptr<KeyState> Sum::load(ByteView public_key, Period period, ByteView
     const auto sibling = in.array<sizeof(Digest)>("the secret");
     Part part = Part::read(side(which), inner, in);
     in.finish();
-    return std::make_unique<Key>(*this, public_key, which, std::move(seeds), sibling,
-                                 std::move(part));
+    return std::make_unique<SumKey>(*this, public_key, which, std::move(seeds), sibling,
+                                    std::move(part));
 }
 
 std::unique_ptr<VerifierState> Sum::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(*this, public_key);
+    return std::make_unique<SumVerifier>(*this, public_key);
 }
 
 }  // namespace

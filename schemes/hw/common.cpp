@@ -6,6 +6,7 @@
 #include "schemes/residues.hpp"
 #include "sequencer/parameters.hpp"
 #include "sequencer/prime_search.hpp"
+#include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/declassify.hpp"
 #include "src/hash.hpp"
@@ -71,10 +72,10 @@ Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) co
     derive_residues(u.spans(), modulus().value(), "fsig hw keygen v1",
                     {seed, bytes_of(name()), domain().encoding});
     for (const LimbSpan each : u.spans()) increment(each);
-    SequencerState state = setting_.parameters->data().state.shifted(u.views(), modulus().bits());
+    SequencerState state = inside(*setting_.parameters).state.shifted(u.views(), modulus().bits());
 
     // U = Y^u is the public key. As the first root to the e_1, it is a short power.
-    const PublicInteger e_1 = domain().hash.search().prime_var(1);
+    const PublicInteger e_1 = inside(domain().hash).prime_var(1);
     Writer out;
     domain().write_residues(out, elements_of(state, limbs_of(e_1), Secrecy::open));
     declassify(out.view());
@@ -115,7 +116,7 @@ void HwKey::advance_to(Period target, const Progress& progress) {
 }
 
 LimbView HwKey::prime() const {
-    if (!prime_) prime_ = scheme_.domain().hash.search().prime_var(state_.index());
+    if (!prime_) prime_ = inside(scheme_.domain().hash).prime_var(state_.index());
     return limbs_of(*prime_);
 }
 
@@ -151,7 +152,7 @@ void HwVerifier::verify_portion(std::span<const Claim> claims,
     for (const Claim& claim : claims) indices.push_back(claim.period.value + 1);
     std::ranges::sort(indices);
     indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    const Numbers primes = scheme_.domain().hash.search().primes_var(indices);
+    const Numbers primes = inside(scheme_.domain().hash).primes_var(indices);
 
     const Modulus& modulus = scheme_.modulus();
     auto [sigma1, sigma2] = scheme_.blank_signatures(claims.size());

@@ -7,6 +7,7 @@
 #include "fsig/parameters.hpp"
 #include "fsig/scheme.hpp"
 #include "sequencer/domain.hpp"
+#include "src/access.hpp"
 
 /// What the two Hohenberger-Waters schemes share: KeyGen, Update, and the form of their keys and
 /// signatures. Period p is the paper's index t = p + 1.
@@ -49,7 +50,7 @@ public:
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const final;
 
-    [[nodiscard]] const DomainData& domain() const { return setting_.domain.data(); }
+    [[nodiscard]] const DomainData& domain() const { return inside(setting_.domain); }
     [[nodiscard]] const Modulus& modulus() const { return domain().modulus(); }
     [[nodiscard]] std::size_t len() const { return len_; }
     [[nodiscard]] std::size_t sigma2_bits() const { return sigma2_bits_; }

@@ -22,7 +22,7 @@ void challenge(LimbSpan sigma2, const HwScheme& scheme, const Digest& key_id, Pe
     keep_low_bits(sigma2, scheme.sigma2_bits());
 }
 
-class Key final : public HwKey {
+class RoKey final : public HwKey {
 public:
     using HwKey::HwKey;
 
@@ -83,7 +83,7 @@ private:
     std::optional<FixedBase> s_;
 };
 
-class Verifier final : public HwVerifier {
+class RoVerifier final : public HwVerifier {
 public:
     using HwVerifier::HwVerifier;
 
@@ -124,13 +124,13 @@ public:
         return domain().profile.weakness(periods());
     }
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override {
-        return std::make_unique<Verifier>(*this, public_key);
+        return std::make_unique<RoVerifier>(*this, public_key);
     }
 
 private:
     [[nodiscard]] std::unique_ptr<KeyState> make_key(HwPublicKey public_key,
                                                      SequencerState state) const override {
-        return std::make_unique<Key>(*this, std::move(public_key), std::move(state));
+        return std::make_unique<RoKey>(*this, std::move(public_key), std::move(state));
     }
 };
 

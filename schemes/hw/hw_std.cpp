@@ -65,9 +65,9 @@ Digest message_digest(const Digest& key_id, Period period, ByteView message) {
         {Writer().field("fsig hw-std message v1").bytes(key_id).u64(period.value).view(), message});
 }
 
-class Key final : public HwKey {
+class StdKey final : public HwKey {
 public:
-    Key(const HwScheme& scheme, const Sizes& sizes, HwPublicKey public_key, SequencerState state)
+    StdKey(const HwScheme& scheme, const Sizes& sizes, HwPublicKey public_key, SequencerState state)
         : HwKey(scheme, std::move(public_key), std::move(state)), sizes_(sizes) {}
 
     /// sigma_1 = s_0 * s~^r * (product of s_j^m_j), and sigma_2 = r.
@@ -102,9 +102,9 @@ private:
     const Sizes& sizes_;
 };
 
-class Verifier final : public HwVerifier {
+class StdVerifier final : public HwVerifier {
 public:
-    Verifier(const HwScheme& scheme, const Sizes& sizes, ByteView encoding)
+    StdVerifier(const HwScheme& scheme, const Sizes& sizes, ByteView encoding)
         : HwVerifier(scheme, encoding), sizes_(sizes) {
         for (std::size_t j = 1; j <= sizes.tilde(); ++j) {
             inverses_.emplace_back(scheme.modulus(), public_key().inverses[j],
@@ -161,13 +161,13 @@ public:
                            name(), domain().profile.prime_bits, margin, least_strong_margin_bits);
     }
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override {
-        return std::make_unique<Verifier>(*this, sizes_, public_key);
+        return std::make_unique<StdVerifier>(*this, sizes_, public_key);
     }
 
 private:
     [[nodiscard]] std::unique_ptr<KeyState> make_key(HwPublicKey public_key,
                                                      SequencerState state) const override {
-        return std::make_unique<Key>(*this, sizes_, std::move(public_key), std::move(state));
+        return std::make_unique<StdKey>(*this, sizes_, std::move(public_key), std::move(state));
     }
 
     Sizes sizes_;

@@ -9,17 +9,17 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::size_t modulus_bits = 2048;
-constexpr std::size_t modulus_bytes = modulus_bits / 8;
+constexpr std::size_t p_bits = 2048;
+constexpr std::size_t modulus_bytes = p_bits / 8;
 
 /// All keys share one group. It comes from a hash, so that nobody chose a weak one.
-struct Group {
+struct DsaGroup {
     PublicInteger p, q, g;
 
-    Group() {
+    DsaGroup() {
         // The first counters that give primes; a test repeats the search.
         q = hashed("fsig dsa-2048 q v1", 10, DiscreteLogLeaf::order_bits) | 1;
-        p = hashed("fsig dsa-2048 p v1", 794, modulus_bits) / (2 * q) * (2 * q) + 1;
+        p = hashed("fsig dsa-2048 p v1", 794, p_bits) / (2 * q) * (2 * q) + 1;
         const PublicInteger cofactor = (p - 1) / q;
         mpz_powm(g.get_mpz_t(), PublicInteger(2).get_mpz_t(), cofactor.get_mpz_t(), p.get_mpz_t());
     }
@@ -34,10 +34,10 @@ struct Group {
 
 class Dsa2048 final : public DiscreteLogLeaf {
 public:
-    explicit Dsa2048(const Group& group)
+    explicit Dsa2048(const DsaGroup& group)
         : DiscreteLogLeaf("dsa-2048", modulus_bytes, 2e-4, group.q, false),
           group_(group),
-          modulus_(limbs_of(group.p), modulus_bits, Secrecy::open) {}
+          modulus_(limbs_of(group.p), p_bits, Secrecy::open) {}
 
 private:
     [[nodiscard]] Bytes power_of_generator(LimbView exponent) const override {
@@ -62,14 +62,14 @@ private:
                  {OSSL_PKEY_PARAM_PUB_KEY, integer, public_key}}};
     }
 
-    const Group& group_;
+    const DsaGroup& group_;
     Modulus modulus_;
 };
 
 }  // namespace
 
 SchemePtr make_dsa_2048() {
-    static const Group& group = *new Group;  // outlives every static key
+    static const DsaGroup& group = *new DsaGroup;  // outlives every static key
     return std::make_shared<const Dsa2048>(group);
 }
 

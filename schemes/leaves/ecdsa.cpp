@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::size_t compressed_point_bytes = 33;
 
-using Group = Owned<EC_GROUP, EC_GROUP_free>;
+using Curve = Owned<EC_GROUP, EC_GROUP_free>;
 
-PublicInteger order_of(const Group& group) {
+PublicInteger order_of(const Curve& group) {
     Bytes bytes(DiscreteLogLeaf::order_bits / 8);
     check_openssl(group && BN_bn2binpad(EC_GROUP_get0_order(group.get()), bytes.data(),
                                         static_cast<int>(bytes.size())) > 0,
@@ -21,7 +21,7 @@ PublicInteger order_of(const Group& group) {
 
 class EcdsaP256 final : public DiscreteLogLeaf {
 public:
-    explicit EcdsaP256(Group group)
+    explicit EcdsaP256(Curve group)
         : DiscreteLogLeaf("ecdsa-p256", compressed_point_bytes, 2e-5, order_of(group), true),
           group_(std::move(group)) {}
 
@@ -63,14 +63,14 @@ private:
              {OSSL_PKEY_PARAM_PUB_KEY, OpenSslKey::Type::octets, public_key}}};
     }
 
-    Group group_;
+    Curve group_;
 };
 
 }  // namespace
 
 SchemePtr make_ecdsa_p256() {
     return std::make_shared<const EcdsaP256>(
-        Group(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1)));
+        Curve(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1)));
 }
 
 }  // namespace fsig::detail

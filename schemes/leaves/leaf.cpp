@@ -10,9 +10,9 @@
 namespace fsig::detail {
 namespace {
 
-class Verifier final : public VerifierState {
+class LeafVerifier final : public VerifierState {
 public:
-    explicit Verifier(Leaf::Check check) : check_(std::move(check)) {}
+    explicit LeafVerifier(Leaf::Check check) : check_(std::move(check)) {}
 
     [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const override {
         std::vector<std::uint8_t> good(claims.size());
@@ -111,7 +111,7 @@ std::unique_ptr<KeyState> Leaf::load(ByteView public_key, Period /*period*/,
 }
 
 std::unique_ptr<VerifierState> Leaf::verifier(ByteView public_key) const {
-    return std::make_unique<Verifier>(checker(public_key));
+    return std::make_unique<LeafVerifier>(checker(public_key));
 }
 
 }  // namespace fsig::detail

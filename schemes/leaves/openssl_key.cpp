@@ -10,7 +10,7 @@
 namespace fsig::detail {
 namespace {
 
-using Context = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
+using KeyContext = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
 
 }  // namespace
 
@@ -40,7 +40,7 @@ OpenSslKey::OpenSslKey(const char* algorithm, std::initializer_list<Field> field
         check_openssl(pushed == 1, algorithm);
     }
     const Owned<OSSL_PARAM, OSSL_PARAM_free> parameters(OSSL_PARAM_BLD_to_param(builder.get()));
-    const Context context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm, nullptr));
+    const KeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm, nullptr));
     check_openssl(parameters && context && EVP_PKEY_fromdata_init(context.get()) == 1, algorithm);
 
     const ForgetErrors forget;
@@ -52,7 +52,7 @@ OpenSslKey::OpenSslKey(const char* algorithm, std::initializer_list<Field> field
 }
 
 bool OpenSslKey::verify(ByteView message, ByteView signature) const {
-    const Context context(EVP_PKEY_CTX_new_from_pkey(nullptr, key_.get(), nullptr));
+    const KeyContext context(EVP_PKEY_CTX_new_from_pkey(nullptr, key_.get(), nullptr));
     check_openssl(context && EVP_PKEY_verify_init(context.get()) == 1, "verifying");
     if (is_rsa_) {
         check_openssl(EVP_PKEY_CTX_set_rsa_padding(context.get(), RSA_PKCS1_PSS_PADDING) == 1 &&

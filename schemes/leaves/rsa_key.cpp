@@ -20,7 +20,7 @@ enum Part : std::size_t { p, q, d_p, d_q, q_inverse };
 
 constexpr std::array<Limb, 1> e{rsa_exponent};
 /// For random candidates of 1024 bits and more, these leave an error below 2^-128.
-constexpr std::size_t confirming_rounds = 8;
+constexpr std::size_t rounds_for_a_prime = 8;
 
 Numbers parts_of(ByteView secret) {
     const std::size_t each = secret.size() / rsa_secret_parts;
@@ -66,7 +66,7 @@ void derive_prime(LimbSpan out, ByteView seed, Part which) {
         }
         const PerLane<bool> passed = primality.pass_base_2(candidates.views());
         for (std::size_t i = 0; i < candidates.size(); ++i) {
-            if (passed[i] && primality.passes_random_bases(candidates[i], confirming_rounds)) {
+            if (passed[i] && primality.passes_random_bases(candidates[i], rounds_for_a_prime)) {
                 std::ranges::copy(candidates[i], out.begin());
                 return;
             }

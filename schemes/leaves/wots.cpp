@@ -10,7 +10,7 @@ namespace fsig::detail {
 namespace {
 
 /// Each key has a public seed of its own, so all can have the same address.
-constexpr Digest address{};
+constexpr Digest zero_address{};
 
 /// WOTS+. The secret is the seed. The public key is a hash of the public seed and the chains' ends,
 /// and a signature is the public seed, the message's randomizer, and a value from each chain.
@@ -51,7 +51,7 @@ private:
 
     void values_at(std::span<std::uint8_t> out, const Seeds& seeds,
                    const std::vector<unsigned>& places) const {
-        const auto chains = WotsChains::make(hash_, seeds.open, address, seeds.secret.view());
+        const auto chains = WotsChains::make(hash_, seeds.open, zero_address, seeds.secret.view());
         SecretBuffer memory(wots_value_bytes);
         const auto value = memory.span().first<wots_value_bytes>();
         for (std::uint32_t i = 0; i < chains_; ++i) {
@@ -95,7 +95,7 @@ private:
             const auto digits = digits_of(in.bytes(sizeof(Digest), "the signature"), key, message);
             const ByteView values = in.bytes(chains_ * wots_value_bytes, "the signature");
             Bytes ends(values.begin(), values.end());
-            const auto chains = WotsChains::make(hash_, public_seed, address);
+            const auto chains = WotsChains::make(hash_, public_seed, zero_address);
             for (std::uint32_t i = 0; i < chains_; ++i) {
                 chains->walk(
                     std::span(ends).subspan(i * wots_value_bytes).first<wots_value_bytes>(), i,

@@ -1,5 +1,5 @@
 // Only OpenSSL's deprecated calls offer SHA-256's bare compression, on a state that we own.
-#define OPENSSL_SUPPRESS_DEPRECATED
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include "schemes/leaves/wots_chains.hpp"
 

@@ -43,8 +43,7 @@ RecordsFile::RecordsFile(const Path& path, const Seal* last, std::chrono::millis
     sync_folder_of(path);
     // A tail is written again: after a failed sync, only memory may have it.
     Bytes block(std::size_t{256} << 10);
-    while (const std::size_t size = file_.read_at(size_, block))
-        append(ByteView(block).first(size));
+    while (const std::size_t size = file_.read_at(size_, block)) write(ByteView(block).first(size));
 }
 
 RecordsFile::~RecordsFile() {
@@ -55,6 +54,12 @@ RecordsFile::~RecordsFile() {
 
 void RecordsFile::append(ByteView bytes) {
     if (bytes.empty()) return;
+    // After a cut, a write would fill the gap with zeros, and so hide it.
+    file_.check_untouched(size_);
+    write(bytes);
+}
+
+void RecordsFile::write(ByteView bytes) {
     hash_->update(bytes);
     file_.write_at(size_, bytes);
     size_ += bytes.size();

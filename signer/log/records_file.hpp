@@ -27,6 +27,8 @@ public:
     [[nodiscard]] bool mid_line() const { return mid_line_; }
 
 private:
+    void write(ByteView bytes);
+
     LockedFile file_;
     std::uint64_t process_ = this_process();
     std::unique_ptr<BackgroundHash> hash_ = std::make_unique<BackgroundHash>();

@@ -11,15 +11,16 @@ namespace fsig::detail {
 namespace {
 
 constexpr std::string_view header_start = "FSIG SEALS V1 ";
-constexpr std::size_t checksum_bytes = 8;
+constexpr std::size_t line_checksum_bytes = 8;
 
 /// From bit 0 up.
-constexpr std::array flags{&Seal::opens, &Seal::closes, &Seal::recovered, &Seal::clock_stepped,
-                           &Seal::mid_line};
+constexpr std::array seal_flags{&Seal::opens, &Seal::closes, &Seal::recovered, &Seal::clock_stepped,
+                                &Seal::mid_line};
 
 Writer body_of(const Seal& seal) {
     unsigned bits = 0;
-    for (std::size_t i = 0; i < flags.size(); ++i) bits |= (seal.*flags[i] ? 1U : 0U) << i;
+    for (std::size_t i = 0; i < seal_flags.size(); ++i)
+        bits |= (seal.*seal_flags[i] ? 1U : 0U) << i;
     Writer out;
     out.u64(seal.period.value).bytes(seal.previous);
     out.u64(static_cast<std::uint64_t>(seal.time.time_since_epoch().count())).u8(bits);
@@ -37,8 +38,8 @@ Digest Seal::hash(const Digest& key) const {
     return sha256({statement(key)});
 }
 
-Bytes Seal::encode() const {
-    return body_of(*this).field(raw).take();
+SecretBuffer Seal::encode(ByteView signature) const {
+    return SecretWriter().bytes(body_of(*this).view()).field(signature).take();
 }
 
 Seal Seal::decode(ByteView encoding) {
@@ -47,7 +48,7 @@ Seal Seal::decode(ByteView encoding) {
     Seal seal{Period{in.u64(what)}, in.array<sizeof(Digest)>(what),
               Time(Duration(static_cast<std::int64_t>(in.u64(what))))};
     const unsigned bits = in.u8(what);
-    for (std::size_t i = 0; i < flags.size(); ++i) seal.*flags[i] = (bits >> i & 1) != 0;
+    for (std::size_t i = 0; i < seal_flags.size(); ++i) seal.*seal_flags[i] = (bits >> i & 1) != 0;
     seal.start = in.u64(what);
     seal.end = in.u64(what);
     seal.line_ends = in.u64(what);
@@ -55,7 +56,7 @@ Seal Seal::decode(ByteView encoding) {
     const ByteView raw = in.field(what);
     seal.raw.assign(raw.begin(), raw.end());
     in.finish();
-    if (bits >> flags.size() != 0 || seal.time < Time{} || seal.time > max_time ||
+    if (bits >> seal_flags.size() != 0 || seal.time < Time{} || seal.time > max_time ||
         seal.start > seal.end || !std::in_range<off_t>(seal.end) ||
         seal.line_ends > seal.end - seal.start) {
         fail(Errc::malformed, "a seal holds a value that is out of range");
@@ -64,10 +65,10 @@ Seal Seal::decode(ByteView encoding) {
 }
 
 std::string Seal::line() const {
-    Writer out;
-    out.bytes(encode());
+    Writer out = body_of(*this);
+    out.field(raw);
     const Digest checksum = sha256({out.view()});
-    const ByteView all = out.bytes(ByteView(checksum).first(checksum_bytes)).view();
+    const ByteView all = out.bytes(ByteView(checksum).first(line_checksum_bytes)).view();
     std::string text(sodium_base64_encoded_len(all.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
     sodium_bin2base64(text.data(), text.size(), all.data(), all.size(),
                       sodium_base64_VARIANT_ORIGINAL);
@@ -78,10 +79,11 @@ std::string Seal::line() const {
 std::optional<Seal> Seal::from_line(std::string_view line) try {
     Bytes all(line.size() / 4 * 3 + 1);
     const std::size_t size = decode_base64(all, line).value_or(0);
-    if (size < checksum_bytes) return std::nullopt;
-    const ByteView encoding = ByteView(all).first(size - checksum_bytes);
+    if (size < line_checksum_bytes) return std::nullopt;
+    const ByteView encoding = ByteView(all).first(size - line_checksum_bytes);
     const Digest checksum = sha256({encoding});
-    if (!std::equal(checksum.begin(), checksum.begin() + checksum_bytes, &all[encoding.size()]))
+    if (!std::equal(checksum.begin(), checksum.begin() + line_checksum_bytes,
+                    &all[encoding.size()]))
         return std::nullopt;
     return decode(encoding);
 } catch (const Error& error) {

@@ -28,7 +28,8 @@ struct Seal {
     [[nodiscard]] Bytes statement(const Digest& key) const;
     [[nodiscard]] Digest hash(const Digest& key) const;
 
-    [[nodiscard]] Bytes encode() const;
+    /// With this signature, which may have to stay secret yet, in the place of `raw`.
+    [[nodiscard]] SecretBuffer encode(ByteView signature) const;
     /// Errors: `malformed`.
     [[nodiscard]] static Seal decode(ByteView encoding);
 

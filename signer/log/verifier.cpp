@@ -25,11 +25,13 @@ File open_regular(const Path& path) {
 
 /// One file of a log, and its seals.
 struct Segment {
-    File seals;
+    std::optional<File> seals;
     File records;
 
     explicit Segment(const Path& path)
-        : seals(open_regular(seals_path(path))), records(open_regular(path)) {}
+        : seals(status_of(seals_path(path)) ? std::optional(open_regular(seals_path(path)))
+                                            : std::nullopt),
+          records(open_regular(path)) {}
 
     /// The last may be in the midst of a rotation, or about to get its first seal.
     static Segment open_live(const Path& path) {
@@ -37,7 +39,7 @@ struct Segment {
             try {
                 Segment segment(path);
                 if (tries_left == 0 ||
-                    (segment.seals.is_at(seals_path(path)) && segment.has_a_line()))
+                    (segment.has_a_line() && segment.seals->is_at(seals_path(path))))
                     return segment;
             } catch (const Error&) {
                 if (tries_left == 0) throw;
@@ -47,8 +49,9 @@ struct Segment {
     }
 
     [[nodiscard]] bool has_a_line() const {
-        Bytes start(std::min<std::uint64_t>(seals.size(), Seal::max_line_bytes + 128));
-        start.resize(seals.read_at(0, start));
+        if (!seals) return false;
+        Bytes start(std::min<std::uint64_t>(seals->size(), Seal::max_line_bytes + 128));
+        start.resize(seals->read_at(0, start));
         return std::ranges::count(start, '\n') >= 2;
     }
 
@@ -80,7 +83,9 @@ public:
     Walk(const Verifier& verifier, const LogVerifyOptions& options, std::uint64_t bytes)
         : verifier_(verifier),
           options_(options),
-          meter_(options.progress, "verifying the log", bytes) {}
+          meter_(options.progress, "verifying the log", bytes) {
+        if (options.start) checkpoints_.push_back(*options.start);
+    }
 
     LogReport run(std::span<const Path> files) try {
         const Segment live = Segment::open_live(files.back());
@@ -98,23 +103,37 @@ public:
 private:
     [[nodiscard]] const Digest& fingerprint() const { return trusted_->key.fingerprint(); }
 
-    void follow(const Segment& segment, bool more_follow) {
-        file_ = segment.records.path();
-        line_ends_ = 0;
-        in_file_ = false;
-        const auto named = key_of_seals(segment.seals);
+    void check_key_of(const File& seals) {
+        const auto named = key_of_seals(seals);
         if (!named) throw Flaw("it has no seals: their file does not start as one");
         if (trusted_ == nullptr) trusted_ = verifier_.find(*named);
         if (trusted_ == nullptr || fingerprint() != *named)
             throw Flaw("it is sealed by another key, " + to_hex(*named));
+    }
 
+    void follow(const Segment& segment, bool more_follow) {
+        file_ = segment.records.path();
+        line_ends_ = 0;
+        in_file_ = false;
+        std::optional<SealsReader> reader;
+        if (segment.seals) {
+            check_key_of(*segment.seals);
+            reader.emplace(*segment.seals);
+        }
         // The seals are measured first, so a writer can only have added bytes that they don't
         // cover.
-        SealsReader reader(segment.seals);
         const std::uint64_t size = segment.records.size();
-        for (auto batch = reader.next(); !batch.empty(); batch = reader.next())
+        while (reader) {
+            const auto batch = reader->next();
+            if (batch.empty()) break;
             follow_batch(segment, batch);
-        if (!in_file_) throw Flaw("it has no seals");
+        }
+        if (!in_file_) {
+            if (more_follow || !last_) throw Flaw("it has no seals");
+            // A rotation has got no further, so the log ends with the seal that began that.
+            report_.unsealed_bytes = size;
+            return;
+        }
         if (more_follow && !last_->closes)
             throw Flaw(fmt::format(
                 "its seals stop at period {} with no rotation, and yet another file follows",
@@ -170,28 +189,34 @@ private:
         return line_ends_ + std::max<std::uint64_t>(1, seal.line_ends + (seal.mid_line ? 1 : 0));
     }
 
-    void check_link(const Seal& seal, const Digest& hash) {
+    /// Only `start` excuses what is missing. A thief can begin a file after any other checkpoint.
+    void check_first(const Seal& seal) const {
         const std::uint64_t period = seal.period.value;
-        bool anchored = period == 0;
-        for (const LogCheckpoint& checkpoint : options_.checkpoints) {
-            if (checkpoint.fingerprint != fingerprint())
-                throw Flaw("a checkpoint is of another key's log");
-            const bool here = checkpoint.period == seal.period;
-            const bool just_before = period > 0 && checkpoint.period.value == period - 1;
-            if ((here && checkpoint.seal != hash) ||
-                (just_before && checkpoint.seal != seal.previous))
-                throw Flaw(fmt::format("seal {} is not the one in the checkpoint",
-                                       checkpoint.period.value));
-            if (!last_ && checkpoint.period < seal.period && !just_before)
-                throw Flaw(fmt::format("it starts at period {}, after the checkpoint of period {}",
-                                       period, checkpoint.period.value));
-            anchored = anchored || here || just_before;
-        }
-        if (!last_ && !anchored)
+        const auto& start = options_.start;
+        if (period != 0 && (!start || period - 1 > start->period.value))
             throw Flaw(
                 fmt::format("it starts at period {}: its earlier seals are missing, or their files "
-                            "or a checkpoint of period {} must be given",
+                            "must be given, or as its start a checkpoint of period {}",
                             period, period - 1));
+        for (const LogCheckpoint& checkpoint : checkpoints_) {
+            if (checkpoint.fingerprint != fingerprint())
+                throw Flaw("a checkpoint is of another key's log");
+            if (period != 0 && checkpoint.period.value < period - 1)
+                throw Flaw(fmt::format("it starts at period {}, after the checkpoint of period {}",
+                                       period, checkpoint.period.value));
+        }
+    }
+
+    void check_link(const Seal& seal, const Digest& hash) const {
+        const std::uint64_t period = seal.period.value;
+        if (!last_) check_first(seal);
+        for (const LogCheckpoint& checkpoint : checkpoints_) {
+            if ((checkpoint.period == seal.period && checkpoint.seal != hash) ||
+                (period > 0 && checkpoint.period.value == period - 1 &&
+                 checkpoint.seal != seal.previous))
+                throw Flaw(fmt::format("seal {} is not the one in the checkpoint",
+                                       checkpoint.period.value));
+        }
         if (last_ && period != last_->period.value + 1)
             throw Flaw(fmt::format("seal {} follows seal {}: seals are missing or out of order",
                                    period, last_->period.value));
@@ -236,7 +261,7 @@ private:
             return set(LogStatus::after_cutoff,
                        fmt::format("seals from period {} on are not before the cutoff",
                                    report_.past_cutoff->first.value));
-        for (const LogCheckpoint& checkpoint : options_.checkpoints) {
+        for (const LogCheckpoint& checkpoint : checkpoints_) {
             if (checkpoint.period > last_->period)
                 return set(
                     LogStatus::cut_short,
@@ -259,6 +284,7 @@ private:
 
     const Verifier& verifier_;
     const LogVerifyOptions& options_;
+    std::vector<LogCheckpoint> checkpoints_ = options_.checkpoints;  // and the start
     ProgressMeter meter_;
     Time began_ = now(options_.trust.clock);
     LogReport report_;

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "fsig/log.hpp"
 #include "signer/held_key.hpp"
@@ -42,18 +43,27 @@ Settings settings_of(const LogWriterOptions& options) {
             options.rotate_bytes, options.key.lock_wait, options.key.clock};
 }
 
+/// Gives `file` the mode of `model`, and its owner and group as far as the system allows.
+void copy_access(const File& file, const Path& model) {
+    const auto like = status_of(model);
+    if (!like) return;
+    if (fchown(file.descriptor(), like->st_uid, like->st_gid) != 0 && errno != EPERM)
+        fail_on(file.path(), "keep its owner");
+    fchmod(file.descriptor(), like->st_mode & 0777);
+}
+
 }  // namespace
 
 class LogWriter::State {
 public:
     State(const Path& secret_file, Path log, const LogWriterOptions& options)
         : settings_(settings_of(options)), held_(secret_file, options.key), log_(std::move(log)) {
-        const auto& stored = held_.header().last_seal;
-        if (!stored)
+        if (!held_.header().log)
             fail(Errc::wrong_use,
                  "{}: the key was not made for a log; make one with `keygen --log`",
                  secret_file.string());
-        if (!stored->empty()) last_ = in_file(secret_file, [&] { return Seal::decode(*stored); });
+        if (const ByteView stored = held_.last_seal(); !stored.empty())
+            last_ = in_file(secret_file, [&] { return Seal::decode(stored); });
         if (!last_) {
             check_periods(1);
             check_output(log_, Overwrite::yes);
@@ -82,7 +92,8 @@ public:
             const auto reached = [&](std::uint64_t size, std::uint64_t limit) {
                 return size >= limit && size - limit >= slack;
             };
-            if (may_rotate() && reached(records_->size(), *settings_.rotate_bytes)) {
+            if (may_rotate() && reached(records_->size(), *settings_.rotate_bytes) &&
+                !in_the_way()) {
                 rotate();
             } else if (reached(records_->unsealed(), settings_.seal_bytes)) {
                 seal();
@@ -110,10 +121,11 @@ public:
                     least_clock_step;
             if (mark != nullptr) next.*mark = true;
 
-            Withheld made({key.sign(next.statement(fingerprint()))});
+            Withheld made;
+            made.signatures.push_back(key.sign(next.statement(fingerprint())));
             key.advance_to(Period{next.period.value + 1});
-            next.raw = made.signatures.front();
-            held_.save_with_seal(next.encode());
+            held_.save_with_seal(next.encode(made.signatures.front()));
+            next.raw = made.release().front();
             seals_->append(next);
             last_ = std::move(next);
             sealed_at_ = moment;
@@ -139,10 +151,8 @@ public:
     Path rotate() {
         check_periods(2);
         Path archive = archive_path(held_.header().period);
-        for (const Path& path : {archive, seals_path(archive)}) {
-            if (status_of(path))
-                fail(Errc::storage, "{}: is in the way of the rotation", path.string());
-        }
+        if (const auto path = in_the_way())
+            fail(Errc::exists, "{}: is in the way of the rotation", path->string());
         seal(&Seal::closes);
         records_.reset();
         finish_rotation();
@@ -209,10 +219,18 @@ private:
         return Path(log_) += fmt::format(".{:010}", closing.value);
     }
 
+    /// A file with a name that a rotation would now take.
+    [[nodiscard]] std::optional<Path> in_the_way() const {
+        const Path archive = archive_path(held_.header().period);
+        for (const Path& path : {archive, seals_path(archive)}) {
+            if (status_of(path)) return path;
+        }
+        return std::nullopt;
+    }
+
     /// The log goes before its seals, so while those are in place the rotation is not done.
     void finish_rotation() {
         const Path archive = archive_path(last_->period);
-        const auto old = status_of(log_);
         if (SealsFile::is_begun(seals_path(log_)) ||
             (status_of(seals_path(log_)) && !status_of(seals_path(archive)))) {
             seals_.emplace(SealsFile::resume(seals_path(log_), fingerprint(), *last_));
@@ -221,19 +239,22 @@ private:
                 if (status_of(from)) File(from, O_RDONLY | O_NOFOLLOW).rename(to, false);
                 sync_folder_of(log_);
             }
+        } else {
+            static_cast<void>(SealsFile::resume(seals_path(archive), fingerprint(), *last_));
         }
-        begin_file(old);
+        begin_file(archive);
     }
 
-    void begin_file(const std::optional<struct stat>& like = {}) {
+    void begin_file(const std::optional<Path>& archive = {}) {
         check_periods(1);
         const Path seals = seals_path(log_);
         if (status_of(seals))
             static_cast<void>(SealsFile::start(seals, fingerprint()));  // which may refuse
         records_.emplace(log_, nullptr, settings_.lock_wait);
         failed_ = true;
-        if (like) fchmod(records_->file().descriptor(), like->st_mode & 0777);
+        if (archive) copy_access(records_->file(), *archive);
         seals_.emplace(SealsFile::start(seals, fingerprint()));
+        if (archive) copy_access(seals_->file(), seals_path(*archive));
         failed_ = false;
         recovered_ += records_->unsealed();
         seal(records_->unsealed() != 0 ? &Seal::recovered : nullptr);

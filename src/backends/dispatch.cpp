@@ -11,7 +11,7 @@ namespace {
 
 using detail::Backend;
 
-std::atomic<const Backend*> chosen{nullptr};
+std::atomic<const Backend*> chosen_backend{nullptr};
 
 /// Slowest first.
 const std::vector<const Backend*>& usable() {
@@ -34,12 +34,12 @@ const std::vector<const Backend*>& usable() {
 }  // namespace
 
 const Backend& detail::current_backend() {
-    const Backend* backend = chosen;
+    const Backend* backend = chosen_backend;
     return backend != nullptr ? *backend : *usable().back();
 }
 
 void detail::use_backend(const Backend& backend) {
-    chosen = &backend;
+    chosen_backend = &backend;
 }
 
 std::vector<std::string_view> available_backends() {

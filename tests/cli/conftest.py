@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import pty
@@ -94,6 +95,10 @@ HAS_ML_DSA = not subprocess.run(
     check=False,
 ).stderr.count(b"needs OpenSSL 3.5")
 needs_ml_dsa = pytest.mark.skipif(not HAS_ML_DSA, reason="ML-DSA needs OpenSSL 3.5")
+
+
+def payload_of(file):
+    return base64.b64decode("".join(Path(file).read_text().splitlines()[1:-1]))[:-16]
 
 
 def snapshot():

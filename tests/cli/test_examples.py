@@ -7,8 +7,8 @@ from conftest import inspect, run
 pytestmark = pytest.mark.skipif("FSIG_EXAMPLES" not in os.environ, reason="run by meson test")
 
 
-def example(name, *arguments):
-    return run(*arguments, program=Path(os.environ["FSIG_EXAMPLES"]) / name).stdout
+def example(name, *arguments, code=0):
+    return run(*arguments, program=Path(os.environ["FSIG_EXAMPLES"]) / name, code=code).stdout
 
 
 def test_sign_and_verify():
@@ -22,3 +22,19 @@ def test_own_leaf():
         "good in period 100: true",
         "good in period 99: false",
     ]
+
+
+def test_the_readme_shows_the_shortest():
+    example("shortest")
+    project = Path(__file__).parents[2]
+    assert (project / "examples/shortest.cpp").read_text() in (project / "README.md").read_text()
+
+
+def test_c_and_the_command_read_each_others_files():
+    example("sign", "a", "a.fsig")
+    assert inspect("alice.key")["period"] == 1
+    assert "period 0" in run("verify", "-p", "alice.pub", "a").stdout
+    run("sign", "-k", "alice.key", "b")
+    assert example("verify", "alice.pub", "b", "b.fsig") == "good signature, period 1\n"
+    assert "does not verify" in example("verify", "alice.pub", "c", "b.fsig", code=1)
+    assert "alice.key" in example("sign", "c", "c.fsig", code=1)

@@ -73,6 +73,34 @@ def test_it_seals_by_time_and_heartbeat_and_on_signals():
         wait_for(lambda: inspect("k.key")["period"] >= 7)
 
 
+def test_a_refused_rotation_does_not_stop_the_writer():
+    Path("log.0000000001").touch()
+    with start_writer("--seal-every", "1h") as writer:
+        writer.send_signal(signal.SIGUSR1)
+        writer.communicate(b"one\n")
+    assert writer.returncode == 0
+    assert "1 records" in run(*VERIFY, "log", "--max-age", "1h").stdout
+
+
+def test_the_journal_is_resumed_after_the_last_whole_entry():
+    Path("journalctl").write_text('#!/bin/sh\necho "{\\"__CURSOR\\":\\"$#\\"}"; echo "$@" >asked\n')
+    Path("journalctl").chmod(0o700)
+    script = Path(__file__).parents[2] / "systemd/fsig-journal"
+    path = f"{Path.cwd()}:{Path(FSIG).parent}:{os.environ['PATH']}"
+
+    def asked():
+        run("log", "-k", "k.key", program=script, env={**os.environ, "PATH": path})
+        return Path("asked").read_text()
+
+    assert "cursor" not in asked()
+    with open("log", "a") as log:
+        log.write('{"__CURSOR":"torn","MESS')
+    assert "--after-cursor=3\n" in asked()
+    assert json.loads(Path("log").read_text().splitlines()[2]) == {"__CURSOR": "4"}
+    run("log", "rotate", "-k", "k.key", "log")
+    assert "--after-cursor=4\n" in asked()
+
+
 def test_a_killed_writer_leaves_a_tail_that_is_then_recovered():
     with start_writer("--seal-every", "1h") as writer:
         writer.stdin.write(b"one\ntwo\n")

@@ -1,6 +1,6 @@
+import base64
 """A setup at scale: checkpoints, MPI on this machine alone, the GPU flag, moduli and audits."""
 
-import base64
 import hashlib
 import os
 import shutil
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import FSIG, Terminal, inspect, keygen, refused, run
+from conftest import FSIG, Terminal, inspect, keygen, payload_of, refused, run
 
 TOY = ["--modulus-bits", "256", "--prime-bits", "64", "--allow-weak"]
 SETUP = ["setup", "-o", "p", "--checkpoint", "work", *TOY]
@@ -42,10 +42,6 @@ def check_resumes(*command, **options):
     assert len(after) > len(before)
     assert sum(after[path] != before[path] for path in before) <= 4  # those cut off half-written
     assert "sound" in run("audit", "p").stdout
-
-
-def payload_of(file):
-    return base64.b64decode("".join(Path(file).read_text().splitlines()[1:-1]))[:-16]
 
 
 def test_a_killed_setup_goes_on():
@@ -103,7 +99,13 @@ def test_a_modulus_is_read_as_people_paste_it():
         assert int.from_bytes(payload_of("p")[11 : 11 + 256], "big") == n
     assert (inspect("p")["claimed_origin"], inspect("p")["profile"]) == ("given-modulus", "rsa2048")
     assert inspect("team.params")["claimed_origin"] == "trapdoor"
-    run("audit", "p")
+    run("audit", "p", "--modulus", "n")
+    refused("audit", "team.params", "--modulus", "n", code=1, says=["trapdoor"])
+    Path("m").write_text(str(n + 2))
+    refused("audit", "p", "--modulus", "m", code=1, says=["not the one in m"])
+    run("setup", "-o", "wide", "--modulus", "n", "--periods", 16, "--prime-bits", 128)
+    assert inspect("wide")["prime_bits"] == 128
+    refused("setup", "-o", "q", "--modulus", "n", "--profile", "rsa3072", says=["2048 bits"])
     keygen("-o", "k", "--params", "p")
     run("update", "-k", "k.key", "--to", 13)
     run("sign", "-k", "k.key", "a")

@@ -1,0 +1,53 @@
+import('pkgconfig').generate(
+  libfsig.get_shared_lib(),
+  description: 'Forward-secure signatures',
+  # For a C program that links the static library.
+  libraries_private: [library_dependencies, '-lstdc++', '-lm'],
+)
+
+cmake_folder = get_option('libdir') / 'cmake' / 'fsig'
+configure_file(
+  input: 'fsigConfig.cmake.in',
+  output: 'fsigConfig.cmake',
+  configuration: {
+    'libdir': get_option('prefix') / get_option('libdir'),
+    'includedir': get_option('prefix') / get_option('includedir'),
+    'version': meson.project_version(),
+    'major': meson.project_version().split('.')[0],
+  },
+  format: 'cmake@',
+  install_dir: cmake_folder,
+)
+configure_file(
+  input: 'fsigConfigVersion.cmake.in',
+  output: 'fsigConfigVersion.cmake',
+  configuration: {'version': meson.project_version()},
+  format: 'cmake@',
+  install_dir: cmake_folder,
+)
+
+if not programs
+  subdir_done()
+endif
+
+data = get_option('datadir')
+install_data('../README.md', install_dir: data / 'doc' / 'fsig')
+install_subdir('../docs', install_dir: data / 'doc' / 'fsig')
+
+# Manual pages and completions are made from each program's --help, so they can't differ from it.
+if meson.can_run_host_binaries()
+  foreach name : get_option('bench').allowed() ? ['fsig', 'fsig-bench'] : ['fsig']
+    custom_target(
+      name + '-manual',
+      output: [name + '.1', name + '.bash', '_' + name, name + '.fish'],
+      command: [find_program('from_help.py'), name == 'fsig' ? fsig_command : fsig_bench, '@OUTPUT@'],
+      install: true,
+      install_dir: [
+        get_option('mandir') / 'man1',
+        data / 'bash-completion' / 'completions',
+        data / 'zsh' / 'site-functions',
+        data / 'fish' / 'vendor_completions.d',
+      ],
+    )
+  endforeach
+endif

@@ -1,0 +1,279 @@
+#include <thread>
+
+#include "fsig/fsig.h"
+#include "tests/support/support.hpp"
+
+namespace capi_test {
+
+using namespace test;
+
+namespace {
+
+/// A handle that frees itself.
+template <class T, void (*Free)(T*)>
+class Owned {
+public:
+    Owned() = default;
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() { Free(handle_); }
+
+    T** out() {
+        Free(handle_);
+        return &handle_;
+    }
+    operator T*() const { return handle_; }
+
+private:
+    T* handle_ = nullptr;
+};
+
+using Parameters = Owned<fsig_parameters, fsig_parameters_free>;
+using PublicKey = Owned<fsig_public_key, fsig_public_key_free>;
+using Signer = Owned<fsig_signer, fsig_signer_free>;
+using Signature = Owned<fsig_signature, fsig_signature_free>;
+using Verifier = Owned<fsig_verifier, fsig_verifier_free>;
+using Sequencer = Owned<fsig_sequencer, fsig_sequencer_free>;
+
+void expect(fsig_status got, fsig_status wanted = FSIG_OK, std::string_view words = "") {
+    INFO(fsig_message());
+    REQUIRE(got == wanted);
+    CHECK(std::string_view(fsig_message()).find(words) != std::string_view::npos);
+}
+
+struct Options : Owned<fsig_options, fsig_options_free> {
+    Options() { expect(fsig_options_new(out())); }
+};
+
+template <class T>
+std::uint64_t number(fsig_status (*get)(const T*, std::uint64_t*),
+                     std::type_identity_t<const T*> handle) {
+    std::uint64_t value = 0;
+    expect(get(handle, &value));
+    return value;
+}
+
+template <class T>
+std::string text(fsig_status (*get)(const T*, char*, std::size_t*),
+                 std::type_identity_t<const T*> handle) {
+    std::size_t size = 0;
+    expect(get(handle, nullptr, &size), FSIG_SHORT_BUFFER);
+    std::string buffer(size--, 'x');
+    expect(get(handle, buffer.data(), &size), FSIG_SHORT_BUFFER);
+    CHECK(buffer == std::string(size, 'x'));
+    expect(get(handle, buffer.data(), &size));
+    CHECK(buffer.back() == '\0');
+    return buffer.substr(0, size - 1);
+}
+
+struct Key {
+    explicit Key(const char* scheme, const fsig_options* options = nullptr,
+                 const fsig_parameters* parameters = nullptr) {
+        expect(fsig_keygen(scheme, parameters, secret_file.c_str(), (folder / "k.pub").c_str(),
+                           options));
+        expect(fsig_public_key_read((folder / "k.pub").c_str(), key.out()));
+        expect(fsig_signer_open(secret_file.c_str(), options, signer.out()));
+    }
+
+    fsig_status verdict(const fsig_signature* signature, const fsig_options* options = nullptr) {
+        Verifier verifier;
+        expect(fsig_verifier_new(key, options, verifier.out()));
+        return fsig_verify(verifier, &data, signature, &period);
+    }
+
+    Folder folder;
+    Path secret_file = folder / "k.key";
+    PublicKey key;
+    Signer signer;
+    fsig_digest data{{1, 2, 3}};
+    std::uint64_t period = 99;
+};
+
+int stop(void* calls, const char* /*stage*/, std::uint64_t /*done*/, std::uint64_t /*total*/) {
+    return ++*static_cast<int*>(calls);
+}
+
+}  // namespace
+
+TEST_CASE("C: a setup is written, read, audited, and stopped", "[capi]") {
+    const Folder folder;
+    const Path file = folder / "p";
+    Options options;
+    Parameters parameters;
+    expect(fsig_setup("paper", 16, nullptr, parameters.out()), FSIG_WEAK);
+    expect(fsig_options_set_flags(options, FSIG_ALLOW_WEAK | FSIG_DOUBLE_CHECK));
+    expect(fsig_options_set_checkpoint(options, (folder / "work").c_str()));
+    expect(fsig_setup("paper", 16, options, parameters.out()));
+    CHECK(exists(folder / "work"));
+    expect(fsig_parameters_write(parameters, file.c_str(), nullptr));
+    expect(fsig_parameters_write(parameters, file.c_str(), nullptr), FSIG_EXISTS, file.string());
+    expect(fsig_options_set_flags(options, FSIG_OVERWRITE));
+    expect(fsig_parameters_write(parameters, file.c_str(), options));
+
+    expect(fsig_parameters_read(file.c_str(), parameters.out()));
+    CHECK(number(fsig_parameters_periods, parameters) == 14);
+    fsig_digest fingerprint;
+    expect(fsig_parameters_fingerprint(parameters, &fingerprint));
+    CHECK(std::to_array(fingerprint.bytes) == fsig::read_parameters(file).fingerprint());
+    expect(fsig_audit(parameters, nullptr));
+
+    int calls = 0;
+    expect(fsig_options_new(options.out()));
+    expect(fsig_options_set_progress(options, stop, &calls));
+    expect(fsig_setup(nullptr, 1 << 20, options, parameters.out()), FSIG_STOPPED, "callback");
+    CHECK(calls == 1);
+    CHECK(static_cast<fsig_parameters*>(parameters) == nullptr);
+}
+
+TEST_CASE("C: only a signature to be trusted gives FSIG_OK", "[capi]") {
+    Parameters parameters;
+    expect(fsig_parameters_read(FSIG_VECTORS "/rsa2048.params", parameters.out()));
+    Key alice("hw-ro", nullptr, parameters);
+    Options options;
+    expect(fsig_options_set_namespace(options, "release"));
+    expect(fsig_options_set_comment(options, "version 1"));
+    expect(fsig_update(alice.signer));
+    expect(fsig_advance_to(alice.signer, 7, nullptr));
+    expect(fsig_advance_to(alice.signer, 6, nullptr), FSIG_PERIOD_PASSED);
+    Signature signature;
+    expect(fsig_sign(alice.signer, &alice.data, options, signature.out()));
+
+    const std::string signature_text = text(fsig_signature_text, signature);
+    const std::string key_text = text(fsig_public_key_text, alice.key);
+    expect(fsig_signature_parse(signature_text.data(), 40, signature.out()), FSIG_MALFORMED,
+           "truncated");
+    expect(fsig_signature_parse(signature_text.data(), signature_text.size(), signature.out()));
+    expect(fsig_public_key_parse(key_text.data(), key_text.size(), alice.key.out()));
+    CHECK(text(fsig_signature_comment, signature) == "version 1");
+    CHECK(text(fsig_public_key_scheme, alice.key) == "hw-ro");
+    fsig_digest fingerprint;
+    expect(fsig_public_key_fingerprint(alice.key, &fingerprint));
+    CHECK(std::to_array(fingerprint.bytes) == fsig::parse_signature(signature_text).fingerprint);
+
+    expect(alice.verdict(signature, options));
+    CHECK(alice.period == 7);
+    expect(alice.verdict(signature), FSIG_OTHER_NAMESPACE);
+    expect(Key("ed25519").verdict(signature, options), FSIG_OTHER_KEY);
+    expect(fsig_options_set_before(options, 7));
+    expect(alice.verdict(signature, options), FSIG_AFTER_CUTOFF);
+    expect(fsig_hash_bytes(nullptr, 0, &alice.data));
+    expect(alice.verdict(signature, options), FSIG_INVALID_SIGNATURE, "does not verify");
+
+    expect(fsig_advance_to(alice.signer, number(fsig_public_key_periods, alice.key), nullptr));
+    expect(fsig_sign(alice.signer, &alice.data, nullptr, signature.out()), FSIG_KEY_SPENT);
+}
+
+TEST_CASE("C: a key with a passphrase, a ratchet, a schedule and a recovery key", "[capi]") {
+    Key safe("ed25519");
+    const std::int64_t start = fsig::now().time_since_epoch().count() - 5400;
+    Options options;
+    expect(fsig_options_set_passphrase(options, "secret", 6));
+    expect(fsig_options_set_ratchet(options, (safe.folder / "ratchet").c_str()));
+    expect(fsig_options_set_schedule(options, start, 3600));
+    expect(fsig_options_set_recovery(options, safe.key));
+    Key alice("mmm(ed25519)", options);
+    Signature signature;
+    expect(fsig_sign(alice.signer, &alice.data, nullptr, signature.out()));
+    CHECK(number(fsig_signer_period, alice.signer) == 1);
+    std::uint64_t period = 0;
+    expect(fsig_public_key_period_at(alice.key, start + 7200, &period));
+    CHECK(period == 2);
+    CHECK(fsig::read_secret_key_info(alice.secret_file).ratchet == safe.folder / "ratchet");
+
+    const char* const file = alice.secret_file.c_str();
+    expect(fsig_signer_open(file, nullptr, alice.signer.out()), FSIG_WRONG_PASSPHRASE);
+    expect(fsig_inspect_key(file, &period, alice.key.out()));
+    CHECK(period == 1);
+    expect(fsig_signer_open(file, options, alice.signer.out()));
+    expect(fsig_change_passphrase(alice.signer, "", 0), FSIG_INVALID_ARGUMENT, "empty");
+    expect(fsig_change_passphrase(alice.signer, nullptr, 0));
+    expect(fsig_signer_open(file, nullptr, alice.signer.out()));
+
+    const Path revoked = safe.folder / "revoked";
+    expect(fsig_revoke(safe.signer, alice.key, 1, safe.key, revoked.c_str(), nullptr));
+    expect(alice.verdict(signature, options));
+    expect(fsig_options_add_revocation(options, revoked.c_str()));
+    expect(alice.verdict(signature, options), FSIG_AFTER_CUTOFF);
+}
+
+TEST_CASE("C: mistakes are named, for each thread its own, and spend no period", "[capi]") {
+    Key key("isum(1,wots-sha256)");
+    Options options;
+    Signature signature;
+    expect(fsig_sign(key.signer, &key.data, nullptr, nullptr), FSIG_INVALID_ARGUMENT,
+           "`out` is NULL");
+    expect(fsig_sign(key.signer, nullptr, nullptr, signature.out()), FSIG_INVALID_ARGUMENT,
+           "`data`");
+    expect(fsig_revoke(key.signer, key.key, 0, nullptr, (key.folder / "k.pub").c_str(), nullptr),
+           FSIG_EXISTS);
+    CHECK(number(fsig_signer_period, key.signer) == 0);
+
+    expect(fsig_update(static_cast<fsig_signer*>(static_cast<void*>(options))),
+           FSIG_INVALID_ARGUMENT, "not a handle of that type");
+    expect(fsig_hash_file(nullptr, &key.data), FSIG_INVALID_ARGUMENT, "`path`");
+    expect(fsig_options_set_flags(options, 8), FSIG_UNSUPPORTED);
+    expect(fsig_options_set_schedule(options, INT64_MIN, 0), FSIG_INVALID_ARGUMENT);
+    expect(fsig_hash_file(std::string(9000, 'x').c_str(), &key.data), FSIG_STORAGE, "xxx");
+    expect(fsig_options_set_progress(
+        options, [](void*, const char*, std::uint64_t, std::uint64_t) -> int { throw 1; },
+        nullptr));
+    expect(fsig_setup(nullptr, 1 << 20, options, Parameters().out()), FSIG_INTERNAL, "threw");
+
+    fsig_status elsewhere = FSIG_OK;
+    std::thread([&] { elsewhere = fsig_set_threads(1 << 20); }).join();
+    expect(elsewhere, FSIG_INVALID_ARGUMENT, "threw");
+    CHECK(fsig_version() == fsig::version());
+}
+
+TEST_CASE("C: the sequencer's roots are those of the definition", "[capi]") {
+    static constexpr std::array<std::uint8_t, 7> e{0, 3, 7, 11, 13, 17, 19};
+    static constexpr std::uint8_t n = 251;
+    const auto raised = [](unsigned value, std::initializer_list<std::size_t> indices) {
+        for (const std::size_t index : indices) {
+            const unsigned base = std::exchange(value, 1);
+            for (unsigned i = 0; i < e.at(index); ++i) value = value * base % n;
+        }
+        return static_cast<std::uint8_t>(value);
+    };
+    const auto roots = [](const fsig_sequencer* sequencer) {
+        Bytes bytes(8);
+        std::size_t size = bytes.size();
+        expect(fsig_sequencer_current(sequencer, bytes.data(), &size));
+        bytes.resize(size);
+        return bytes;
+    };
+    bool broken = false;
+    fsig_sequence sequence{{&n, 1}, 6, nullptr, &broken, 0, {}};
+    sequence.exponent = [](void* fails, std::uint64_t index, fsig_integer* out) {
+        *out = {&e.at(index), 1};
+        return *static_cast<bool*>(fails) ? 1 : 0;
+    };
+    std::uint8_t v = 6;
+    const fsig_integer value{&v, 1};
+    Sequencer sequencer;
+    expect(fsig_sequencer_setup(&sequence, &value, 1, nullptr, sequencer.out()));
+    CHECK(roots(sequencer) == Bytes{raised(6, {2, 3, 4, 5, 6})});
+    expect(fsig_sequencer_update(sequencer));
+    broken = true;
+    expect(fsig_sequencer_jump_to(sequencer, 4, nullptr), FSIG_STOPPED);
+    broken = false;
+    CHECK(number(fsig_sequencer_index, sequencer) == 2);
+    expect(fsig_sequencer_jump_to(sequencer, 4, nullptr));
+
+    const std::array<fsig_integer, 2> shifts{{{&e[1], 1}, {&e[2], 1}}};
+    Sequencer other;
+    expect(fsig_sequencer_shift(sequencer, shifts.data(), 2, other.out()));
+    CHECK(roots(other) == Bytes{raised(6, {1, 1, 2, 3, 5, 6}), raised(6, {2, 1, 2, 3, 5, 6})});
+    v = raised(6, {1, 2, 3});
+    expect(fsig_sequencer_program(&sequence, &value, 1, 4, nullptr, other.out()));
+    CHECK(roots(other) == roots(sequencer));
+
+    const auto hash = fsig::PrimeHash::random(64);
+    sequence = {{&n, 1}, 6, nullptr, nullptr, 64, {hash.key().data(), hash.key().size()}};
+    expect(fsig_sequencer_setup(&sequence, &value, 1, nullptr, other.out()));
+    const auto same = fsig::Sequencer::setup({{n}, 6, fsig::Sequencer::hash_to_primes(hash)},
+                                             std::array{ByteView(&v, 1)});
+    CHECK(roots(other) == copy_of(same.current()[0]));
+}
+
+}  // namespace capi_test

@@ -1,0 +1,113 @@
+"""What each release has stored still opens, verifies, signs and moves on.
+
+Nothing in tests/fixtures is ever changed or made again. A new format version gets a new folder.
+"""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import inspect, keygen, needs_ml_dsa, run
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+# The SHA-256 of each version's names and contents.
+VERSIONS = {"v1": "e4899a92fe71adb927d8061318bf260722a4f3552e6fdecdf53a23aaf60d2cd5"}
+FAMILIES = [
+    pytest.param(f"{version}/schemes/{path.name}", marks=[needs_ml_dsa] * ("ml-dsa" in path.name))
+    for version in VERSIONS
+    for path in sorted((FIXTURES / version / "schemes").iterdir())
+]
+
+
+def take(folder):
+    shutil.copytree(FIXTURES / folder, ".", dirs_exist_ok=True)
+    for secret in [*Path().glob("*.key"), *Path().glob("*.ratchet")]:
+        secret.chmod(0o600)
+
+
+def verified_period(file, *flags, code=0):
+    return json.loads(run("verify", "-p", "k.pub", file, "--json", *flags, code=code).stdout)[0]["period"]
+
+
+def records(*arguments):
+    result = run("log", "verify", "-p", "log.pub", *arguments, "--json")
+    return json.loads(result.stdout)["covered"]["records"]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_they_are_unchanged(version):
+    digest = hashlib.sha256()
+    for path in sorted((FIXTURES / version).rglob("*")):
+        if path.is_file():
+            digest.update(bytes(path.relative_to(FIXTURES)) + b"\0" + path.read_bytes())
+    assert digest.hexdigest() == VERSIONS[version]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_key_its_signature_and_its_revocation(family):
+    take(family)
+    assert verified_period("data", "--namespace", "fixture") == 2
+    assert inspect("data.fsig")["comment"] == "signed in période 2"
+    period = inspect("k.key")["period"]
+    run("sign", "-k", "k.key", "a")
+    assert verified_period("a") == period
+    run("update", "-k", "k.key", "--to", 13)
+    run("sign", "-k", "k.key", "b")
+    assert verified_period("b", "--revocation", "k.revoked", code=4) == 13
+    assert verified_period("a", "--revocation", "k.revoked") == period
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_log_goes_on(family):
+    take(family)
+    assert records("log", "--checkpoint", "log.checkpoint") == 1
+    run("log", "append", "-k", "log.key", "log", input="another\n")
+    assert records("log", "--checkpoint", "log.checkpoint", "--max-age", "1h") == 2
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_key_with_every_guard(version):
+    take(f"{version}/guarded")
+    assert verified_period("data") == 0
+    assert verified_period("data", "--revocation", "k.revoked", code=4) == 0
+    assert inspect("k.pub")["every"] == "3650d"
+    unlock = ["-k", "k.key", "--passphrase-file", "passphrase"]
+    run("sign", *unlock, "--ratchet", "k.ratchet", "a", "--yes")
+    run("update", *unlock, "--ratchet", "k.ratchet", "--to", 50, "--yes")
+    assert verified_period("a") < inspect("k.key")["period"] == 50
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_rotated_log_with_a_recovered_tail(version):
+    take(f"{version}/rotated")
+    run("log", "append", "-k", "log.key", "log", input="another\n")
+    assert records(*sorted(Path().glob("log.0*")), "log", "--max-age", "1h") == 4
+    assert records("log", "--start", "retired", "--max-age", "1h") == 3
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_parameters_and_their_checkpoints(version):
+    take(f"{version}/setup")
+    for name in ["trapdoor.params", "given.params"]:
+        run("audit", name)
+        keygen("-o", "k", "--params", name, "--force")
+        run("update", "-k", "k.key", "--to", 29)
+        run("sign", "-k", "k.key", "a", "--force")
+        assert verified_period("a") == 29
+
+    again = ["setup", "-o", "p", "--periods", 30, "--force", "--checkpoint"]
+    run(*again, "given", "--modulus", "n.txt")
+    assert Path("p").read_text() == Path("given.params").read_text()
+    chunks = {path: path.stat().st_mtime_ns for path in Path("trapdoor").glob("chunk-*")}
+    run(*again, "trapdoor", "--modulus-bits", 512, "--allow-weak")
+    assert chunks == {path: path.stat().st_mtime_ns for path in Path("trapdoor").glob("chunk-*")}
+    run("audit", "p")
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_exported_cardano_files(version):
+    take(f"{version}/schemes/kes-sum")
+    run("import", "--skey", "k.skey", "--vkey", "k.vkey", "-o", "again", "--no-passphrase")
+    assert inspect("again.key") == inspect("k.key")

@@ -1,0 +1,147 @@
+#include <fcntl.h>
+
+#include "sequencer/checkpoint.hpp"
+#include "signer/armor.hpp"
+#include "signer/log/seals_file.hpp"
+#include "signer/secret_key_format.hpp"
+#include "src/codec.hpp"
+#include "src/hash.hpp"
+#include "tests/fuzz/targets.hpp"
+
+using namespace fsig;
+using namespace fsig::detail;
+
+namespace {
+
+SecretBuffer squeezed(ByteView text) {
+    SecretBuffer copy = SecretBuffer::copy_of(text);
+    squeeze(copy);
+    return copy;
+}
+
+template <class T>
+std::optional<T> round_trip(ByteView input) {
+    auto value = fuzz::accepted([&] { return T::decode(input); });
+    if (value) fuzz::require_same(value->encode(), input);
+    return value;
+}
+
+}  // namespace
+
+void fuzz::armor(ByteView input) {
+    if (const auto file = accepted([&] { return unarmor(SecretBuffer::copy_of(input), {}); }))
+        require_same(squeezed(detail::armor(file->kind, file->payload.view()).view()).view(),
+                     squeezed(input).view());
+    accepted([&] { return starts_like_secret_key(SecretBuffer::copy_of(input)); });
+
+    const SecretBuffer text = detail::armor(Kind::log_checkpoint, input);
+    require_same(unarmor(SecretBuffer::copy_of(text.view()), {}).payload.view(), input);
+    if (const auto checkpoint =
+            accepted([&] { return parse_log_checkpoint(text_of(text.view())); }))
+        require_same(bytes_of(to_text(*checkpoint)), text.view());
+}
+
+void fuzz::parameters(ByteView input) {
+    round_trip<Parameters>(input);
+}
+
+void fuzz::public_key(ByteView input) {
+    if (const auto key = accepted([&] { return PublicKey::decode(input); }))
+        require_same(key->encoding(), input);
+}
+
+void fuzz::signature(ByteView input) {
+    round_trip<Signature>(input);
+}
+
+void fuzz::revocation(ByteView input) {
+    if (const auto revocation = round_trip<Revocation>(input))
+        accepted([&] { return revocation->check(revocation->signer, true), true; });
+}
+
+void fuzz::secret_key(ByteView input) {
+    const auto stored = accepted([&] { return StoredKey::decode(input); });
+    if (!stored) return;
+    const KeyHeader& header = stored->header;
+    if (header.stretching || header.ratchet) {
+        const ByteView lock = bytes_of("any");
+        const Locks locks{header.stretching ? lock : ByteView(),
+                          header.ratchet ? lock : ByteView()};
+        require(!accepted([&] { return stored->secret(locks); }), "a wrong lock does not open it");
+        const SecretBuffer again = unarmor(secret_key_text(header, {}, locks), {}).payload;
+        return require_same(StoredKey::decode(again.view()).header_bytes, stored->header_bytes);
+    }
+    const auto body = accepted([&] { return KeyBody::decode(header, stored->stored_secret); });
+    if (!body) return;
+    const PublicKey& open = header.public_key;
+    const auto key = accepted(
+        [&] { return SecretKey::load(open.scheme(), open.raw(), header.period, body->raw); });
+    if (!key) return;
+    const SecretBuffer again = KeyBody{key->save().view(), body->last_seal}.encode(header);
+    require_same(unarmor(secret_key_text(header, again.view()), {}).payload.view(), input);
+    accepted([&] { return key->check(), true; });
+}
+
+/// A counter, and then changes to make to a file that has it: each an offset and a byte.
+void fuzz::ratchet(ByteView input) {
+    accepted([&] { return Ratchet::describe(input); });
+    if (input.size() < 8) return;
+    Reader in(input);
+    const std::uint64_t counter = in.u64("");
+    SecretBuffer file = Ratchet::contents({7}, {{counter}, SecretBuffer(32)});
+    require(Ratchet::describe(file.view()).value().changes == counter, "a whole file is read");
+    for (std::size_t left = (input.size() - 8) / 3; left > 0; --left) {
+        const std::size_t at = in.u16("") % file.size();
+        file.span()[at] ^= in.u8("");
+    }
+    if (const auto info = accepted([&] { return Ratchet::describe(file.view()); }); info && *info)
+        require((*info)->changes == counter && (*info)->fingerprint == Digest{7},
+                "damage is not misread");
+}
+
+void fuzz::seals(ByteView input) {
+    if (const auto seal = accepted([&] { return Seal::decode(input); })) {
+        require_same(seal->encode(seal->raw).view(), input);
+        const std::string line = seal->line();
+        require(Seal::from_line(line.substr(0, line.size() - 1)).value().line() == line,
+                "its line is read");
+    }
+    const File file(file_with(input), O_RDONLY);
+    const auto key = accepted([&] { return key_of_seals(file); });
+    if (!key || !*key) return;
+    std::string again = seals_header(**key);
+    SealsReader reader(file);
+    for (auto batch = reader.next(); !batch.empty(); batch = reader.next()) {
+        const auto damaged = std::ranges::find_if(batch, [](const auto& seal) { return !seal; });
+        for (auto seal = batch.begin(); seal != damaged; ++seal) again += (*seal)->line();
+        if (damaged != batch.end()) break;
+    }
+    require(text_of(input).starts_with(again), "the good seals encode back");
+}
+
+void fuzz::chunk(ByteView input) {
+    const Bytes file = Writer().bytes(input).bytes(sha256({input})).take();
+    const auto record = accepted([&] { return Checkpoint::Record::decode(file).value(); });
+    if (!record) return;
+    require_same(record->encode(), file);
+    if (record->body.size() < 12) return;
+    Reader in(record->body);
+    const IndexRange range{in.u64(""), in.u32("") % SearchJob::max_range};
+    if (const auto attempts = accepted([&] { return Checkpoint::decode(range, record->body); }))
+        require_same(Checkpoint::encode(range, *attempts), record->body);
+}
+
+void fuzz::cardano(ByteView input) {
+    std::string text(text_of(squeezed(input).view()));
+    for (char& c : text) c = c >= 'A' && c <= 'F' ? static_cast<char>(c - 'A' + 'a') : c;
+    const auto require_inside = [&](ByteView key) {
+        require(text.find(to_hex(key) + '"') != std::string::npos, "the key encodes back");
+    };
+    const Path file = file_with(input);
+    if (const auto key = accepted([&] { return fsig::cardano::read_verification_key(file); }))
+        require_inside(key->raw());
+    // Reading a key builds its tree, which takes long for a deep one.
+    if (text.size() > 1500) return;
+    if (const auto key = accepted([&] { return fsig::cardano::read_signing_key(file); }))
+        require_inside(key->save().view());
+}

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.16)
+project(user C CXX)
+find_package(fsig 1.0 REQUIRED)
+foreach(source shortest.cpp sign.c verify.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} fsig::fsig)
+endforeach()
