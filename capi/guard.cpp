@@ -13,7 +13,18 @@ static_assert(FSIG_INVALID_ARGUMENT == static_cast<int>(Errc::invalid_argument) 
 thread_local std::array<char, 2048> last_message{};
 
 fsig_status noted(fsig_status status, std::string_view message) {
-    last_message[message.copy(last_message.data(), last_message.size() - 1)] = '\0';
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::size_t size = 0;
+    for (const std::uint8_t byte : bytes_of(message)) {
+        if (size + 4 >= last_message.size()) break;
+        if (byte >= ' ' && byte <= '~') {
+            last_message[size++] = static_cast<char>(byte);
+        } else {
+            for (const char c : {'\\', 'x', digits[byte / 16], digits[byte % 16]})
+                last_message[size++] = c;
+        }
+    }
+    last_message[size] = '\0';
     return status;
 }
 

@@ -27,8 +27,18 @@ struct Options {
     return std::to_array(given(data, "data")->bytes);
 }
 
+[[nodiscard]] inline std::optional<Passphrase> passphrase_of(const void* bytes, std::size_t size) {
+    if (bytes == nullptr && size == 0) return std::nullopt;
+    return Passphrase(view(bytes, size, "passphrase"));
+}
+
 inline void give(const Digest& digest, fsig_digest* out) {
     std::ranges::copy(digest, given(out, "out")->bytes);
+}
+
+template <class T>
+void write_text(const T& object, const char* path, const fsig_options* options) {
+    write_file(given(path, "path"), to_text(object), options_of(options).overwrite);
 }
 
 }  // namespace fsig::capi
@@ -40,3 +50,4 @@ struct fsig_signer : fsig::capi::Handle<fsig::Signer, 0xf5190004> {};
 struct fsig_signature : fsig::capi::Handle<fsig::Signature, 0xf5190005> {};
 struct fsig_verifier : fsig::capi::Handle<fsig::Verifier, 0xf5190006> {};
 struct fsig_sequencer : fsig::capi::Handle<fsig::Sequencer, 0xf5190007> {};
+struct fsig_revocation : fsig::capi::Handle<fsig::Revocation, 0xf5190008> {};

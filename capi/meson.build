@@ -3,6 +3,8 @@ library_sources += files(
   'keys.cpp',
   'options.cpp',
   'parameters.cpp',
+  'revocations.cpp',
+  'runtime.cpp',
   'sequencer.cpp',
   'signatures.cpp',
   'signer.cpp',

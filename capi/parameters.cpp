@@ -28,10 +28,7 @@ fsig_status fsig_parameters_read(const char* path, fsig_parameters** out) {
 
 fsig_status fsig_parameters_write(const fsig_parameters* parameters, const char* path,
                                   const fsig_options* options) {
-    return guard([&] {
-        write_file(given(path, "path"), to_text(held(parameters, "parameters")),
-                   options_of(options).overwrite);
-    });
+    return guard([&] { write_text(held(parameters, "parameters"), path, options); });
 }
 
 fsig_status fsig_parameters_periods(const fsig_parameters* parameters, uint64_t* out) {

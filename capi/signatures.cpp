@@ -43,10 +43,7 @@ fsig_status fsig_signature_parse(const char* text, size_t size, fsig_signature**
 
 fsig_status fsig_signature_write(const fsig_signature* signature, const char* path,
                                  const fsig_options* options) {
-    return guard([&] {
-        write_file(given(path, "path"), to_text(held(signature, "signature")),
-                   options_of(options).overwrite);
-    });
+    return guard([&] { write_text(held(signature, "signature"), path, options); });
 }
 
 fsig_status fsig_signature_text(const fsig_signature* signature, char* buffer, size_t* size) {
@@ -55,6 +52,18 @@ fsig_status fsig_signature_text(const fsig_signature* signature, char* buffer, s
 
 fsig_status fsig_signature_comment(const fsig_signature* signature, char* buffer, size_t* size) {
     return guard([&] { give_text(held(signature, "signature").labels.comment, buffer, size); });
+}
+
+fsig_status fsig_signature_namespace(const fsig_signature* signature, char* buffer, size_t* size) {
+    return guard([&] { give_text(held(signature, "signature").labels.name_space, buffer, size); });
+}
+
+fsig_status fsig_signature_period(const fsig_signature* signature, uint64_t* out) {
+    return guard([&] { *given(out, "out") = held(signature, "signature").period.value; });
+}
+
+fsig_status fsig_signature_fingerprint(const fsig_signature* signature, fsig_digest* out) {
+    return guard([&] { give(held(signature, "signature").fingerprint, out); });
 }
 
 void fsig_signature_free(fsig_signature* signature) {

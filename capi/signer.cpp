@@ -37,23 +37,5 @@ fsig_status fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_opt
 }
 
 fsig_status fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size) {
-    return guard([&] {
-        std::optional<Passphrase> next;
-        if (passphrase != nullptr || size != 0) next.emplace(view(passphrase, size, "passphrase"));
-        held(signer, "signer").set_passphrase(next);
-    });
-}
-
-fsig_status fsig_revoke(fsig_signer* signer, const fsig_public_key* revoked, uint64_t cutoff,
-                        const fsig_public_key* successor, const char* path,
-                        const fsig_options* options) {
-    return guard([&] {
-        const Options& chosen = options_of(options);
-        RevokeOptions more{.comment = chosen.labels.comment};
-        if (successor != nullptr) more.successor = held(successor, "successor").fingerprint();
-        check_output(given(path, "path"), chosen.overwrite);  // before a period is spent
-        const Revocation revocation =
-            held(signer, "signer").revoke(held(revoked, "revoked"), Period{cutoff}, more);
-        write_file(path, to_text(revocation), chosen.overwrite);
-    });
+    return guard([&] { held(signer, "signer").set_passphrase(passphrase_of(passphrase, size)); });
 }

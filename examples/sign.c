@@ -6,22 +6,23 @@
 
 int main(int argc, char** argv) {
     if (argc != 3) return puts("usage: sign FILE FILE.fsig"), 2;
+    if (!fsig_forbid_core_dumps()) puts("warning: a crash could leave the key in a core dump");
     fsig_parameters* parameters = NULL;
     fsig_signer* signer = NULL;
     fsig_signature* signature = NULL;
     fsig_digest data;
 
-    const int failed =
-        /* Once, for any number of keys. */
-        fsig_setup("rsa2048", 1024, NULL, &parameters) ||
-        /* Once for each signer. */
-        fsig_keygen("hw-ro", parameters, "alice.key", "alice.pub", NULL) ||
-        /* For each file. */
-        fsig_signer_open("alice.key", NULL, &signer) || fsig_hash_file(argv[1], &data) ||
-        fsig_sign(signer, &data, NULL, &signature) ||
-        fsig_signature_write(signature, argv[2], NULL) ||
-        /* Nobody can sign for period 0 after this. */
-        fsig_update(signer);
+    const int failed = fsig_hash_file(argv[1], &data) ||
+                       /* Once, for any number of keys. */
+                       fsig_setup("rsa2048", 1024, NULL, &parameters) ||
+                       /* Once for each signer. */
+                       fsig_keygen("hw-ro", parameters, "alice.key", "alice.pub", NULL) ||
+                       /* For each file. */
+                       fsig_signer_open("alice.key", NULL, &signer) ||
+                       fsig_sign(signer, &data, NULL, &signature) ||
+                       fsig_signature_write(signature, argv[2], NULL) ||
+                       /* Nobody can sign for period 0 after this. */
+                       fsig_update(signer);
     if (failed) puts(fsig_message());
 
     fsig_signature_free(signature);

@@ -70,16 +70,6 @@ Numbers import_residues(const Modulus& modulus, std::span<const ByteView> values
     return residues;
 }
 
-std::vector<SecretBuffer> export_slot(const SequencerState& state, std::size_t slot) {
-    const ScrubOnExit scrub;
-    std::vector<SecretBuffer> values;
-    for (std::size_t j = 0; j < state.len(); ++j) {
-        to_big_endian(values.emplace_back(state.sequence().modulus.bytes()).span(),
-                      state.values()[slot * state.len() + j]);
-    }
-    return values;
-}
-
 void check_index(std::uint64_t index, std::uint64_t lowest, const Sequence& sequence) {
     if (const std::uint64_t end = indices_for(sequence.levels) + 1; index < lowest || index > end) {
         fail(Errc::invalid_argument, "index {} is not from {} to {}", index, lowest, end);
@@ -126,7 +116,12 @@ std::vector<SecretBuffer> Sequencer::current() const {
     if (index() > indices_for(state_->sequence().levels)) {
         fail(Errc::invalid_argument, "the sequencer is past its last index");
     }
-    return export_slot(*state_, 0);
+    const ScrubOnExit scrub;
+    std::vector<SecretBuffer> roots;
+    for (std::size_t j = 0; j < len(); ++j)
+        to_big_endian(roots.emplace_back(state_->sequence().modulus.bytes()).span(),
+                      state_->values()[j]);
+    return roots;
 }
 
 Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
@@ -145,15 +140,6 @@ std::uint64_t Sequencer::index() const noexcept {
 
 std::size_t Sequencer::len() const noexcept {
     return state_->len();
-}
-
-std::vector<Sequencer::Tuple> Sequencer::tuples() const {
-    std::vector<Tuple> tuples;
-    for (const auto& [level, open, closing, count] :
-         tuples_at(state_->sequence().levels, index())) {
-        tuples.push_back({level, open, closing, count, export_slot(*state_, tuples.size() + 1)});
-    }
-    return tuples;
 }
 
 }  // namespace fsig

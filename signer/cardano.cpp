@@ -20,6 +20,7 @@ using namespace detail;
 
 namespace {
 
+constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 constexpr int max_json_depth = 16;
 
 struct Role {

@@ -5,6 +5,8 @@
 
 namespace fsig::detail {
 
+inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
+
 /// Whether `path` leads to a regular file that starts like a secret key.
 [[nodiscard]] bool holds_secret_key(const Path& path);
 

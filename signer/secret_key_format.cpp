@@ -2,6 +2,7 @@
 
 #include "fsig/scheme_name.hpp"
 #include "signer/armor.hpp"
+#include "signer/outputs.hpp"
 #include "src/codec.hpp"
 #include "src/kdf.hpp"
 #include "src/random.hpp"

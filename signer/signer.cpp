@@ -4,6 +4,7 @@
 
 #include "signer/held_key.hpp"
 #include "signer/long_move.hpp"
+#include "src/access.hpp"
 #include "src/in_file.hpp"
 #include "src/withheld.hpp"
 
@@ -140,7 +141,7 @@ void Signer::update() {
 void Signer::advance_to(Period target, const Progress& progress) {
     const bool only_erases = target == public_key().scheme()->periods().end();
     SecretKey& key = only_erases ? state().key() : state().movable_key();
-    in_file(state().path(), [&] { key.check_target(target); });
+    in_file(state().path(), [&] { Access::check_target(key, target); });
     move_in_stretches(key, target, state().save_interval, progress, [&] { state().save(); });
 }
 

@@ -12,9 +12,19 @@ struct Access {
         return *outside.data_;
     }
 
+    template <class T>
+    [[nodiscard]] static const auto& state(const T& outside) {
+        return *outside.state_;
+    }
+
     template <class T, class Data>
     [[nodiscard]] static T around(Data data) {
         return T(std::make_shared<const Data>(std::move(data)));
+    }
+
+    template <class Key, class Target>
+    static void check_target(const Key& key, Target target) {
+        key.check_target(target);
     }
 
     template <class Passphrase, class... Args>

@@ -28,6 +28,9 @@ library_sources += files(
   'version.cpp',
 )
 
+# UBSan's checks in the unrolled kernels would take minutes to compile. ASan's stay.
+kernel_arguments = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=undefined'] : []
+
 # Only these files are built for a newer CPU, and dispatch.cpp calls them only on one.
 if get_option('simd') and host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DFSIG_X86_BACKENDS'
@@ -35,7 +38,7 @@ if get_option('simd') and host_machine.cpu_family() == 'x86_64'
     backend_libraries += static_library(
       'fsig-' + name,
       'backends' / name + '.cpp',
-      cpp_args: flags + ['-mbmi2'],
+      cpp_args: [flags, '-mbmi2', kernel_arguments],
       include_directories: all_headers,
       gnu_symbol_visibility: 'inlineshidden',
       override_options: standard,

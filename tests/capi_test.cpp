@@ -32,6 +32,7 @@ using Parameters = Owned<fsig_parameters, fsig_parameters_free>;
 using PublicKey = Owned<fsig_public_key, fsig_public_key_free>;
 using Signer = Owned<fsig_signer, fsig_signer_free>;
 using Signature = Owned<fsig_signature, fsig_signature_free>;
+using Revocation = Owned<fsig_revocation, fsig_revocation_free>;
 using Verifier = Owned<fsig_verifier, fsig_verifier_free>;
 using Sequencer = Owned<fsig_sequencer, fsig_sequencer_free>;
 
@@ -64,6 +65,14 @@ std::string text(fsig_status (*get)(const T*, char*, std::size_t*),
     expect(get(handle, buffer.data(), &size));
     CHECK(buffer.back() == '\0');
     return buffer.substr(0, size - 1);
+}
+
+template <class T>
+fsig::Digest digest(fsig_status (*get)(const T*, fsig_digest*),
+                    std::type_identity_t<const T*> handle) {
+    fsig_digest value;
+    expect(get(handle, &value));
+    return std::to_array(value.bytes);
 }
 
 struct Key {
@@ -112,9 +121,8 @@ TEST_CASE("C: a setup is written, read, audited, and stopped", "[capi]") {
 
     expect(fsig_parameters_read(file.c_str(), parameters.out()));
     CHECK(number(fsig_parameters_periods, parameters) == 14);
-    fsig_digest fingerprint;
-    expect(fsig_parameters_fingerprint(parameters, &fingerprint));
-    CHECK(std::to_array(fingerprint.bytes) == fsig::read_parameters(file).fingerprint());
+    CHECK(digest(fsig_parameters_fingerprint, parameters) ==
+          fsig::read_parameters(file).fingerprint());
     expect(fsig_audit(parameters, nullptr));
 
     int calls = 0;
@@ -123,6 +131,8 @@ TEST_CASE("C: a setup is written, read, audited, and stopped", "[capi]") {
     expect(fsig_setup(nullptr, 1 << 20, options, parameters.out()), FSIG_STOPPED, "callback");
     CHECK(calls == 1);
     CHECK(static_cast<fsig_parameters*>(parameters) == nullptr);
+    expect(fsig_options_set_progress(options, nullptr, nullptr));
+    expect(fsig_setup("rsa2048", 16, options, parameters.out()));
 }
 
 TEST_CASE("C: only a signature to be trusted gives FSIG_OK", "[capi]") {
@@ -146,9 +156,11 @@ TEST_CASE("C: only a signature to be trusted gives FSIG_OK", "[capi]") {
     expect(fsig_public_key_parse(key_text.data(), key_text.size(), alice.key.out()));
     CHECK(text(fsig_signature_comment, signature) == "version 1");
     CHECK(text(fsig_public_key_scheme, alice.key) == "hw-ro");
-    fsig_digest fingerprint;
-    expect(fsig_public_key_fingerprint(alice.key, &fingerprint));
-    CHECK(std::to_array(fingerprint.bytes) == fsig::parse_signature(signature_text).fingerprint);
+    CHECK(text(fsig_signature_namespace, signature) == "release");
+    CHECK(number(fsig_signature_period, signature) == 7);
+    const fsig::Digest fingerprint = fsig::parse_signature(signature_text).fingerprint;
+    CHECK(digest(fsig_public_key_fingerprint, alice.key) == fingerprint);
+    CHECK(digest(fsig_signature_fingerprint, signature) == fingerprint);
 
     expect(alice.verdict(signature, options));
     CHECK(alice.period == 7);
@@ -190,10 +202,29 @@ TEST_CASE("C: a key with a passphrase, a ratchet, a schedule and a recovery key"
     expect(fsig_signer_open(file, nullptr, alice.signer.out()));
 
     const Path revoked = safe.folder / "revoked";
-    expect(fsig_revoke(safe.signer, alice.key, 1, safe.key, revoked.c_str(), nullptr));
+    Revocation revocation;
+    expect(fsig_revoke(safe.signer, alice.key, 1, safe.key, nullptr, revocation.out()));
+    expect(fsig_revocation_write(revocation, (safe.folder / "k.pub").c_str(), nullptr),
+           FSIG_EXISTS);
+    expect(fsig_revocation_write(revocation, revoked.c_str(), nullptr));
+    expect(fsig_revocation_read(revoked.c_str(), revocation.out()));
+    const std::string saved = text(fsig_revocation_text, revocation);
+    expect(fsig_revocation_parse(saved.data(), saved.size(), revocation.out()));
+    CHECK(number(fsig_revocation_cutoff, revocation) == 1);
+    CHECK(digest(fsig_revocation_fingerprint, revocation) ==
+          digest(fsig_public_key_fingerprint, alice.key));
+    CHECK(digest(fsig_revocation_successor, revocation) ==
+          digest(fsig_public_key_fingerprint, safe.key));
     expect(alice.verdict(signature, options));
-    expect(fsig_options_add_revocation(options, revoked.c_str()));
+    expect(fsig_options_add_revocation(options, revocation));
     expect(alice.verdict(signature, options), FSIG_AFTER_CUTOFF);
+    expect(fsig_verifier_new(safe.key, options, Verifier().out()), FSIG_BAD_REVOCATION);
+
+    expect(fsig_options_set_passphrase(options, nullptr, 0));
+    expect(fsig_options_set_ratchet(options, nullptr));
+    expect(fsig_options_set_recovery(options, nullptr));
+    const auto plain = fsig::read_secret_key_info(Key("mmm(ed25519)", options).secret_file);
+    CHECK((!plain.has_passphrase && !plain.ratchet && !plain.public_key.recovery()));
 }
 
 TEST_CASE("C: mistakes are named, for each thread its own, and spend no period", "[capi]") {
@@ -204,8 +235,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
            "`out` is NULL");
     expect(fsig_sign(key.signer, nullptr, nullptr, signature.out()), FSIG_INVALID_ARGUMENT,
            "`data`");
-    expect(fsig_revoke(key.signer, key.key, 0, nullptr, (key.folder / "k.pub").c_str(), nullptr),
-           FSIG_EXISTS);
+    expect(fsig_revoke(key.signer, key.key, 0, nullptr, nullptr, nullptr), FSIG_INVALID_ARGUMENT);
     CHECK(number(fsig_signer_period, key.signer) == 0);
 
     expect(fsig_update(static_cast<fsig_signer*>(static_cast<void*>(options))),
@@ -214,6 +244,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     expect(fsig_options_set_flags(options, 8), FSIG_UNSUPPORTED);
     expect(fsig_options_set_schedule(options, INT64_MIN, 0), FSIG_INVALID_ARGUMENT);
     expect(fsig_hash_file(std::string(9000, 'x').c_str(), &key.data), FSIG_STORAGE, "xxx");
+    expect(fsig_hash_file("\033[2J\xff", &key.data), FSIG_STORAGE, R"(\x1b[2J\xff)");
     expect(fsig_options_set_progress(
         options, [](void*, const char*, std::uint64_t, std::uint64_t) -> int { throw 1; },
         nullptr));
@@ -222,6 +253,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     fsig_status elsewhere = FSIG_OK;
     std::thread([&] { elsewhere = fsig_set_threads(1 << 20); }).join();
     expect(elsewhere, FSIG_INVALID_ARGUMENT, "threw");
+    CHECK((fsig_secret_memory_locked() != 0) == fsig::secret_memory_locked());
     CHECK(fsig_version() == fsig::version());
 }
 

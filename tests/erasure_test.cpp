@@ -27,12 +27,8 @@ using Found = std::set<std::string>;
 namespace {
 
 bool can_dump() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip("a sanitizer's memory is too large to dump");
-    return false;
-#else
-    return true;
-#endif
+    if (sanitized) skip("a sanitizer's memory is too large to dump");
+    return !sanitized;
 }
 
 void in_child(const std::function<void()>& action) {

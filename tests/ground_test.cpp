@@ -44,9 +44,9 @@ TEST_CASE("secret memory is aligned, locked and kept out of core dumps", "[groun
         CHECK(reinterpret_cast<std::uintptr_t>(secret.data()) % 64 == 0);
         const std::string flags = mapping_flags(secret.data());
         CHECK(flags.find(" dd") != std::string::npos);
-#ifndef __SANITIZE_ADDRESS__  // whose mlock does nothing
-        if (fsig::secret_memory_locked()) CHECK(flags.find(" lo") != std::string::npos);
-#endif
+        // A sanitizer's mlock does nothing.
+        if (fsig::secret_memory_locked() && !sanitized)
+            CHECK(flags.find(" lo") != std::string::npos);
     }
 }
 

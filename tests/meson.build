@@ -30,6 +30,7 @@ areas = [
   'stalls',
   'theft',
 ]
+sanitized = get_option('b_sanitize') != 'none'
 # ThreadSanitizer is for those in which threads share work.
 under_tsan = get_option('b_sanitize') == 'thread'
 if under_tsan
@@ -71,7 +72,7 @@ if catch2.found() and ntl.found()
   optimised_support = static_library(
     'optimised-support',
     files('support/emulated_ifma.cpp', 'support/memory_image.cpp'),
-    cpp_args: cpp.get_supported_arguments('-Wno-psabi'),
+    cpp_args: [cpp.get_supported_arguments('-Wno-psabi'), kernel_arguments],
     dependencies: fsig_internal_dep,
     override_options: ['optimization=1'],
     build_by_default: false,
@@ -90,6 +91,7 @@ if catch2.found() and ntl.found()
     cpp_pch: '../pch/tests.hpp',
     cpp_args: [
       vectors_argument,
+      sanitized ? '-DFSIG_SANITIZED' : [],
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
     link_with: optimised_support,
@@ -104,7 +106,7 @@ if catch2.found() and ntl.found()
   foreach area : areas + (under_tsan ? [] : ['cuda', 'ml_dsa'])
     test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
   endforeach
-  if get_option('b_sanitize') == 'none'
+  if not sanitized
     test(
       'emulated_ifma',
       unit_tests,
@@ -113,7 +115,7 @@ if catch2.found() and ntl.found()
       timeout: 600,
     )
   endif
-  if system_openssl != '' and not under_tsan
+  if system_openssl != '' and not sanitized
     test(
       'system_openssl',
       unit_tests,
@@ -127,7 +129,7 @@ else
 endif
 
 valgrind = find_program('valgrind', required: false)
-if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and get_option('b_sanitize') == 'none'
+if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and not sanitized
   constant_time = executable(
     'fsig-constant-time',
     'constant_time.cpp',
@@ -149,7 +151,7 @@ if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and get_option('b_
     timeout: 600,
     priority: 1,
   )
-elif get_option('b_sanitize') == 'none'
+elif not sanitized
   warning('Without Valgrind, the constant-time test is left out')
 endif
 
@@ -167,7 +169,7 @@ if pytest.found() and not under_tsan
     'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
     'FSIG_INTEROP_VECTORS': interop_vectors,
     'FSIG_OLD_OPENSSL': system_openssl,
-    'FSIG_SANITIZED': get_option('b_sanitize') == 'none' ? '' : 'yes',
+    'FSIG_SANITIZED': sanitized ? 'yes' : '',
     'PYTHONDONTWRITEBYTECODE': '1',
   }
   pytest_arguments = ['-q', '-rs', '-p', 'no:cacheprovider']

@@ -4,6 +4,7 @@
 #include "sequencer/fold.hpp"
 #include "src/arith/safe_primes.hpp"
 #include "tests/support/integers.hpp"
+#include "tests/support/tuples.hpp"
 
 namespace setup_test {
 
@@ -62,7 +63,7 @@ TEST_CASE("a setup of many chunks counts every index once", "[setup]") {
         {domain.modulus(), 32766, fsig::Sequencer::hash_to_primes(domain.prime_hash())},
         std::array{ByteView(g)});
     const paper::Elements stored = stored_elements(parameters);
-    const auto tuples = slow.tuples();
+    const auto tuples = tuples_of(slow);
     REQUIRE(stored.size() == 3 + tuples.size());
     for (std::size_t i = 0; i < tuples.size(); ++i) {
         CHECK(stored[3 + i] == paper::from_bytes(tuples[i].values[0].view()));

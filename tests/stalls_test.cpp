@@ -14,11 +14,7 @@ using fsig::SecretKey;
 
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr unsigned depth = 17;
-#else
-constexpr unsigned depth = 20;
-#endif
+constexpr unsigned depth = sanitized ? 17 : 20;
 
 /// The most leaf keys that any of the next updates makes.
 std::uint64_t worst_update(SecretKey& key, std::uint64_t updates, const probe::Watch& watch) {

@@ -11,8 +11,6 @@
 /// Errors: `malformed`, also where a file's type and its length disagree; `too_large`; `storage`.
 namespace fsig::cardano {
 
-inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
-
 /// The files don't say which form their signatures take. Cardano's blocks use `sum`.
 enum class Form { sum, compact };
 

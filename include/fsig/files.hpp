@@ -19,7 +19,6 @@
 namespace fsig {
 
 inline constexpr std::size_t max_public_file_bytes = std::size_t{4} << 20;
-inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
 
 /// What a secret key file says in the clear.
 struct SecretKeyInfo {
@@ -69,6 +68,7 @@ struct LogCheckpoint {
 /// Takes no lock and changes nothing, so it can run beside a signer.
 [[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
 
+/// Later versions may append kinds, so give a visitor a case for all others.
 using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
                              RatchetInfo, SealsInfo, LogCheckpoint>;
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);

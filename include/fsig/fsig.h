@@ -66,8 +66,8 @@ typedef enum fsig_status {
 /* A call whose status must be looked at. */
 #define FSIG_CALL FSIG_API __attribute__((warn_unused_result)) fsig_status
 
-/* Why this thread's last failed call failed. It lasts until another fails. It may quote untrusted
- * bytes, so escape it before showing it on a terminal. */
+/* Why this thread's last failed call failed. It lasts until another fails. It is printable ASCII,
+ * with \xNN for any other byte that it quotes. */
 FSIG_API const char* fsig_message(void);
 
 FSIG_API const char* fsig_version(void);
@@ -75,11 +75,18 @@ FSIG_API const char* fsig_version(void);
 /* The most threads that one call uses; 0 for one on each core. */
 FSIG_CALL fsig_set_threads(unsigned count);
 
+/* Stops this process from dumping core, and its user's other processes from reading its memory.
+ * Returns whether the system agreed. */
+FSIG_API int fsig_forbid_core_dumps(void);
+/* 0 once the system has refused to lock a secret in memory, so that it may be swapped out. */
+FSIG_API int fsig_secret_memory_locked(void);
+
 typedef struct fsig_options fsig_options;
 typedef struct fsig_parameters fsig_parameters;
 typedef struct fsig_public_key fsig_public_key;
 typedef struct fsig_signer fsig_signer;
 typedef struct fsig_signature fsig_signature;
+typedef struct fsig_revocation fsig_revocation;
 typedef struct fsig_verifier fsig_verifier;
 typedef struct fsig_sequencer fsig_sequencer;
 
@@ -91,7 +98,9 @@ typedef struct fsig_digest {
 FSIG_CALL fsig_hash_bytes(const void* data, size_t size, fsig_digest* out);
 FSIG_CALL fsig_hash_file(const char* path, fsig_digest* out);
 
-/* ---- Options. Each call says which it uses, and passes over the rest. All are copied in. ---- */
+/* ---- Options. Each call says which it uses, and passes over the rest. ---- */
+
+/* A setter replaces the earlier value with a copy of the new one. NULL restores the default. */
 
 enum {
     FSIG_ALLOW_WEAK = 1,  /* accept sizes too small for real use */
@@ -107,10 +116,11 @@ FSIG_CALL fsig_options_new(fsig_options** out);
 FSIG_API void fsig_options_free(fsig_options* options);
 
 FSIG_CALL fsig_options_set_flags(fsig_options* options, unsigned flags);
+/* `context` is not copied: it must outlive the calls that use these options. */
 FSIG_CALL fsig_options_set_progress(fsig_options* options, fsig_progress progress, void* context);
 /* A folder in which a setup keeps its finished work. */
 FSIG_CALL fsig_options_set_checkpoint(fsig_options* options, const char* folder);
-/* The copy is in locked memory, and is wiped with the options. Wipe your own. */
+/* The copy is in secret memory, and is wiped with the options. Wipe your own. */
 FSIG_CALL fsig_options_set_passphrase(fsig_options* options, const void* passphrase, size_t size);
 /* For a new key, a new ratchet file; for one that is opened, where that has moved to. */
 FSIG_CALL fsig_options_set_ratchet(fsig_options* options, const char* path);
@@ -123,8 +133,8 @@ FSIG_CALL fsig_options_set_namespace(fsig_options* options, const char* text);
 FSIG_CALL fsig_options_set_comment(fsig_options* options, const char* text);
 /* The cutoff: trust only earlier periods. */
 FSIG_CALL fsig_options_set_before(fsig_options* options, uint64_t period);
-/* Reads a revocation for a verifier to obey. */
-FSIG_CALL fsig_options_add_revocation(fsig_options* options, const char* path);
+/* One more for a verifier to obey. */
+FSIG_CALL fsig_options_add_revocation(fsig_options* options, const fsig_revocation* revocation);
 
 /* ---- The global setup ---- */
 
@@ -161,7 +171,8 @@ FSIG_CALL fsig_public_key_parse(const char* text, size_t size, fsig_public_key**
 FSIG_CALL fsig_public_key_text(const fsig_public_key* key, char* buffer, size_t* size);
 FSIG_CALL fsig_public_key_scheme(const fsig_public_key* key, char* buffer, size_t* size);
 FSIG_CALL fsig_public_key_periods(const fsig_public_key* key, uint64_t* out);
-/* The period that holds a Unix time, for a key that is bound to the clock. */
+/* For a key that is bound to the clock, the period that holds a Unix time. It is 0 before the
+ * start, and after the end is one that the key does not have. */
 FSIG_CALL fsig_public_key_period_at(const fsig_public_key* key, int64_t time, uint64_t* out);
 FSIG_CALL fsig_public_key_fingerprint(const fsig_public_key* key, fsig_digest* out);
 FSIG_API void fsig_public_key_free(fsig_public_key* key);
@@ -175,21 +186,41 @@ FSIG_CALL fsig_signer_period(const fsig_signer* signer, uint64_t* out);
 /* Wipes the secret from memory. */
 FSIG_API void fsig_signer_free(fsig_signer* signer);
 
-/* A single-sign key has moved on when this returns. Options: namespace, comment. */
+/* A key that is bound to the clock first moves to the clock's period, as fsig_update does, and
+ * gives FSIG_CLOCK_BEHIND if it is past that. A single-sign key has moved on when this returns.
+ * Options: namespace, comment. */
 FSIG_CALL fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
                     fsig_signature** out);
-/* To the next period, or to the clock's. This cannot be undone. */
+/* To the next period, or to the clock's, which may be the one that it is in. This cannot be undone.
+ * FSIG_TOO_FAR says that the clock looks wrong. If it is right, give fsig_advance_to the period
+ * from fsig_public_key_period_at, or the key's count of periods if that is less. */
 FSIG_CALL fsig_update(fsig_signer* signer);
 /* The same, to `period`. The key's count of periods erases its whole secret. Options: progress. */
 FSIG_CALL fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options);
 /* With NULL and 0, the key is stored under none. */
 FSIG_CALL fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size);
-/* Writes a file that says to trust `revoked` only before `cutoff`. The signer is that key, or its
- * recovery key, which may name a `successor`; that is otherwise NULL. Options: comment, overwrite.
- */
+
+/* ---- Revocations ---- */
+
+/* Says to trust `revoked` only before `cutoff`. The signer is that key, or its recovery key, which
+ * may name a `successor`; that is otherwise NULL. A single-sign key spends a period, so keep the
+ * result until it is stored. Options: comment. */
 FSIG_CALL fsig_revoke(fsig_signer* signer, const fsig_public_key* revoked, uint64_t cutoff,
-                      const fsig_public_key* successor, const char* path,
-                      const fsig_options* options);
+                      const fsig_public_key* successor, const fsig_options* options,
+                      fsig_revocation** out);
+
+FSIG_CALL fsig_revocation_read(const char* path, fsig_revocation** out);
+FSIG_CALL fsig_revocation_parse(const char* text, size_t size, fsig_revocation** out);
+/* Options: overwrite. */
+FSIG_CALL fsig_revocation_write(const fsig_revocation* revocation, const char* path,
+                                const fsig_options* options);
+FSIG_CALL fsig_revocation_text(const fsig_revocation* revocation, char* buffer, size_t* size);
+/* None of these is to be trusted until a verifier has accepted it. First, the revoked key's. */
+FSIG_CALL fsig_revocation_fingerprint(const fsig_revocation* revocation, fsig_digest* out);
+FSIG_CALL fsig_revocation_cutoff(const fsig_revocation* revocation, uint64_t* out);
+/* Its fingerprint, or all zeros if none is named. */
+FSIG_CALL fsig_revocation_successor(const fsig_revocation* revocation, fsig_digest* out);
+FSIG_API void fsig_revocation_free(fsig_revocation* revocation);
 
 /* ---- Signatures, and verifying ---- */
 
@@ -199,11 +230,16 @@ FSIG_CALL fsig_signature_parse(const char* text, size_t size, fsig_signature** o
 FSIG_CALL fsig_signature_write(const fsig_signature* signature, const char* path,
                                const fsig_options* options);
 FSIG_CALL fsig_signature_text(const fsig_signature* signature, char* buffer, size_t* size);
-/* Not to be trusted until it has verified. It may be any bytes, NUL among them. */
+/* None of these is to be trusted until it has verified. Texts may be any bytes, NUL among them. */
 FSIG_CALL fsig_signature_comment(const fsig_signature* signature, char* buffer, size_t* size);
+FSIG_CALL fsig_signature_namespace(const fsig_signature* signature, char* buffer, size_t* size);
+FSIG_CALL fsig_signature_period(const fsig_signature* signature, uint64_t* out);
+/* Of the key that it names. */
+FSIG_CALL fsig_signature_fingerprint(const fsig_signature* signature, fsig_digest* out);
 FSIG_API void fsig_signature_free(fsig_signature* signature);
 
-/* It gets faster as it is used. Options: weak, namespace, before, revocations. */
+/* It gets faster as it is used. FSIG_BAD_REVOCATION unless each revocation is genuine and is about
+ * this key. Options: weak, namespace, before, revocations. */
 FSIG_CALL fsig_verifier_new(const fsig_public_key* key, const fsig_options* options,
                             fsig_verifier** out);
 FSIG_API void fsig_verifier_free(fsig_verifier* verifier);

@@ -10,6 +10,10 @@
 /// For keys in files, see `fsig/signer.hpp`.
 namespace fsig {
 
+namespace detail {
+struct Access;
+}
+
 namespace hazmat {
 struct Chosen;
 }
@@ -67,11 +71,8 @@ public:
     /// Errors: `period_passed`, `out_of_range`. After any exception, nothing has changed.
     void advance_to(Period target, const Progress& progress = {});
 
-    /// What `advance_to(target)` would refuse, without moving.
-    void check_target(Period target) const;
-
     /// Roughly what one core needs for `advance_to(target)`. A jump in a tree must build the part
-    /// that it lands in, which can take years. Errors: as `check_target`.
+    /// that it lands in, which can take years. Errors: as `advance_to`.
     [[nodiscard]] double seconds_to(Period target) const;
 
     /// Errors: `key_mismatch` if the key would make signatures that don't verify.
@@ -82,10 +83,12 @@ public:
     [[nodiscard]] SecretBuffer save() const;
 
 private:
+    friend struct detail::Access;
     friend struct hazmat::Chosen;
 
     SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period);
     void check_unspent() const;
+    void check_target(Period target) const;
     std::vector<Bytes> sign_with(std::span<const ByteView> messages, ByteView randomness);
 
     SchemePtr scheme_;

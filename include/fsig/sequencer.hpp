@@ -15,8 +15,9 @@
 namespace fsig {
 
 namespace detail {
+struct Access;
 class SequencerState;
-}
+}  // namespace detail
 
 /// The RSA sequencer of Hohenberger and Waters (their sections 4 and 5).
 ///
@@ -81,19 +82,9 @@ public:
     [[nodiscard]] std::uint64_t index() const noexcept;
     [[nodiscard]] std::size_t len() const noexcept;
 
-    /// A member of the paper's set S_level.
-    struct Tuple {
-        unsigned level;
-        std::uint64_t open;
-        std::uint64_t closing;
-        std::uint64_t count;
-        std::vector<SecretBuffer> values;
-    };
-
-    /// A copy of the state's tuples, by level and then by `open`.
-    [[nodiscard]] std::vector<Tuple> tuples() const;
-
 private:
+    friend struct detail::Access;
+
     explicit Sequencer(detail::SequencerState state);
 
     std::unique_ptr<detail::SequencerState> state_;

@@ -17,6 +17,13 @@ using fsig::Errc;
 using fsig::Period;
 using Path = std::filesystem::path;
 
+/// Whether this build has a sanitizer, under which memory differs and all is slower.
+#ifdef FSIG_SANITIZED
+constexpr bool sanitized = true;
+#else
+constexpr bool sanitized = false;
+#endif
+
 /// Has the run reported as skipped, unless something fails. The caller then returns.
 void skip(std::string_view reason);
 [[nodiscard]] bool skipped();

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "fsig/sequencer.hpp"
+#include "sequencer/state.hpp"
+#include "src/access.hpp"
+
+namespace test {
+
+/// A member of the paper's set S_level.
+struct Tuple {
+    unsigned level;
+    std::uint64_t open;
+    std::uint64_t closing;
+    std::uint64_t count;
+    std::vector<fsig::SecretBuffer> values;
+};
+
+/// By level and then by `open`.
+inline std::vector<Tuple> tuples_of(const fsig::Sequencer& sequencer) {
+    using namespace fsig::detail;
+    const SequencerState& state = Access::state(sequencer);
+    std::vector<Tuple> tuples;
+    std::size_t next = state.len();  // past the current roots
+    for (const auto& [level, open, closing, count] :
+         tuples_at(state.sequence().levels, state.index())) {
+        auto& values = tuples.emplace_back(Tuple{level, open, closing, count, {}}).values;
+        while (values.size() < state.len())
+            to_big_endian(values.emplace_back(state.sequence().modulus.bytes()).span(),
+                          state.values()[next++]);
+    }
+    return tuples;
+}
+
+}  // namespace test
