@@ -78,7 +78,11 @@ def manual(program: Command, version: str) -> Iterator[str]:
     name = program.words[0]
     yield f'.TH {name.upper()} 1 "" "{version}"\n.ad l\n.nh'
     yield f".SH NAME\n{roff(name)} \\- {roff(program.summary)}\n.SH SYNOPSIS\n.nf"
-    yield from (roff(command.usage) for command in program.walk() if command is program or not command.children)
+    yield from (
+        roff(command.usage)
+        for command in program.walk()
+        if command is program or not command.children
+    )
     yield ".fi"
     for command in program.walk():
         if command is program:
@@ -139,14 +143,18 @@ def fish(program: Command) -> Iterator[str]:
     for command in program.walk():
         tests = [f"__fish_seen_subcommand_from {word}" for word in command.words[1:]]
         # `verify` is a command of its own, and one of `log` too.
-        others = [c.words[-1] for c in program.children if c.children and c.words != command.words[:2]]
+        others = [
+            c.words[-1] for c in program.children if c.children and c.words != command.words[:2]
+        ]
         if others := others + [child.words[-1] for child in command.children]:
             tests.append(f"not __fish_seen_subcommand_from {' '.join(others)}")
         start = f"complete -c {program.words[0]} -n {shlex.quote('; and '.join(tests) or 'true')}"
         for child in command.children:
             yield f"{start} -f -a {child.words[-1]} -d {shlex.quote(child.summary)}"
         for entry in command.entries:
-            names = [f"-l {flag[2:]}" if flag[1] == "-" else f"-s {flag[1]}" for flag in entry.flags]
+            names = [
+                f"-l {flag[2:]}" if flag[1] == "-" else f"-s {flag[1]}" for flag in entry.flags
+            ]
             if names:
                 value = " -r" if entry.takes_value else ""
                 yield f"{start} {' '.join(names)}{value} -d {shlex.quote(entry.text)}"

@@ -29,7 +29,7 @@ library_sources += files(
 )
 
 # UBSan's checks in the unrolled kernels would take minutes to compile. ASan's stay.
-kernel_arguments = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=undefined'] : []
+no_ubsan = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=undefined'] : []
 
 # Only these files are built for a newer CPU, and dispatch.cpp calls them only on one.
 if get_option('simd') and host_machine.cpu_family() == 'x86_64'
@@ -38,7 +38,7 @@ if get_option('simd') and host_machine.cpu_family() == 'x86_64'
     backend_libraries += static_library(
       'fsig-' + name,
       'backends' / name + '.cpp',
-      cpp_args: [flags, '-mbmi2', kernel_arguments],
+      cpp_args: [flags, '-mbmi2', no_ubsan],
       include_directories: all_headers,
       gnu_symbol_visibility: 'inlineshidden',
       override_options: standard,

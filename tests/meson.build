@@ -72,7 +72,8 @@ if catch2.found() and ntl.found()
   optimised_support = static_library(
     'optimised-support',
     files('support/emulated_ifma.cpp', 'support/memory_image.cpp'),
-    cpp_args: [cpp.get_supported_arguments('-Wno-psabi'), kernel_arguments],
+    # No test runs these under a sanitizer.
+    cpp_args: cpp.get_supported_arguments('-Wno-psabi', '-fno-sanitize=all'),
     dependencies: fsig_internal_dep,
     override_options: ['optimization=1'],
     build_by_default: false,

@@ -28,7 +28,9 @@ def take(folder):
 
 
 def verified_period(file, *flags, code=0):
-    return json.loads(run("verify", "-p", "k.pub", file, "--json", *flags, code=code).stdout)[0]["period"]
+    return json.loads(run("verify", "-p", "k.pub", file, "--json", *flags, code=code).stdout)[0][
+        "period"
+    ]
 
 
 def records(*arguments):

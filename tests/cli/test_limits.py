@@ -77,7 +77,9 @@ def test_a_name_in_a_file(name, words):
     refused("inspect", "bad", says=["bad: ", words], preexec_fn=capped)
 
 
-@pytest.mark.parametrize("kind", ["PARAMETERS", "PUBLIC KEY", "SECRET KEY", "SIGNATURE", "REVOCATION"])
+@pytest.mark.parametrize(
+    "kind", ["PARAMETERS", "PUBLIC KEY", "SECRET KEY", "SIGNATURE", "REVOCATION"]
+)
 def test_a_length_of_four_gibibytes(kind):
     write_armored(kind, b"\xff" * 200)
     result = run("inspect", "bad", code=2, preexec_fn=capped)
@@ -106,5 +108,7 @@ def test_an_endless_line_of_seals():
     keygen("-o", "k", "--params", "team.params", "--log")
     run("log", "append", "-k", "k.key", "log")
     os.truncate("log.seals", 1 << 36)
-    result = run("log", "verify", "-p", "k.pub", "log", "--max-age", "1h", code=1, preexec_fn=capped)
+    result = run(
+        "log", "verify", "-p", "k.pub", "log", "--max-age", "1h", code=1, preexec_fn=capped
+    )
     assert "damaged" in result.stderr

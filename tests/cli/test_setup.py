@@ -1,6 +1,6 @@
-import base64
 """A setup at scale: checkpoints, MPI on this machine alone, the GPU flag, moduli and audits."""
 
+import base64
 import hashlib
 import os
 import shutil

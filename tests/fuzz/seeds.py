@@ -9,8 +9,22 @@ from pathlib import Path
 TESTS = Path(__file__).parent.parent
 LARGEST = 40_000
 TYPED = {
-    "time": ["2030-01-31T12:00:00.5+01:00", "2030-01-31 12:00 UTC", "1970-01-01", "1.5 hours", "1w2d3h"],
-    "typed": ["2^20", "64kB", "256MiB", "00ff", "N = 0x" + "c5" * 40, "\ufeffpass\u202e\r\n", "7," * 90],
+    "time": [
+        "2030-01-31T12:00:00.5+01:00",
+        "2030-01-31 12:00 UTC",
+        "1970-01-01",
+        "1.5 hours",
+        "1w2d3h",
+    ],
+    "typed": [
+        "2^20",
+        "64kB",
+        "256MiB",
+        "00ff",
+        "N = 0x" + "c5" * 40,
+        "\ufeffpass\u202e\r\n",
+        "7," * 90,
+    ],
     "ratchet": ["\0" * 8, "\0" * 7 + "\1\x10\x20\1"],
 }
 
@@ -45,7 +59,9 @@ def seeds():
     for line in (TESTS / "vectors/raw.jsonl").read_text().splitlines():
         case = json.loads(line)
         name = case["scheme"].encode()
-        key, message, signature = (bytes.fromhex(case[part]) for part in ("public_key", "message", "signature"))
+        key, message, signature = (
+            bytes.fromhex(case[part]) for part in ("public_key", "message", "signature")
+        )
         period = case["period"].to_bytes(8, "big")
         yield "name", name
         if case.get("parameters", "toy.params") == "toy.params":
