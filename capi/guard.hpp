@@ -69,6 +69,7 @@ template <class H, class Make>
 [[nodiscard]] fsig_status guard_new(H** out, Make make) noexcept {
     return guard([&] {
         *given(out, "out") = nullptr;
+        // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): `guard` handles it
         *out = new H{{H::own_tag, make()}};
     });
 }

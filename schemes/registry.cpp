@@ -37,12 +37,16 @@ struct Entry {
     std::size_t first_remade = 0;
 };
 
-const std::map<std::string_view, std::string_view> aliases{
-    {"hw-std", "hw-std(8)"},
-    {"hw-hybrid", "product(hw-std(8),ed25519)"},
-    {"frog", "mmm(wots-sha256)"},
-    {"frog-ml-dsa", "mmm(ml-dsa-44)"},
-    {"frog-star", "iprod(6,ml-dsa-44)"}};
+/// Made on first use, since a program may name a scheme before `main`.
+const auto& aliases() {
+    static const std::map<std::string_view, std::string_view> all{
+        {"hw-std", "hw-std(8)"},
+        {"hw-hybrid", "product(hw-std(8),ed25519)"},
+        {"frog", "mmm(wots-sha256)"},
+        {"frog-ml-dsa", "mmm(ml-dsa-44)"},
+        {"frog-star", "iprod(6,ml-dsa-44)"}};
+    return all;
+}
 
 class Registry {
 public:
@@ -52,21 +56,21 @@ public:
     }
 
     [[nodiscard]] const Entry* find(const std::string& word) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const auto found = entries_.find(word);
         return found == entries_.end() ? nullptr : &found->second;
     }
 
     [[nodiscard]] bool add(const std::string& word, Entry entry) {
-        const std::lock_guard lock(mutex_);
-        return !aliases.contains(word) && entries_.emplace(word, std::move(entry)).second;
+        const std::scoped_lock lock(mutex_);
+        return !aliases().contains(word) && entries_.emplace(word, std::move(entry)).second;
     }
 
     [[nodiscard]] std::vector<std::string> words() const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         std::vector<std::string> all;
         for (const auto& [word, entry] : entries_) all.push_back(word);
-        for (const auto& [word, meaning] : aliases) all.emplace_back(word);
+        for (const auto& [word, meaning] : aliases()) all.emplace_back(word);
         return all;
     }
 
@@ -125,12 +129,12 @@ public:
 
 private:
     [[nodiscard]] Built build(const Name& name) const {
-        if (const auto alias = aliases.find(name.word);
-            alias != aliases.end() && name.arguments.empty()) {
+        if (const auto alias = aliases().find(name.word);
+            alias != aliases().end() && name.arguments.empty()) {
             return Builder(alias->second, hw_).whole();
         }
         const Entry* entry = Registry::instance().find(name.word);
-        if (entry == nullptr && aliases.contains(name.word))
+        if (entry == nullptr && aliases().contains(name.word))
             wrong(name, name.word + " takes no arguments");
         if (entry == nullptr) {
             wrong(name, fmt::format("there is no scheme '{}'; the nearest is {}", name.word,

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that includes run one way, as docs/architecture.md says. Its arguments are source files."""
+"""Checks that the includes of the given files run one way, as docs/architecture.md says."""
 
 import graphlib
 import re

@@ -35,7 +35,7 @@ std::optional<Checkpoint::Record> read_record(const Path& path) {
     const auto status = status_of(path);
     if (!status) return std::nullopt;
     if (!S_ISREG(status->st_mode)) fail(Errc::storage, "{}: not a regular file", path.string());
-    if (static_cast<std::size_t>(status->st_size) > max_record_bytes) return std::nullopt;
+    if (std::cmp_greater(status->st_size, max_record_bytes)) return std::nullopt;
     Bytes bytes(static_cast<std::size_t>(status->st_size));
     bytes.resize(File(path, O_RDONLY).read_at(0, bytes));
     return in_file(path, [&] { return Checkpoint::Record::decode(bytes); });

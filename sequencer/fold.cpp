@@ -114,7 +114,7 @@ void Fold::absorb(unsigned level, const Numbers& primes) {
     for (const LimbView part : parts.views()) factors.push_back({part, exponent_one});
     product_of_powers(order_, parts[0], factors);
 
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     multiply_mod(order_, products_[level - 1], products_[level - 1], parts[0]);
     packs_[level - 1] += packs.size();
 }

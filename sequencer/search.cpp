@@ -77,7 +77,7 @@ public:
     [[nodiscard]] bool abandoned() const override { return abandoned_; }
 
     std::optional<IndexRange> take() override {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         while (next_ <= last_ && !abandoned_) {
             const IndexRange chunk = chunk_at(next_);
             next_ += chunk.count;
@@ -103,7 +103,7 @@ public:
 
 private:
     void set(std::atomic<bool>& flag, bool value) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         flag = value;
         changed_.notify_all();
     }
@@ -164,7 +164,7 @@ private:
             meter.add(some.size());
         }
         accept(*chunk, attempts);
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         taken_.erase(chunk->first);
         return true;
     }

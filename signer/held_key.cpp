@@ -12,7 +12,7 @@ namespace fsig::detail {
 namespace {
 
 /// Some other file gets the reader's verdict, and no lock file beside it.
-const Path& if_secret_key(const Path& path) {
+Path if_secret_key(const Path& path) {
     if (std::error_code ignored;
         std::filesystem::is_regular_file(path, ignored) && !holds_secret_key(path)) {
         static_cast<void>(read_secret_key_info(path));

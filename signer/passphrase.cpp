@@ -104,7 +104,7 @@ SecretBuffer Passphrase::stretched(PassphraseCost cost, ByteView salt) const {
     const ScrubOnExit scrub;
     cost.check();
     if (salt.size() != crypto_pwhash_SALTBYTES) fail(Errc::invalid_argument, "a salt of 16 bytes");
-    const std::lock_guard lock(shared_->mutex);
+    const std::scoped_lock lock(shared_->mutex);
     if (std::pair request{cost, Bytes(salt.begin(), salt.end())};
         request != shared_->last_request) {
         SecretBuffer result(32);

@@ -112,9 +112,8 @@ void Signer::check_near(Period target) const {
     const std::uint64_t length = target.value - period().value;
     const auto& schedule = public_key().schedule();
     const char* const excess =
-        length <= 1 ? nullptr
-        : schedule && length > static_cast<std::uint64_t>(std::chrono::days(30) / schedule->length)
-            ? "30 days"
+        length <= 1                                                                      ? nullptr
+        : schedule && std::cmp_greater(length, std::chrono::days(30) / schedule->length) ? "30 days"
         : length > key.scheme()->periods().value / 10 ? "a tenth of the key's life"
         : seconds > 60                                ? "a minute's work"
                                                       : nullptr;

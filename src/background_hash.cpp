@@ -15,7 +15,7 @@ constexpr std::size_t max_queued = 16;
 BackgroundHash::~BackgroundHash() {
     if (!thread_.joinable()) return;
     {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         stop_ = true;
     }
     changed_.notify_all();

@@ -81,14 +81,14 @@ public:
         if (!turn) return job.work();
         hire(helpers);
         {
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             job_ = &job;
             vacancies_ = helpers;
         }
         for (unsigned i = 0; i < helpers; ++i) posted_.notify_one();
         job.work();
         {
-            const std::lock_guard lock(mutex_);
+            const std::scoped_lock lock(mutex_);
             vacancies_ = 0;
         }
         const auto all_left = [this] { return working_ == 0; };

@@ -27,7 +27,7 @@ constexpr std::size_t stack_bytes = std::size_t{32} << 10;
             "vpxord %zmm\\r, %zmm\\r, %zmm\\r\n"
             ".endr");
     }
-    if (__builtin_cpu_supports("avx")) {
+    if (__builtin_cpu_supports("avx")) {  // NOLINT(bugprone-branch-clone): the assembly differs
         asm volatile("vzeroall" ::: FSIG_LOW_VECTORS);
     } else {
         asm volatile(

@@ -50,7 +50,7 @@ public:
     }
 
     std::uint8_t* take(std::size_t capacity) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         for (std::size_t i = count_; i-- > 0;) {
             if (blocks_[i].capacity != capacity) continue;
             total_bytes_ -= capacity;
@@ -60,7 +60,7 @@ public:
     }
 
     bool keep(std::uint8_t* data, std::size_t capacity) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         if (capacity > largest_spare_bytes || count_ == blocks_.size() ||
             total_bytes_ + capacity > max_total_bytes) {
             return false;

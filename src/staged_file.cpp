@@ -78,7 +78,7 @@ StagedFile::~StagedFile() {
 void StagedFile::discard() noexcept {
     try {
         file_.wipe();
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
         // The failure that brought us here is the one to report, and removal is all that is left.
     }
     unlink(file_.path().c_str());

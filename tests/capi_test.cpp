@@ -238,7 +238,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     expect(fsig_revoke(key.signer, key.key, 0, nullptr, nullptr, nullptr), FSIG_INVALID_ARGUMENT);
     CHECK(number(fsig_signer_period, key.signer) == 0);
 
-    expect(fsig_update(static_cast<fsig_signer*>(static_cast<void*>(options))),
+    expect(fsig_update(reinterpret_cast<fsig_signer*>(static_cast<fsig_options*>(options))),
            FSIG_INVALID_ARGUMENT, "not a handle of that type");
     expect(fsig_hash_file(nullptr, &key.data), FSIG_INVALID_ARGUMENT, "`path`");
     expect(fsig_options_set_flags(options, 8), FSIG_UNSUPPORTED);

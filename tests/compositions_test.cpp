@@ -145,7 +145,7 @@ TEST_CASE("tree keygen is shared among the threads, and gives the same key", "[c
         watch.on_keygen = [&](ByteView) {
             // The first to come waits for the others, however busy the machine is.
             for (int tries = 0; tries < 10000; ++tries) {
-                if (const std::lock_guard lock(mutex);
+                if (const std::scoped_lock lock(mutex);
                     workers.insert(std::this_thread::get_id()), workers.size() >= threads)
                     return;
                 std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -42,7 +42,7 @@ void expect(bool good, const std::string& what) {
 }
 
 unsigned reports_from(const std::function<void()>& action) {
-    const unsigned before = VALGRIND_COUNT_ERRORS;
+    const auto before = VALGRIND_COUNT_ERRORS;
     action();
     return VALGRIND_COUNT_ERRORS - before;
 }

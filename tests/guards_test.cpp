@@ -184,7 +184,9 @@ TEST_CASE("a forked child can't sign, and neither takes nor keeps the lock", "[g
     CHECK(key.verify(signer->sign(some_data)) == Period{0});
 
     const pid_t sleeper = fork();
-    while (sleeper == 0) pause();
+    if (sleeper == 0) {
+        for (;;) pause();
+    }
     signer.reset();
     CHECK_NOTHROW(Signer::open(key.path, {std::chrono::milliseconds(5)}));
     kill(sleeper, SIGKILL);

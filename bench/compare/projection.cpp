@@ -27,7 +27,7 @@ Steps steps_of(const fsig::Scheme& scheme, std::uint64_t life) {
             static_cast<double>(odd) / static_cast<double>(samples) / static_cast<double>(life - 1);
         for (std::uint64_t i = 0; i < samples; ++i) {
             const auto place = static_cast<std::uint64_t>(static_cast<unsigned __int128>(odd) *
-                                                          (2 * i + 1) / (2 * samples));
+                                                          (2 * i + 1) / samples / 2);
             const std::uint64_t period = (2 * place + 1) << zeros;
             const double seconds = scheme.move_seconds(Period{period - 1}, Period{period});
             steps.mean += weight * seconds;

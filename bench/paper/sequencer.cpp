@@ -63,7 +63,7 @@ void SeqUpdate(State& state) {
     for (unsigned i = state.levels; i >= 2; --i) {
         const auto done = std::ranges::find(S[i], two_to(i - 1), &Tuple::count);
         if (done == S[i].end()) continue;
-        const Tuple tuple = *done;
+        const Tuple tuple = std::move(*done);
         S[i].erase(done);
         S[i - 1].push_back({tuple.w, tuple.open, tuple.open + two_to(i - 2), 0});
         S[i - 1].push_back({tuple.w, tuple.open + two_to(i - 2), tuple.open, 0});

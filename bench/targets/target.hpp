@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ struct Target {
 using Targets = std::vector<Target>;
 
 /// What every entrant signs.
-inline const fsig::Bytes message(32, 7);
+inline constexpr std::array<std::uint8_t, 32> message{7};
 
 /// Throws if a timed operation went wrong.
 void require(bool succeeded);

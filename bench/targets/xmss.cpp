@@ -12,7 +12,10 @@ struct Xmss {
     Botan::AutoSeeded_RNG random;
     Botan::XMSS_PrivateKey key{Botan::XMSS_Parameters::XMSS_SHA2_10_256, random};
 
-    fsig::Bytes sign() { return Botan::PK_Signer(key, random, "").sign_message(message, random); }
+    fsig::Bytes sign() {
+        return Botan::PK_Signer(key, random, "")
+            .sign_message(message.data(), message.size(), random);
+    }
 };
 
 Entrant verifying() {
@@ -21,7 +24,9 @@ Entrant verifying() {
     return {{},
             [=] {
                 for (const fsig::Bytes& signature : signatures) {
-                    require(Botan::PK_Verifier(xmss->key, "").verify_message(message, signature));
+                    require(Botan::PK_Verifier(xmss->key, "")
+                                .verify_message(message.data(), message.size(), signature.data(),
+                                                signature.size()));
                 }
             },
             static_cast<double>(signatures.size())};

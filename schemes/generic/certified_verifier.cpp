@@ -17,14 +17,14 @@ struct Known {
 class Memory {
 public:
     [[nodiscard]] std::shared_ptr<const Known> find(std::uint64_t epoch, ByteView proof) const {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         const auto& [kept_epoch, known] = slots_[epoch % slots_.size()];
         return known && kept_epoch == epoch && std::ranges::equal(known->proof, proof) ? known
                                                                                        : nullptr;
     }
 
     void keep(std::uint64_t epoch, std::shared_ptr<const Known> known) {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         slots_[epoch % slots_.size()] = {epoch, std::move(known)};
     }
 

@@ -151,7 +151,7 @@ void HwVerifier::verify_portion(std::span<const Claim> claims,
     std::vector<std::uint64_t> indices;
     for (const Claim& claim : claims) indices.push_back(claim.period.value + 1);
     std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    indices.erase(std::ranges::unique(indices).begin(), indices.end());
     const Numbers primes = inside(scheme_.domain().hash).primes_var(indices);
 
     const Modulus& modulus = scheme_.modulus();

@@ -34,8 +34,8 @@ OpenSslKey::OpenSslKey(const char* algorithm, std::initializer_list<Field> field
             pushed =
                 OSSL_PARAM_BLD_push_octet_string(builder.get(), name, value.data(), value.size());
         } else {
-            pushed = OSSL_PARAM_BLD_push_utf8_string(builder.get(), name, text_of(value).data(),
-                                                     value.size());
+            const std::string_view text = text_of(value);
+            pushed = OSSL_PARAM_BLD_push_utf8_string(builder.get(), name, text.data(), text.size());
         }
         check_openssl(pushed == 1, algorithm);
     }

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+
 #include "src/fail.hpp"
 
 namespace fsig::detail {

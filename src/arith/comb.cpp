@@ -35,7 +35,7 @@ void fill_combs(Lanes& lanes, Numbers& table, const PerLane<LimbView>& bases, Co
 }
 
 std::shared_ptr<const Comb> FixedBase::comb_for(std::size_t uses) const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     uses_ += uses;
     // The small comb costs about one plain power, and the large one about three.
     const std::size_t wanted = uses_ >= 32 ? 8 : uses_ >= 3 ? 5 : 0;

@@ -94,7 +94,7 @@ Numbers random_safe_primes(std::size_t count, std::size_t bits, const Progress& 
     std::atomic<bool> stop = count == 0;
 
     const auto keep = [&](LimbView prime) {
-        const std::lock_guard lock(mutex);
+        const std::scoped_lock lock(mutex);
         for (std::size_t i = 0; i < found; ++i) {
             if (declassified(equal(primes[i], prime))) return;
         }

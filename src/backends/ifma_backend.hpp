@@ -29,7 +29,7 @@ struct Ifma : Instructions {
 };
 
 template <class Instructions>
-constexpr Backend ifma_backend_on(const char* name) {
+constexpr Backend ifma_backend_on(const char* name) noexcept {
     using Isa = Ifma<Instructions>;
     return {name,
             [](std::size_t modulus_bits) { return vector_arithmetic<Isa>(modulus_bits, 2.8); },

@@ -14,7 +14,7 @@ struct SealedLog {
     fsig::LogWriterOptions options;
 
     explicit SealedLog(const std::string& scheme = "isum(6,ed25519)",
-                       fsig::KeySettings settings = {.log = true})
+                       const fsig::KeySettings& settings = {.log = true})
         : key(scheme, settings) {}
 
     [[nodiscard]] fsig::LogWriter open() const {
