@@ -12,6 +12,20 @@ namespace fsig {
 
 using namespace detail;
 
+namespace detail {
+
+/// What a writer keeps of its options: all but the passphrase.
+struct WriterSettings {
+    std::chrono::milliseconds seal_after;
+    std::chrono::milliseconds heartbeat;
+    std::uint64_t seal_bytes;
+    std::optional<std::uint64_t> rotate_bytes;
+    std::chrono::milliseconds lock_wait;
+    Clock clock;
+};
+
+}  // namespace detail
+
 namespace {
 
 using Steady = std::chrono::steady_clock;
@@ -22,17 +36,7 @@ constexpr std::uint64_t line_allowance = std::uint64_t{1} << 20;
 /// Times are whole seconds, so a smaller step can't be told from rounding.
 constexpr std::chrono::seconds least_clock_step{3};
 
-/// What a writer keeps of its options: all but the passphrase.
-struct Settings {
-    milliseconds seal_after;
-    milliseconds heartbeat;
-    std::uint64_t seal_bytes;
-    std::optional<std::uint64_t> rotate_bytes;
-    milliseconds lock_wait;
-    Clock clock;
-};
-
-Settings settings_of(const LogWriterOptions& options) {
+WriterSettings settings_of(const LogWriterOptions& options) {
     for (const milliseconds time : {options.seal_after, options.heartbeat}) {
         if (time <= milliseconds(0) || time > max_duration)
             fail(Errc::invalid_argument, "a time between seals is out of range");
@@ -260,7 +264,7 @@ private:
         seal(records_->unsealed() != 0 ? &Seal::recovered : nullptr);
     }
 
-    Settings settings_;
+    WriterSettings settings_;
     HeldKey held_;
     std::uint64_t recovered_ = 0;
     Path log_;
