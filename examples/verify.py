@@ -113,7 +113,7 @@ def payload_of(file: bytes, kind: str) -> bytes:
         encoding = "utf-16-le"
     else:
         encoding = "utf-8"
-    text = re.sub("[ \t\r\n]", "", file.decode(encoding, "replace").removeprefix("\ufeff"))
+    text = re.sub("[ \t\r\n\xa0]", "", file.decode(encoding, "replace").removeprefix("\ufeff"))
 
     label = f"FSIG{kind}V1".replace(" ", "")
     match = re.fullmatch(f"-----BEGIN{label}-----([^-]*)-----END{label}-----", text)

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::string_view format_version = "1";
 constexpr std::size_t checksum_bytes = 16;
-constexpr std::size_t line_bytes = 48;  // 64 characters
+constexpr std::size_t line_bytes = 48;         // 64 characters
+constexpr std::uint8_t no_break_space = 0xa0;  // which web pages and mail make of spaces
 
 struct KindName {
     Kind kind;
@@ -117,8 +118,13 @@ void squeeze(SecretBuffer& buffer) {
         std::uint8_t c = 0xff;
         if (!utf_16) {
             c = text[i];
+            if (c == 0xc2 && i + 1 < text.size() && text[i + 1] == no_break_space) {
+                c = ' ';
+                ++i;
+            }
         } else if (i + 1 < text.size() && text[big_endian_16 ? i : i + 1] == 0) {
             c = text[big_endian_16 ? i + 1 : i];
+            if (c == no_break_space) c = ' ';
         }
         // Every base64 digit takes the first branch.
         if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) text[kept++] = c;

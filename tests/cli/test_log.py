@@ -83,22 +83,27 @@ def test_a_refused_rotation_does_not_stop_the_writer():
 
 
 def test_the_journal_is_resumed_after_the_last_whole_entry():
-    Path("journalctl").write_text('#!/bin/sh\necho "{\\"__CURSOR\\":\\"$#\\"}"; echo "$@" >asked\n')
+    Path("journalctl").write_text('#!/bin/sh\ncat entries; echo "$@" >asked\n')
     Path("journalctl").chmod(0o700)
     script = Path(__file__).parents[2] / "systemd/fsig-journal"
     path = f"{Path.cwd()}:{Path(FSIG).parent}:{os.environ['PATH']}"
 
-    def asked():
+    def lines(cursors):
+        return "".join(f'{{"__CURSOR":"{cursor}"}}\n' for cursor in cursors)
+
+    def asked(cursors):
+        Path("entries").write_text(lines(cursors))
         run("log", "-k", "k.key", program=script, env={**os.environ, "PATH": path})
         return Path("asked").read_text()
 
-    assert "cursor" not in asked()
+    assert asked("ab").endswith("--all --merge --boot=all\n")
     with open("log", "a") as log:
         log.write('{"__CURSOR":"torn","MESS')
-    assert "--after-cursor=3\n" in asked()
-    assert json.loads(Path("log").read_text().splitlines()[2]) == {"__CURSOR": "4"}
+    assert "--cursor=b\n" in asked("bc")
+    assert Path("log").read_text() == lines("ab") + '{"__CURSOR":"torn","MESS\n' + lines("c")
     run("log", "rotate", "-k", "k.key", "log")
-    assert "--after-cursor=4\n" in asked()
+    assert "--cursor=c\n" in asked("de")  # the journal has lost c
+    assert Path("log").read_text() == lines("de")
 
 
 def test_a_killed_writer_leaves_a_tail_that_is_then_recovered():

@@ -19,6 +19,8 @@ WAYS = {
     "UTF-16 from PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16, big-endian and unmarked": lambda text: text.encode("utf-16-be"),
     "indented": lambda text: textwrap.indent(text, "\t  ").encode(),
+    "from a web page": lambda text: textwrap.indent(text, " ").replace(" ", "\xa0").encode(),
+    "from a web page, in UTF-16": lambda text: text.replace(" ", "\xa0").encode("utf-16"),
     "narrow": lambda text: rewrapped(text, 37).encode(),
     "one line": lambda text: " ".join(text.split()).encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "  \n\n")).encode(),
