@@ -15,6 +15,7 @@ using namespace detail;
 namespace detail {
 
 /// What a writer keeps of its options: all but the passphrase.
+// NOLINTNEXTLINE(misc-use-internal-linkage): GCC would then warn of the member, in a unity build
 struct WriterSettings {
     std::chrono::milliseconds seal_after;
     std::chrono::milliseconds heartbeat;
