@@ -1,5 +1,6 @@
 catch2 = dependency('catch2', include_type: 'system', required: get_option('tests'))
-pytest = find_program('pytest', 'pytest-3', required: get_option('tests'))
+# Debian's comes first, since its Python has the modules that scripts/bootstrap installs.
+pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
 
 areas = [
   'arithmetic',
