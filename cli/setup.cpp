@@ -8,7 +8,7 @@
 namespace cli {
 
 fsig::SetupOptions Sizes::options(bool allow_weak) const {
-    fsig::Profile sizes = fsig::Profile::named(profile.value_or("rsa3072"));
+    fsig::Profile sizes = profile ? fsig::Profile::named(*profile) : fsig::Profile{};
     if (modulus_bits) sizes.modulus_bits = parse_small_number("--modulus-bits", *modulus_bits);
     if (prime_bits) {
         sizes.prime_bits = parse_small_number("--prime-bits", *prime_bits);

@@ -116,12 +116,7 @@ std::vector<SecretBuffer> Sequencer::current() const {
     if (index() > indices_for(state_->sequence().levels)) {
         fail(Errc::invalid_argument, "the sequencer is past its last index");
     }
-    const ScrubOnExit scrub;
-    std::vector<SecretBuffer> roots;
-    for (std::size_t j = 0; j < len(); ++j)
-        to_big_endian(roots.emplace_back(state_->sequence().modulus.bytes()).span(),
-                      state_->values()[j]);
-    return roots;
+    return state_->exported(0);
 }
 
 Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/arith/secret_powers.hpp"
+#include "src/scrub.hpp"
 
 namespace fsig::detail {
 
@@ -62,6 +63,15 @@ void SequencerState::jump_to(std::uint64_t target, const Progress& progress) {
     values_ = sequence_->derive({covers_at(levels, index_), covers_at(levels, target)}, values_,
                                 len_, progress);
     index_ = target;
+}
+
+std::vector<SecretBuffer> SequencerState::exported(std::size_t slot) const {
+    const ScrubOnExit scrub;
+    std::vector<SecretBuffer> copies;
+    for (std::size_t j = 0; j < len_; ++j)
+        to_big_endian(copies.emplace_back(sequence_->modulus.bytes()).span(),
+                      values_[slot * len_ + j]);
+    return copies;
 }
 
 }  // namespace fsig::detail

@@ -40,6 +40,9 @@ public:
     /// SeqCurrent.
     [[nodiscard]] LimbView root(std::size_t component) const { return values_[component]; }
 
+    /// A copy of one slot's components, each as long as N.
+    [[nodiscard]] std::vector<SecretBuffer> exported(std::size_t slot) const;
+
     [[nodiscard]] const Sequence& sequence() const { return *sequence_; }
     [[nodiscard]] std::uint64_t index() const { return index_; }
     [[nodiscard]] std::size_t len() const { return len_; }

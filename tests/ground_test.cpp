@@ -132,8 +132,7 @@ TEST_CASE("parallel_for passes on an error, and uses its workers after it", "[gr
     CHECK(met == 3);
 }
 
-#ifndef FSIG_SANITIZED  // ThreadSanitizer allows no new threads after a fork
-TEST_CASE("threads and secret memory work in a forked child", "[ground]") {
+TEST_CASE("threads and secret memory work in a forked child", "[ground][fork]") {
     const WithThreads threads(2);
     const auto count = [] {
         std::atomic<std::size_t> total{0};
@@ -148,7 +147,6 @@ TEST_CASE("threads and secret memory work in a forked child", "[ground]") {
     REQUIRE(waitpid(child, &status, 0) == child);
     CHECK(WEXITSTATUS(status) == 50);
 }
-#endif
 
 TEST_CASE("settings out of range are refused", "[ground]") {
     CHECK_ERROR(unsupported, "portable", fsig::set_backend("abacus"));

@@ -106,7 +106,8 @@ if catch2.found() and ntl.found()
     build_by_default: false,
   )
   foreach area : areas + (under_tsan ? [] : ['cuda', 'ml_dsa'])
-    test(area, unit_tests, args: '[@0@]'.format(area), timeout: 600)
+    # ThreadSanitizer allows no new threads after a fork.
+    test(area, unit_tests, args: '[@0@]'.format(area) + (under_tsan ? '~[fork]' : ''), timeout: 600)
   endforeach
   if not sanitized
     test(

@@ -23,7 +23,11 @@ struct Target {
 using Targets = std::vector<Target>;
 
 /// What every entrant signs.
-inline constexpr std::array<std::uint8_t, 32> message{7};
+inline constexpr auto message = [] {
+    std::array<std::uint8_t, 32> bytes{};
+    bytes.fill(7);
+    return bytes;
+}();
 
 /// Throws if a timed operation went wrong.
 void require(bool succeeded);

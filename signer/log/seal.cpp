@@ -65,8 +65,8 @@ Seal Seal::decode(ByteView encoding) {
 }
 
 std::string Seal::line() const {
-    Writer out = body_of(*this);
-    out.field(raw);
+    Writer out;
+    out.bytes(encode(raw).view());
     const Digest checksum = sha256({out.view()});
     const ByteView all = out.bytes(ByteView(checksum).first(line_checksum_bytes)).view();
     std::string text(sodium_base64_encoded_len(all.size(), sodium_base64_VARIANT_ORIGINAL), '\0');

@@ -55,7 +55,7 @@ def write_armored(kind, payload):
         ("setup -o p --prime-bits 513", "512"),
         ("setup -o p --threads 1025", "1024"),
         (f"sign -k ro.key a --namespace {'x' * 256}", "limit is 255"),
-        (f"sign -k ro.key a --comment {'x' * 4097}", "limit is 4096"),
+        (f"sign -k std.key a --comment {'x' * 4097}", "limit is 4096"),
     ],
     ids=lambda value: value[:60],
 )

@@ -22,14 +22,9 @@ inline std::vector<Tuple> tuples_of(const fsig::Sequencer& sequencer) {
     using namespace fsig::detail;
     const SequencerState& state = Access::state(sequencer);
     std::vector<Tuple> tuples;
-    std::size_t next = state.len();  // past the current roots
     for (const auto& [level, open, closing, count] :
-         tuples_at(state.sequence().levels, state.index())) {
-        auto& values = tuples.emplace_back(Tuple{level, open, closing, count, {}}).values;
-        while (values.size() < state.len())
-            to_big_endian(values.emplace_back(state.sequence().modulus.bytes()).span(),
-                          state.values()[next++]);
-    }
+         tuples_at(state.sequence().levels, state.index()))
+        tuples.push_back({level, open, closing, count, state.exported(tuples.size() + 1)});
     return tuples;
 }
 
