@@ -48,6 +48,12 @@ Json describe(const fsig::Parameters& parameters) {
     return fields;
 }
 
+Json describe(const fsig::SetupProof& proof) {
+    return {{"kind", "setup-proof"},
+            {"fingerprint", fsig::to_hex(proof.fingerprint)},
+            {"verified", false}};
+}
+
 Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period) {
     const fsig::Scheme& scheme = *key.scheme();
     Json fields{{"kind", period ? "secret-key" : "public-key"}, {"scheme", scheme.name()}};
@@ -59,7 +65,9 @@ Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period
     fields["single_sign"] = scheme.single_sign();
     fields["fingerprint"] = fsig::to_hex(key.fingerprint());
     fields["recovery"] = hex_or_null(key.recovery());
-    if (key.domain()) fields.update(sizes_of(*key.domain()));
+    if (key.domain()) {
+        fields.update(sizes_of(*key.domain()));
+    }
     fields["weakness"] = text_or_null(scheme.weakness());
     return fields;
 }

@@ -1,25 +1,52 @@
-#include "fsig/setup.hpp"
+#include "fsig/proof.hpp"
 #include "sequencer/chains.hpp"
+#include "sequencer/defects.hpp"
 #include "sequencer/no_trapdoor.hpp"
-#include "sequencer/parameters.hpp"
+#include "sequencer/public_prover.hpp"
+#include "sequencer/search.hpp"
 #include "src/access.hpp"
 #include "src/parallel.hpp"
 
+// Every audit checks the claims of claims.hpp. If all the levels agree and the top one follows from
+// g, then each w is the root that it should be, unless a prime divides the group's order. Only a
+// holder of the factors could use that.
 namespace fsig {
 
 using namespace detail;
 
 namespace {
 
+/// The checks that take a moment, whatever T is.
+void check_public_values(const ParametersData& data) {
+    const DomainData& domain = inside(data.domain);
+    const PublicInteger n = integer_from_var(domain.modulus().value());
+    check_modulus_var(n);
+    check_squares_var(data);
+    const PublicInteger g = integer_from_var(data.g[0]);
+    if (gcd(g * g - 1, n) != 1) fail(Errc::unsound, "g gives a factor of the modulus away");
+    if (mpz_jacobi(g.get_mpz_t(), n.get_mpz_t()) != 1) fail(Errc::unsound, "g is not a square");
+    const PublicInteger y = integer_from_var(data.y()[0]);
+    if (gcd(y * y - 1, n) != 1) fail(Errc::unsound, "Y gives a factor of the modulus away");
+
+    if (data.origin == Origin::given_modulus &&
+        (!std::ranges::equal(
+             domain.hash.key(),
+             hashed_prime_key(n, domain.sequence->levels, domain.hash.prime_bits()).key()) ||
+         !equal(data.g[0], hashed_generator(domain)[0])))
+        fail(Errc::unsound,
+             "they claim a given modulus, but K and g are not those that follow from it");
+}
+
+SmoothOrderTest smooth_order_test(const ParametersData& data) {
+    return {inside(data.domain).modulus(), data.g[0]};
+}
+
 /// Level i's w, raised to that level's own primes, must give g to all of them. A changed w, and a
 /// wrong prime in that level's product, both leave it the one level that gives something else.
-void check_agreement(std::span<const Chain> levels) {
-    std::vector<LimbView> results;
-    for (const Chain& level : levels) {
-        if (level.left.empty()) results.emplace_back(level.value);
-    }
+/// `results` are those of the lowest levels.
+void check_agreement(std::span<const LimbView> results, unsigned levels) {
     // It takes three to tell which is the odd one.
-    if (results.size() < std::min<std::size_t>(3, levels.size())) return;
+    if (results.size() < std::min(3U, levels)) return;
     const auto company = [&](LimbView result) {
         return std::ranges::count_if(results, [&](LimbView other) { return equal(result, other); });
     };
@@ -36,41 +63,87 @@ void check_agreement(std::span<const Chain> levels) {
     }
 }
 
+/// For each claim's true base^E, which lets us say where the fault is.
+void check_true_powers(const Claims& claims, const Numbers& powers) {
+    const std::vector<LimbView> all = powers.views();
+    check_agreement(std::span(all).first(claims.levels()), claims.levels());
+    if (!claims.failures(powers).empty())
+        fail(Errc::unsound, "the levels agree with each other, but do not follow from g");
+}
+
+std::unique_ptr<Checkpoint> audit_checkpoint(const std::optional<Path>& folder,
+                                             const Claims& claims) {
+    if (!folder) return nullptr;
+    const PrimeHash& hash = claims.domain().hash;
+    return std::make_unique<Checkpoint>(*folder, hash.prime_bits(), claims.levels(), hash,
+                                        Checkpoint::Purpose::audit);
+}
+
 }  // namespace
 
-// If all the levels agree and the top one follows from g, then each w is the root that it should
-// be, unless a prime divides the group's order. Only a holder of the factors could use that.
 void audit(const Parameters& parameters, const Progress& progress) {
-    const ParametersData& data = inside(parameters);
-    const DomainData& domain = inside(data.domain);
-    const PublicInteger n = integer_from_var(domain.modulus().value());
-    check_modulus_var(n);
-    const PublicInteger g = integer_from_var(data.g[0]);
-    if (gcd(g * g - 1, n) != 1) fail(Errc::unsound, "g gives a factor of the modulus away");
-    if (mpz_jacobi(g.get_mpz_t(), n.get_mpz_t()) != 1) fail(Errc::unsound, "g is not a square");
+    check_public_values(inside(parameters));
+    smooth_order_test(inside(parameters)).finish(progress);
 
-    const unsigned levels = domain.sequence->levels;
-    if (data.origin == Origin::given_modulus &&
-        (!std::ranges::equal(domain.hash.key(),
-                             hashed_prime_key(n, levels, domain.hash.prime_bits()).key()) ||
-         !equal(data.g[0], hashed_generator(domain)[0])))
-        fail(Errc::unsound,
-             "they claim a given modulus, but K and g are not those that follow from it");
-
-    Numbers w = data.state.blocks();
-    Numbers top = domain.modulus().residues(1, Secrecy::open);
-    assign_var(top[0], g);
+    const Claims claims(parameters);
+    Numbers powers = claims.domain().modulus().residues(claims.count(), Secrecy::open);
     std::vector<Chain> chains;
-    for (unsigned i = 1; i <= levels; ++i) chains.push_back({w[i - 1], level_block(i)});
-    chains.push_back({top[0], {1, indices_for(levels - 1)}});
-
-    ProgressMeter meter(progress, "auditing", level_block(levels).size());
-    while (const std::uint64_t length = advance_chains(domain, chains)) {
-        check_agreement(std::span(chains).first(levels));
+    for (std::size_t claim = 0; claim < claims.count(); ++claim) {
+        std::ranges::copy(claims.base(claim), powers[claim].begin());
+        chains.push_back({powers[claim], claims.indices(claim)});
+    }
+    ProgressMeter meter(progress, "auditing", level_block(claims.levels()).size());
+    while (const std::uint64_t length = advance_chains(claims.domain(), chains)) {
+        // The low levels finish first, so a fault in one of them ends the audit early.
+        std::vector<LimbView> finished;
+        for (const Chain& level : std::span(chains).first(claims.levels())) {
+            if (level.left.empty()) finished.emplace_back(level.value);
+        }
+        check_agreement(finished, claims.levels());
         meter.add(length);
     }
-    if (!equal(top[0], data.state.blocks()[levels - 1]))
-        fail(Errc::unsound, "the levels agree with each other, but do not follow from g");
+    check_true_powers(claims, powers);
+}
+
+SetupProof prove(const Parameters& parameters, const Progress& progress,
+                 const std::optional<Path>& checkpoint) {
+    check_public_values(inside(parameters));
+    const Claims claims(parameters);
+    const auto folder = audit_checkpoint(checkpoint, claims);
+    smooth_order_test(inside(parameters)).finish(progress);
+    const Divisions made = prove_without_trapdoor(claims, folder.get(), progress);
+    check_true_powers(claims, claims.powers(made));
+    return claims.checked_proof(made);
+}
+
+void audit_with_proof(const Parameters& parameters, const SetupProof& proof,
+                      const AuditOptions& options) {
+    const Claims claims(parameters);
+    if (proof.fingerprint != claims.fingerprint()) {
+        fail(Errc::invalid_argument, "the proof is for other parameters, whose fingerprint is {}",
+             to_hex(proof.fingerprint));
+    }
+    check_public_values(inside(parameters));
+    Numbers quotients = claims.quotients_in(proof);
+
+    const PrimeHash& hash = claims.domain().hash;
+    SmoothOrderTest smooth_order = smooth_order_test(inside(parameters));
+    Remainders remainders(claims);
+    search_all(hash, claims.levels(), audit_checkpoint(options.checkpoint, claims).get(),
+               options.searcher, options.progress, "hashing periods to primes",
+               as_primes(hash, [&](unsigned level, const Numbers& primes) {
+                   remainders.absorb(level, primes);
+                   smooth_order.step_if_free();
+               }));
+    smooth_order.finish(options.progress);
+
+    const auto failures =
+        claims.failures(claims.powers({std::move(quotients), remainders.of_claims()}));
+    if (failures.empty()) return;
+    fail(Errc::unsound,
+         "the proof fails for {}, so the parameters or the proof are wrong; a full audit tells "
+         "which",
+         failures[0] < claims.levels() ? fmt::format("level {}", failures[0] + 1) : "g");
 }
 
 }  // namespace fsig

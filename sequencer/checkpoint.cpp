@@ -15,10 +15,13 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::string_view first_line = "FSIG CHECKPOINT V1\n";
 constexpr std::string_view chunk_prefix = "chunk-";
-constexpr std::string_view powers_name = "powers";
 constexpr std::size_t max_record_bytes = std::size_t{1} << 20;
+
+std::string_view first_line(Checkpoint::Purpose purpose) {
+    return purpose == Checkpoint::Purpose::setup ? "FSIG CHECKPOINT V1\n"
+                                                 : "FSIG AUDIT CHECKPOINT V1\n";
+}
 
 LockedFile lock_folder(const Path& folder) try {
     std::error_code error;
@@ -26,7 +29,7 @@ LockedFile lock_folder(const Path& folder) try {
     if (error)
         fail(Errc::storage, "{}: cannot make that folder: {}", folder.string(), error.message());
     return {File(folder / "lock", O_RDWR | O_CREAT | O_NOFOLLOW, 0666), std::chrono::seconds(2),
-            folder.string() + ": the checkpoint is in use by another setup"};
+            folder.string() + ": the checkpoint is in use by another setup or audit"};
 } catch (const Error& error) {
     throw Error(Errc::storage, error.what());  // It is no key that refuses.
 }
@@ -45,7 +48,8 @@ std::optional<Checkpoint::Record> read_record(const Path& path) {
 
 Bytes Checkpoint::Record::encode() const {
     Writer out;
-    out.bytes(bytes_of(first_line)).u8(levels).u16(hash.prime_bits()).field(hash.key()).field(body);
+    out.bytes(bytes_of(first_line(purpose))).u8(levels).u16(hash.prime_bits());
+    out.field(hash.key()).field(body);
     return out.bytes(sha256({out.view()})).take();
 }
 
@@ -53,9 +57,11 @@ std::optional<Checkpoint::Record> Checkpoint::Record::decode(ByteView bytes) {
     if (bytes.size() < sizeof(Digest)) return std::nullopt;
     const ByteView content = bytes.first(bytes.size() - sizeof(Digest));
     if (!std::ranges::equal(sha256({content}), bytes.last(sizeof(Digest)))) return std::nullopt;
-    if (!text_of(content).starts_with(first_line))
+    const Purpose purpose =
+        text_of(content).starts_with(first_line(Purpose::audit)) ? Purpose::audit : Purpose::setup;
+    if (!text_of(content).starts_with(first_line(purpose)))
         fail(Errc::unsupported, "this version of checkpoint needs a newer fsig");
-    Reader in(content.subspan(first_line.size()));
+    Reader in(content.subspan(first_line(purpose).size()));
     const unsigned levels = in.u8("the number of levels");
     const unsigned prime_bits = in.u16("the primes' size");
     const ByteView key = in.field("K");
@@ -63,7 +69,7 @@ std::optional<Checkpoint::Record> Checkpoint::Record::decode(ByteView bytes) {
     in.finish();
     if (levels > 62) fail(Errc::malformed, "{} levels are out of range", levels);
     return Record{levels, as_malformed([&] { return PrimeHash(prime_bits, key); }),
-                  Bytes(body.begin(), body.end())};
+                  Bytes(body.begin(), body.end()), purpose};
 }
 
 Bytes Checkpoint::encode(IndexRange chunk, const Attempts& attempts) {
@@ -98,22 +104,29 @@ Attempts Checkpoint::decode(IndexRange chunk, ByteView body) {
 }
 
 Checkpoint::Checkpoint(const Path& folder, unsigned prime_bits, unsigned levels,
-                       std::optional<PrimeHash> hash)
+                       std::optional<PrimeHash> hash, Purpose purpose)
     : folder_(folder),
       lock_(lock_folder(folder)),
       prime_bits_(prime_bits),
       levels_(levels),
+      purpose_(purpose),
       hash_(std::move(hash)),
       source_of_hash_("this one") {
-    const auto take_hash_of = [&](const Path& path) {
-        const auto record = hash_ ? std::nullopt : read_record(path);
-        if (!record) return;
-        hash_ = record->hash;
-        source_of_hash_ = path;
-        static_cast<void>(body_of(path));  // which refuses other sizes before any long work
+    // The first whole file says whose folder this is, before any long work.
+    const auto look_at = [&](const Path& path) {
+        const auto record = record_at(path);
+        if (record && !hash_) {
+            hash_ = record->hash;
+            source_of_hash_ = path;
+            static_cast<void>(body_of(path));  // which refuses other sizes
+        }
+        return record.has_value();
     };
-    take_hash_of(folder_ / powers_name);
-    for (const std::uint64_t first : chunks()) take_hash_of(path_of(first));
+    if (!look_at(path_of(Powers::blocks)) && !look_at(path_of(Powers::proof))) {
+        for (const std::uint64_t first : chunks()) {
+            if (look_at(path_of(first))) break;
+        }
+    }
     if (!hash_) hash_ = PrimeHash::random(prime_bits);
 }
 
@@ -121,8 +134,23 @@ Path Checkpoint::path_of(std::uint64_t first) const {
     return folder_ / fmt::format("{}{:015}", chunk_prefix, first);
 }
 
-std::optional<Bytes> Checkpoint::body_of(const Path& path) const {
+Path Checkpoint::path_of(Powers which) const {
+    return folder_ / (which == Powers::blocks ? "powers" : "proof-powers");
+}
+
+std::optional<Checkpoint::Record> Checkpoint::record_at(const Path& path) const {
     auto record = read_record(path);
+    if (record && record->purpose != purpose_) {
+        fail(Errc::malformed, "{}: is from {}; use a new folder", path.string(),
+             purpose_ == Purpose::audit
+                 ? "a setup's checkpoint, and an audit would repeat any wrong prime in that"
+                 : "an audit's checkpoint, which must stay apart from a setup's");
+    }
+    return record;
+}
+
+std::optional<Bytes> Checkpoint::body_of(const Path& path) const {
+    auto record = record_at(path);
     if (!record) return std::nullopt;
     if (record->levels != levels_ || record->hash.prime_bits() != prime_bits_) {
         fail(Errc::malformed,
@@ -163,7 +191,7 @@ std::optional<Attempts> Checkpoint::load(IndexRange chunk) const {
 // It is not synced: a chunk that a crash damages is only done again.
 void Checkpoint::store(IndexRange chunk, const Attempts& attempts) const try {
     File(path_of(chunk.first), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666)
-        .write_at(0, Record{levels_, hash(), encode(chunk, attempts)}.encode());
+        .write_at(0, Record{levels_, hash(), encode(chunk, attempts), purpose_}.encode());
 } catch (const Error&) {
     discard(chunk);
     throw;
@@ -173,14 +201,13 @@ void Checkpoint::discard(IndexRange chunk) const {
     unlink(path_of(chunk.first).c_str());
 }
 
-std::optional<Bytes> Checkpoint::load_powers() const {
-    return body_of(folder_ / powers_name);
+std::optional<Bytes> Checkpoint::load_powers(Powers which) const {
+    return body_of(path_of(which));
 }
 
-void Checkpoint::store_powers(ByteView powers) const {
-    StagedFile::open_to_all(folder_ / powers_name,
-                            Record{levels_, hash(), Bytes(powers.begin(), powers.end())}.encode())
-        .commit(true);
+void Checkpoint::store_powers(Powers which, ByteView powers) const {
+    const Record record{levels_, hash(), Bytes(powers.begin(), powers.end()), purpose_};
+    StagedFile::open_to_all(path_of(which), record.encode()).commit(true);
 }
 
 }  // namespace fsig::detail

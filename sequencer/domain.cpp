@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "src/access.hpp"
-#include "src/declassify.hpp"
 #include "src/hash.hpp"
 
 namespace fsig {
@@ -27,20 +26,6 @@ Domain detail::stand_in_domain(const Profile& profile, PeriodCount periods) {
     return make_domain(profile, static_cast<unsigned>(std::popcount(setup_periods(periods).value)),
                        limbs_of(n),
                        {profile.prime_bits, Bytes(PrimeHash::key_bytes(profile.prime_bits))});
-}
-
-Numbers DomainData::read_residues(Reader& in, std::size_t count, Secrecy secrecy,
-                                  std::string_view what) const {
-    const std::size_t each = modulus().bytes();
-    const ByteView bytes = in.bytes(count * each, what);
-    Numbers residues = modulus().residues(count, secrecy);
-    for (std::size_t i = 0; i < count; ++i) {
-        from_big_endian(residues[i], bytes.subspan(i * each, each));
-        if (!declassified(less(residues[i], modulus().value()))) {  // true of every sound key
-            fail(Errc::malformed, "{} holds a number that is not below the modulus", what);
-        }
-    }
-    return residues;
 }
 
 Numbers DomainData::checked_inverses_var(const Numbers& elements, std::string_view what) const {
@@ -71,10 +56,9 @@ Domain Domain::decode(ByteView encoding) {
     const Profile profile{in.u16("the sizes"), in.u16("the sizes"), in.u16("the sizes")};
     as_malformed([&] { profile.check(); });
     const unsigned levels = in.u8("the number of levels");
-    constexpr unsigned max_levels = std::countr_zero(max_setup_periods.value) - 1;
-    if (levels < 1 || levels > max_levels) {
+    if (levels < 1 || levels > max_setup_levels) {
         fail(Errc::malformed, "{} levels are out of range: there can be 1 to {}", levels,
-             max_levels);
+             max_setup_levels);
     }
     const PublicInteger n =
         integer_from_var(in.bytes(bytes_for(profile.modulus_bits), "the modulus"));

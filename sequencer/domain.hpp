@@ -1,14 +1,17 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <span>
 #include <string_view>
 
 #include "fsig/parameters.hpp"
+#include "sequencer/residue_codec.hpp"
 #include "sequencer/state.hpp"
-#include "src/codec.hpp"
 
 namespace fsig::detail {
+
+inline constexpr unsigned max_setup_levels = std::countr_zero(max_setup_periods.value) - 1;
 
 struct DomainData {
     Profile profile;
@@ -20,15 +23,13 @@ struct DomainData {
 
     /// Reads `count` residues, each as long as N. Errors: `malformed`.
     [[nodiscard]] Numbers read_residues(Reader& in, std::size_t count, Secrecy secrecy,
-                                        std::string_view what) const;
+                                        std::string_view what) const {
+        return detail::read_residues(in, modulus(), count, secrecy, what);
+    }
 
     template <class Storage>
     void write_residues(BasicWriter<Storage>& out, const Numbers& residues) const {
-        const std::size_t each = modulus().bytes();
-        const auto bytes = out.extend(residues.size() * each);
-        for (std::size_t i = 0; i < residues.size(); ++i) {
-            to_big_endian(bytes.subspan(i * each, each), residues[i]);
-        }
+        detail::write_residues(out, modulus(), residues);
     }
 
     /// The inverses of public residues.

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 
-#include "src/arith/modulus.hpp"
+#include "sequencer/level_products.hpp"
 
 namespace fsig::detail {
 
@@ -23,26 +22,23 @@ public:
     [[nodiscard]] std::optional<unsigned> first_difference(const Fold& other) const;
 
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }
+    /// p'q', the order of the squares.
+    [[nodiscard]] const Modulus& order() const { return products_.modulus(); }
 
     /// A random generator of the squares mod N.
     [[nodiscard]] Numbers random_generator() const;
 
     /// Takes some of the primes of `level`'s block, in any order and from any thread.
-    void absorb(unsigned level, const Numbers& primes);
+    void absorb(unsigned level, const Numbers& primes) { products_.absorb(level, primes); }
 
     /// For each level, g raised to the primes of all other levels: SeqSetup's w.
     [[nodiscard]] Numbers blocks(LimbView g) const;
 
 private:
     Fold(Modulus modulus, Modulus order, std::size_t levels);
-    /// For each level, the product of its primes so far, mod the order.
-    [[nodiscard]] Numbers products() const;
 
     Modulus modulus_;
-    Modulus order_;     // p'q'
-    Numbers products_;  // those, each divided by R once for each of its packs
-    std::vector<Limb> packs_;
-    std::mutex mutex_;
+    LevelProducts products_;
 };
 
 }  // namespace fsig::detail

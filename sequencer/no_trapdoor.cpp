@@ -1,20 +1,16 @@
 #include "sequencer/no_trapdoor.hpp"
 
-#include <chrono>
-
 #include "sequencer/chains.hpp"
+#include "sequencer/resumable.hpp"
 #include "src/hash.hpp"
-#include "src/parallel.hpp"
 
 namespace fsig::detail {
 namespace {
 
-constexpr std::chrono::seconds time_between_saves{2};
-
 /// Works from the top level down. On reaching level i, the *spine* is g raised to the primes of all
 /// higher levels. Raising it to those of all lower ones gives w_i, and meanwhile the spine goes on
 /// through level i's own, of which there are two more.
-class Descent {
+class Descent final : public Resumable {
 public:
     Descent(const DomainData& domain, LimbView g)
         : domain_(domain),
@@ -24,11 +20,18 @@ public:
         for (const std::size_t i : {0U, level_}) std::ranges::copy(g, values_[i].begin());
     }
 
-    [[nodiscard]] bool finished() const { return level_ == 1; }
-    /// Of the primes that the spine goes through.
-    [[nodiscard]] std::uint64_t left() const { return indices_for(level_) - 2 - done_; }
+    [[nodiscard]] Numbers blocks() const {
+        Numbers blocks = domain_.modulus().residues(values_.size() - 1, Secrecy::open);
+        for (std::size_t i = 0; i < blocks.size(); ++i)
+            std::ranges::copy(values_[i + 1], blocks[i].begin());
+        return blocks;
+    }
 
-    std::uint64_t step() {
+private:
+    /// Counted in the primes that the spine goes through.
+    [[nodiscard]] std::uint64_t left() const override { return indices_for(level_) - 2 - done_; }
+
+    std::uint64_t step() override {
         const std::uint64_t size = std::uint64_t{1} << level_;
         const std::uint64_t lower_done = std::min(done_, size - 2);
         std::array chains{Chain{values_[0], {size - 1 + done_, size - done_}},
@@ -41,34 +44,27 @@ public:
         return length;
     }
 
-    [[nodiscard]] Bytes save() const {
+    [[nodiscard]] Bytes save() const override {
         Writer out;
         out.bytes(subject_).u8(level_).u64(done_);
         domain_.write_residues(out, values_);
         return out.take();
     }
 
-    void load(ByteView saved) {
+    void load(ByteView saved) override {
         Reader in(saved);
         if (in.array<sizeof(Digest)>("the checkpoint") != subject_)
             fail(Errc::malformed,
                  "the checkpoint is from a setup on another modulus, or at other sizes");
         level_ = in.u8("the checkpoint");
         done_ = in.u64("the checkpoint");
-        if (level_ < 1 || level_ >= values_.size() || done_ >> level_ != 0)
+        if (level_ < 1 || level_ >= values_.size() || done_ >> level_ != 0 ||
+            (level_ == 1 && done_ != 0))
             fail(Errc::malformed, "the checkpoint is at a place that the setup does not have");
         values_ = domain_.read_residues(in, values_.size(), Secrecy::open, "the checkpoint");
         in.finish();
     }
 
-    [[nodiscard]] Numbers blocks() const {
-        Numbers blocks = domain_.modulus().residues(values_.size() - 1, Secrecy::open);
-        for (std::size_t i = 0; i < blocks.size(); ++i)
-            std::ranges::copy(values_[i + 1], blocks[i].begin());
-        return blocks;
-    }
-
-private:
     const DomainData& domain_;
     unsigned level_;
     std::uint64_t done_ = 0;  // of this level's primes
@@ -99,25 +95,7 @@ Numbers hashed_generator(const DomainData& domain) {
 Numbers blocks_without_trapdoor(const DomainData& domain, LimbView g, const Checkpoint* checkpoint,
                                 const Progress& progress) {
     Descent descent(domain, g);
-    if (const auto saved = checkpoint == nullptr ? std::nullopt : checkpoint->load_powers())
-        descent.load(*saved);
-    auto saved_at = std::chrono::steady_clock::now();
-    const auto save = [&] {
-        if (checkpoint != nullptr) checkpoint->store_powers(descent.save());
-        saved_at = std::chrono::steady_clock::now();
-    };
-    ProgressMeter meter(progress, "raising g to each prime", descent.left());
-    while (!descent.finished()) {
-        const std::uint64_t length = descent.step();
-        if (descent.finished() || std::chrono::steady_clock::now() - saved_at > time_between_saves)
-            save();
-        try {
-            meter.add(length);
-        } catch (...) {
-            save();
-            throw;
-        }
-    }
+    descent.run(checkpoint, Checkpoint::Powers::blocks, progress, "raising g to each prime");
     return descent.blocks();
 }
 

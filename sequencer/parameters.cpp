@@ -2,32 +2,22 @@
 
 #include "sequencer/prime_search.hpp"
 #include "src/access.hpp"
-#include "src/arith/powers.hpp"
 #include "src/hash.hpp"
 
 namespace fsig {
 
 using namespace detail;
 
-namespace {
-
-/// Y = g^(product of all the primes).
-Numbers y_of(const ParametersData& data) {
-    const DomainData& domain = inside(data.domain);
-    Numbers y = domain.modulus().residues(1, Secrecy::open);
-    powers(domain.modulus(), y, std::array{data.state.root(0)},
-           limbs_of(inside(domain.hash).prime_var(1)));
-    return y;
+Numbers ParametersData::y() const {
+    return state.raised_roots(limbs_of(inside(domain.prime_hash()).prime_var(1)), Secrecy::open);
 }
-
-}  // namespace
 
 Bytes Parameters::encode() const {
     const DomainData& domain = inside(data_->domain);
     Writer out;
     out.field(domain.encoding).u8(static_cast<std::uint8_t>(data_->origin));
     domain.write_residues(out, data_->g);
-    domain.write_residues(out, y_of(*data_));
+    domain.write_residues(out, data_->y());
     domain.write_residues(out, data_->state.values());
     return out.take();
 }
@@ -57,7 +47,7 @@ Parameters Parameters::decode(ByteView encoding) {
             fail(Errc::unsound, "level {} is wrong: its values do not agree with each other",
                  slot / 2 + 1);
     }
-    if (!equal(y_of(data)[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
+    if (!equal(data.y()[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
     return Access::around<Parameters>(std::move(data));
 }
 

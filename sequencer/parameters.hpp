@@ -11,9 +11,9 @@ struct ParametersData {
     Numbers g;
     SequencerState state;  ///< of g alone, at index 1
     Origin origin = Origin::own_modulus;
-};
 
-/// Errors: `unsound` for a modulus that anyone could factor at sight, or that is prime.
-void check_modulus_var(const PublicInteger& n);
+    /// Y: g raised to all the primes.
+    [[nodiscard]] Numbers y() const;
+};
 
 }  // namespace fsig::detail

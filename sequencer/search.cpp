@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <mutex>
 #include <numeric>
 #include <set>
 
@@ -34,11 +35,14 @@ void search_into(std::span<std::uint32_t> out, const PrimeHash& hash, std::uint6
 class Search final : public SearchJob {
 public:
     Search(const PrimeHash& hash, unsigned levels, const Checkpoint* checkpoint,
-           const Absorb& absorb)
-        : hash_(hash), last_(indices_for(levels)), checkpoint_(checkpoint), absorb_(absorb) {}
+           const TakeChunk& take_chunk)
+        : hash_(hash),
+          last_(indices_for(levels)),
+          checkpoint_(checkpoint),
+          take_chunk_(take_chunk) {}
 
     void run(const Searcher& searcher, const Progress& progress, std::string_view stage) {
-        const std::uint64_t stored = checkpoint_ == nullptr ? 0 : fold_stored(progress);
+        const std::uint64_t stored = checkpoint_ == nullptr ? 0 : take_stored(progress);
         if (stored == last_) return;
         ProgressMeter meter(progress, stage, last_ - stored);
         std::exception_ptr failure;
@@ -109,7 +113,7 @@ private:
     }
 
     /// Returns how many indices the checkpoint had.
-    std::uint64_t fold_stored(const Progress& progress) {
+    std::uint64_t take_stored(const Progress& progress) {
         stored_ = checkpoint_->chunks();
         std::atomic<std::uint64_t> indices{0};
         ProgressMeter meter(progress, "reading the checkpoint", stored_.size());
@@ -118,7 +122,7 @@ private:
             const bool in_place = chunk.first == stored_[i] && chunk.first <= last_;
             const auto attempts = checkpoint_->load(in_place ? chunk : IndexRange{stored_[i], 0});
             if (attempts && in_place) {
-                fold(chunk, *attempts);
+                take_chunk_(chunk, *attempts);
                 indices += chunk.count;
             } else {
                 stored_[i] = 0;
@@ -180,22 +184,13 @@ private:
                  chunk.first + sample);
         }
         if (checkpoint_ != nullptr) checkpoint_->store(chunk, attempts);
-        fold(chunk, attempts);
-    }
-
-    void fold(IndexRange chunk, const Attempts& attempts) const {
-        std::vector<CandidateId> ids(std::min(portion, chunk.count));
-        for (std::size_t at = 0; at < chunk.count; at += ids.size()) {
-            for (std::size_t i = 0; i < ids.size(); ++i)
-                ids[i] = {chunk.first + at + i, attempts[at + i]};
-            absorb_(level_of(chunk.first), inside(hash_).values(ids));
-        }
+        take_chunk_(chunk, attempts);
     }
 
     const PrimeHash& hash_;
     std::uint64_t last_;
     const Checkpoint* checkpoint_;
-    const Absorb& absorb_;
+    const TakeChunk& take_chunk_;
     std::vector<std::uint64_t> stored_;  // the first index of each chunk that was in the checkpoint
 
     std::mutex mutex_;  // guards changes to what follows
@@ -220,10 +215,21 @@ Attempts search(const PrimeHash& hash, IndexRange range) {
     return attempts;
 }
 
+TakeChunk detail::as_primes(const PrimeHash& hash, Absorb absorb) {
+    return [hash, absorb = std::move(absorb)](IndexRange chunk, const Attempts& attempts) {
+        std::vector<CandidateId> ids(std::min(portion, chunk.count));
+        for (std::size_t at = 0; at < chunk.count; at += ids.size()) {
+            for (std::size_t i = 0; i < ids.size(); ++i)
+                ids[i] = {chunk.first + at + i, attempts[at + i]};
+            absorb(level_of(chunk.first), inside(hash).values(ids));
+        }
+    };
+}
+
 void detail::search_all(const PrimeHash& hash, unsigned levels, const Checkpoint* checkpoint,
                         const Searcher& searcher, const Progress& progress, std::string_view stage,
-                        const Absorb& absorb) {
-    Search job(hash, levels, checkpoint, absorb);
+                        const TakeChunk& take_chunk) {
+    Search job(hash, levels, checkpoint, take_chunk);
     try {
         job.run(searcher, progress, stage);
     } catch (...) {

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "sequencer/state.hpp"
+#include "sequencer/defects.hpp"
+#include "sequencer/saved_state.hpp"
+#include "src/access.hpp"
+#include "src/declassify.hpp"
 #include "src/fail.hpp"
 #include "src/scrub.hpp"
 
@@ -76,6 +79,11 @@ void check_index(std::uint64_t index, std::uint64_t lowest, const Sequence& sequ
     }
 }
 
+void check_has_roots(const SequencerState& state) {
+    if (state.index() > indices_for(state.sequence().levels))
+        fail(Errc::invalid_argument, "the sequencer is past its last index");
+}
+
 }  // namespace
 
 Sequencer::Sequencer(SequencerState state)
@@ -86,6 +94,22 @@ Sequencer::~Sequencer() = default;
 
 Sequencer::Hash Sequencer::hash_to_primes(PrimeHash hash) {
     return HashToPrimes{std::move(hash)};
+}
+
+Sequencer::Definition Sequencer::definition_of(const Domain& domain) {
+    return {domain.modulus(), domain.periods().value, hash_to_primes(domain.prime_hash())};
+}
+
+Sequencer Sequencer::from_parameters(const Parameters& parameters) {
+    const ParametersData& data = inside(parameters);
+    check_squares_var(data);
+    return Sequencer(
+        SequencerState::from_blocks(inside(data.domain).sequence, data.state.blocks(), 1));
+}
+
+Sequencer Sequencer::load(const Definition& definition, ByteView saved) {
+    const ScrubOnExit scrub;
+    return Sequencer(load_state(sequence_of(definition), saved));
 }
 
 Sequencer Sequencer::setup(const Definition& definition, std::span<const ByteView> values,
@@ -113,9 +137,7 @@ void Sequencer::jump_to(std::uint64_t target, const Progress& progress) {
 }
 
 std::vector<SecretBuffer> Sequencer::current() const {
-    if (index() > indices_for(state_->sequence().levels)) {
-        fail(Errc::invalid_argument, "the sequencer is past its last index");
-    }
+    check_has_roots(*state_);
     return state_->exported(0);
 }
 
@@ -127,6 +149,24 @@ Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
     }
     const Numbers numbers = import_all(exponents, 1);
     return Sequencer(state_->shifted(numbers.views(), 64 * numbers.width()));
+}
+
+std::vector<Bytes> Sequencer::public_values() const {
+    const ScrubOnExit scrub;
+    check_has_roots(*state_);
+    const Sequence& sequence = state_->sequence();
+    const PublicInteger e = sequence.exponents(std::array{index()}).at(0);
+    Numbers raised = state_->raised_roots(limbs_of(e), Secrecy::open);
+    declassify(raised.raw_bytes());  // The caller asks for them in order to publish them.
+    std::vector<Bytes> values;
+    for (const LimbView value : raised.views())
+        values.push_back(public_bytes(value, sequence.modulus.bytes()));
+    return values;
+}
+
+SecretBuffer Sequencer::save() const {
+    const ScrubOnExit scrub;
+    return save_state(*state_);
 }
 
 std::uint64_t Sequencer::index() const noexcept {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"
 #include "src/scrub.hpp"
 
@@ -63,6 +64,14 @@ void SequencerState::jump_to(std::uint64_t target, const Progress& progress) {
     values_ = sequence_->derive({covers_at(levels, index_), covers_at(levels, target)}, values_,
                                 len_, progress);
     index_ = target;
+}
+
+Numbers SequencerState::raised_roots(LimbView exponent, Secrecy secrecy) const {
+    std::vector<LimbView> roots;
+    for (std::size_t j = 0; j < len_; ++j) roots.push_back(root(j));
+    Numbers raised = sequence_->modulus.residues(len_, secrecy);
+    powers(sequence_->modulus, raised, roots, exponent);
+    return raised;
 }
 
 std::vector<SecretBuffer> SequencerState::exported(std::size_t slot) const {

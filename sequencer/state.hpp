@@ -40,6 +40,9 @@ public:
     /// SeqCurrent.
     [[nodiscard]] LimbView root(std::size_t component) const { return values_[component]; }
 
+    /// Each current root raised to a public exponent. With e_t, these are the public elements.
+    [[nodiscard]] Numbers raised_roots(LimbView exponent, Secrecy secrecy) const;
+
     /// A copy of one slot's components, each as long as N.
     [[nodiscard]] std::vector<SecretBuffer> exported(std::size_t slot) const;
 

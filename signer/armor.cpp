@@ -22,13 +22,14 @@ struct KindName {
     std::string_view described;
 };
 
-constexpr std::array<KindName, 6> kind_names{
+constexpr std::array<KindName, 7> kind_names{
     {{Kind::parameters, "PARAMETERS", "a parameter file"},
      {Kind::public_key, "PUBLIC KEY", "a public key"},
      {Kind::secret_key, "SECRET KEY", "a secret key"},
      {Kind::signature, "SIGNATURE", "a signature"},
      {Kind::revocation, "REVOCATION", "a revocation"},
-     {Kind::log_checkpoint, "LOG CHECKPOINT", "a log's checkpoint"}}};
+     {Kind::log_checkpoint, "LOG CHECKPOINT", "a log's checkpoint"},
+     {Kind::setup_proof, "SETUP PROOF", "a setup's proof"}}};
 
 const KindName& name_of(Kind kind) {
     return *std::ranges::find(kind_names, kind, &KindName::kind);
@@ -104,7 +105,7 @@ void drop_last_line(std::string_view& text, Kind kind) {
 
 }  // namespace
 
-void squeeze(SecretBuffer& buffer) {
+void squeeze(SecretBuffer& buffer, Spaces spaces) {
     const std::span text = buffer.span();
     const auto starts = [&](std::string_view prefix) { return text_of(text).starts_with(prefix); };
     const bool marked_16 = starts("\xff\xfe") || starts("\xfe\xff");
@@ -127,7 +128,11 @@ void squeeze(SecretBuffer& buffer) {
             if (c == no_break_space) c = ' ';
         }
         // Every base64 digit takes the first branch.
-        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) text[kept++] = c;
+        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) {
+            text[kept++] = c;
+        } else if (spaces == Spaces::keep && kept > 0 && text[kept - 1] != ' ') {
+            text[kept++] = ' ';
+        }
     }
     buffer.resize(kept);
 }
@@ -187,10 +192,10 @@ Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected) {
     return {kind, std::move(body)};
 }
 
-bool starts_like_secret_key(SecretBuffer start) {
+bool starts_like(Kind kind, SecretBuffer start) {
     squeeze(start);
     std::string_view text = text_of(start.view());
-    return take_prefix(text, opening) && take_kind(text) == Kind::secret_key;
+    return take_prefix(text, opening) && take_kind(text) == kind;
 }
 
 }  // namespace fsig::detail

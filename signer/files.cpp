@@ -38,6 +38,8 @@ AnyFile decode(SecretBuffer text, std::optional<Kind> expected) {
     switch (kind) {
     case Kind::parameters:
         return Parameters::decode(payload.view());
+    case Kind::setup_proof:
+        return SetupProof::decode(payload.view());
     case Kind::public_key:
         return PublicKey::decode(payload.view());
     case Kind::secret_key:
@@ -79,6 +81,10 @@ std::string to_text(const Parameters& parameters) {
     return public_text(Kind::parameters, parameters.encode());
 }
 
+std::string to_text(const SetupProof& proof) {
+    return public_text(Kind::setup_proof, proof.encode());
+}
+
 std::string to_text(const PublicKey& key) {
     return public_text(Kind::public_key, key.encoding());
 }
@@ -103,6 +109,10 @@ Parameters parse_parameters(std::string_view text) {
     return std::get<Parameters>(parse(text, Kind::parameters));
 }
 
+SetupProof parse_setup_proof(std::string_view text) {
+    return std::get<SetupProof>(parse(text, Kind::setup_proof));
+}
+
 PublicKey parse_public_key(std::string_view text) {
     return std::get<PublicKey>(parse(text, Kind::public_key));
 }
@@ -121,6 +131,10 @@ LogCheckpoint parse_log_checkpoint(std::string_view text) {
 
 Parameters read_parameters(const Path& path) {
     return std::get<Parameters>(read_as(path, Kind::parameters));
+}
+
+SetupProof read_setup_proof(const Path& path) {
+    return std::get<SetupProof>(read_as(path, Kind::setup_proof));
 }
 
 PublicKey read_public_key(const Path& path) {
@@ -143,12 +157,20 @@ SecretKeyInfo read_secret_key_info(const Path& path) {
     return std::get<SecretKeyInfo>(read_as(path, Kind::secret_key));
 }
 
-AnyFile read_any(const Path& path) {
+AnyFile read_any(const Path& path, std::size_t known_kinds) {
     // Seals can be of any length, so only their start is read.
     if (holds_seals(path)) {
         if (const auto key = key_of_seals(File(path, O_RDONLY))) return SealsInfo{*key};
     }
-    return read_as(path, std::nullopt);
+    AnyFile content = read_as(path, std::nullopt);
+    if (content.index() >= known_kinds)
+        fail(Errc::unsupported, "{}: this kind of file is newer than this program", path.string());
+    return content;
+}
+
+/// The function that programs compiled against release 1.0 call. They know eight kinds.
+FSIG_API AnyFile read_any(const Path& path) {  // NOLINT(misc-use-internal-linkage)
+    return read_any(path, 8);
 }
 
 }  // namespace fsig

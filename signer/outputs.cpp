@@ -27,7 +27,12 @@ SecretBuffer start_of(const Path& path) {
 
 bool detail::holds_secret_key(const Path& path) {
     const ScrubOnExit scrub;
-    return starts_like_secret_key(start_of(path));
+    return starts_like(Kind::secret_key, start_of(path));
+}
+
+bool holds_setup_proof(const Path& path) {
+    const ScrubOnExit scrub;
+    return starts_like(Kind::setup_proof, start_of(path));
 }
 
 bool detail::holds_ratchet(const Path& path) {

@@ -1,6 +1,4 @@
-#include "sequencer/parameters.hpp"
-#include "src/access.hpp"
-#include "tests/support/integers.hpp"
+#include "tests/support/parameters.hpp"
 
 namespace audit_test {
 
@@ -53,14 +51,9 @@ TEST_CASE("an audit names the level of any changed element", "[audit]") {
 
     // A whole level at once, so that the file still reads well.
     for (unsigned level = 1; level <= slots / 2; ++level) {
-        Numbers blocks = inside(good).state.blocks();
-        assign_var(blocks[level - 1], n - integer_from_var(blocks[level - 1]));
-        Numbers g(1, 8, Secrecy::open);
-        std::ranges::copy(inside(good).g[0], g[0].begin());
-        const auto changed = Access::around<Parameters>(
-            ParametersData{good.domain(), std::move(g),
-                           SequencerState::from_blocks(inside(good.domain()).sequence, blocks, 1)});
-        const Parameters read = Parameters::decode(changed.encode());
+        std::vector<Integer> blocks = blocks_of(good);
+        blocks[level - 1] = n - blocks[level - 1];
+        const Parameters read = parameters_with(good.domain(), generator_of(good), blocks);
         CHECK_ERROR(unsound, fmt::format("level {} is wrong", level), fsig::audit(read));
     }
 }

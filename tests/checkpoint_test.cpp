@@ -7,7 +7,7 @@
 #include "sequencer/parameters.hpp"
 #include "src/access.hpp"
 #include "tests/support/hooks.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/parameters.hpp"
 
 namespace checkpoint_test {
 
@@ -50,15 +50,6 @@ struct Watched {
 
     [[nodiscard]] Path chunk(std::uint64_t first) const {
         return work / fmt::format("chunk-{:015}", first);
-    }
-
-    /// One wrong prime, in a chunk whose checksum is good.
-    void plant_wrong_prime(std::uint64_t index) const {
-        const Checkpoint checkpoint(work, tiny.prime_bits, levels);
-        const IndexRange range = chunk_at(index);
-        fsig::Attempts attempts = checkpoint.load(range).value();
-        ++attempts[index - range.first];
-        checkpoint.store(range, attempts);
     }
 };
 
@@ -162,7 +153,7 @@ TEST_CASE("one wrong prime is caught by the audit and by a second search", "[che
     Watched setup;
     setup.run();
     const std::uint64_t index = GENERATE(1U, 6U, 7U, 100U, 255U, 510U);
-    setup.plant_wrong_prime(index);
+    plant_wrong_prime(setup.work, tiny.prime_bits, levels, index);
     const std::string level = fmt::format("level {}", level_of(index));
     CHECK_ERROR(unsound, level + " is wrong", fsig::audit(setup.run()));
     CHECK_ERROR(unsound, "disagree in " + level, setup.run(true));

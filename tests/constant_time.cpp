@@ -4,12 +4,15 @@
 #include <valgrind/memcheck.h>
 
 #include <cstdio>
+#include <numeric>
 
 #include "fsig/fsig.hpp"
 #include "sequencer/fold.hpp"
 #include "sequencer/prime_search.hpp"
+#include "sequencer/trapdoor_prover.hpp"
 #include "src/access.hpp"
 #include "src/arith/safe_primes.hpp"
+#include "src/random.hpp"
 #include "src/sodium.hpp"
 
 using namespace fsig;
@@ -75,16 +78,49 @@ void check_life(const SchemePtr& scheme) {
 void check_setup() {
     bool stayed_marked = false;
     const unsigned reports = reports_from([&] {
-        constexpr unsigned levels = 3;
+        constexpr unsigned levels = 5;
         Numbers factors = random_safe_primes(2, 192, {});
         stayed_marked = marked(factors.raw_bytes());
         Fold fold(factors[0], factors[1], 192, levels);
         const PrimeHash hash(128, Bytes(PrimeHash::key_bytes(128)));
-        for (unsigned level = 1; level <= levels; ++level)
-            fold.absorb(level, inside(hash).primes_var(std::vector<std::uint64_t>(9, level)));
-        static_cast<void>(fold.blocks(fold.random_generator()[0]));
+        const auto give_primes_to = [&](auto& taker) {
+            for (unsigned level = 1; level <= levels; ++level) {
+                std::vector<std::uint64_t> indices(std::size_t{1} << level);
+                std::iota(indices.begin(), indices.end(), indices_for(level - 1) + 1);
+                taker.absorb(level, inside(hash).primes_var(indices));
+            }
+        };
+        give_primes_to(fold);
+        Numbers g = fold.random_generator();
+        const Domain domain = make_domain({384, 128, 127}, levels, fold.modulus().value(), hash);
+        auto state = SequencerState::from_blocks(inside(domain).sequence, fold.blocks(g[0]), 1);
+        const Claims claims(
+            Access::around<Parameters>(ParametersData{domain, std::move(g), std::move(state)}));
+
+        const LimbView order = fold.order().value();
+        stayed_marked =
+            stayed_marked &&
+            marked({reinterpret_cast<const std::uint8_t*>(order.data()), order.size_bytes()});
+        TrapdoorProver prover(claims, fold.order());
+        give_primes_to(prover);
+        static_cast<void>(prover.proof());
     });
-    expect(reports == 0 && stayed_marked, "safe primes and the fold");
+    expect(reports == 0 && stayed_marked, "safe primes, the fold and the trapdoor prover");
+}
+
+void check_sequencer(const Parameters& parameters) {
+    bool stayed_marked = false;
+    const unsigned reports = reports_from([&] {
+        const SecretBuffer u = random_secret(parameters.generator().size());
+        const SecretBuffer saved =
+            Sequencer::from_parameters(parameters).shifted(std::array{u.view()}).save();
+        Sequencer sequencer =
+            Sequencer::load(Sequencer::definition_of(parameters.domain()), saved.view());
+        sequencer.update();
+        static_cast<void>(sequencer.public_values());
+        stayed_marked = marked(sequencer.current()[0].view());
+    });
+    expect(reports == 0 && stayed_marked, "a sequencer, saved and loaded");
 }
 
 void check_planted_leaks(const SchemePtr& scheme) {
@@ -113,6 +149,7 @@ int main(int argc, char** argv) try {
         set_backend(name);
         check_setup();
         const Parameters parameters = read_parameters(argv[1]);
+        check_sequencer(parameters);
         for (const char* scheme : {"hw-ro", "hw-std(4)", "dsa-2048"})
             check_life(make_scheme(scheme, parameters));
     }

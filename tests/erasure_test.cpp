@@ -9,6 +9,7 @@
 
 #include "fsig/hazmat.hpp"
 #include "schemes/residues.hpp"
+#include "sequencer/claims.hpp"
 #include "src/arith/lanes.hpp"
 #include "src/file.hpp"
 #include "src/random.hpp"
@@ -90,6 +91,25 @@ mpz_class factor_from(const std::vector<Bytes>& seeds, const mpz_class& n) {
     return 0;
 }
 
+/// What the trapdoor prover holds. Any one of these gives the order away.
+void add_prover_secrets(Needles& needles, const fsig::Parameters& parameters,
+                        const mpz_class& order) {
+    const Claims claims(parameters);
+    const mpz_class modulus = claims.challenge() * order;
+    needles.add_number("l times the order", modulus, 504);  // Its top half is public.
+    for (std::size_t claim = 0; claim < claims.count(); ++claim) {
+        std::vector<std::uint64_t> indices;
+        claims.indices(claim).take_lowest(claims.indices(claim).size(), indices);
+        mpz_class e = 1;
+        for (const Bytes& prime : parameters.domain().prime_hash().primes(indices))
+            e *= number_of(prime);
+        if (e < 2 * modulus) continue;  // It is never reduced, and so stays public.
+        needles.add_number("a folded product", e % modulus, 1024);
+        needles.add_number("X", e % (2 * modulus), 1024);
+        needles.add_number("a proof's exponent", e / claims.divisor() % order, 960);
+    }
+}
+
 /// Keygen, signatures alone and in a batch, a step and a jump, through a key's files.
 struct Life {
     Folder folder;
@@ -151,19 +171,26 @@ struct Life {
 TEST_CASE("after a setup, its factors and their order are nowhere", "[erasure]") {
     if (!can_dump()) return;
     const WithThreads threads(GENERATE(1U, 3U));
-    on_each_backend([] {
+    const bool with_proof = GENERATE(false, true);
+    on_each_backend([&] {
         const Folder folder;
         in_child([&] {
             record(hooks::randomness, folder / "random");
             const auto dump_once = [&, done = false](const fsig::ProgressReport& report) mutable {
-                if (report.total != 0 && !std::exchange(done, true)) dump_memory(folder / "during");
+                const bool due =
+                    with_proof ? report.stage == "making the proof" : report.total != 0;
+                if (due && !std::exchange(done, true)) dump_memory(folder / "during");
             };
-            const auto parameters = fsig::Parameters::generate(
-                {{1024, 128, 127}, fsig::PeriodCount{1024}, true, dump_once});
+            const fsig::SetupOptions options{
+                {1024, 128, 127}, fsig::PeriodCount{1024}, true, dump_once};
+            const auto parameters = with_proof ? fsig::generate_with_proof(options).parameters
+                                               : fsig::Parameters::generate(options);
             dump_memory(folder / "after");
-            hand_over(folder / "modulus", parameters.domain().modulus());
+            hand_over(folder / "parameters", parameters.encode());
         });
-        const mpz_class n = number_of(fsig::bytes_of(read_text(folder / "modulus")));
+        const auto parameters =
+            fsig::Parameters::decode(fsig::bytes_of(read_text(folder / "parameters")));
+        const mpz_class n = number_of(parameters.domain().modulus());
         const mpz_class p = factor_from(pieces_of(folder / "random", 32), n);
         REQUIRE(p != 0);
         const mpz_class q = n / p;
@@ -175,7 +202,10 @@ TEST_CASE("after a setup, its factors and their order are nowhere", "[erasure]")
         // Their top halves are N's.
         needles.add_number("phi", (p - 1) * (q - 1), 504);
         needles.add_number("the order", (p - 1) * (q - 1) / 4, 504);
-        CHECK(needles.found_in(folder / "during").contains("the order, limbs"));
+        add_prover_secrets(needles, parameters, (p - 1) * (q - 1) / 4);
+        const Found during = needles.found_in(folder / "during");
+        CHECK(during.contains("the order, limbs"));
+        CHECK(during.contains("l times the order, limbs") == with_proof);
         CHECK(needles.found_in(folder / "after") == Found{});
     });
 }

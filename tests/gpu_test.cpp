@@ -138,6 +138,14 @@ TEST_CASE("a setup on the GPU's stages passes its audit", "[gpu]") {
                                     .searcher = searcher_on(std::make_shared<Loop>(), 1 << 18)})));
 }
 
+TEST_CASE("an audit with a proof runs on the GPU's stages", "[gpu]") {
+    auto made = fsig::generate_with_proof({{512, 128, 127}, fsig::PeriodCount{256}, true});
+    const fsig::AuditOptions options{.searcher = searcher_on(std::make_shared<Loop>(), 1 << 18)};
+    CHECK_NOTHROW(fsig::audit_with_proof(made.parameters, made.proof, options));
+    made.proof.elements[6].back() ^= 1;
+    CHECK_ERROR(unsound, "level 7", fsig::audit_with_proof(made.parameters, made.proof, options));
+}
+
 TEST_CASE("a real GPU finds the CPU's primes", "[cuda]") {
     std::shared_ptr<Device> device;
     try {

@@ -11,6 +11,7 @@ areas = [
   'compositions',
   'conformance',
   'crash',
+  'defects',
   'erasure',
   'files',
   'ground',
@@ -24,6 +25,8 @@ areas = [
   'metrics',
   'post_quantum',
   'primes',
+  'proof',
+  'saved_sequencer',
   'secrecy',
   'sequencer',
   'setup',
@@ -35,7 +38,7 @@ sanitized = get_option('b_sanitize') != 'none'
 # ThreadSanitizer is for those in which threads share work.
 under_tsan = get_option('b_sanitize') == 'thread'
 if under_tsan
-  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'setup', 'signer']
+  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'proof', 'setup', 'signer']
 endif
 test_sources = files(
   'support/conformance.cpp',

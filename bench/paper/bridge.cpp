@@ -78,6 +78,18 @@ PublicParameters decode_parameters(ByteView encoding) {
     return {T, N, stored[1], prime_bits - 1, state};
 }
 
+ZZ proof_challenge(ByteView encoding) {
+    const Bytes fingerprint =
+        hash(EVP_sha256(), 32, {label("fsig parameters v1"), field(encoding)});
+    const Bytes K = hash(EVP_shake256(), 64, {label("fsig proof challenge v1"), fingerprint});
+    return HashToPrime(255, K)(1);
+}
+
+Elements decode_proof(ByteView encoding, const ZZ& N) {
+    // The fingerprint, the count and the length come first.
+    return split_elements(encoding.subspan(32 + 1 + 2), N);
+}
+
 Signature decode_signature(ByteView bytes, const ZZ& N) {
     return {from_bytes(bytes.first(size_of(N))), from_bytes(bytes.subspan(size_of(N)))};
 }

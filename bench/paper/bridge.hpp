@@ -14,6 +14,12 @@ Elements split_elements(ByteView bytes, const ZZ& N);
 /// From the payload of a parameter file.
 PublicParameters decode_parameters(ByteView encoding);
 
+/// The prime l of a proof, from the payload of its parameter file.
+ZZ proof_challenge(ByteView encoding);
+
+/// Each Q, from the payload of a proof.
+Elements decode_proof(ByteView encoding, const ZZ& N);
+
 Signature decode_signature(ByteView bytes, const ZZ& N);
 
 std::vector<std::uint8_t> key_id(std::string_view scheme, ByteView domain, ByteView public_key);

@@ -5,7 +5,7 @@ if ntl.found()
   paper_dep = declare_dependency(
     link_with: static_library(
       'paper',
-      files('bridge.cpp', 'schemes.cpp', 'sequencer.cpp'),
+      files('bridge.cpp', 'proof.cpp', 'schemes.cpp', 'sequencer.cpp'),
       include_directories: all_headers,
       dependencies: paper_dependencies,
       build_by_default: false,

@@ -6,12 +6,13 @@
 #include <variant>
 
 #include "fsig/parameters.hpp"
+#include "fsig/proof.hpp"
 #include "fsig/public_key.hpp"
 #include "fsig/revocation.hpp"
 #include "fsig/signature.hpp"
 
-/// Parameters, public keys, signatures and revocations as text, and in files. docs/format.md has
-/// the formats.
+/// Parameters and their proofs, public keys, signatures and revocations as text, and in files.
+/// docs/format.md has the formats.
 ///
 /// The path "/dev/stdin" is read from descriptor 0, whatever that is.
 ///
@@ -49,18 +50,21 @@ struct LogCheckpoint {
 };
 
 [[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
+[[nodiscard]] FSIG_API std::string to_text(const SetupProof& proof);
 [[nodiscard]] FSIG_API std::string to_text(const PublicKey& key);
 [[nodiscard]] FSIG_API std::string to_text(const Signature& signature);
 [[nodiscard]] FSIG_API std::string to_text(const Revocation& revocation);
 [[nodiscard]] FSIG_API std::string to_text(const LogCheckpoint& checkpoint);
 
 [[nodiscard]] FSIG_API Parameters parse_parameters(std::string_view text);
+[[nodiscard]] FSIG_API SetupProof parse_setup_proof(std::string_view text);
 [[nodiscard]] FSIG_API PublicKey parse_public_key(std::string_view text);
 [[nodiscard]] FSIG_API Signature parse_signature(std::string_view text);
 [[nodiscard]] FSIG_API Revocation parse_revocation(std::string_view text);
 [[nodiscard]] FSIG_API LogCheckpoint parse_log_checkpoint(std::string_view text);
 
 [[nodiscard]] FSIG_API Parameters read_parameters(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API SetupProof read_setup_proof(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API PublicKey read_public_key(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Signature read_signature(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Revocation read_revocation(const std::filesystem::path& path);
@@ -70,8 +74,14 @@ struct LogCheckpoint {
 
 /// Later versions may append kinds, so give a visitor a case for all others.
 using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
-                             RatchetInfo, SealsInfo, LogCheckpoint>;
-[[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
+                             RatchetInfo, SealsInfo, LogCheckpoint, SetupProof>;
+/// Leave `known_kinds` out. It tells a newer library which kinds your program was compiled with,
+/// and the library reports any other as `unsupported`.
+[[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path,
+                                        std::size_t known_kinds = std::variant_size_v<AnyFile>);
+
+/// Whether `path` leads to a regular file that starts like a setup's proof, even a damaged one.
+[[nodiscard]] FSIG_API bool holds_setup_proof(const std::filesystem::path& path);
 
 enum class Overwrite : bool { no, yes };
 

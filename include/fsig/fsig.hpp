@@ -13,6 +13,7 @@
 #include "fsig/period.hpp"
 #include "fsig/prime_hash.hpp"
 #include "fsig/progress.hpp"
+#include "fsig/proof.hpp"
 #include "fsig/public_key.hpp"
 #include "fsig/raw.hpp"
 #include "fsig/revocation.hpp"

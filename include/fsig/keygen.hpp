@@ -40,7 +40,8 @@ struct KeygenOptions {
 
 /// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
 /// `parameters` are needed only by a scheme with HW in it.
-/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`.
+/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound`
+/// if the parameters hold a number whose square is 1.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
                                       const std::filesystem::path& public_file,
                                       const std::optional<Parameters>& parameters,

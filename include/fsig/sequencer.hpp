@@ -8,6 +8,7 @@
 
 #include "fsig/bytes.hpp"
 #include "fsig/export.h"
+#include "fsig/parameters.hpp"
 #include "fsig/prime_hash.hpp"
 #include "fsig/progress.hpp"
 #include "fsig/secret.hpp"
@@ -51,6 +52,21 @@ public:
     /// H_K as a `Hash`. The sequencer recognises it, and finds its primes in batches.
     [[nodiscard]] static Hash hash_to_primes(PrimeHash hash);
 
+    /// The N, T and H_K of a global setup.
+    [[nodiscard]] static Definition definition_of(const Domain& domain);
+
+    /// The state that a global setup has already computed: that of its one value g, at index 1. It
+    /// takes no time, whatever T is.
+    ///
+    /// Warning: this state is public. To make one of your own, as HW's KeyGen does, call `shifted`
+    ///          with a random exponent as long as N, and then erase the exponent.
+    /// Errors: `unsound` if the parameters hold a number whose square is 1.
+    [[nodiscard]] static Sequencer from_parameters(const Parameters& parameters);
+
+    /// A state that `save` gave, for the same definition. The bytes are checked for damage, and
+    /// not for forgery. Errors: `malformed`, also if N, T or H(1) differ; `unsupported`.
+    [[nodiscard]] static Sequencer load(const Definition& definition, ByteView saved);
+
     /// SeqSetup: the state at index 1. It takes about 2T short powers for each value.
     [[nodiscard]] static Sequencer setup(const Definition& definition,
                                          std::span<const ByteView> values,
@@ -78,6 +94,14 @@ public:
     /// SeqShift: the state that the values v_j^(exponents[j]) would have led to. A sequencer of
     /// one value takes any number of exponents, and gives one of that many values.
     [[nodiscard]] Sequencer shifted(std::span<const ByteView> exponents) const;
+
+    /// Each current root raised to its exponent, which is v raised to all the exponents. It is the
+    /// same at every index, so a protocol can publish it and check roots against it.
+    [[nodiscard]] std::vector<Bytes> public_values() const;
+
+    /// The whole state, without the definition. It is not encrypted.
+    /// Warning: every copy keeps this index and the later ones alive. Erasing copies is your job.
+    [[nodiscard]] SecretBuffer save() const;
 
     [[nodiscard]] std::uint64_t index() const noexcept;
     [[nodiscard]] std::size_t len() const noexcept;

@@ -73,13 +73,30 @@ struct SetupOptions {
 };
 
 /// Reads a number as people paste it: in decimal or hexadecimal, over many lines, perhaps with
-/// colons, or after "0x", "N =" or "Modulus=". Errors: `malformed`, `too_large`, `storage`.
+/// colons, or after "0x" or a label such as "RSA-2048 =".
+/// Errors: `malformed`, also if an RSA exponent seems to follow the number; `too_large`; `storage`.
 [[nodiscard]] FSIG_API Bytes read_modulus(const std::filesystem::path& path);
 
-/// Shows from public values alone that the state follows from N, g and K, and that N has no plain
-/// defect. It cannot show that N's factors are gone. It takes 1.5 powers for each period, of which
-/// a third must be done one after another. Errors: `unsound`, naming the level or the value at
-/// fault.
+/// What to show a person, so that they can compare a modulus with its source.
+struct ModulusSummary {
+    unsigned bits = 0;
+    bool usual_size = false;  ///< a multiple of 128 bits; a lost or added digit changes the size
+    std::string decimal;      ///< its first and last digits, as in "2519590847...2120720357"
+    std::string hexadecimal;  ///< likewise
+};
+
+[[nodiscard]] FSIG_API ModulusSummary summarize_modulus(ByteView modulus);
+
+/// The quickest of the checks that a setup makes of a given N. Errors: `unsound` if it is even,
+/// prime or a perfect power, or has a factor below 2^20 or two that are close together.
+FSIG_API void check_modulus(ByteView modulus);
+
+/// The *full* audit. It shows from public values alone that the state follows from N, g and K, and
+/// that N and g pass some cheap tests. It takes 1.5 powers for each period, of which a third must
+/// be done one after another; `audit_with_proof`, in fsig/proof.hpp, is far quicker.
+///
+/// Warning: no audit shows that N, g and K were honestly made, or that N's factors are gone.
+/// Errors: `unsound`, naming the level or the value at fault.
 FSIG_API void audit(const Parameters& parameters, const Progress& progress = {});
 
 }  // namespace fsig

@@ -4,28 +4,14 @@
 #include <cmath>
 
 #include "schemes/residues.hpp"
-#include "sequencer/parameters.hpp"
+#include "sequencer/defects.hpp"
 #include "sequencer/prime_search.hpp"
 #include "src/access.hpp"
-#include "src/arith/powers.hpp"
 #include "src/declassify.hpp"
 #include "src/hash.hpp"
 #include "src/parallel.hpp"
 
 namespace fsig::detail {
-namespace {
-
-/// The public elements that belong to the state's current roots: each raised to e_t.
-Numbers elements_of(const SequencerState& state, LimbView prime, Secrecy secrecy) {
-    const Modulus& modulus = state.sequence().modulus;
-    std::vector<LimbView> roots;
-    for (std::size_t j = 0; j < state.len(); ++j) roots.push_back(state.root(j));
-    Numbers elements = modulus.residues(state.len(), secrecy);
-    powers(modulus, elements, roots, prime);
-    return elements;
-}
-
-}  // namespace
 
 void for_each_portion(std::size_t count, const std::function<void(std::size_t, std::size_t)>& run) {
     // A batch too short to give every thread a portion is spread further down, by its powers.
@@ -67,6 +53,7 @@ Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) co
     if (!setting_.parameters) {
         fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());
     }
+    check_squares_var(inside(*setting_.parameters));
     // Each u is in [1, N]. With the parameters it yields every period's root, so it ends here.
     Numbers u = modulus().residues(len_, Secrecy::secret);
     derive_residues(u.spans(), modulus().value(), "fsig hw keygen v1",
@@ -77,9 +64,11 @@ Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) co
     // U = Y^u is the public key. As the first root to the e_1, it is a short power.
     const PublicInteger e_1 = inside(domain().hash).prime_var(1);
     Writer out;
-    domain().write_residues(out, elements_of(state, limbs_of(e_1), Secrecy::open));
+    domain().write_residues(out, state.raised_roots(limbs_of(e_1), Secrecy::open));
     declassify(out.view());
-    auto secret = make_key(HwPublicKey(*this, out.view()), std::move(state));
+    HwPublicKey public_key(*this, out.view());
+    check_squares_var(modulus(), public_key.elements, "the new public key holds");
+    auto secret = make_key(std::move(public_key), std::move(state));
     return {out.take(), std::move(secret)};
 }
 
@@ -127,7 +116,7 @@ SecretBuffer HwKey::root_bytes() const {
 }
 
 bool HwKey::matches_public_key() const {
-    const Numbers elements = elements_of(state_, prime(), Secrecy::secret);
+    const Numbers elements = state_.raised_roots(prime(), Secrecy::secret);
     return std::ranges::equal(elements.views(), public_key_.elements.views(),
                               [](LimbView a, LimbView b) { return declassified(equal(a, b)); });
 }

@@ -120,4 +120,10 @@ void reduce(LimbSpan number, LimbView modulus) {
                   scratch[0].data());
 }
 
+void divide(LimbSpan quotient, LimbSpan number, LimbView divisor) {
+    Numbers scratch = gmp_scratch(mpn_sec_div_qr_itch(std::ssize(number), std::ssize(divisor)));
+    quotient.back() = mpn_sec_div_qr(quotient.data(), number.data(), std::ssize(number),
+                                     divisor.data(), std::ssize(divisor), scratch[0].data());
+}
+
 }  // namespace fsig::detail

@@ -106,4 +106,8 @@ void multiply(LimbSpan out, LimbView a, LimbView b);
 /// modulus's top limb must not be zero; GMP's reciprocal table lets its top nine bits show.
 void reduce(LimbSpan number, LimbView modulus);
 
+/// quotient = floor(number / divisor), and `number` is left as `reduce` leaves it. The quotient is
+/// one limb wider than the difference of the other two widths. The divisor is as for `reduce`.
+void divide(LimbSpan quotient, LimbSpan number, LimbView divisor);
+
 }  // namespace fsig::detail

@@ -6,16 +6,16 @@
 namespace fsig::detail {
 namespace {
 
-constexpr unsigned max_window_bits = 5;
-
-/// The window that needs the fewest products, its table included.
-unsigned best_window(std::size_t exponent_bits, bool sliding) {
+/// The window that needs the fewest products, its table included. A secret table takes locked
+/// memory, which is scarce, so it stays small.
+unsigned best_window(std::size_t exponent_bits, bool sliding, Secrecy secrecy) {
+    const unsigned most = secrecy == Secrecy::secret ? 5 : 8;
     const auto products = [&](unsigned bits) {
         return sliding ? (std::size_t{1} << (bits - 1)) + exponent_bits / (bits + 1)
                        : (std::size_t{1} << bits) + exponent_bits / bits;
     };
     unsigned bits = 1;
-    while (bits < max_window_bits && products(bits + 1) < products(bits)) ++bits;
+    while (bits < most && products(bits + 1) < products(bits)) ++bits;
     return bits;
 }
 
@@ -25,8 +25,8 @@ class Group {
 public:
     /// `factors` holds `each` for every lane, lane by lane.
     Group(const Modulus& modulus, std::span<const Factor> factors, std::size_t count,
-          std::size_t each)
-        : lanes_(modulus, count), factors_(factors), each_(each) {}
+          std::size_t each, Secrecy secrecy)
+        : lanes_(modulus, count), factors_(factors), each_(each), secrecy_(secrecy) {}
 
     void compute(std::span<const LimbSpan> results) {
         std::vector<Term> terms;
@@ -35,7 +35,7 @@ public:
             terms.push_back(describe(j, rows));
             rows += terms.back().rows;
         }
-        memory_ = lanes_.rows(rows, Secrecy::secret);
+        memory_ = lanes_.rows(rows, secrecy_);
         for (const Term& term : terms) {
             if (term.bits == 0) continue;
             if (term.comb != nullptr) {
@@ -85,7 +85,7 @@ private:
             term.sliding = term.sliding && std::ranges::equal(factor.exponent, term.exponents[0]);
         }
         if (term.bits != 0 && term.comb == nullptr) {
-            term.window = best_window(term.bits, term.sliding);
+            term.window = best_window(term.bits, term.sliding, secrecy_);
             term.rows = std::size_t{1} << (term.window - (term.sliding ? 1 : 0));
         }
         return term;
@@ -156,6 +156,7 @@ private:
     Lanes lanes_;
     std::span<const Factor> factors_;
     std::size_t each_;
+    Secrecy secrecy_;
     Numbers memory_;  // the rows above, then each term's table
     std::vector<Step> steps_;
 };
@@ -163,11 +164,11 @@ private:
 }  // namespace
 
 void products_of_powers(const Modulus& modulus, std::span<const LimbSpan> results,
-                        std::span<const Factor> factors) {
+                        std::span<const Factor> factors, Secrecy secrecy) {
     if (results.empty()) return;
     const std::size_t each = factors.size() / results.size();
     for_each_group(modulus.arithmetic(), results.size(), [&](std::size_t first, std::size_t size) {
-        Group(modulus, factors.subspan(first * each, size * each), size, each)
+        Group(modulus, factors.subspan(first * each, size * each), size, each, secrecy)
             .compute(results.subspan(first, size));
     });
 }

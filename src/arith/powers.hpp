@@ -22,9 +22,10 @@ struct Factor {
 };
 
 /// results[i] = the product of base^exponent over the i-th of as many equal runs of `factors`.
-/// One product's factors share their squarings.
+/// One product's factors share their squarings. With `Secrecy::open` the caller vouches that the
+/// bases and the modulus are public, which allows larger tables.
 void products_of_powers(const Modulus& modulus, std::span<const LimbSpan> results,
-                        std::span<const Factor> factors);
+                        std::span<const Factor> factors, Secrecy secrecy = Secrecy::secret);
 
 inline void product_of_powers(const Modulus& modulus, LimbSpan result,
                               std::span<const Factor> factors) {

@@ -1,11 +1,13 @@
 #include <fcntl.h>
 
 #include "sequencer/checkpoint.hpp"
+#include "sequencer/claims.hpp"
 #include "signer/armor.hpp"
 #include "signer/log/seals_file.hpp"
 #include "signer/secret_key_format.hpp"
 #include "src/codec.hpp"
 #include "src/hash.hpp"
+#include "src/kdf.hpp"
 #include "tests/fuzz/targets.hpp"
 
 using namespace fsig;
@@ -32,7 +34,7 @@ void fuzz::armor(ByteView input) {
     if (const auto file = accepted([&] { return unarmor(SecretBuffer::copy_of(input), {}); }))
         require_same(squeezed(detail::armor(file->kind, file->payload.view()).view()).view(),
                      squeezed(input).view());
-    accepted([&] { return starts_like_secret_key(SecretBuffer::copy_of(input)); });
+    accepted([&] { return starts_like(Kind::secret_key, SecretBuffer::copy_of(input)); });
 
     const SecretBuffer text = detail::armor(Kind::log_checkpoint, input);
     require_same(unarmor(SecretBuffer::copy_of(text.view()), {}).payload.view(), input);
@@ -43,6 +45,25 @@ void fuzz::armor(ByteView input) {
 
 void fuzz::parameters(ByteView input) {
     round_trip<Parameters>(input);
+}
+
+void fuzz::setup_proof(ByteView input) {
+    const auto proof = round_trip<SetupProof>(input);
+    if (!proof) return;
+    // What an audit does with the elements, without its search.
+    static const Claims claims(toy_parameters());
+    accepted([&] { return claims.powers({claims.quotients_in(*proof), {claims.count(), 1}}); });
+}
+
+void fuzz::sequencer(ByteView input) {
+    std::array<std::uint8_t, 16> checksum{};
+    blake2b(checksum, {input});
+    const Bytes saved = Writer().bytes(input).bytes(checksum).take();
+    static const auto definition = Sequencer::definition_of(toy_parameters().domain());
+    auto loaded = accepted([&] { return Sequencer::load(definition, saved); });
+    if (!loaded) return;
+    require_same(loaded->save().view(), saved);
+    accepted([&] { return loaded->update(), true; });
 }
 
 void fuzz::public_key(ByteView input) {

@@ -12,6 +12,8 @@ using Target = void (*)(fuzz::ByteView);
 Target chosen_target() {
     const std::map<std::string_view, Target> targets{{"armor", fuzz::armor},
                                                      {"parameters", fuzz::parameters},
+                                                     {"setup_proof", fuzz::setup_proof},
+                                                     {"sequencer", fuzz::sequencer},
                                                      {"public_key", fuzz::public_key},
                                                      {"secret_key", fuzz::secret_key},
                                                      {"signature", fuzz::signature},

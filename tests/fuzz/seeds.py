@@ -24,6 +24,7 @@ TYPED = {
         "N = 0x" + "c5" * 40,
         "\ufeffpass\u202e\r\n",
         "7," * 90,
+        "RSA-256 = " + "c5" * 32 + "\ne = 65537",
     ],
     "ratchet": ["\0" * 8, "\0" * 7 + "\1\x10\x20\1"],
 }
@@ -44,8 +45,10 @@ def from_file(path):
             yield from [("armor", data), ("armor", data.decode().encode("utf-16"))]
     elif data.startswith(b"FSIG SEALS"):
         yield from [("seals", data), ("seals", base64.b64decode(lines[1])[:-8])]
-    elif data.startswith(b"FSIG CHECKPOINT"):
+    elif data.startswith((b"FSIG CHECKPOINT", b"FSIG AUDIT CHECKPOINT")):
         yield "chunk", data[:-32]
+    elif data.startswith(b"FSIG SEQUENCER"):
+        yield "sequencer", data[:-16]
     elif data.startswith(b"FSIG RATCHET"):
         yield "ratchet", data
     elif path.suffix in (".skey", ".vkey"):
@@ -53,7 +56,7 @@ def from_file(path):
 
 
 def seeds():
-    for path in [*TESTS.glob("fixtures/*/**/*"), *TESTS.glob("vectors/*.params")]:
+    for path in [*TESTS.glob("fixtures/*/**/*"), *TESTS.glob("vectors/*.params*")]:
         if path.is_file():
             yield from from_file(path)
     for line in (TESTS / "vectors/raw.jsonl").read_text().splitlines():

@@ -15,6 +15,8 @@ using fsig::ByteView;
 
 void armor(ByteView input);
 void parameters(ByteView input);
+void setup_proof(ByteView input);
+void sequencer(ByteView input);
 void public_key(ByteView input);
 void secret_key(ByteView input);
 void signature(ByteView input);
@@ -48,6 +50,11 @@ auto accepted(Parse parse) -> std::optional<decltype(parse())> {
         require(error.code() != fsig::Errc::internal, error.what());
         return std::nullopt;
     }
+}
+
+inline const fsig::Parameters& toy_parameters() {
+    static const fsig::Parameters toy = fsig::read_parameters(FSIG_VECTORS "/toy.params");
+    return toy;
 }
 
 /// A file that holds just these bytes, until the next call.

@@ -9,8 +9,7 @@ using namespace fsig;
 namespace {
 
 SchemePtr scheme_named(std::string_view name) {
-    static const Parameters toy = read_parameters(FSIG_VECTORS "/toy.params");
-    return make_scheme(name, toy);
+    return make_scheme(name, fuzz::toy_parameters());
 }
 
 }  // namespace

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "src/arith/modulus.hpp"
+
+namespace fsig::detail {
+
+/// For each level, the product of its public primes modulo a secret odd number. It lives in secret
+/// memory, and its timing depends on the primes and the sizes only.
+class LevelProducts {
+public:
+    /// `modulus` must be longer than any prime.
+    LevelProducts(Modulus modulus, std::size_t levels);
+
+    [[nodiscard]] const Modulus& modulus() const { return modulus_; }
+    [[nodiscard]] std::size_t levels() const { return packs_.size(); }
+
+    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    void absorb(unsigned level, const Numbers& primes);
+
+    /// For each level, the product of its own primes so far.
+    [[nodiscard]] Numbers own() const;
+    /// For each level, the product of the primes of all the other levels.
+    [[nodiscard]] Numbers others() const;
+
+private:
+    Modulus modulus_;
+    Numbers products_;  // each level's product, divided by R once for each of its packs
+    std::vector<Limb> packs_;
+    std::mutex mutex_;
+};
+
+}  // namespace fsig::detail
