@@ -51,3 +51,4 @@ struct fsig_signature : fsig::capi::Handle<fsig::Signature, 0xf5190005> {};
 struct fsig_verifier : fsig::capi::Handle<fsig::Verifier, 0xf5190006> {};
 struct fsig_sequencer : fsig::capi::Handle<fsig::Sequencer, 0xf5190007> {};
 struct fsig_revocation : fsig::capi::Handle<fsig::Revocation, 0xf5190008> {};
+struct fsig_proof : fsig::capi::Handle<fsig::SetupProof, 0xf5190009> {};

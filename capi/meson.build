@@ -3,6 +3,7 @@ library_sources += files(
   'keys.cpp',
   'options.cpp',
   'parameters.cpp',
+  'proofs.cpp',
   'revocations.cpp',
   'runtime.cpp',
   'sequencer.cpp',

@@ -40,7 +40,44 @@ Sequencer::Definition definition_of(const fsig_sequence* pointer) {
     return {copy_of(sequence.modulus, "modulus"), sequence.indices, hash_of(sequence)};
 }
 
+/// Copies equally long numbers into the caller's buffer, one after another.
+void give_all(const auto& numbers, std::uint8_t* buffer, std::size_t* size) {
+    std::uint8_t* next = room(buffer, size, numbers.size() * numbers.at(0).size()).data();
+    for (const auto& number : numbers) next = std::copy_n(number.data(), number.size(), next);
+}
+
 }  // namespace
+
+fsig_status fsig_parameters_sequence(const fsig_parameters* parameters, fsig_sequence* out) {
+    return guard([&] {
+        const Domain& domain = held(parameters, "parameters").domain();
+        // The domain's encoding ends with N and K.
+        const ByteView key = domain.prime_hash().key();
+        const std::size_t modulus_bytes = domain.modulus().size();
+        const ByteView modulus = domain.encoding().last(modulus_bytes + key.size());
+        *given(out, "out") = {
+            {modulus.data(), modulus_bytes}, domain.periods().value,  nullptr, nullptr,
+            domain.profile().prime_bits,     {key.data(), key.size()}};
+    });
+}
+
+fsig_status fsig_sequence_exponent(const fsig_sequence* sequence, uint64_t index, uint8_t* buffer,
+                                   size_t* size) {
+    return guard(
+        [&] { give_all(std::array{hash_of(*given(sequence, "sequence"))(index)}, buffer, size); });
+}
+
+fsig_status fsig_sequencer_from_parameters(const fsig_parameters* parameters,
+                                           fsig_sequencer** out) {
+    return guard_new(out,
+                     [&] { return Sequencer::from_parameters(held(parameters, "parameters")); });
+}
+
+fsig_status fsig_sequencer_load(const fsig_sequence* sequence, const uint8_t* saved, size_t size,
+                                fsig_sequencer** out) {
+    return guard_new(
+        out, [&] { return Sequencer::load(definition_of(sequence), view(saved, size, "saved")); });
+}
 
 fsig_status fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integer* values,
                                  size_t len, const fsig_options* options, fsig_sequencer** out) {
@@ -83,9 +120,19 @@ fsig_status fsig_sequencer_index(const fsig_sequencer* sequencer, uint64_t* out)
 fsig_status fsig_sequencer_current(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size) {
     return guard([&] {
         const detail::ScrubOnExit scrub;
-        const std::vector<SecretBuffer> roots = held(sequencer, "sequencer").current();
-        std::uint8_t* next = room(buffer, size, roots.size() * roots.at(0).size()).data();
-        for (const SecretBuffer& root : roots) next = std::ranges::copy(root.view(), next).out;
+        give_all(held(sequencer, "sequencer").current(), buffer, size);
+    });
+}
+
+fsig_status fsig_sequencer_public_values(const fsig_sequencer* sequencer, uint8_t* buffer,
+                                         size_t* size) {
+    return guard([&] { give_all(held(sequencer, "sequencer").public_values(), buffer, size); });
+}
+
+fsig_status fsig_sequencer_save(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size) {
+    return guard([&] {
+        const detail::ScrubOnExit scrub;
+        give_all(std::array{held(sequencer, "sequencer").save()}, buffer, size);
     });
 }
 

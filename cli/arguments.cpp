@@ -7,7 +7,7 @@ namespace cli {
 namespace {
 
 constexpr const char* overview = R"(Example:
-  fsig keygen -o alice --no-passphrase      makes alice.key and alice.pub
+  fsig keygen -o alice --builtin            makes alice.key and alice.pub
   fsig sign -k alice.key report.pdf         makes report.pdf.fsig
   fsig update -k alice.key                  the key can no longer sign for period 0
   fsig verify -p alice.pub report.pdf
@@ -15,7 +15,7 @@ constexpr const char* overview = R"(Example:
 `fsig COMMAND --help` has each command's flags and examples.
 
 Exit codes; where several apply, the first listed:
-  1  does not verify
+  1  does not verify, fails its audit, or has another fingerprint
   2  wrong usage, or a missing, damaged, oversized or unwritable file; a wrong passphrase
   3  the key refuses: used up, period passed, in use, clock behind or too far ahead, rolled back
   4  genuine, but signed at or after a cutoff, or in the future; or a stale log
@@ -93,52 +93,87 @@ private:
             value(command, "--challenge-bits", "N", target.challenge_bits, "Change its challenge")};
     }
 
+    std::array<CLI::Option*, 3> search(CLI::App& command, SearchFlags& target) {
+        return {value(command, "--checkpoint", "DIR", target.checkpoint,
+                      "Keep finished work here, and go on from it"),
+                command.add_flag("--gpu", target.gpu, "Search on a CUDA device"),
+                command.add_flag("--mpi", target.mpi, "Search on all ranks of this MPI job")};
+    }
+
+    /// Refuses `option` together with any of `others`, and leaves the help as it was.
+    static void exclude(CLI::Option* option, const std::vector<CLI::Option*>& others) {
+        for (CLI::Option* other : others) {
+            option->excludes(other);
+            for (CLI::Option* each : {option, other})
+                each->option_text(each->get_type_name().empty() ? " " : each->get_type_name());
+        }
+    }
+
     void add_setup() {
-        CLI::App& app = command(app_, "setup", "Make parameters that many keys can share",
-                                R"(  fsig setup -o team.params
+        CLI::App& app =
+            command(app_, "setup", "Make parameters that many keys can share",
+                    R"(  fsig setup -o team.params      also writes team.params.proof, for audits
   fsig setup -o small.params --periods 2^12 --profile rsa2048
+  fsig setup -o builtin.params --builtin
   fsig setup -o big.params --periods 2^32 --checkpoint work --double-check
   mpirun -n 64 fsig setup -o big.params --periods 2^32 --checkpoint work --mpi
 
-Whoever runs a setup could keep the modulus's factors, and forge for every key made from it.)",
-                                [this] { return setup_.run(); });
+Whoever runs a setup could keep the modulus's factors, and forge for every key made from it.
+`fsig keygen --builtin` needs no setup.)",
+                    [this] { return setup_.run(); });
         value(app, "-o,--output", "FILE", setup_.output, "The parameter file to write")->required();
-        sizes(app, setup_.sizes);
-        value(app, "--checkpoint", "DIR", setup_.checkpoint,
-              "Keep finished work here, and go on from it");
-        const std::array searches{
-            app.add_flag("--double-check", setup_.double_check,
-                         "Search twice and compare; far cheaper than an audit"),
-            app.add_flag("--gpu", setup_.gpu, "Search on a CUDA device"),
-            app.add_flag("--mpi", setup_.mpi, "Search on all ranks of this MPI job")};
+        CLI::Option* proof = value(app, "--proof", "FILE", setup_.proof,
+                                   "Where their proof goes (default: the same name and .proof)");
+        exclude(app.add_flag("--no-proof", setup_.no_proof, "Make no proof"), {proof});
+        const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
+            sizes(app, setup_.sizes);
+        const auto [checkpoint, gpu, mpi] = search(app, setup_.search);
+        CLI::Option* twice = app.add_flag("--double-check", setup_.double_check,
+                                          "Search for every prime twice, and compare");
         CLI::Option* modulus = value(app, "--modulus", "FILE", setup_.modulus,
                                      "Use this N, whose factors nobody has; much slower");
-        for (CLI::Option* search : searches) search->excludes(modulus)->option_text(" ");
-        modulus->option_text("FILE");
+        exclude(modulus, {twice, gpu, mpi});
+        exclude(app.add_flag("--builtin", setup_.builtin,
+                             "Write out the smallest built-in parameters with enough periods"),
+                {profile, modulus_bits, prime_bits, challenge_bits, checkpoint, gpu, mpi, twice,
+                 modulus});
         app.add_flag("--allow-weak", setup_.allow_weak, "Allow sizes too small for real use");
-        app.add_flag("--force", setup_.force, "Replace the file if it exists");
+        app.add_flag("--force", setup_.force, "Replace the files if they exist");
     }
 
     void add_audit() {
-        CLI::App& app =
-            command(app_, "audit", "Check that parameters follow from their public values",
-                    R"(  fsig audit team.params
+        CLI::App& app = command(
+            app_, "audit", "Check that parameters follow from their public values",
+            R"(  fsig audit team.params                    uses team.params.proof if it is there
   fsig audit team.params --modulus ceremony.txt
+  fsig audit old.params --write-proof       makes old.params.proof
+  mpirun -n 64 fsig audit big.params --checkpoint audit-work --mpi
 
-It takes many times as long as the setup did, and cannot show that the modulus's factors are gone.)",
-                    [this] { return audit_.run(); });
+With a proof, an audit takes about as long as the setup did: seconds at the default size.
+A full audit needs no proof, and takes minutes. Neither can show that N, g and K were honestly
+made, or that the factors of N are gone.)",
+            [this] { return audit_.run(); });
         value(app, "FILE", "", audit_.file, "The parameters")->required();
+        value(app, "--proof", "FILE", audit_.proof, "Their proof (default: FILE.proof)");
+        app.add_flag("--full", audit_.full, "Use no proof, and repeat every power");
+        app.add_flag("--write-proof", audit_.write_proof,
+                     "Run a full audit, and write a proof if it passes");
         value(app, "--modulus", "FILE", audit_.modulus,
               "Also check that they were made on this N, with no trapdoor");
+        search(app, audit_.search);
+        app.add_flag("--force", audit_.force, "With --write-proof, replace the file if it exists");
     }
 
     void add_keygen() {
         CLI::App& app = command(app_, "keygen", "Make a key pair, NAME.key and NAME.pub",
-                                R"(  fsig keygen -o alice --params team.params --no-passphrase
-  fsig keygen -o bob --params team.params --scheme hw-std --no-passphrase
+                                R"(  fsig keygen -o alice --builtin      needs no setup
+  fsig keygen -o bob --params team.params --fingerprint "$published" --scheme hw-std
   fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first
-  fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      needs no setup
-  fsig keygen -o dave --every 1d --ratchet /mnt/token/dave --recovery safe.pub
+  fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      takes no parameters
+  fsig keygen -o dave --builtin --every 1d --ratchet /mnt/token/dave --recovery safe.pub
+
+The built-in parameters have 2^16, 2^20 or 2^24 periods, on the RSA-2048 challenge number.
+Whoever factors that number can forge for every key made from them.
 
 Schemes, where A and B are any schemes:
   hw-ro  hw-std  hw-std(k)  hw-hybrid                    from a setup; hw-std signs once a period
@@ -150,12 +185,19 @@ Schemes, where A and B are any schemes:
                                 [this] { return keygen_.run(); });
         value(app, "-o,--output", "NAME", keygen_.name, "The name of both files")->required();
         value(app, "--scheme", "NAME", keygen_.scheme, "hw-ro (default), or any other below");
+        CLI::Option* builtin =
+            app.add_flag("--builtin", keygen_.builtin,
+                         "Use the smallest built-in parameters with enough --periods");
         CLI::Option* parameters = value(app, "--params", "FILE", keygen_.parameters,
                                         "Shared parameters (default: run a private setup)");
-        for (CLI::Option* size : sizes(app, keygen_.sizes)) {
-            size->group("Private setup")->excludes(parameters)->option_text(size->get_type_name());
+        value(app, "--fingerprint", "HEX", keygen_.fingerprint,
+              "Refuse the parameters unless they have this fingerprint");
+        const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
+            sizes(app, keygen_.sizes);
+        for (CLI::Option* size : {profile, modulus_bits, prime_bits, challenge_bits}) {
+            exclude(size->group("Private setup"), {parameters, builtin});
         }
-        parameters->option_text("FILE");
+        exclude(parameters, {periods, builtin});
         guards(app, keygen_.passphrase, keygen_.ratchet);
         value(app, "--every", "DURATION", keygen_.every,
               "Bind the key to the clock, with periods like 90m or 1d");

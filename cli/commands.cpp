@@ -16,6 +16,18 @@ void check_destination(const std::string& file, bool force) {
     }
 }
 
+void check_proof_destination(const std::string& file, const std::string& parameter_file,
+                             bool replace) {
+    const auto place = [](const std::string& name) {
+        std::error_code ignored;  // `check_destination` explains a bad path.
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
+    };
+    check_destination(file, replace);
+    if (file != standard_stream && parameter_file != standard_stream &&
+        place(file) == place(parameter_file))
+        wrong_usage("{}: cannot hold both the parameters and their proof", file);
+}
+
 bool save_or_print(const std::string& file, std::string_view text, bool force) {
     if (file != standard_stream) {
         try {

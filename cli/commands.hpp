@@ -21,20 +21,47 @@ struct Sizes {
     Flag challenge_bits{};
 
     [[nodiscard]] fsig::SetupOptions options(bool allow_weak) const;
+    /// The smallest built-in parameters with enough periods.
+    [[nodiscard]] fsig::Parameters builtin() const;
     friend bool operator==(const Sizes&, const Sizes&) = default;
 };
 
-/// With a progress bar.
-[[nodiscard]] fsig::Parameters generate_parameters(fsig::SetupOptions options);
+/// Where the search for primes runs, in a setup or in an audit with a proof.
+struct SearchFlags {
+    Flag checkpoint;
+    bool gpu = false;
+    bool mpi = false;
+
+    /// Refuses primes that the chosen searcher cannot find.
+    void check(const fsig::Profile& profile) const;
+    /// Calls `work` with the searcher. Under MPI, only rank 0 does, and the others search for it.
+    [[nodiscard]] Exit run(const std::function<Exit(const fsig::Searcher&)>& work) const;
+
+    friend bool operator==(const SearchFlags&, const SearchFlags&) = default;
+};
+
+/// Reads N, and shows its size and its ends. With `to_stderr`, it leaves standard output alone.
+[[nodiscard]] fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr);
+
+/// Where the proof of a parameter file goes, unless the user names a place.
+[[nodiscard]] inline std::string proof_beside(const std::string& parameter_file) {
+    return parameter_file + ".proof";
+}
+
+/// Refuses a place for a proof that is its own parameter file, or that `save_or_print` is known to
+/// be unable to write.
+void check_proof_destination(const std::string& file, const std::string& parameter_file,
+                             bool replace);
 
 struct Setup {
     std::string output;
     Sizes sizes;
-    Flag checkpoint;
+    SearchFlags search;
     Flag modulus;
+    Flag proof;
+    bool no_proof = false;
+    bool builtin = false;
     bool double_check = false;
-    bool gpu = false;
-    bool mpi = false;
     bool allow_weak = false;
     bool force = false;
 
@@ -43,7 +70,12 @@ struct Setup {
 
 struct Audit {
     std::string file;
+    SearchFlags search;
     Flag modulus;
+    Flag proof;
+    bool full = false;
+    bool write_proof = false;
+    bool force = false;
 
     [[nodiscard]] Exit run() const;
 };
@@ -52,6 +84,8 @@ struct Keygen {
     std::string name;
     std::string scheme = "hw-ro";
     Flag parameters;
+    bool builtin = false;
+    Flag fingerprint;
     Sizes sizes;
     NewPassphrase passphrase;
     Flag ratchet;

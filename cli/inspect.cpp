@@ -44,6 +44,7 @@ Json describe(const fsig::Parameters& parameters) {
     fields.update(sizes_of(domain));
     fields["claimed_origin"] =
         parameters.origin() == fsig::Origin::own_modulus ? "trapdoor" : "given-modulus";
+    fields["builtin"] = fsig::is_builtin(parameters);
     fields["weakness"] = text_or_null(domain.profile().weakness(domain.periods()));
     return fields;
 }
@@ -67,6 +68,7 @@ Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period
     fields["recovery"] = hex_or_null(key.recovery());
     if (key.domain()) {
         fields.update(sizes_of(*key.domain()));
+        fields["builtin_domain"] = fsig::is_builtin(*key.domain());
     }
     fields["weakness"] = text_or_null(scheme.weakness());
     return fields;

@@ -65,35 +65,85 @@ void explain_schedule(const std::string& file, const fsig::PublicKey& key) {
     }
 }
 
+/// Reads a fingerprint as people copy it: in either case, perhaps with spaces or colons.
+fsig::Digest parse_fingerprint(std::string text) {
+    std::erase_if(text, [](char c) {
+        return std::string_view(" :\t\r\n").find(c) != std::string_view::npos;
+    });
+    const fsig::Bytes bytes = about("--fingerprint", [&] { return fsig::from_hex(text); });
+    fsig::Digest fingerprint{};
+    if (bytes.size() != fingerprint.size())
+        wrong_usage("--fingerprint: it has {} digits, and a whole fingerprint has 64", text.size());
+    std::ranges::copy(bytes, fingerprint.begin());
+    return fingerprint;
+}
+
+std::string name_of_parameters(const Keygen& command) {
+    return command.parameters.value_or("built-in parameters on RSA-2048");
+}
+
+fsig::Parameters load_parameters(const Keygen& command) {
+    return command.builtin ? command.sizes.builtin()
+                           : fsig::read_parameters(input_path(*command.parameters));
+}
+
+/// The parameters, if they have the fingerprint that the user gave. Otherwise it says why not.
+std::optional<fsig::Parameters> load_pinned_parameters(const Keygen& command) try {
+    const fsig::Digest wanted = parse_fingerprint(*command.fingerprint);
+    fsig::Parameters parameters = load_parameters(command);
+    if (parameters.fingerprint() == wanted) return parameters;
+    complain("{}: has the fingerprint {}, not the one given{}; no key was made",
+             name_of_parameters(command), fsig::to_hex(parameters.fingerprint()),
+             parameters.domain().fingerprint() == wanted
+                 ? ", which is the file's `domain` and covers only part of it"
+                 : "");
+    return std::nullopt;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::unsound) throw;
+    complain("{}; it cannot be the file with that fingerprint, and no key was made", error.what());
+    return std::nullopt;
+}
+
 }  // namespace
 
 Exit Keygen::run() const {
+    if (fingerprint && !parameters && !builtin)
+        wrong_usage("--fingerprint needs --params, the file to compare it with");
+    std::optional<fsig::Parameters> shared;
+    if (fingerprint) {
+        shared = load_pinned_parameters(*this);
+        if (!shared) return Exit::not_verified;
+    }
     const auto files = key_files(name);
     fsig::check_key_outputs(files.first, files.second, overwrite_if(force), ratchet);
     fsig::KeySettings settings{.ratchet = ratchet, .schedule = schedule_of(*this), .log = log};
     if (recovery) settings.recovery = fsig::read_public_key(input_path(*recovery));
 
-    std::optional<fsig::Parameters> shared;
     std::optional<fsig::SetupOptions> own_setup;
     if (fsig::parameter_use(scheme) == fsig::ParameterUse::never) {
-        if (parameters || sizes != Sizes{}) {
+        if (parameters || builtin || sizes != Sizes{}) {
             wrong_usage(
-                "{} has no setup, so it takes no --params, --periods or sizes; its name fixes its "
-                "periods",
+                "{} has no setup, so it takes no --params, --builtin, --periods or sizes; its name "
+                "fixes its periods",
                 scheme);
         }
         check_scheme(*this, *fsig::make_scheme(scheme), settings);
-    } else if (parameters) {
-        shared = fsig::read_parameters(input_path(*parameters));
+    } else if (parameters || builtin) {
+        if (!shared) shared = load_parameters(*this);
         check_scheme(*this, *fsig::make_scheme(scheme, *shared), settings);
-        say("{}: fingerprint {}", *parameters, fsig::to_hex(shared->fingerprint()));
+        say("{}: fingerprint {}", name_of_parameters(*this), fsig::to_hex(shared->fingerprint()));
     } else {
         own_setup = sizes.options(allow_weak);
         check_scheme(*this, *fsig::preview_scheme(scheme, own_setup->profile, own_setup->periods),
                      settings);
     }
     settings.passphrase = passphrase.choose(files.first);
-    if (own_setup) shared = generate_parameters(*own_setup);
+    if (own_setup) {
+        shared = with_progress([&](fsig::Progress progress) {
+            own_setup->progress = std::move(progress);
+            return fsig::Parameters::generate(*own_setup);
+        });
+    }
 
     const fsig::PublicKey key = fsig::generate_key_files(
         files.first, files.second, shared,

@@ -35,4 +35,13 @@ private:
     bool drawn_ = false;
 };
 
+/// Calls `action` with a progress bar's callback. A Ctrl-C at its very end still counts.
+template <class Action>
+auto with_progress(Action action) {
+    ProgressBar bar;
+    auto result = action(bar.callback());
+    stop_if_interrupted();
+    return result;
+}
+
 }  // namespace cli

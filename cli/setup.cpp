@@ -1,9 +1,5 @@
-#include <bit>
-
 #include "commands.hpp"
 #include "progress_bar.hpp"
-#include "searchers/gpu_search.hpp"
-#include "searchers/mpi.hpp"
 
 namespace cli {
 
@@ -21,28 +17,23 @@ fsig::SetupOptions Sizes::options(bool allow_weak) const {
     return {sizes, about("--periods", [&] { return fsig::setup_periods(wanted); }), allow_weak};
 }
 
-fsig::Parameters generate_parameters(fsig::SetupOptions options) {
-    ProgressBar bar;
-    options.progress = bar.callback();
-    fsig::Parameters parameters = fsig::Parameters::generate(options);
-    stop_if_interrupted();
-    return parameters;
+fsig::Parameters Sizes::builtin() const {
+    const fsig::PeriodCount wanted{parse_number("--periods", periods)};
+    return about("--periods", [&] { return fsig::builtin_parameters(wanted); });
 }
 
 namespace {
 
 fsig::SetupOptions options_of(const Setup& command) {
     fsig::SetupOptions options = command.sizes.options(command.allow_weak);
-    options.checkpoint = command.checkpoint;
+    options.checkpoint = command.search.checkpoint;
     options.double_check = command.double_check;
-    if (command.gpu && options.profile.prime_bits > gpu::max_prime_bits)
-        wrong_usage("--gpu takes primes of at most {} bits", gpu::max_prime_bits);
+    command.search.check(options.profile);
     if (!command.modulus) return options;
 
-    const fsig::Bytes& n =
-        options.modulus.emplace(fsig::read_modulus(input_path(*command.modulus)));
-    const auto bits =
-        static_cast<unsigned>(8 * n.size()) - static_cast<unsigned>(std::countl_zero(n[0]));
+    options.modulus = read_and_show_modulus(
+        *command.modulus, command.output == standard_stream || command.proof == standard_stream);
+    const unsigned bits = fsig::summarize_modulus(*options.modulus).bits;
     if (const auto smaller = fsig::Profile::named("rsa2048");
         command.sizes == Sizes{.periods = command.sizes.periods} && bits == smaller.modulus_bits)
         options.profile = smaller;
@@ -50,47 +41,84 @@ fsig::SetupOptions options_of(const Setup& command) {
     return options;
 }
 
+/// Where the proof goes, and whether it may replace a file there.
+struct ProofOutput {
+    std::string file;
+    bool replace;
+};
+
+std::optional<ProofOutput> proof_output(const Setup& command) {
+    if (command.output == standard_stream && command.proof == standard_stream)
+        wrong_usage("--proof: standard output cannot hold both the parameters and their proof");
+    if (command.no_proof || (command.output == standard_stream && !command.proof))
+        return std::nullopt;
+    const std::string file = command.proof.value_or(proof_beside(command.output));
+    // The parameters that a proof under this name was for are gone, or are about to be replaced.
+    const bool leftover = command.output != standard_stream &&
+                          file == proof_beside(command.output) && fsig::holds_setup_proof(file);
+    ProofOutput output{file, command.force || leftover};
+    about("the proof, which --no-proof would skip",
+          [&] { check_proof_destination(file, command.output, output.replace); });
+    return output;
+}
+
+struct Made {
+    fsig::Parameters parameters;
+    std::optional<fsig::SetupProof> proof;
+};
+
+Made generate(fsig::SetupOptions options, bool with_proof) {
+    Made made = with_progress([&](fsig::Progress progress) {
+        options.progress = std::move(progress);
+        if (!with_proof) return Made{fsig::Parameters::generate(options), std::nullopt};
+        auto [parameters, proof] = fsig::generate_with_proof(options);
+        return Made{std::move(parameters), std::move(proof)};
+    });
+    if (!options.modulus) warn_if_memory_unlocked();
+    return made;
+}
+
+Made builtin_of(const Sizes& sizes) {
+    const fsig::Parameters parameters = sizes.builtin();
+    return {parameters, fsig::builtin_proof(parameters)};
+}
+
+void announce_setup(const Setup& command, const fsig::Parameters& parameters,
+                    const std::optional<ProofOutput>& proof) {
+    const std::string& file = command.output;
+    say("{}: {}parameters for {} periods, profile {}", file, command.builtin ? "built-in " : "",
+        parameters.domain().periods().value, parameters.domain().profile().name());
+    say("{}: fingerprint {}", file, fsig::to_hex(parameters.fingerprint()));
+    if (proof) say("{}: their proof, which makes an audit quick; publish both", proof->file);
+    // Proving with no trapdoor finds every prime again, so it is as good as a double check.
+    if (command.builtin || command.double_check || (command.modulus && proof)) return;
+    say("One fault in a setup can break half of every key's life. Before you publish it, run "
+        "`fsig audit`{}.",
+        command.modulus ? "" : ", or set up with --double-check");
+}
+
 Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     fsig::SetupOptions options = options_of(command);
     options.searcher = searcher;
-    const std::string& output = command.output;
-    check_destination(output, command.force);
-    const fsig::Parameters parameters = generate_parameters(options);
-    warn_if_memory_unlocked();
-    if (!save_or_print(output, fsig::to_text(parameters), command.force)) return Exit::bad_input;
-    if (output == standard_stream) return Exit::done;
-    say("{}: parameters for {} periods, profile {}", output, parameters.domain().periods().value,
-        options.profile.name());
-    say("{}: fingerprint {}", output, fsig::to_hex(parameters.fingerprint()));
-    if (!command.double_check)
-        say("One fault in a setup can break half of every key's life. Before you publish it, run "
-            "`fsig audit`{}.",
-            command.modulus ? "" : ", or set up with --double-check");
-    return Exit::done;
-}
+    check_destination(command.output, command.force);
+    const std::optional<ProofOutput> proof = proof_output(command);
+    const Made made =
+        command.builtin ? builtin_of(command.sizes) : generate(options, proof.has_value());
 
-fsig::Searcher local_searcher(const Setup& command) {
-    if (command.gpu)
-        return about("--gpu", [] { return gpu::searcher_on(gpu::open_cuda_device()); });
-    return {[](fsig::SearchJob& job) {
-        while (const auto range = job.take()) job.deliver(*range, fsig::search(job.hash(), *range));
-    }};
+    // Neither can be made again, so a failure to save one does not stop the other.
+    const bool saved = save_or_print(command.output, fsig::to_text(made.parameters), command.force);
+    const bool proof_saved =
+        !proof || save_or_print(proof->file, fsig::to_text(*made.proof), proof->replace);
+    if (!saved || !proof_saved) return Exit::bad_input;
+    if (command.output != standard_stream && command.proof != standard_stream)
+        announce_setup(command, made.parameters, proof);
+    return Exit::done;
 }
 
 }  // namespace
 
 Exit Setup::run() const {
-    if (!mpi) return run_setup(*this, gpu ? local_searcher(*this) : fsig::Searcher{});
-    const auto lead = [&](const fsig::Searcher& others, int count) {
-        try {
-            if (gpu && count == 0)
-                wrong_usage("--gpu with --mpi needs two ranks or more: rank 0 uses no GPU");
-            return static_cast<int>(run_setup(*this, others));
-        } catch (const fsig::Error& error) {
-            return static_cast<int>(report(error));
-        }
-    };
-    return static_cast<Exit>(::mpi::run(lead, [&] { return local_searcher(*this); }));
+    return search.run([&](const fsig::Searcher& searcher) { return run_setup(*this, searcher); });
 }
 
 }  // namespace cli

@@ -1,7 +1,7 @@
 #include <fsig/fsig.hpp>
 
 int main() {
-    auto key = fsig::SecretKey::generate(fsig::make_scheme("mmm(ed25519)"));
+    auto key = fsig::SecretKey::generate(fsig::make_scheme("hw-ro", fsig::builtin_parameters()));
     const fsig::RawVerifier verifier(key.scheme(), key.public_key());
 
     const auto message = fsig::bytes_of("release 1.0");

@@ -1,5 +1,4 @@
-/* Runs a setup, makes alice.key and alice.pub, signs a file, and erases the period that it signed
- * in. */
+/* Makes alice.key and alice.pub, signs a file, and erases the period that it signed in. */
 
 #include <fsig/fsig.h>
 #include <stdio.h>
@@ -13,8 +12,8 @@ int main(int argc, char** argv) {
     fsig_digest data;
 
     const int failed = fsig_hash_file(argv[1], &data) ||
-                       /* Once, for any number of keys. */
-                       fsig_setup("rsa2048", 1024, NULL, &parameters) ||
+                       /* For keys of at least 1000 periods. */
+                       fsig_builtin_parameters(1000, &parameters) ||
                        /* Once for each signer. */
                        fsig_keygen("hw-ro", parameters, "alice.key", "alice.pub", NULL) ||
                        /* For each file. */

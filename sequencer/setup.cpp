@@ -30,8 +30,8 @@ struct Setup {
     /// A proof's challenge follows from the finished parameters, so it takes a second pass over the
     /// primes. That pass is the double check's own search if there is one. Otherwise it reads the
     /// first search's results again: a wrong prime among them then fails every audit.
-    /// It is never inlined, so that its frame lies where the caller's scrub reaches.
-    [[nodiscard, gnu::noinline]] Outcome with_trapdoor() const {
+    [[nodiscard]] Outcome with_trapdoor() const {
+        const ScrubOnExit scrub;
         std::optional<Checkpoint> second;
         if (options.double_check && checkpoint != nullptr)
             second.emplace(*options.checkpoint / "second", hash.prime_bits(), levels, hash);
@@ -150,7 +150,6 @@ PublicInteger given_modulus(const SetupOptions& options) {
 }
 
 Outcome run_setup(const SetupOptions& options, bool with_proof) {
-    const ScrubOnExit scrub;
     const Profile& profile = options.profile;
     profile.check();
     const PeriodCount periods = setup_periods(options.periods);

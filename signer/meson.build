@@ -25,3 +25,4 @@ library_sources += files(
   'time.cpp',
   'verifier.cpp',
 )
+subdir('builtin')

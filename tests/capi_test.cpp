@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "fsig/fsig.h"
-#include "tests/support/support.hpp"
+#include "tests/support/integers.hpp"
 
 namespace capi_test {
 
@@ -29,6 +29,7 @@ private:
 };
 
 using Parameters = Owned<fsig_parameters, fsig_parameters_free>;
+using Proof = Owned<fsig_proof, fsig_proof_free>;
 using PublicKey = Owned<fsig_public_key, fsig_public_key_free>;
 using Signer = Owned<fsig_signer, fsig_signer_free>;
 using Signature = Owned<fsig_signature, fsig_signature_free>;
@@ -306,6 +307,81 @@ TEST_CASE("C: the sequencer's roots are those of the definition", "[capi]") {
     const auto same = fsig::Sequencer::setup({{n}, 6, fsig::Sequencer::hash_to_primes(hash)},
                                              std::array{ByteView(&v, 1)});
     CHECK(roots(other) == copy_of(same.current()[0]));
+}
+
+TEST_CASE("C: proofs are made, stored and checked", "[capi]") {
+    const Folder folder;
+    Parameters parameters;
+    Proof proof;
+    expect(fsig_setup_with_proof("rsa2048", 30, nullptr, parameters.out(), proof.out()));
+    CHECK(digest(fsig_proof_fingerprint, proof) == digest(fsig_parameters_fingerprint, parameters));
+    expect(fsig_proof_write(proof, (folder / "first").c_str(), nullptr));
+    expect(fsig_prove(parameters, nullptr, proof.out()));
+    expect(fsig_proof_write(proof, (folder / "second").c_str(), nullptr));
+    CHECK(read_text(folder / "first") == read_text(folder / "second"));
+
+    const Options options;
+    expect(fsig_options_set_checkpoint(options, (folder / "work").c_str()));
+    expect(fsig_proof_read((folder / "first").c_str(), proof.out()));
+    expect(fsig_audit_with_proof(parameters, proof, options));
+    CHECK(exists(folder / "work/chunk-000000000000015"));
+
+    fsig::SetupProof changed = fsig::read_setup_proof(folder / "first");
+    changed.elements.back().back() ^= 1;
+    fsig::write_file(folder / "changed", fsig::to_text(changed));
+    expect(fsig_proof_read((folder / "changed").c_str(), proof.out()));
+    expect(fsig_audit_with_proof(parameters, proof, nullptr), FSIG_UNSOUND, "fails for g");
+    expect(fsig_builtin_proof(parameters, proof.out()), FSIG_INVALID_ARGUMENT, "not built in");
+    int builtin = 1;
+    expect(fsig_parameters_are_builtin(parameters, &builtin));
+    CHECK(builtin == 0);
+
+    expect(fsig_setup_with_proof("paper", 30, nullptr, parameters.out(), proof.out()), FSIG_WEAK);
+    CHECK((parameters == nullptr && proof == nullptr));
+    expect(fsig_setup_with_proof(nullptr, 30, nullptr, parameters.out(), nullptr),
+           FSIG_INVALID_ARGUMENT, "`proof`");
+}
+
+TEST_CASE("C: built-in parameters, and a sequencer from them that is saved", "[capi]") {
+    Parameters parameters;
+    expect(fsig_builtin_parameters(1 << 25, parameters.out()), FSIG_INVALID_ARGUMENT, "longest");
+    expect(fsig_builtin_parameters(1000, parameters.out()));
+    CHECK(number(fsig_parameters_periods, parameters) == 65534);
+    int builtin = 0;
+    expect(fsig_parameters_are_builtin(parameters, &builtin));
+    CHECK(builtin == 1);
+    Proof proof;
+    expect(fsig_builtin_proof(parameters, proof.out()));
+    CHECK(digest(fsig_proof_fingerprint, proof) == digest(fsig_parameters_fingerprint, parameters));
+
+    const auto bytes = [](auto get, const auto&... arguments) {
+        std::size_t size = 0;
+        expect(get(arguments..., nullptr, &size), FSIG_SHORT_BUFFER);
+        Bytes buffer(size);
+        expect(get(arguments..., buffer.data(), &size));
+        return buffer;
+    };
+    const auto integer = [](ByteView view) { return fsig::detail::integer_from_var(view); };
+    Sequencer shared;
+    Sequencer own;
+    const Bytes u(256, 7);
+    const fsig_integer exponent{u.data(), u.size()};
+    expect(fsig_sequencer_from_parameters(parameters, shared.out()));
+    expect(fsig_sequencer_shift(shared, &exponent, 1, own.out()));
+    const Bytes published = bytes(fsig_sequencer_public_values, own);
+    expect(fsig_sequencer_jump_to(own, 9, nullptr));
+    Bytes saved = bytes(fsig_sequencer_save, own);
+
+    fsig_sequence sequence{};
+    expect(fsig_parameters_sequence(parameters, &sequence));
+    expect(fsig_sequencer_load(&sequence, saved.data(), saved.size(), own.out()));
+    expect(fsig_sequencer_update(own));
+    CHECK(power(integer(bytes(fsig_sequencer_current, own)),
+                integer(bytes(fsig_sequence_exponent, &sequence, std::uint64_t{10})),
+                integer({sequence.modulus.bytes, sequence.modulus.size})) == integer(published));
+    saved[100] ^= 1;
+    expect(fsig_sequencer_load(&sequence, saved.data(), saved.size(), own.out()), FSIG_MALFORMED,
+           "damaged");
 }
 
 }  // namespace capi_test

@@ -186,7 +186,7 @@ if pytest.found() and not under_tsan
     args: [pytest_arguments, meson.current_source_dir() / 'cli', '--ignore', bench_tests],
     env: environment,
     depends: [fsig_command, mpi_command, shared_command, examples],
-    timeout: 600,
+    timeout: 900,
     priority: 1,
   )
   test(
@@ -204,3 +204,4 @@ endif
 
 test('versus_ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
 test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)
+test('setup_targets', targets, args: ['--setups', '--smoke', '--rounds', '1'], timeout: 300)

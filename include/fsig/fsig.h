@@ -83,6 +83,7 @@ FSIG_API int fsig_secret_memory_locked(void);
 
 typedef struct fsig_options fsig_options;
 typedef struct fsig_parameters fsig_parameters;
+typedef struct fsig_proof fsig_proof;
 typedef struct fsig_public_key fsig_public_key;
 typedef struct fsig_signer fsig_signer;
 typedef struct fsig_signature fsig_signature;
@@ -118,7 +119,7 @@ FSIG_API void fsig_options_free(fsig_options* options);
 FSIG_CALL fsig_options_set_flags(fsig_options* options, unsigned flags);
 /* `context` is not copied: it must outlive the calls that use these options. */
 FSIG_CALL fsig_options_set_progress(fsig_options* options, fsig_progress progress, void* context);
-/* A folder in which a setup keeps its finished work. */
+/* A folder in which a setup or an audit keeps its finished work. */
 FSIG_CALL fsig_options_set_checkpoint(fsig_options* options, const char* folder);
 /* The copy is in secret memory, and is wiped with the options. Wipe your own. */
 FSIG_CALL fsig_options_set_passphrase(fsig_options* options, const void* passphrase, size_t size);
@@ -138,13 +139,31 @@ FSIG_CALL fsig_options_add_revocation(fsig_options* options, const fsig_revocati
 
 /* ---- The global setup ---- */
 
+/* The smallest built-in parameters that are long enough: they have 2^16, 2^20 or 2^24 periods, less
+ * two. They need no setup and have no organiser; fsig/builtin.hpp says what they rest on. */
+FSIG_CALL fsig_builtin_parameters(uint64_t periods, fsig_parameters** out);
+/* FSIG_INVALID_ARGUMENT unless the parameters are built in. */
+FSIG_CALL fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** out);
+
 /* `profile` is "rsa3072", "rsa2048" or "paper", or NULL for the first. The real count of periods is
  * two short of a power of two. Options: weak, double check, checkpoint, progress.
  * Warning: whoever runs a setup could forge for every key made from it. */
 FSIG_CALL fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                      fsig_parameters** out);
-/* FSIG_UNSOUND unless they follow from their public values. Options: progress. */
+/* The same, with a proof that makes their audit quick. It makes both handles or neither. */
+FSIG_CALL fsig_setup_with_proof(const char* profile, uint64_t periods, const fsig_options* options,
+                                fsig_parameters** out, fsig_proof** proof);
+
+/* The full audit: FSIG_UNSOUND unless their state follows from N, g and K. Options: progress.
+ * Warning: no audit shows that those were honestly made, or that the factors of N are gone. */
 FSIG_CALL fsig_audit(const fsig_parameters* parameters, const fsig_options* options);
+/* An audit that is about as quick as a setup. FSIG_UNSOUND if the parameters or the proof are
+ * wrong, and FSIG_INVALID_ARGUMENT if the proof is for others. Options: checkpoint, progress. */
+FSIG_CALL fsig_audit_with_proof(const fsig_parameters* parameters, const fsig_proof* proof,
+                                const fsig_options* options);
+/* The full audit, which also makes a proof. It needs no secret. Options: checkpoint, progress. */
+FSIG_CALL fsig_prove(const fsig_parameters* parameters, const fsig_options* options,
+                     fsig_proof** out);
 
 FSIG_CALL fsig_parameters_read(const char* path, fsig_parameters** out);
 /* Options: overwrite. */
@@ -152,7 +171,16 @@ FSIG_CALL fsig_parameters_write(const fsig_parameters* parameters, const char* p
                                 const fsig_options* options);
 FSIG_CALL fsig_parameters_periods(const fsig_parameters* parameters, uint64_t* out);
 FSIG_CALL fsig_parameters_fingerprint(const fsig_parameters* parameters, fsig_digest* out);
+/* Sets `*out` to 1 or 0. */
+FSIG_CALL fsig_parameters_are_builtin(const fsig_parameters* parameters, int* out);
 FSIG_API void fsig_parameters_free(fsig_parameters* parameters);
+
+FSIG_CALL fsig_proof_read(const char* path, fsig_proof** out);
+/* Options: overwrite. */
+FSIG_CALL fsig_proof_write(const fsig_proof* proof, const char* path, const fsig_options* options);
+/* Of the parameters that it claims to be for. */
+FSIG_CALL fsig_proof_fingerprint(const fsig_proof* proof, fsig_digest* out);
+FSIG_API void fsig_proof_free(fsig_proof* proof);
 
 /* ---- Keys ---- */
 
@@ -270,6 +298,19 @@ typedef struct fsig_sequence {
     fsig_integer prime_key; /* for H_K: K, of 32 + (prime_bits + 7) / 8 bytes */
 } fsig_sequence;
 
+/* The N, T and H_K of a global setup. `*out` points into `parameters`, so keep them while you use
+ * it. */
+FSIG_CALL fsig_parameters_sequence(const fsig_parameters* parameters, fsig_sequence* out);
+/* H(index), big-endian. */
+FSIG_CALL fsig_sequence_exponent(const fsig_sequence* sequence, uint64_t index, uint8_t* buffer,
+                                 size_t* size);
+
+/* The state that a global setup has already computed, at index 1.
+ * Warning: it is public. Shift it by a random exponent as long as N to make one of your own. */
+FSIG_CALL fsig_sequencer_from_parameters(const fsig_parameters* parameters, fsig_sequencer** out);
+/* What fsig_sequencer_save gave. FSIG_MALFORMED if it is damaged, or is of another sequence. */
+FSIG_CALL fsig_sequencer_load(const fsig_sequence* sequence, const uint8_t* saved, size_t size,
+                              fsig_sequencer** out);
 /* SeqSetup, for `len` values. Options: progress. */
 FSIG_CALL fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integer* values,
                                size_t len, const fsig_options* options, fsig_sequencer** out);
@@ -289,6 +330,12 @@ FSIG_CALL fsig_sequencer_index(const fsig_sequencer* sequencer, uint64_t* out);
 /* SeqCurrent: each value's root, as long as N, one after another.
  * Warning: they are secret, and only you can wipe this copy. */
 FSIG_CALL fsig_sequencer_current(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size);
+/* Each root raised to its exponent, laid out likewise. These are the same at every index. */
+FSIG_CALL fsig_sequencer_public_values(const fsig_sequencer* sequencer, uint8_t* buffer,
+                                       size_t* size);
+/* Its whole state, not encrypted.
+ * Warning: every copy keeps this index and the later ones alive, and only you can wipe it. */
+FSIG_CALL fsig_sequencer_save(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size);
 /* Wipes its state. */
 FSIG_API void fsig_sequencer_free(fsig_sequencer* sequencer);
 

@@ -2,6 +2,7 @@
 
 /// All of fsig but `fsig/hazmat.hpp`.
 
+#include "fsig/builtin.hpp"
 #include "fsig/bytes.hpp"
 #include "fsig/cardano.hpp"
 #include "fsig/error.hpp"

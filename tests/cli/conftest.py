@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import json
 import os
 import pty
@@ -99,6 +100,16 @@ needs_ml_dsa = pytest.mark.skipif(not HAS_ML_DSA, reason="ML-DSA needs OpenSSL 3
 
 def payload_of(file):
     return base64.b64decode("".join(Path(file).read_text().splitlines()[1:-1]))[:-16]
+
+
+def armored(kind, payload):
+    """The text of a file with this payload, and a good checksum."""
+    label = f"FSIG {kind} V1"
+    checksum = hashlib.blake2b(
+        len(label).to_bytes(4, "big") + label.encode() + payload, digest_size=16
+    )
+    body = base64.b64encode(payload + checksum.digest()).decode()
+    return f"-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"
 
 
 def snapshot():

@@ -24,6 +24,15 @@ def test_own_leaf():
     ]
 
 
+def test_one_time_passwords():
+    for index in [1, 2]:
+        assert example("one_time_passwords", ".").splitlines() == [
+            f"password {index} accepted: true",
+            "replayed: false",
+            "passed off as the next: false",
+        ]
+
+
 def test_the_readme_shows_the_shortest():
     example("shortest")
     project = Path(__file__).parents[2]

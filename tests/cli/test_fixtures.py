@@ -1,6 +1,7 @@
 """What each release has stored still opens, verifies, signs and moves on.
 
-Nothing in tests/fixtures is ever changed or made again. A new format version gets a new folder.
+Nothing in tests/fixtures is ever changed or made again. A new format version gets a new folder,
+and so does a new kind of file.
 """
 
 import hashlib
@@ -14,6 +15,11 @@ from conftest import inspect, keygen, needs_ml_dsa, run
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 # The SHA-256 of each version's names and contents.
 VERSIONS = {"v1": "e4899a92fe71adb927d8061318bf260722a4f3552e6fdecdf53a23aaf60d2cd5"}
+KINDS = {
+    "audit-checkpoint-v1": "8242b76f19cc84bc652f5b78671caaa3d6827ecb474ead59aa362e285a08fcb2",
+    "sequencer-v1": "1c0a0e72a48f973461d719461eb52292ce08a1c474a807fa2769fc3d4e718ce6",
+    "setup-proof-v1": "b37092959bbe20a59b728d7a5aa0d278732558cb259126026121d3207802566d",
+}
 FAMILIES = [
     pytest.param(f"{version}/schemes/{path.name}", marks=[needs_ml_dsa] * ("ml-dsa" in path.name))
     for version in VERSIONS
@@ -38,13 +44,13 @@ def records(*arguments):
     return json.loads(result.stdout)["covered"]["records"]
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS | KINDS)
 def test_they_are_unchanged(version):
     digest = hashlib.sha256()
     for path in sorted((FIXTURES / version).rglob("*")):
         if path.is_file():
             digest.update(bytes(path.relative_to(FIXTURES)) + b"\0" + path.read_bytes())
-    assert digest.hexdigest() == VERSIONS[version]
+    assert digest.hexdigest() == (VERSIONS | KINDS)[version]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -113,3 +119,25 @@ def test_exported_cardano_files(version):
     take(f"{version}/schemes/kes-sum")
     run("import", "--skey", "k.skey", "--vkey", "k.vkey", "-o", "again", "--no-passphrase")
     assert inspect("again.key") == inspect("k.key")
+
+
+@pytest.mark.parametrize("name", ["trapdoor.params", "given.params"])
+def test_a_proof_of_the_first_releases_parameters(name):
+    take("v1/setup")
+    run("audit", name, "--write-proof", "--proof", "new")
+    take("setup-proof-v1")
+    assert "with the proof" in run("audit", name).stdout
+    assert Path("new").read_text() == Path(name + ".proof").read_text()
+
+
+def test_the_checkpoints_of_proofs_and_audits():
+    for folder in ["v1/setup", "setup-proof-v1", "audit-checkpoint-v1"]:
+        take(folder)
+    work = [*Path().glob("*/proof-powers"), *Path("search").iterdir()]
+    times = [path.stat().st_mtime_ns for path in work]
+    run("audit", "given.params", "--checkpoint", "search")
+    run("audit", "given.params", "--write-proof", "--proof", "new", "--checkpoint", "proving")
+    run("setup", "-o", "p", "--periods", 30, "--modulus", "n.txt", "--checkpoint", "given")
+    assert times == [path.stat().st_mtime_ns for path in work]  # No work was done again.
+    for proof in ["new", "p.proof"]:
+        assert Path(proof).read_text() == Path("given.params.proof").read_text()

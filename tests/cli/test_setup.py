@@ -1,7 +1,5 @@
 """A setup at scale: checkpoints, MPI on this machine alone, the GPU flag, moduli and audits."""
 
-import base64
-import hashlib
 import os
 import shutil
 import signal
@@ -11,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import FSIG, Terminal, inspect, keygen, payload_of, refused, run
+from conftest import FSIG, Terminal, armored, inspect, keygen, payload_of, refused, run
 
 TOY = ["--modulus-bits", "256", "--prime-bits", "64", "--allow-weak"]
 SETUP = ["setup", "-o", "p", "--checkpoint", "work", *TOY]
@@ -41,7 +39,7 @@ def check_resumes(*command, **options):
     after = chunks()
     assert len(after) > len(before)
     assert sum(after[path] != before[path] for path in before) <= 4  # those cut off half-written
-    assert "sound" in run("audit", "p").stdout
+    assert "passed an audit with the proof" in run("audit", "p").stdout
 
 
 def test_a_killed_setup_goes_on():
@@ -132,11 +130,6 @@ def test_an_audit_says_what_it_cannot_show_and_names_a_bad_level():
     assert "factors of N" in run("audit", "team.params").stdout
     payload = bytearray(payload_of("team.params"))
     payload[-600] ^= 1
-    label = b"FSIG PARAMETERS V1"
-    checksum = hashlib.blake2b(len(label).to_bytes(4, "big") + label + payload, digest_size=16)
-    first, *_, last = Path("team.params").read_text().splitlines()
-    Path("bad").write_text(
-        f"{first}\n{base64.b64encode(payload + checksum.digest()).decode()}\n{last}"
-    )
+    Path("bad").write_text(armored("PARAMETERS", payload))
     refused("audit", "bad", code=1, says=["UNSOUND", "level 3"])
     refused("audit", "ro.pub", says=["not a parameter file"])
