@@ -33,6 +33,7 @@ sync
 
 echo "| Command | Median | Range | Peak memory |"
 echo "|---|---|---|---|"
+measure fsig keygen -o builtin --builtin --no-passphrase --force
 measure fsig setup -o p --periods 2^20 --force
 for scheme in ro std; do
     measure fsig keygen -o $scheme --scheme hw-$scheme --params p --no-passphrase --force

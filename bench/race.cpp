@@ -24,6 +24,7 @@ std::vector<Timing> race(const std::vector<Entrant>& entrants, unsigned rounds,
                 operations += entrants[i].operations;
                 seconds = watch.seconds();
             } while (seconds < stretch_seconds);
+            if (const auto& uncounted = entrants[i].take_uncounted_seconds) seconds -= uncounted();
             samples[i].push_back(seconds / operations);
         }
     }

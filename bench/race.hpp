@@ -13,6 +13,8 @@ struct Entrant {
     std::function<void()> run;
     /// How many operations one `run` does.
     double operations = 1;
+    /// Gives the time that `run` has spent on something else since the last call, to leave out.
+    std::function<double()> take_uncounted_seconds{};
 };
 
 /// Seconds for one operation, over the rounds of a race.

@@ -17,11 +17,11 @@ echo "| Run | Time | Peak memory |"
 echo "|---|---|---|"
 (($# > 0)) || set -- 22 26
 for exponent; do
-    row "setup, 2^$exponent" setup -o p --force --periods "2^$exponent" --checkpoint "$exponent"
-    row "the same from its checkpoint, of $(du -sm "$exponent" | cut -f1) MiB" \
-        setup -o p --force --periods "2^$exponent" --checkpoint "$exponent"
+    row "setup with its proof, 2^$exponent" setup -o p --force --periods "2^$exponent"
+    row "audit with its proof, 2^$exponent" audit p
 done
-"$fsig" setup -o p --force --periods 2^17 >/dev/null
-row "audit, 2^17" audit p
+"$fsig" setup -o p --force --periods 2^16 >/dev/null
+row "full audit, 2^16" audit p --full
+row "full audit that writes a proof, 2^16" audit p --write-proof --force
 sed '1d;$d' p | base64 -d | od -An -v -tx1 -j11 -N384 >modulus
-row "setup with no trapdoor, 2^17" setup -o q --periods 2^17 --modulus modulus
+row "setup with no trapdoor and no proof, 2^16" setup -o q --periods 2^16 --modulus modulus --no-proof

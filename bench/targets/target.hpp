@@ -18,6 +18,8 @@ struct Target {
     double most;
     std::function<Entrant()> baseline;
     std::function<Entrant()> ours;
+    /// For an entrant that takes minutes.
+    unsigned most_rounds = ~0U;
 };
 
 using Targets = std::vector<Target>;
@@ -51,6 +53,9 @@ enum class Memory { none, kept };
 
 /// The compositions beside libsodium's Ed25519. Trees have this depth.
 [[nodiscard]] Targets leaf_targets(unsigned depth);
+
+/// An audit with a proof beside the search and a full audit, and a setup's proof beside the setup.
+[[nodiscard]] Targets setup_targets(const fsig::SetupOptions& options);
 
 /// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
 [[nodiscard]] Targets kes_targets(const std::string& peer_library);
