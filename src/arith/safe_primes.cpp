@@ -26,9 +26,9 @@ std::uint32_t sieve_bound(std::size_t bits) {
 }
 
 /// One thread's share of the search.
-class Searcher {
+class SafePrimeHunt {
 public:
-    Searcher(std::size_t bits, const SecretSieve& sieve)
+    SafePrimeHunt(std::size_t bits, const SecretSieve& sieve)
         : bits_(bits),
           sieve_(sieve),
           drawn_(drawn_at_once, limbs_for(bits), Secrecy::secret),
@@ -105,7 +105,7 @@ Numbers random_safe_primes(std::size_t count, std::size_t bits, const Progress& 
     ProgressMeter meter(progress, "finding safe primes", 0);
     parallel_for(threads_at_hand(), [&](std::size_t) {
         try {
-            Searcher searcher(bits, sieve);
+            SafePrimeHunt searcher(bits, sieve);
             while (!stop) {
                 for (const LimbView prime : searcher.try_some()) keep(prime);
                 meter.add(searcher.lanes());
