@@ -52,7 +52,10 @@ void fuzz::setup_proof(ByteView input) {
     if (!proof) return;
     // What an audit does with the elements, without its search.
     static const Claims claims(toy_parameters());
-    accepted([&] { return claims.powers({claims.quotients_in(*proof), {claims.count(), 1}}); });
+    accepted([&] {
+        return claims.powers(
+            {claims.quotients_in(*proof), std::vector<PublicInteger>(claims.count(), 1)});
+    });
 }
 
 void fuzz::sequencer(ByteView input) {
