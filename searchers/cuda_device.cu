@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
+// nvcc 12.0 crashes on the defaulted comparisons in fsig's other public headers.
 #include "fsig/error.hpp"
-#include "searchers/gpu_search.hpp"
+#include "searchers/gpu_stages.hpp"
 
 namespace gpu {
 namespace {
@@ -32,7 +33,8 @@ __global__ __launch_bounds__(block_threads) void stage_kernel(const __grid_const
                                                               const Word* table,
                                                               const __grid_constant__ Batch batch,
                                                               const Word* places, Word count) {
-    __shared__ Word copies[256 * banks];
+    // Not every stage reads the table.
+    [[maybe_unused]] __shared__ Word copies[256 * banks];
     for (unsigned i = threadIdx.x; i < 256 * banks; i += block_threads)
         copies[i] = table[i / banks];
     __syncthreads();

@@ -9,10 +9,6 @@ namespace gpu {
 
 inline constexpr unsigned max_prime_bits = 128;
 
-/// The first CUDA device that the process can see.
-/// Errors: `unsupported` if there is none, or this build has no CUDA.
-[[nodiscard]] std::shared_ptr<Device> open_cuda_device();
-
 /// Searches on `device`, up to `batch` indices at a time, and leaves the CPU's cores to the fold.
 /// It fails with `unsupported` for primes of more than `max_prime_bits`.
 [[nodiscard]] fsig::Searcher searcher_on(std::shared_ptr<Device> device,

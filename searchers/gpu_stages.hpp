@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "searchers/gpu_candidates.hpp"
 
@@ -87,6 +88,10 @@ public:
     /// out[i] = scan i's attempt.
     virtual void collect(const Batch& batch, Word* out, Word count) = 0;
 };
+
+/// The first CUDA device that the process can see.
+/// Errors: `unsupported` if there is none, or this build has no CUDA.
+[[nodiscard]] std::shared_ptr<Device> open_cuda_device();
 
 FSIG_SHARED void begin_scan(const Batch& batch, Word place, Limb index) {
     batch.scans[place] = {index, 0, 0};

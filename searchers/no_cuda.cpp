@@ -4,5 +4,5 @@
 std::shared_ptr<gpu::Device> gpu::open_cuda_device() {
     throw fsig::Error(
         fsig::Errc::unsupported,
-        "there is no GPU to use: this fsig was built without CUDA, which needs nvcc on the PATH");
+        "there is no GPU to use: this fsig was built without CUDA, which needs a working nvcc");
 }
