@@ -1,8 +1,10 @@
+# No public header uses another library, so fsig.pc requires no other package. Its private flags are
+# for a program that links the static library.
 import('pkgconfig').generate(
-  libfsig.get_shared_lib(),
+  name: 'fsig',
   description: 'Forward-secure signatures',
-  # For a C program that links the static library.
-  libraries_private: [library_dependencies, '-lstdc++', '-lm'],
+  libraries: ['-L${libdir}', '-lfsig'],
+  libraries_private: '-lfmt -lgmpxx -lgmp -lcrypto -lsodium -pthread -lstdc++ -lm'.split(),
 )
 
 cmake_folder = get_option('libdir') / 'cmake' / 'fsig'
