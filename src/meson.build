@@ -24,6 +24,7 @@ library_sources += files(
   'random.cpp',
   'scrub.cpp',
   'secret.cpp',
+  'secret_memory.cpp',
   'staged_file.cpp',
   'version.cpp',
 )

@@ -35,10 +35,14 @@ std::string mapping_flags(const void* address) {
     return "";
 }
 
+std::size_t count_mappings() {
+    return static_cast<std::size_t>(std::ranges::count(read_text("/proc/self/maps"), '\n'));
+}
+
 }  // namespace
 
 TEST_CASE("secret memory is aligned, locked and kept out of core dumps", "[ground]") {
-    for (const std::size_t size : {1UL, 4032UL, 4033UL, 300000UL}) {
+    for (const std::size_t size : {1UL, 65UL, 2048UL, 2049UL, 4032UL, 4033UL, 300000UL}) {
         const SecretBuffer secret(size);
         CHECK(copy_of(secret) == Bytes(size));
         CHECK(reinterpret_cast<std::uintptr_t>(secret.data()) % 64 == 0);
@@ -69,6 +73,39 @@ TEST_CASE("secret memory is wiped when it shrinks, moves or is released", "[grou
     const SecretBuffer again(100);
     REQUIRE(again.data() == place);
     CHECK(copy_of(again) == Bytes(100));
+}
+
+TEST_CASE("small secrets share pages without touching each other, and give them back", "[ground]") {
+    const std::size_t mappings = count_mappings();
+    Random random(1);
+    std::vector<std::pair<SecretBuffer, Bytes>> held(3000);
+    for (int round = 0; round < 20000; ++round) {
+        auto& [secret, meant] = held[random.below(held.size())];
+        REQUIRE(copy_of(secret) == meant);
+        meant = random.bytes(random.below(std::uint64_t{2} << random.below(11)));
+        secret = SecretBuffer(meant.size());
+        REQUIRE(copy_of(secret) == Bytes(meant.size()));
+        std::ranges::copy(meant, secret.data());
+    }
+    held.clear();
+    if (!sanitized) CHECK(count_mappings() < mappings + 50);
+}
+
+TEST_CASE("one process can hold 50,000 keys", "[ground]") {
+    auto key = fsig::SecretKey::generate(fsig::make_scheme("mmm(ed25519)"));
+    key.advance_to(Period{6});
+    const SecretBuffer secret = key.save();
+    // The bound is a third of Linux's default limit, whatever the limit is here.
+    const std::size_t count = sanitized ? 500 : 50000;
+    const std::size_t mappings = count_mappings();
+    std::vector<fsig::SecretKey> keys;
+    while (keys.size() < count)
+        keys.push_back(
+            fsig::SecretKey::load(key.scheme(), key.public_key(), key.period(), secret.view()));
+    CHECK(count_mappings() - mappings < 65530 / 3);
+    const fsig::RawVerifier verifier(key.scheme(), key.public_key());
+    for (auto* each : {&keys.front(), &keys.back()})
+        CHECK(verifier.verify(Period{6}, {}, each->sign({})));
 }
 
 TEST_CASE("the reader takes what the writer wrote, and no more", "[ground]") {
@@ -142,7 +179,15 @@ TEST_CASE("threads and secret memory work in a forked child", "[ground][fork]") 
     REQUIRE(count() == 50);
     const SecretBuffer inherited(1);
     const pid_t child = fork();
-    if (child == 0) _exit(fsig::secret_memory_locked() ? 1 : count());
+    if (child == 0) {
+        // The inherited pages have lost their locks, so a new secret must not share them.
+        const auto page_of = [](const SecretBuffer& secret) {
+            return reinterpret_cast<std::uintptr_t>(secret.data()) / 4096;
+        };
+        _exit(fsig::secret_memory_locked() || page_of(SecretBuffer(1)) == page_of(inherited)
+                  ? 1
+                  : count());
+    }
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child);
     CHECK(WEXITSTATUS(status) == 50);

@@ -9,8 +9,9 @@
 
 namespace fsig {
 
-/// Bytes that are locked in memory, left out of core dumps, kept between guard pages and wiped
-/// when they are given up. The first byte is aligned to 64.
+/// Bytes that are locked in memory, left out of core dumps and wiped when they are given up. Guard
+/// pages keep them from all other memory; buffers of up to 2 KiB share their pages with each other.
+/// The first byte is aligned to 64.
 class FSIG_API SecretBuffer {
 public:
     SecretBuffer() noexcept = default;
