@@ -1,6 +1,8 @@
 #include "fsig/verifier.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "src/fail.hpp"
 
@@ -9,6 +11,10 @@ namespace fsig {
 using detail::fail;
 
 namespace {
+
+const Digest& fingerprint_of(const TrustedKey& trusted) {
+    return trusted.key.fingerprint();
+}
 
 void cut_off(TrustedKey& trusted, Period cutoff) {
     trusted.cutoff = std::min(cutoff, trusted.cutoff.value_or(cutoff));
@@ -25,10 +31,14 @@ Verifier::Verifier(std::span<const PublicKey> keys, const VerifyOptions& options
     for (const PublicKey& key : keys) {
         if (const auto weakness = key.scheme()->weakness(); weakness && !options.allow_weak)
             fail(Errc::weak, "the key is weak: {}", *weakness);
-        if (find(key.fingerprint()) != nullptr) continue;
         TrustedKey& trusted = keys_.emplace_back(TrustedKey{key});
         if (options.before) cut_off(trusted, key.period_of(*options.before));
     }
+    // In order, so that `find` is a binary search.
+    std::ranges::sort(keys_, {}, fingerprint_of);
+    keys_.erase(std::ranges::unique(keys_, {}, fingerprint_of).begin(), keys_.end());
+
+    std::set<std::pair<Digest, Digest>> successions;
     for (const Revocation& revocation : options.revocations) {
         const TrustedKey* found = find(revocation.fingerprint);
         TrustedKey& trusted =
@@ -36,16 +46,14 @@ Verifier::Verifier(std::span<const PublicKey> keys, const VerifyOptions& options
         revocation.check(trusted.key, options.allow_weak);  // which fails if none was found
         cut_off(trusted, revocation.cutoff);
         if (revocation.successor &&
-            std::ranges::count(trusted.successors, *revocation.successor) == 0)
+            successions.emplace(revocation.fingerprint, *revocation.successor).second)
             trusted.successors.push_back(*revocation.successor);
     }
 }
 
 const TrustedKey* Verifier::find(const Digest& fingerprint) const {
-    for (const TrustedKey& trusted : keys_) {
-        if (trusted.key.fingerprint() == fingerprint) return &trusted;
-    }
-    return nullptr;
+    const auto found = std::ranges::lower_bound(keys_, fingerprint, {}, fingerprint_of);
+    return found != keys_.end() && fingerprint_of(*found) == fingerprint ? &*found : nullptr;
 }
 
 Verdict Verifier::judge(const TrustedKey& trusted, const Signature& genuine) const {
@@ -64,15 +72,19 @@ Verification Verifier::verify(const Digest& data, const Signature& signature) co
 
 std::vector<Verification> Verifier::verify_many(std::span<const SignedData> items) const {
     std::vector<Verification> results(items.size(), {Verdict::other_key});
-    for (const TrustedKey& trusted : keys_) {
+    std::map<const TrustedKey*, std::vector<std::size_t>> by_key;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (const TrustedKey* key = find(items[i].signature.fingerprint)) by_key[key].push_back(i);
+    }
+    for (const auto& [key, its_items] : by_key) {
+        const TrustedKey& trusted = *key;
         const std::string scheme = trusted.key.scheme()->name();
         std::vector<std::size_t> places;
         std::vector<Bytes> statements;
         std::vector<Claim> claims;
-        statements.reserve(items.size());
-        for (std::size_t i = 0; i < items.size(); ++i) {
+        statements.reserve(its_items.size());
+        for (const std::size_t i : its_items) {
             const auto& [data, signature] = items[i];
-            if (signature.fingerprint != trusted.key.fingerprint()) continue;
             results[i].verdict = Verdict::invalid;
             if (signature.scheme != scheme) continue;
             statements.push_back(signature.statement(data));
