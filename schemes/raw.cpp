@@ -2,6 +2,7 @@
 
 #include "fsig/hazmat.hpp"
 #include "src/fail.hpp"
+#include "src/key_work.hpp"
 #include "src/process.hpp"
 #include "src/random.hpp"
 #include "src/scrub.hpp"
@@ -66,6 +67,8 @@ SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed, const Progress& p
     const ScrubOnExit scrub;
     check_seed_length(seed, "the seed");
     check_keygen(*scheme);
+    const KeyWork work(progress, "making the key",
+                       [&] { return scheme->estimate().keygen_seconds; });
     Scheme::KeyPair pair = scheme->derive(seed, progress);
     return {std::move(scheme), std::move(pair), Period{0}};
 }
@@ -160,6 +163,7 @@ void SecretKey::advance_to(Period target, const Progress& progress) {
     if (target == scheme_->periods().end()) {
         state_.reset();
     } else {
+        const KeyWork work(progress, "moving the key", [&] { return seconds_to(target); });
         state_->advance_to(target, progress);
     }
     period_ = target;

@@ -35,12 +35,12 @@ Numbers SequencerState::blocks() const {
 }
 
 Numbers SequencerState::raise(const Numbers& slots, std::span<const LimbView> exponents,
-                              std::size_t exponent_bits) const {
+                              std::size_t exponent_bits, const Progress& progress) const {
     const Modulus& modulus = sequence_->modulus;
     Numbers raised = modulus.residues(slots.size() / len_ * exponents.size(), Secrecy::secret);
     if (len_ == 1) {
         secret_power_grid(modulus, raised.spans(), slots.views(), slots.secrecy(), exponents,
-                          exponent_bits);
+                          exponent_bits, progress);
     } else {
         std::vector<LimbView> each(slots.size());
         for (std::size_t i = 0; i < each.size(); ++i) each[i] = exponents[i % len_];
@@ -50,13 +50,15 @@ Numbers SequencerState::raise(const Numbers& slots, std::span<const LimbView> ex
 }
 
 SequencerState SequencerState::shifted(std::span<const LimbView> exponents,
-                                       std::size_t exponent_bits) const {
+                                       std::size_t exponent_bits, const Progress& progress) const {
     // Half the state at index 1 is one short power away from the other half. Powers commute, so
     // only that other half needs the long ones.
     if (index_ == 1) {
-        return from_blocks(sequence_, raise(blocks(), exponents, exponent_bits), exponents.size());
+        return from_blocks(sequence_, raise(blocks(), exponents, exponent_bits, progress),
+                           exponents.size());
     }
-    return {sequence_, index_, exponents.size(), raise(values_, exponents, exponent_bits)};
+    return {sequence_, index_, exponents.size(),
+            raise(values_, exponents, exponent_bits, progress)};
 }
 
 void SequencerState::jump_to(std::uint64_t target, const Progress& progress) {

@@ -32,7 +32,8 @@ public:
 
     /// SeqShift, with an exponent for each component, or any number if there is one component.
     [[nodiscard]] SequencerState shifted(std::span<const LimbView> exponents,
-                                         std::size_t exponent_bits) const;
+                                         std::size_t exponent_bits,
+                                         const Progress& progress = {}) const;
 
     /// SeqUpdate, as many times as it takes.
     void jump_to(std::uint64_t target, const Progress& progress);
@@ -53,7 +54,7 @@ public:
 
 private:
     [[nodiscard]] Numbers raise(const Numbers& slots, std::span<const LimbView> exponents,
-                                std::size_t exponent_bits) const;
+                                std::size_t exponent_bits, const Progress& progress) const;
 
     Shared sequence_;
     std::uint64_t index_;

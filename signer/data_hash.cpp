@@ -3,6 +3,7 @@
 #include "fsig/signature.hpp"
 #include "src/file.hpp"
 #include "src/hash.hpp"
+#include "src/parallel.hpp"
 
 namespace fsig {
 
@@ -15,7 +16,14 @@ Digest hash_to_end(File file) {
     Bytes block(std::size_t{128} << 10);
     posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
     Sha256 hash;
-    while (const std::size_t count = file.read_some(block)) hash.update({block.data(), count});
+    // A pipe has no length to measure against.
+    const Progress none;
+    const std::uint64_t size = file.size();
+    ProgressMeter meter(size > block.size() ? given_or_scoped(none) : none, "hashing", size);
+    while (const std::size_t count = file.read_some(block)) {
+        hash.update({block.data(), count});
+        meter.add(count);
+    }
     return hash.finish();
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/key_work.hpp"
+
 namespace fsig::detail {
 namespace {
 
@@ -30,11 +32,15 @@ Period next_stop(const Scheme& scheme, Period from, Period target, std::uint64_t
 }  // namespace
 
 void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds save_interval,
-                       const Progress& progress, const std::function<void()>& save) {
+                       const Progress& given, const std::function<void()>& save) {
+    const Progress& progress = given_or_scoped(given);
     const std::uint64_t start = key.period().value;
     const bool only_erases = target == key.scheme()->periods().end();
     std::uint64_t stretch = only_erases ? target.value - start : first_stretch;
     std::uint64_t reported = 0;
+    // A count of so few periods would stand still for most of a slow move.
+    const bool few_and_slow =
+        !given && progress && target.value - start < 100 && key.seconds_to(target) > 0.2;
     while (key.period() < target) {
         const std::uint64_t from = key.period().value;
         const std::uint64_t left = target.value - from;
@@ -42,6 +48,7 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
             next_stop(*key.scheme(), key.period(), target, stretch).value - from;
         const auto began = std::chrono::steady_clock::now();
         key.advance_to(Period{from + length}, [&](const ProgressReport& report) {
+            if (few_and_slow) return progress(report);
             if (!progress || report.total == 0) return;
             const auto part = static_cast<std::uint64_t>(static_cast<unsigned __int128>(length) *
                                                          report.done / report.total);

@@ -18,6 +18,7 @@ library_sources += files(
   'file.cpp',
   'hash.cpp',
   'kdf.cpp',
+  'key_work.cpp',
   'locked_file.cpp',
   'parallel.cpp',
   'process.cpp',

@@ -36,14 +36,26 @@ public:
 
     void work() noexcept {
         const bool was_inside = std::exchange(inside_task, inside_task || count_ > 1);
+        auto* const served_before = std::exchange(detail::KeyWork::current(), key_work_);
+        attempt([this] {
+            for (std::size_t i = next_++; i < count_; i = next_++) {
+                detail::KeyWork::pulse();
+                task_(i);
+            }
+        });
+        detail::KeyWork::current() = served_before;
+        inside_task = was_inside;
+        detail::scrub();
+    }
+
+    /// If `action` throws, that is the job's error, unless it has one.
+    void attempt(const auto& action) noexcept {
         try {
-            for (std::size_t i = next_++; i < count_; i = next_++) task_(i);
+            action();
         } catch (...) {
             next_ = count_;
             if (!failed_.exchange(true)) error_ = std::current_exception();
         }
-        inside_task = was_inside;
-        detail::scrub();
     }
 
     void pass_on_error() const {
@@ -53,6 +65,7 @@ public:
 private:
     std::size_t count_;
     const std::function<void(std::size_t)>& task_;
+    detail::KeyWork* key_work_ = detail::KeyWork::current();
     std::atomic<std::size_t> next_{0};
     std::atomic<bool> failed_{false};
     std::exception_ptr error_;
@@ -94,7 +107,12 @@ public:
         const auto all_left = [this] { return working_ == 0; };
         watch_briefly(all_left);
         std::unique_lock lock(mutex_);
-        left_.wait(lock, all_left);
+        // A worker's last task may be long, and only this thread can ask whether to stop it.
+        while (!left_.wait_for(lock, std::chrono::milliseconds(50), all_left)) {
+            lock.unlock();
+            job.attempt(detail::KeyWork::pulse);
+            lock.lock();
+        }
     }
 
 private:

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "fsig/progress.hpp"
+#include "src/key_work.hpp"
 
 namespace fsig::detail {
 
@@ -15,6 +16,7 @@ namespace fsig::detail {
 ///
 /// If a task throws, the rest are not started and the first exception is passed on. A call made
 /// inside a task, or while another thread is using the workers, runs on its own thread alone.
+/// The workers serve the caller's `KeyWork`, which can stop the call between any two tasks.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
 /// For tasks of some tens of microseconds: a few are done sooner without waking anyone. Those few
@@ -36,6 +38,7 @@ public:
     void add(std::uint64_t amount) {
         const std::uint64_t done = done_ += amount;
         if (progress_ && std::this_thread::get_id() == owner_) progress_({stage_, done, total_});
+        KeyWork::pulse();
     }
 
 private:

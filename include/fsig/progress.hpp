@@ -4,6 +4,8 @@
 #include <functional>
 #include <string_view>
 
+#include "fsig/export.h"
+
 namespace fsig {
 
 struct ProgressReport {
@@ -15,5 +17,21 @@ struct ProgressReport {
 /// Hears how a long call is going, many times a second and only on the calling thread.
 /// To stop the call, throw: it wipes what it was working on and passes the exception on.
 using Progress = std::function<void(const ProgressReport&)>;
+
+/// While it exists, its callback hears of long work on this thread that was given no callback of
+/// its own: making or moving a key, and hashing a file. Signing, revoking and sealing can all move
+/// a key, and in a nested scheme one step can take minutes. If the callback stops such a call, no
+/// signature is released, and the key's file is as it was.
+class FSIG_API ProgressScope {
+public:
+    explicit ProgressScope(Progress progress);
+    ProgressScope(const ProgressScope&) = delete;
+    ProgressScope& operator=(const ProgressScope&) = delete;
+    ~ProgressScope();
+
+private:
+    Progress progress_;
+    const Progress* outer_;
+};
 
 }  // namespace fsig

@@ -20,9 +20,11 @@ public:
                        a->public_key_bytes(),
                        {(3 * depth + 1) * a->estimate().keygen_seconds,
                         (depth + 1) * a->estimate().largest_signature_bytes +
-                            2.0 * depth * static_cast<double>(a->public_key_bytes())}}),
+                            2.0 * depth * static_cast<double>(a->public_key_bytes())},
+                       static_cast<double>(depth * (seed_bytes + level_bytes_of(*a))) +
+                           largest_part_bytes(*a)}),
           depth_(depth),
-          level_bytes_(2 * a->public_key_bytes() + a->signature_bytes(Period{0})),
+          level_bytes_(level_bytes_of(*a)),
           a_(std::move(a)) {}
 
     [[nodiscard]] unsigned depth() const { return depth_; }
@@ -83,13 +85,17 @@ public:
 
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] Bytes derive_public(ByteView seed) const override {
-        return a_->derive_public(key_seed(seed).view());
+        return derive_public_part(*a_, key_seed(seed).view());
     }
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const override;
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override;
 
 private:
+    static std::size_t level_bytes_of(const Scheme& a) {
+        return 2 * a.public_key_bytes() + a.signature_bytes(Period{0});
+    }
+
     unsigned depth_;
     std::size_t level_bytes_;
     SchemePtr a_;
@@ -161,7 +167,7 @@ private:
             const std::uint64_t index = ancestor(leaf, height - 1);
             SecretBuffer child_seed = seed_at(height - 1, index);
             Part child = Part::derive(a, child_seed.view(), Period{0}, progress);
-            const Bytes other = a.derive_public(seed_at(height - 1, index ^ 1).view());
+            const Bytes other = derive_public_part(a, seed_at(height - 1, index ^ 1).view());
 
             Writer level;
             level.bytes(index % 2 == 0 ? child.public_key : other)

@@ -184,7 +184,7 @@ Scheme::KeyPair Certified::derive(ByteView seed, const Progress& progress) const
 }
 
 Bytes Certified::derive_public(ByteView seed) const {
-    return upper_->derive_public(SeedTree(1, seed).seed_of(0, upper_half).view());
+    return derive_public_part(*upper_, SeedTree(1, seed).seed_of(0, upper_half).view());
 }
 
 std::unique_ptr<KeyState> Certified::load(ByteView public_key, Period period,

@@ -17,6 +17,7 @@ std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b) {
 
 Part Part::derive(const Scheme& scheme, ByteView seed, Period period, const Progress& progress) {
     auto [public_key, secret] = scheme.derive(seed, progress);
+    count_keys_made(scheme);
     Part part{std::move(public_key), Period{0}, std::move(secret)};
     part.advance_to(period, progress);
     return part;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "fsig/scheme.hpp"
+#include "schemes/own_scheme.hpp"
 #include "src/codec.hpp"
 
 /// What the schemes that are built from other schemes share.
@@ -35,7 +35,7 @@ inline constexpr std::uint64_t max_count = std::numeric_limits<std::uint64_t>::m
 }
 
 /// Answers from facts worked out once: its parts may be shared, and a walk over them exponential.
-class Composition : public Scheme {
+class Composition : public OwnScheme {
 public:
     struct Facts {
         std::string name;
@@ -44,6 +44,7 @@ public:
         std::optional<std::string> weakness;
         std::size_t public_key_bytes;
         Estimate estimate;
+        double largest_secret_bytes;
     };
 
     explicit Composition(Facts facts) : facts_(std::move(facts)) {}
@@ -54,6 +55,7 @@ public:
     [[nodiscard]] std::optional<std::string> weakness() const final { return facts_.weakness; }
     [[nodiscard]] std::size_t public_key_bytes() const final { return facts_.public_key_bytes; }
     [[nodiscard]] Estimate estimate() const final { return facts_.estimate; }
+    [[nodiscard]] double largest_secret_bytes() const final { return facts_.largest_secret_bytes; }
 
 private:
     Facts facts_;
@@ -65,6 +67,18 @@ private:
 [[nodiscard]] inline double derive_seconds(const Scheme& scheme, Period period) {
     return scheme.estimate().keygen_seconds +
            (period.value == 0 ? 0 : scheme.move_seconds(Period{0}, period));
+}
+
+/// The most that `Part::write_secret` writes for a key of `scheme`.
+[[nodiscard]] inline double largest_part_bytes(const Scheme& scheme) {
+    return sizeof(std::uint32_t) + largest_secret_bytes_of(scheme);
+}
+
+/// `Scheme::derive_public`, counted as work done.
+[[nodiscard]] inline Bytes derive_public_part(const Scheme& scheme, ByteView seed) {
+    Bytes public_key = scheme.derive_public(seed);
+    count_keys_made(scheme);
+    return public_key;
 }
 
 /// A key of a part, with its public key and its period.

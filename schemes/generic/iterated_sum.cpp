@@ -32,6 +32,14 @@ public:
         }
     }
 
+    /// The most that `write` writes. The rows are what a sweep of the whole tree keeps.
+    static double largest_bytes(unsigned depth) {
+        double bytes = Sweep::largest_bytes(depth, 0);
+        for (unsigned low = 0; low + layer_height < depth; low += layer_height)
+            bytes += Sweep::largest_bytes(low + layer_height, low);
+        return bytes;
+    }
+
     void write(SecretWriter& out) const {
         for (const auto& row : rows_) {
             for (const Digest& node : *row) out.bytes(node);
@@ -72,10 +80,13 @@ public:
             if (next) tasks.push_back({&*next, target % next->size()});
         }
 
-        std::uint64_t total = 0;
-        for (const auto& [sweep, done] : tasks) total += done - sweep->done();
-        ProgressMeter meter(progress, leaves_stage, total);
-        for (const auto& [sweep, done] : tasks) sweep->advance(done, leaves, meter);
+        const KeyWork work(progress, leaves_stage, [&] {
+            double count = 0;
+            for (const Task& task : tasks)
+                count += static_cast<double>(task.done - task.sweep->done());
+            return count * leaves.scheme.estimate().keygen_seconds;
+        });
+        for (const auto& [sweep, done] : tasks) sweep->advance(done, leaves);
         for (unsigned h = 0; h < depth_; ++h) {
             if (const auto& sweep = entered[h / layer_height]) later.rows_[h] = sweep->kept(h);
         }
@@ -191,7 +202,9 @@ IteratedSum::IteratedSum(unsigned depth, SchemePtr leaf)
                    sizeof(Digest),
                    {(std::exp2(depth) + 1) * leaf->estimate().keygen_seconds,
                     leaf->estimate().largest_signature_bytes +
-                        static_cast<double>(leaf->public_key_bytes() + depth * sizeof(Digest))}}),
+                        static_cast<double>(leaf->public_key_bytes() + depth * sizeof(Digest))},
+                   static_cast<double>(depth * seed_bytes + leaf->public_key_bytes()) +
+                       Nodes::largest_bytes(depth) + largest_part_bytes(*leaf)}),
       depth_(depth),
       leaf_(std::move(leaf)) {}
 
@@ -223,8 +236,10 @@ double IteratedSum::move_seconds(Period from, Period to) const {
 
 void IteratedSum::advance(Sweep& sweep, std::uint64_t done, ByteView seed,
                           const Progress& progress) const {
-    ProgressMeter meter(progress, leaves_stage, done - sweep.done());
-    sweep.advance(done, {*leaf_, SeedTree(depth_, seed)}, meter);
+    const KeyWork work(progress, leaves_stage, [&] {
+        return static_cast<double>(done - sweep.done()) * leaf_->estimate().keygen_seconds;
+    });
+    sweep.advance(done, {*leaf_, SeedTree(depth_, seed)});
 }
 
 Scheme::KeyPair IteratedSum::finish(Sweep sweep, ByteView seed, const Progress& progress) const {

@@ -88,7 +88,8 @@ public:
                        std::nullopt,
                        value_bytes,
                        {std::exp2(depth) * ed25519->estimate().keygen_seconds,
-                        static_cast<double>(size_of(form, depth))}}),
+                        static_cast<double>(size_of(form, depth))},
+                       static_cast<double>(kes_secret_bytes(depth))}),
           form_(form),
           depth_(depth),
           leaf_(ed25519) {}
@@ -97,11 +98,15 @@ public:
     [[nodiscard]] unsigned depth() const { return depth_; }
     [[nodiscard]] const Scheme& leaf() const { return *leaf_; }
 
+    [[nodiscard]] double seconds_for(double leaves) const {
+        return leaves * leaf_->estimate().keygen_seconds;
+    }
+
     /// The value of the node (height, index), whose seeds are all in `seeds`.
-    [[nodiscard]] Digest value_of(const SeedTree& seeds, unsigned height, std::uint64_t index,
-                                  ProgressMeter& meter) const {
+    [[nodiscard]] Digest value_of(const SeedTree& seeds, unsigned height,
+                                  std::uint64_t index) const {
         Joiner joiner;
-        hash_leaves({*leaf_, seeds}, index << height, std::uint64_t{1} << height, leaf_value, meter,
+        hash_leaves({*leaf_, seeds}, index << height, std::uint64_t{1} << height, leaf_value,
                     std::ref(joiner));
         return joiner.root();
     }
@@ -111,7 +116,7 @@ public:
     }
     [[nodiscard]] double move_seconds(Period from, Period to) const override {
         if (from == to) return 0;
-        return std::exp2(parting_height(from.value, to.value)) * leaf_->estimate().keygen_seconds;
+        return seconds_for(std::exp2(parting_height(from.value, to.value)));
     }
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
@@ -184,18 +189,19 @@ public:
     void advance_to(Period target, const Progress& progress) override {
         const std::uint64_t leaf = target.value;
         const unsigned top = seeds_.holder_of(leaf);
-        ProgressMeter meter(progress, "making leaf keys", (std::uint64_t{1} << top) - 1);
+        const KeyWork work(progress, "making leaf keys",
+                           [&] { return scheme_.seconds_for(std::exp2(top)); });
         Part part = Part::derive(scheme_.leaf(), seeds_.seed_of(0, leaf).view(), Period{0}, {});
         Bytes pairs = pairs_;
         Digest node = leaf_value(leaf, part.public_key);
         const unsigned low = std::min(top, layer_height);
-        if (!neighbours_.has(leaf)) neighbours_ = neighbours_of(leaf, node, low, meter);
+        if (!neighbours_.has(leaf)) neighbours_ = neighbours_of(leaf, node, low);
         for (unsigned level = 0; level < top; ++level) {
             const std::uint64_t index = leaf >> level;
             std::uint8_t* pair = &pairs[level * sizeof(Pair)];
             std::ranges::copy(node, pair + index % 2 * value_bytes);
             std::ranges::copy(level < low ? neighbours_.value_of(level, index ^ 1)
-                                          : scheme_.value_of(seeds_, level, index ^ 1, meter),
+                                          : scheme_.value_of(seeds_, level, index ^ 1),
                               pair + (index ^ 1) % 2 * value_bytes);
             node = join({pair, sizeof(Pair)}, {});
         }
@@ -213,12 +219,13 @@ public:
 
     /// Whether each waiting seed yields the value that is stored for it.
     [[nodiscard]] bool future_matches(const Progress& progress) const {
-        ProgressMeter meter(progress, "checking leaf keys", scheme_.periods().value - 1 - leaf_);
+        const KeyWork work(progress, "checking leaf keys", [&] {
+            return scheme_.seconds_for(static_cast<double>(scheme_.periods().value - 1 - leaf_));
+        });
         for (unsigned level = 0; level < scheme_.depth(); ++level) {
             const std::uint64_t index = leaf_ >> level;
-            if (index % 2 == 0 &&
-                !std::ranges::equal(scheme_.value_of(seeds_, level, index + 1, meter),
-                                    half(pair_at(level), 1))) {
+            if (index % 2 == 0 && !std::ranges::equal(scheme_.value_of(seeds_, level, index + 1),
+                                                      half(pair_at(level), 1))) {
                 return false;
             }
         }
@@ -227,15 +234,14 @@ public:
 
 private:
     /// Of the subtree of this height above `leaf`, whose own value is known.
-    [[nodiscard]] Neighbours neighbours_of(std::uint64_t leaf, const Digest& value, unsigned height,
-                                           ProgressMeter& meter) const {
+    [[nodiscard]] Neighbours neighbours_of(std::uint64_t leaf, const Digest& value,
+                                           unsigned height) const {
         Neighbours made{leaf >> height << height, {}};
         const auto take = [&](const Digest& next) { made.values.push_back(next); };
         const Leaves leaves{scheme_.leaf(), seeds_};
-        hash_leaves(leaves, made.first, leaf - made.first, leaf_value, meter, take);
+        hash_leaves(leaves, made.first, leaf - made.first, leaf_value, take);
         take(value);
-        hash_leaves(leaves, leaf + 1, (1UL << height) - made.values.size(), leaf_value, meter,
-                    take);
+        hash_leaves(leaves, leaf + 1, (1UL << height) - made.values.size(), leaf_value, take);
         return made;
     }
 

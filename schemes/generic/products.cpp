@@ -6,9 +6,13 @@
 namespace fsig::detail {
 namespace {
 
-/// Of a scheme with `upper` over `lower`, where `first` is the lower key that keygen makes.
+/// Of a scheme with `upper` over lower keys, of which keygen makes `first`. `prepared_bytes` is the
+/// most that a key holds of the next epoch's tree.
 Composition::Facts facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
-                            const Scheme& first, const Scheme& largest) {
+                            const Scheme& first, const Scheme& largest, double prepared_bytes = 0) {
+    const auto seeds = static_cast<unsigned>(std::bit_width(upper.periods().value - 1));
+    const double proof_bytes =
+        upper.estimate().largest_signature_bytes + static_cast<double>(largest.public_key_bytes());
     const Period after_first{upper.periods().value > 1 ? 1U : 0U};
     return {std::move(name),
             periods,
@@ -16,8 +20,10 @@ Composition::Facts facts_of(std::string name, std::uint64_t periods, const Schem
             either_weakness(upper, first),
             upper.public_key_bytes(),
             {derive_seconds(upper, after_first) + first.estimate().keygen_seconds,
-             upper.estimate().largest_signature_bytes + largest.estimate().largest_signature_bytes +
-                 static_cast<double>(largest.public_key_bytes())}};
+             proof_bytes + largest.estimate().largest_signature_bytes},
+            static_cast<double>(seeds * seed_bytes) +
+                (after_first.value == 0 ? 0 : largest_part_bytes(upper)) + proof_bytes +
+                largest_part_bytes(largest) + prepared_bytes};
 }
 
 /// product(A,B): a key of B for each period of A.
@@ -46,7 +52,8 @@ public:
 
     Mmm(const Scheme& a, Trees trees)
         : Certified(facts_of(fmt::format("mmm({})", a.name()), max_count, *trees[upper_depth],
-                             *trees.front(), *trees.back()),
+                             *trees.front(), *trees.back(),
+                             Sweep::largest_bytes(trees.back()->depth(), 0)),
                     trees[upper_depth], trees.size()),
           leaf_periods_(a.periods().value),
           trees_(std::move(trees)) {}

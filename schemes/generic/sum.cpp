@@ -23,7 +23,8 @@ public:
                        either_weakness(*a, *b),
                        sizeof(Digest),
                        {a->estimate().keygen_seconds + b->estimate().keygen_seconds,
-                        std::max(largest_under(*a), largest_under(*b))}}),
+                        std::max(largest_under(*a), largest_under(*b))},
+                       std::max(largest_secret_with(*a), largest_secret_with(*b))}),
           sides_{std::move(a), std::move(b)} {}
 
     [[nodiscard]] const Scheme& side(std::size_t which) const { return *sides_[which]; }
@@ -55,6 +56,11 @@ private:
     static double largest_under(const Scheme& side) {
         return side.estimate().largest_signature_bytes +
                static_cast<double>(side.public_key_bytes() + sizeof(Digest));
+    }
+
+    static double largest_secret_with(const Scheme& side) {
+        return static_cast<double>(seed_bytes + sizeof(Digest) + side.public_key_bytes()) +
+               largest_part_bytes(side);
     }
 
     std::array<SchemePtr, 2> sides_;
@@ -145,7 +151,7 @@ private:
 Scheme::KeyPair Sum::derive(ByteView seed, const Progress& progress) const {
     const SeedTree seeds(1, seed);
     Part part = Part::derive(side(0), seeds.seed_of(0, 0).view(), Period{0}, progress);
-    const Digest sibling = leaf_hash(1, side(1).derive_public(seeds.seed_of(0, 1).view()));
+    const Digest sibling = leaf_hash(1, derive_public_part(side(1), seeds.seed_of(0, 1).view()));
     const Digest root = root_from_path(0, part.public_key, sibling);
     return {{root.begin(), root.end()},
             std::make_unique<SumKey>(*this, root, 0, seeds.after(0), sibling, std::move(part))};
@@ -154,7 +160,7 @@ Scheme::KeyPair Sum::derive(ByteView seed, const Progress& progress) const {
 Bytes Sum::derive_public(ByteView seed) const {
     const SeedTree seeds(1, seed);
     const auto key = [&](std::size_t which) {
-        return side(which).derive_public(seeds.seed_of(0, which).view());
+        return derive_public_part(side(which), seeds.seed_of(0, which).view());
     };
     const Digest root = root_from_path(0, key(0), leaf_hash(1, key(1)));
     return {root.begin(), root.end()};

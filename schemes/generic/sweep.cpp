@@ -8,7 +8,7 @@
 namespace fsig::detail {
 
 void hash_leaves(Leaves leaves, std::uint64_t first, std::uint64_t count,
-                 Digest (*hash)(std::uint64_t, ByteView), ProgressMeter& meter,
+                 Digest (*hash)(std::uint64_t, ByteView),
                  const std::function<void(const Digest&)>& take) {
     // A task is long enough to be worth waking a thread for, and a round's hashes stay few.
     constexpr double task_seconds = 1.6e-4;
@@ -24,7 +24,7 @@ void hash_leaves(Leaves leaves, std::uint64_t first, std::uint64_t count,
                 first + task * each, size, [&](std::uint64_t leaf, ByteView seed) {
                     hashes[leaf - first] = hash(leaf, leaves.scheme.derive_public(seed));
                 });
-            meter.add(size);
+            count_keys_made(leaves.scheme, size);
         });
         std::ranges::for_each(hashes, take);
     }
@@ -38,8 +38,8 @@ Sweep::Sweep(unsigned height, std::uint64_t index, unsigned lowest)
     }
 }
 
-void Sweep::advance(std::uint64_t done, Leaves leaves, ProgressMeter& meter) {
-    hash_leaves(leaves, first_leaf_ + done_, done - done_, leaf_hash, meter,
+void Sweep::advance(std::uint64_t done, Leaves leaves) {
+    hash_leaves(leaves, first_leaf_ + done_, done - done_, leaf_hash,
                 [this](const Digest& leaf) { add(leaf); });
 }
 
@@ -53,6 +53,13 @@ void Sweep::add(Digest node) {
         waiting_.pop_back();
     }
     waiting_.push_back(node);
+}
+
+double Sweep::largest_bytes(unsigned height, unsigned lowest) {
+    std::size_t nodes = height;  // that wait
+    for (unsigned h = lowest; h < height; ++h)
+        nodes += std::size_t{1} << (layer_top(h, height) - h);
+    return static_cast<double>(nodes * sizeof(Digest));
 }
 
 void Sweep::write(SecretWriter& out) const {

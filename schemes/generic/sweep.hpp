@@ -22,7 +22,7 @@ struct Leaves {
 /// Calls `take` on this thread, in order, with `hash(index, public key)` of `count` leaves from
 /// `first` on. The keys are made on all threads.
 void hash_leaves(Leaves leaves, std::uint64_t first, std::uint64_t count,
-                 Digest (*hash)(std::uint64_t, ByteView), ProgressMeter& meter,
+                 Digest (*hash)(std::uint64_t, ByteView),
                  const std::function<void(const Digest&)>& take);
 
 /// A subtree that is built from left to right, any number of leaves at a time. It is all public.
@@ -36,7 +36,7 @@ public:
     Sweep(unsigned height, std::uint64_t index, unsigned lowest);
 
     /// Goes on until `done` leaves are.
-    void advance(std::uint64_t done, Leaves leaves, ProgressMeter& meter);
+    void advance(std::uint64_t done, Leaves leaves);
 
     [[nodiscard]] std::uint64_t done() const { return done_; }
     [[nodiscard]] std::uint64_t size() const { return std::uint64_t{1} << height_; }
@@ -48,6 +48,8 @@ public:
         return kept_[height - lowest_];
     }
 
+    /// The most that `write` writes.
+    [[nodiscard]] static double largest_bytes(unsigned height, unsigned lowest);
     void write(SecretWriter& out) const;
     /// Makes a new sweep into the one that was written with `done` leaves done, short of all.
     void read(std::uint64_t done, Reader& in);

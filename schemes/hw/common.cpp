@@ -41,6 +41,11 @@ Scheme::Estimate HwScheme::estimate() const {
             static_cast<double>(signature_bytes({}))};
 }
 
+double HwScheme::largest_secret_bytes() const {
+    // The root, and two tuples for each level but one, which has at most one.
+    return 2.0 * domain().sequence->levels * static_cast<double>(public_key_bytes());
+}
+
 double HwScheme::move_seconds(Period from, Period to) const {
     // A short power takes about 0.13 ms at 3072 bits.
     const double power = 1.3e-4 * std::pow(static_cast<double>(modulus().bits()) / 3072, 2);
@@ -49,7 +54,7 @@ double HwScheme::move_seconds(Period from, Period to) const {
     return power * static_cast<double>(len_) * static_cast<double>(plan.cost());
 }
 
-Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) const {
+Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& progress) const {
     if (!setting_.parameters) {
         fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());
     }
@@ -59,7 +64,10 @@ Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& /*progress*/) co
     derive_residues(u.spans(), modulus().value(), "fsig hw keygen v1",
                     {seed, bytes_of(name()), domain().encoding});
     for (const LimbSpan each : u.spans()) increment(each);
-    SequencerState state = inside(*setting_.parameters).state.shifted(u.views(), modulus().bits());
+    const auto seconds = [this] { return estimate().keygen_seconds; };
+    const KeyWork work(progress, "making the key", seconds);
+    SequencerState state = inside(*setting_.parameters)
+                               .state.shifted(u.views(), modulus().bits(), KeyWork::share(seconds));
 
     // U = Y^u is the public key. As the first root to the e_1, it is a short power.
     const PublicInteger e_1 = inside(domain().hash).prime_var(1);
@@ -100,7 +108,9 @@ std::vector<Bytes> HwScheme::encode(const HwSignatures& signatures) const {
 }
 
 void HwKey::advance_to(Period target, const Progress& progress) {
-    state_.jump_to(target.value + 1, progress);
+    const auto seconds = [&] { return scheme_.move_seconds(period(), target); };
+    const KeyWork work(progress, "moving the key", seconds);
+    state_.jump_to(target.value + 1, KeyWork::share(seconds));
     prime_.reset();
 }
 

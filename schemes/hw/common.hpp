@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fsig/parameters.hpp"
-#include "fsig/scheme.hpp"
+#include "schemes/own_scheme.hpp"
 #include "sequencer/domain.hpp"
 #include "src/access.hpp"
 
@@ -36,7 +36,7 @@ struct HwSignatures {
     Numbers sigma2;
 };
 
-class HwScheme : public Scheme {
+class HwScheme : public OwnScheme {
 public:
     [[nodiscard]] PeriodCount periods() const final { return setting_.domain.periods(); }
     [[nodiscard]] std::size_t public_key_bytes() const final { return len_ * modulus().bytes(); }
@@ -46,6 +46,7 @@ public:
 
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
     [[nodiscard]] Estimate estimate() const final;
+    [[nodiscard]] double largest_secret_bytes() const final;
     [[nodiscard]] double move_seconds(Period from, Period to) const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                  ByteView secret) const final;

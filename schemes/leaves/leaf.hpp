@@ -3,13 +3,13 @@
 #include <functional>
 #include <string>
 
-#include "fsig/scheme.hpp"
+#include "schemes/own_scheme.hpp"
 
 namespace fsig::detail {
 
 /// An ordinary signature scheme, as a key-evolving one with a single period. Its secret is bytes of
 /// a fixed length.
-class Leaf : public Scheme {
+class Leaf : public OwnScheme {
 public:
     struct Shape {
         std::string name;
@@ -34,6 +34,10 @@ public:
     [[nodiscard]] Estimate estimate() const final {
         return {shape_.keygen_seconds, static_cast<double>(shape_.signature_bytes)};
     }
+    [[nodiscard]] double largest_secret_bytes() const final {
+        return static_cast<double>(shape_.secret_bytes);
+    }
+    [[nodiscard]] bool counts_its_work() const final { return false; }
 
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,

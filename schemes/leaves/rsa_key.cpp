@@ -12,6 +12,7 @@
 #include "src/codec.hpp"
 #include "src/declassify.hpp"
 #include "src/kdf.hpp"
+#include "src/key_work.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -53,6 +54,7 @@ void derive_prime(LimbSpan out, ByteView seed, Part which) {
     Numbers candidates(primality.lanes(), out.size(), Secrecy::secret);
     SecretBuffer bytes(bits / 8);
     for (std::uint32_t counter = 0;;) {
+        KeyWork::pulse();
         for (const LimbSpan candidate : candidates.spans()) {
             do {
                 kdf(bytes.span(), "fsig rsa prime v1",

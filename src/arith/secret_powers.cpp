@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "src/arith/comb.hpp"
+#include "src/parallel.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -23,7 +24,7 @@ PerLane<T> per_lane(std::span<const T> all, std::size_t first, std::size_t count
 /// Raises the bases in `lanes` to each exponent in turn. results[lane * exponents.size() + j].
 void comb_powers(Lanes& lanes, std::span<const LimbSpan> results, const PerLane<LimbView>& bases,
                  Secrecy base_secrecy, std::span<const LimbView> exponents,
-                 std::size_t exponent_bits) {
+                 std::size_t exponent_bits, ProgressMeter& meter) {
     const CombShape shape(exponent_bits, window_bits);
     const std::size_t block_columns = (shape.spacing + max_combs - 1) / max_combs;
     const std::size_t blocks = (shape.spacing + block_columns - 1) / block_columns;
@@ -49,6 +50,7 @@ void comb_powers(Lanes& lanes, std::span<const LimbSpan> results, const PerLane<
             out[lane] = results[lane * exponents.size() + j];
         }
         lanes.leave(out, x);
+        meter.add(lanes.count());
     }
 }
 
@@ -90,17 +92,21 @@ void secret_powers(const Modulus& modulus, std::span<const LimbSpan> results,
 
 void secret_power_grid(const Modulus& modulus, std::span<const LimbSpan> results,
                        std::span<const LimbView> bases, Secrecy base_secrecy,
-                       std::span<const LimbView> exponents, std::size_t exponent_bits) {
+                       std::span<const LimbView> exponents, std::size_t exponent_bits,
+                       const Progress& progress) {
     const std::size_t each = exponents.size();
+    ProgressMeter meter(progress, "raising to secret powers", results.size());
     if (each == 1) {
         const std::vector<LimbView> same(bases.size(), exponents[0]);
-        return secret_powers(modulus, results, bases, same, exponent_bits);
+        secret_powers(modulus, results, bases, same, exponent_bits);
+        return meter.add(results.size());
     }
     for_each_group(modulus.arithmetic(), bases.size(), [&](std::size_t first, std::size_t size) {
         Lanes lanes(modulus, size);
         comb_powers(lanes, results.subspan(first * each, size * each), per_lane(bases, first, size),
-                    base_secrecy, exponents, std::max<std::size_t>(exponent_bits, 1));
+                    base_secrecy, exponents, std::max<std::size_t>(exponent_bits, 1), meter);
     });
+    meter.add(0);  // to report what other threads did last
 }
 
 }  // namespace fsig::detail

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "fsig/progress.hpp"
 #include "src/arith/lanes.hpp"
 
 /// Powers with **secret exponents**, below 2^`exponent_bits`. Timing and addresses depend on that
@@ -21,6 +22,7 @@ void secret_powers(const Modulus& modulus, std::span<const LimbSpan> results,
 /// squarings, which are kept in memory of the bases' secrecy.
 void secret_power_grid(const Modulus& modulus, std::span<const LimbSpan> results,
                        std::span<const LimbView> bases, Secrecy base_secrecy,
-                       std::span<const LimbView> exponents, std::size_t exponent_bits);
+                       std::span<const LimbView> exponents, std::size_t exponent_bits,
+                       const Progress& progress = {});
 
 }  // namespace fsig::detail

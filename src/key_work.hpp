@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <thread>
+
+#include "fsig/progress.hpp"
+
+namespace fsig::detail {
+
+/// `given`, or if that is empty, the callback of this thread's `ProgressScope`, if it has one.
+[[nodiscard]] const Progress& given_or_scoped(const Progress& given);
+
+/// The progress of making or moving one key, however deeply its schemes are nested and whichever
+/// threads do the work.
+///
+/// The parts of a key do not know of each other, so they don't report to the callback. Each adds
+/// its estimated cost to the one `KeyWork` that its thread is serving, and `parallel_for` passes
+/// that on to its workers. If the callback throws, every thread throws the same at its next `add`
+/// or `pulse`.
+class KeyWork {
+public:
+    /// Has no effect if there is no callback, or if this thread serves a `KeyWork` already. Only
+    /// otherwise does it call `estimate`, for the whole work's seconds on one core.
+    KeyWork(const Progress& progress, std::string_view stage,
+            const std::function<double()>& estimate);
+    KeyWork(const KeyWork&) = delete;
+    KeyWork& operator=(const KeyWork&) = delete;
+    ~KeyWork();
+
+    /// Counts work that was estimated at this many seconds. It may throw, so it must come before
+    /// the step that changes a key.
+    static void add(double seconds);
+
+    /// Lets the callback stop the work, which has not got further. It is cheap, and it may throw.
+    static void pulse();
+
+    /// A callback for a step that reports in its own units. It adds that fraction of `estimate`.
+    [[nodiscard]] static Progress share(const std::function<double()>& estimate);
+
+    /// The work that this thread is serving, or null.
+    [[nodiscard]] static KeyWork*& current();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void report();
+
+    const Progress& progress_;
+    std::string_view stage_;
+    std::uint64_t total_ns_ = 0;
+    std::atomic<std::uint64_t> done_ns_{0};
+    std::thread::id owner_ = std::this_thread::get_id();
+    Clock::time_point last_report_;
+    std::atomic<bool> stopped_{false};
+    std::exception_ptr reason_;  // set before `stopped_`
+};
+
+}  // namespace fsig::detail
