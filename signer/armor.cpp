@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "signer/pasted_text.hpp"
 #include "src/codec.hpp"
 #include "src/kdf.hpp"
 #include "src/sodium.hpp"
@@ -13,8 +14,7 @@ namespace {
 
 constexpr std::string_view format_version = "1";
 constexpr std::size_t checksum_bytes = 16;
-constexpr std::size_t line_bytes = 48;         // 64 characters
-constexpr std::uint8_t no_break_space = 0xa0;  // which web pages and mail make of spaces
+constexpr std::size_t line_bytes = 48;  // 64 characters
 
 struct KindName {
     Kind kind;
@@ -64,11 +64,7 @@ std::optional<Kind> take_kind(std::string_view& text) {
 }
 
 Kind take_first_line(std::string_view& text, std::optional<Kind> expected) {
-    if (text.empty()) fail(Errc::malformed, "the file is empty");
-    if (!take_prefix(text, opening)) {
-        fail(Errc::malformed, "not {}: it does not start with -----BEGIN FSIG",
-             expected ? name_of(*expected).described : "an fsig file");
-    }
+    text.remove_prefix(opening.size());
     const std::string_view head = text.substr(0, 64);
     if (head.find("-----") == std::string_view::npos) {
         fail(Errc::malformed, "the first line is cut short or damaged");
@@ -95,47 +91,67 @@ Kind take_first_line(std::string_view& text, std::optional<Kind> expected) {
 
 void drop_last_line(std::string_view& text, Kind kind) {
     const std::string last = without_spaces("-----END" + label_of(kind) + "-----");
-    const std::size_t at = text.rfind(last);
-    if (at == std::string_view::npos) {
-        fail(Errc::malformed, "the file is truncated: its last line is missing or damaged");
-    }
-    if (at + last.size() != text.size()) fail(Errc::malformed, "text follows the last line");
+    if (!text.ends_with(last))
+        fail(Errc::malformed, "the file is truncated: its END line is missing or damaged");
     text.remove_suffix(last.size());
 }
 
-}  // namespace
+Unarmored decode_block(const PastedText& file, std::size_t number, std::optional<Kind> expected) {
+    const SecretBuffer text = file.block(number);
+    std::string_view rest = text_of(text.view());
+    const Kind kind = take_first_line(rest, expected);
+    drop_last_line(rest, kind);
 
-void squeeze(SecretBuffer& buffer, Spaces spaces) {
-    const std::span text = buffer.span();
-    const auto starts = [&](std::string_view prefix) { return text_of(text).starts_with(prefix); };
-    const bool marked_16 = starts("\xff\xfe") || starts("\xfe\xff");
-    const bool big_endian_16 = starts("\xfe\xff") || (text.size() >= 2 && text[0] == 0);
-    const bool utf_16 = marked_16 || big_endian_16 || (text.size() >= 2 && text[1] == 0);
+    SecretBuffer body(rest.size() / 4 * 3 + 1);
+    const auto decoded = decode_base64(body.span(), rest);
+    if (!decoded) fail(Errc::malformed, "the file is damaged: its body is not base64");
+    std::size_t size = *decoded;
+    if (size < checksum_bytes) fail(Errc::malformed, "the file is damaged: its body is missing");
+    size -= checksum_bytes;
+    SecretBuffer wanted(checksum_bytes);
+    checksum(wanted.span(), kind, body.view().first(size));
+    if (sodium_memcmp(wanted.data(), body.data() + size, checksum_bytes) != 0) {
+        fail(Errc::malformed, "the file is damaged: its checksum does not match");
+    }
+    body.resize(size);
+    // An update rewrites the whole file, so anything else in it would be lost.
+    if (kind == Kind::secret_key && file.count() == 1 && !file.is_bare()) {
+        fail(Errc::malformed,
+             "a secret key must be alone in its file, with no other text, no quoting and no "
+             "escaped line ends");
+    }
+    return {kind, std::move(body)};
+}
 
-    std::size_t kept = 0;
-    const std::size_t step = utf_16 ? 2 : 1;
-    const std::size_t start = marked_16 ? 2 : starts("\xef\xbb\xbf") ? 3 : 0;
-    for (std::size_t i = start; i < text.size(); i += step) {
-        std::uint8_t c = 0xff;
-        if (!utf_16) {
-            c = text[i];
-            if (c == 0xc2 && i + 1 < text.size() && text[i + 1] == no_break_space) {
-                c = ' ';
-                ++i;
-            }
-        } else if (i + 1 < text.size() && text[big_endian_16 ? i : i + 1] == 0) {
-            c = text[big_endian_16 ? i + 1 : i];
-            if (c == no_break_space) c = ' ';
-        }
-        // Every base64 digit takes the first branch.
-        if (c > ' ' || (c != ' ' && c != '\t' && c != '\r' && c != '\n')) {
-            text[kept++] = c;
-        } else if (spaces == Spaces::keep && kept > 0 && text[kept - 1] != ' ') {
-            text[kept++] = ' ';
+PastedText find_blocks(SecretBuffer text, std::optional<Kind> expected) {
+    PastedText file(std::move(text));
+    if (file.is_blank()) fail(Errc::malformed, "the file is empty");
+    if (file.count() == 0) {
+        fail(Errc::malformed, "not {}: its -----BEGIN FSIG line is missing or damaged",
+             expected ? name_of(*expected).described : "an fsig file");
+    }
+    file.check_nothing_is_skipped();
+    return file;
+}
+
+std::string blocks_in(const PastedText& file) {
+    return file.count() == 2 ? "two blocks" : fmt::format("{} blocks", file.count());
+}
+
+void decode_blocks(const PastedText& file, std::optional<Kind> expected,
+                   const std::function<void(const Unarmored&)>& use) {
+    for (std::size_t number = 0; number < file.count(); ++number) {
+        try {
+            use(decode_block(file, number, expected));
+        } catch (const Error& error) {
+            if (file.count() == 1) throw;
+            fail(error.code(), "in the block at line {}: {}", file.line_of_block(number),
+                 error.what());
         }
     }
-    buffer.resize(kept);
 }
+
+}  // namespace
 
 SecretBuffer armor(Kind kind, ByteView payload) {
     SecretBuffer body(payload.size() + checksum_bytes);
@@ -172,30 +188,34 @@ std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out, std::strin
 }
 
 Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected) {
-    squeeze(text);
-    std::string_view rest = text_of(text.view());
-    const Kind kind = take_first_line(rest, expected);
-    drop_last_line(rest, kind);
-
-    SecretBuffer body(rest.size() / 4 * 3 + 1);
-    const auto decoded = decode_base64(body.span(), rest);
-    if (!decoded) fail(Errc::malformed, "the file is damaged: its body is not base64");
-    std::size_t size = *decoded;
-    if (size < checksum_bytes) fail(Errc::malformed, "the file is damaged: its body is missing");
-    size -= checksum_bytes;
-    SecretBuffer wanted(checksum_bytes);
-    checksum(wanted.span(), kind, body.view().first(size));
-    if (sodium_memcmp(wanted.data(), body.data() + size, checksum_bytes) != 0) {
-        fail(Errc::malformed, "the file is damaged: its checksum does not match");
-    }
-    body.resize(size);
-    return {kind, std::move(body)};
+    const PastedText file = find_blocks(std::move(text), expected);
+    if (file.count() == 1) return decode_block(file, 0, expected);
+    decode_blocks(file, std::nullopt, [](const Unarmored&) {});  // Damage is the better message.
+    fail(Errc::malformed,
+         "it holds {}, and only one is wanted here; the first two start at lines {} and {}",
+         blocks_in(file), file.line_of_block(0), file.line_of_block(1));
 }
 
-bool starts_like(Kind kind, SecretBuffer start) {
-    squeeze(start);
-    std::string_view text = text_of(start.view());
-    return take_prefix(text, opening) && take_kind(text) == kind;
+void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
+                  const std::function<void(const Unarmored&)>& use) {
+    const PastedText file = find_blocks(std::move(text), expected);
+    if (const auto line = expected && file.count() > 1 ? file.line_of_other_text() : std::nullopt) {
+        fail(Errc::malformed,
+             "it holds {}, so it may hold nothing else but blank lines and # comments, and "
+             "line {} is quoted or is other text; keep only the blocks that you trust",
+             blocks_in(file), *line);
+    }
+    decode_blocks(file, expected, use);
+}
+
+bool starts_like(Kind kind, SecretBuffer start) try {
+    const PastedText file(std::move(start));
+    if (file.count() == 0) return false;
+    const SecretBuffer block = file.block(0);
+    std::string_view text = text_of(block.view()).substr(opening.size());
+    return take_kind(text) == kind;
+} catch (const Error&) {
+    return false;  // It is not text.
 }
 
 }  // namespace fsig::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -27,21 +28,24 @@ struct Unarmored {
     SecretBuffer payload;
 };
 
-/// Errors: `malformed`, also if the kind is not the `expected` one; `unsupported`.
+/// The file's one block. Errors: `malformed`, also if the kind is not the `expected` one, or if
+/// there are several blocks; `unsupported`.
 [[nodiscard]] Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected);
 
-enum class Spaces { drop, keep };
-
-/// Reduces text, in place, to its ASCII without white space: the one spelling of what editors,
-/// mail and shells may have done to it. Whatever else it holds becomes bytes that nothing accepts.
-/// With `Spaces::keep`, each run of white space becomes one space.
-void squeeze(SecretBuffer& buffer, Spaces spaces = Spaces::drop);
+/// Calls `use` with each of the file's blocks, and puts the block's line before any error.
+///
+/// With an `expected` kind the blocks will be trusted, so a file of several may hold nothing else
+/// but blank lines and comments. Otherwise a stranger's key that is quoted in a mail would count
+/// too.
+void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
+                  const std::function<void(const Unarmored&)>& use);
 
 /// Strict base64, with padding. Returns how much of `out` it filled, or nothing.
 [[nodiscard]] std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out,
                                                        std::string_view text);
 
-/// Whether text that starts like this says that it is of that kind, in whatever version.
+/// Whether the first block in this start of a file says that it is of that kind, in whatever
+/// version.
 [[nodiscard]] bool starts_like(Kind kind, SecretBuffer start);
 
 }  // namespace fsig::detail

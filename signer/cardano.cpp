@@ -1,18 +1,20 @@
 #include "fsig/cardano.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
 #include "schemes/generic/compositions.hpp"
 #include "schemes/generic/kes.hpp"
 #include "schemes/name.hpp"
-#include "signer/armor.hpp"
 #include "signer/key_file.hpp"
+#include "signer/outputs.hpp"
 #include "src/codec.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/sodium.hpp"
+#include "src/text.hpp"
 
 namespace fsig::cardano {
 
@@ -79,8 +81,14 @@ SecretBuffer decode_cbor_string(std::string_view hex) {
 /// The JSON parser would leave copies of a key on the heap, so it gets the text with that cut out.
 Envelope open_envelope(SecretBuffer text, const Role& role) {
     constexpr std::string_view marker = R"("cborHex":")";
-    squeeze(text);
+    text = without_white_space(decode_text(std::move(text)));
     const std::string_view all = text_of(text.view());
+    for (const std::string_view prefix : {"kes_sk1", "kes_vk1", "KES_SK1", "KES_VK1"}) {
+        if (!all.starts_with(prefix)) continue;
+        fail(Errc::malformed,
+             "this key is in bech32 form, and fsig reads only cardano-cli's JSON form, the text "
+             "envelope, which has a type and a cborHex");
+    }
     const std::size_t at = all.find(marker);
     const std::size_t end = at == std::string_view::npos ? at : all.find('"', at + marker.size());
     if (end == std::string_view::npos) {
@@ -117,6 +125,7 @@ KesForm kes_form(Form form) {
 
 SecretKey read_signing_key(const Path& path, Form form, const Progress& progress) {
     const ScrubOnExit scrub;
+    check_is_no_secret_itself(path);
     SecretBuffer text = File(path, O_RDONLY).read_to_end(max_file_bytes);
     return in_file(path, [&] {
         const auto [depth, key] = open_envelope(std::move(text), signing);
@@ -151,6 +160,39 @@ void write_signing_key(const Path& path, const SecretKey& key, Overwrite overwri
     KeyFile file(path, KeyFile::Presence::optional, {});
     check_output(path, overwrite);  // a rival may have come first
     file.replace(text.view());
+}
+
+void check_erasable(const Path& path) {
+    std::error_code error;
+    const Path file = std::filesystem::canonical(path, error);
+    if (error || !std::filesystem::is_regular_file(file, error))
+        fail(Errc::storage, "{}: not a regular file, so it cannot be erased", path.string());
+    check_folder_writable(file, "remove it from its folder");
+    if (status_of(file).value().st_uid != geteuid() &&
+        faccessat(AT_FDCWD, file.c_str(), W_OK, AT_EACCESS) != 0)
+        fail_on(path, "overwrite it");
+}
+
+void erase_signing_key(const Path& path) {
+    const ScrubOnExit scrub;
+    check_erasable(path);
+    const Path file = std::filesystem::canonical(path);
+    File source(file, O_RDONLY);
+    SecretBuffer text = source.read_to_end(max_file_bytes);
+    in_file(path, [&] { open_envelope(std::move(text), signing); });
+
+    const DeferSignals until_it_is_gone;
+    // Cardano's guides make keys read-only. If this fails, so does opening it, with the reason.
+    fchmod(source.descriptor(), (source.status().st_mode & 0777) | S_IWUSR);
+    File(file, O_RDWR).wipe();
+    if (unlink(file.c_str()) != 0) fail_on(file, "remove it");
+    sync_folder_of(file);
+    std::error_code ignored;
+    if (std::filesystem::is_symlink(path, ignored)) unlink(path.c_str());
+    // Release 1.0 left this beside a key that it exported.
+    if (const Path lock = Path(file) += KeyFile::lock_suffix;
+        std::filesystem::file_size(lock, ignored) == 0)
+        unlink(lock.c_str());
 }
 
 void write_verification_key(const Path& path, const PublicKey& key, Overwrite overwrite) {

@@ -15,6 +15,7 @@ library_sources += files(
   'outputs.cpp',
   'passphrase.cpp',
   'pasted_number.cpp',
+  'pasted_text.cpp',
   'public_key.cpp',
   'ratchet.cpp',
   'revocation.cpp',

@@ -18,7 +18,7 @@ namespace {
 /// Empty unless it is a regular file.
 SecretBuffer start_of(const Path& path) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
-    SecretBuffer start(1024);
+    SecretBuffer start(4096);
     start.resize(File(path, O_RDONLY).read_some(start.span()));
     return start;
 }
@@ -61,6 +61,7 @@ bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
                                       : "not a regular file");
     }
     if (path.extension() == KeyFile::temporary_suffix ||
+        path.extension() == KeyFile::draft_suffix ||
         (path.extension() == KeyFile::lock_suffix &&
          holds_secret_key(Path(path).replace_extension()))) {
         fail(Errc::storage, "{}: cannot write it: a secret key needs that name", path.string());

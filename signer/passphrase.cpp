@@ -4,42 +4,14 @@
 
 #include <mutex>
 
-#include "src/codec.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
 #include "src/sodium.hpp"
+#include "src/text.hpp"
 
 namespace fsig {
 
 using namespace detail;
-
-namespace {
-
-/// Its timing shows which characters are not ASCII.
-SecretBuffer utf_8_of(ByteView utf_16, bool big_endian) {
-    Reader in(utf_16);
-    std::size_t left = utf_16.size();
-    const auto next = [&]() -> std::uint32_t {
-        const std::uint16_t unit = in.u16("a UTF-16 character");
-        left -= 2;
-        return big_endian ? unit : __builtin_bswap16(unit);
-    };
-    SecretWriter out;
-    while (left > 0) {
-        std::uint32_t code = next();
-        if (code >> 11 == 0x1b) {  // a surrogate
-            const std::uint32_t low = next();
-            if (code >> 10 != 0x36 || low >> 10 != 0x37) fail(Errc::malformed, "bad UTF-16");
-            code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-        }
-        unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-        out.u8(more == 0 ? code : (0xff80U >> more & 0xff) | code >> 6 * more);
-        while (more-- > 0) out.u8(0x80 | (code >> 6 * more & 0x3f));
-    }
-    return out.take();
-}
-
-}  // namespace
 
 void PassphraseCost::check() const {
     if (passes > max_passes || memory_kib > max_memory_kib) {
@@ -76,15 +48,16 @@ Passphrase::Passphrase(ByteView bytes, PassphraseCost cost) : shared_(std::make_
 
 Passphrase Passphrase::read(const Path& path, PassphraseCost cost) {
     const ScrubOnExit scrub;
+    if (std::error_code ignored; path != "/dev/stdin" && !std::filesystem::exists(path, ignored)) {
+        fail(Errc::storage,
+             "the passphrase file cannot be found. Its name is not shown, in case it is the "
+             "passphrase itself, which would now count as exposed; a file's name is wanted");
+    }
     File file = File::for_reading(path);
     SecretBuffer content = file.read_to_end(std::size_t{1} << 20);
     return in_file(file.path(), [&] {
-        if (const std::string_view mark = text_of(content.view()).substr(0, 2);
-            mark == "\xff\xfe" || mark == "\xfe\xff") {
-            content = utf_8_of(content.view(), mark[0] == '\xfe');
-        }
+        content = decode_text(std::move(content), Unmarked::bytes);
         std::string_view text = text_of(content.view());
-        if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
         text.remove_suffix(text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0);
         return Passphrase(bytes_of(text), cost);
     });
@@ -94,6 +67,16 @@ bool Passphrase::operator==(const Passphrase& other) const {
     const SecretBuffer& a = shared_->bytes;
     const SecretBuffer& b = other.shared_->bytes;
     return a.size() == b.size() && sodium_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+std::optional<std::string> Passphrase::likely_mistake() const {
+    const ScrubOnExit scrub;
+    const SecretBuffer lines =
+        without_white_space(SecretBuffer::copy_of(shared_->bytes.view()), Keep::line_ends);
+    const std::string_view text = text_of(lines.view());
+    if (text.find_first_not_of('\n') == std::string_view::npos) return "is only white space";
+    if (text.ends_with('\n')) return "ends in a blank line, which counts as part of it";
+    return std::nullopt;
 }
 
 PassphraseCost Passphrase::cost() const noexcept {

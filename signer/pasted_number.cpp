@@ -2,10 +2,10 @@
 
 #include "fsig/setup.hpp"
 
-#include "signer/armor.hpp"
 #include "src/arith/integer.hpp"
 #include "src/in_file.hpp"
 #include "src/scrub.hpp"
+#include "src/text.hpp"
 
 // The functions here take text in lower case, whose white space is all plain spaces.
 namespace fsig {
@@ -159,11 +159,13 @@ Bytes read_modulus(const Path& path) {
     const ScrubOnExit scrub;
     File file = File::for_reading(path);
     SecretBuffer text = file.read_to_end(std::size_t{1} << 20);
-    squeeze(text, Spaces::keep);
-    for (std::uint8_t& c : text.span()) {
-        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-    }
-    return in_file(file.path(), [&] { return parse_pasted(text_of(text.view())); });
+    return in_file(file.path(), [&] {
+        text = without_white_space(decode_text(std::move(text)), Keep::one_space);
+        for (std::uint8_t& c : text.span()) {
+            if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+        }
+        return parse_pasted(text_of(text.view()));
+    });
 }
 
 ModulusSummary summarize_modulus(ByteView modulus) {

@@ -1,6 +1,9 @@
 #include "signer/secret_key_format.hpp"
 
+#include <cmath>
+
 #include "fsig/scheme_name.hpp"
+#include "schemes/own_scheme.hpp"
 #include "signer/armor.hpp"
 #include "signer/outputs.hpp"
 #include "src/codec.hpp"
@@ -139,6 +142,21 @@ SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret, const Loc
              max_secret_file_bytes >> 20);
     }
     return text;
+}
+
+void check_key_always_fits(const Scheme& scheme, bool log) {
+    // For the embedded parameters, a ratchet file's path, the encryption and the small fields.
+    constexpr double header_bytes = 128 << 10;
+    constexpr double text_per_byte = 65.0 / 48;
+    const double bytes =
+        text_per_byte *
+        (header_bytes + static_cast<double>(scheme.public_key_bytes()) +
+         largest_secret_bytes_of(scheme) + (log ? scheme.estimate().largest_signature_bytes : 0));
+    if (bytes <= max_secret_file_bytes) return;
+    fail(Errc::too_large,
+         "a key of {} could grow to {:.1f} MiB during its life, and could then never be updated, "
+         "since the limit is {} MiB; take a scheme with fewer or smaller parts",
+         scheme.name(), std::ceil(bytes * 10 / (1 << 20)) / 10, max_secret_file_bytes >> 20);
 }
 
 StoredKey StoredKey::decode(ByteView payload) {

@@ -56,6 +56,9 @@ struct KeyBody {
 [[nodiscard]] SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret,
                                            const Locks& locks = {});
 
+/// Errors: `too_large` if a key file of this scheme could pass the limit in any period.
+void check_key_always_fits(const Scheme& scheme, bool log);
+
 /// Its views are into the payload.
 struct StoredKey {
     KeyHeader header;

@@ -183,8 +183,20 @@ void File::rename(const Path& to, bool replace) {
     path_ = to;
 }
 
+void check_is_no_secret_itself(const Path& path) {
+    const std::string& name = path.native();
+    if (std::error_code ignored;
+        name.size() >= 32 &&
+        name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos &&
+        !std::filesystem::exists(path, ignored))
+        throw Error(Errc::storage, key_given_as_argument);
+}
+
 void sync_folder_of(const Path& path) {
-    File(folder_of(path), O_RDONLY | O_DIRECTORY).sync();
+    const File folder(folder_of(path), O_RDONLY | O_DIRECTORY);
+    if (retrying([&] { return fsync(folder.descriptor()); }) != 0 && errno != EINVAL &&
+        errno != ENOTSUP)
+        fail_on(folder.path(), "sync it");
 }
 
 }  // namespace fsig::detail

@@ -74,7 +74,12 @@ private:
     Path path_;
 };
 
-/// Makes the last change to `path`'s name durable.
+/// Errors: `storage` if there is no such file, and the name may be the secret that it should lead
+/// to. This is stricter than `looks_like_key_material`, which lets a bare seed pass for a digest.
+void check_is_no_secret_itself(const Path& path);
+
+/// Makes the last change to `path`'s name durable. Some network file systems cannot sync a folder,
+/// and leave that to their server. That is no error.
 void sync_folder_of(const Path& path);
 
 }  // namespace fsig::detail

@@ -18,6 +18,7 @@ library_sources += files(
   'file.cpp',
   'hash.cpp',
   'kdf.cpp',
+  'key_material.cpp',
   'key_work.cpp',
   'locked_file.cpp',
   'parallel.cpp',
@@ -27,6 +28,7 @@ library_sources += files(
   'secret.cpp',
   'secret_memory.cpp',
   'staged_file.cpp',
+  'text.cpp',
   'version.cpp',
 )
 

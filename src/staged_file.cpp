@@ -72,7 +72,7 @@ StagedFile StagedFile::owner_only(const Path& destination, const Path& temporary
 }
 
 StagedFile::~StagedFile() {
-    if (!committed_) discard();
+    if (!kept_) discard();
 }
 
 void StagedFile::discard() noexcept {
@@ -86,7 +86,7 @@ void StagedFile::discard() noexcept {
 
 void StagedFile::rename(bool replace) {
     file_.rename(destination_, replace);
-    committed_ = true;
+    kept_ = true;
 }
 
 void StagedFile::commit(bool replace) {

@@ -30,6 +30,9 @@ public:
     void rename(bool replace);
     [[nodiscard]] File release() { return std::move(file_); }
 
+    /// Leaves it under its temporary name if it is never committed.
+    void keep() { kept_ = true; }
+
 private:
     StagedFile(Path destination, const Path& temporary, ByteView content, mode_t mode,
                const std::optional<struct stat>& like);
@@ -38,7 +41,7 @@ private:
     DeferSignals deferred_;
     Path destination_;
     File file_;
-    bool committed_ = false;
+    bool kept_ = false;
 };
 
 /// Gives `file` the owner in `like`, if it has another.

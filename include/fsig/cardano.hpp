@@ -25,8 +25,18 @@ enum class Form { sum, compact };
 
 /// With mode 0600. Errors: also `invalid_argument` for another scheme; `key_spent`; `exists`.
 /// Warning: the file is a copy, which no update of `key` erases.
+/// Warning: the file does not say which period the key is in, and cardano-node takes every key that
+///          it loads to be in period 0. With a key that has moved, its blocks are invalid.
 FSIG_API void write_signing_key(const std::filesystem::path& path, const SecretKey& key,
                                 Overwrite overwrite = Overwrite::no);
+
+/// Overwrites a signing key's file with zeros, and removes it and any symbolic link in `path`'s
+/// last part. It erases no other kind of file. Copy-on-write file systems and SSDs can keep the old
+/// bytes.
+FSIG_API void erase_signing_key(const std::filesystem::path& path);
+
+/// What `erase_signing_key` would refuse about this path, before a key is made from it.
+FSIG_API void check_erasable(const std::filesystem::path& path);
 
 FSIG_API void write_verification_key(const std::filesystem::path& path, const PublicKey& key,
                                      Overwrite overwrite = Overwrite::no);

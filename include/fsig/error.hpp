@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "fsig/export.h"
 
@@ -34,7 +35,8 @@ enum class Errc {
 /// The one exception that fsig throws, besides `std::bad_alloc` and whatever a callback throws.
 ///
 /// `what()` names the cause and, where there is one, the file. It may quote untrusted bytes, so
-/// escape it before showing it on a terminal.
+/// escape it before showing it on a terminal. If it would quote something that
+/// `looks_like_key_material`, it is `key_given_as_argument` instead.
 class FSIG_API Error : public std::runtime_error {
 public:
     Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -44,5 +46,13 @@ public:
 private:
     Errc code_;
 };
+
+/// Whether text that should be a name or a setting looks like a key's contents, in any common
+/// encoding. Do not log such text. The name of a file that exists never counts.
+[[nodiscard]] FSIG_API bool looks_like_key_material(std::string_view text);
+
+inline constexpr const char* key_given_as_argument =
+    "an argument looks like a key itself, so it is not shown; a file's name is wanted, not its "
+    "contents. If it was a secret key, count that key as exposed now, and replace it";
 
 }  // namespace fsig

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "fsig/parameters.hpp"
 #include "fsig/proof.hpp"
@@ -13,6 +14,9 @@
 
 /// Parameters and their proofs, public keys, signatures and revocations as text, and in files.
 /// docs/format.md has the formats.
+///
+/// Each is one *block*, from a BEGIN line to an END line. The readers accept a block as people
+/// paste it: with other text around it, quoted as in a mail, or with its line ends written as `\n`.
 ///
 /// The path "/dev/stdin" is read from descriptor 0, whatever that is.
 ///
@@ -72,6 +76,16 @@ struct LogCheckpoint {
 /// Takes no lock and changes nothing, so it can run beside a signer.
 [[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
 
+/// Text or a file with one block or more. If it has several, it may hold nothing else but blank
+/// lines and `#` comments, so that a stranger's key that is quoted in a mail is never trusted.
+[[nodiscard]] FSIG_API std::vector<PublicKey> parse_public_keys(std::string_view text);
+[[nodiscard]] FSIG_API std::vector<Revocation> parse_revocations(std::string_view text);
+[[nodiscard]] FSIG_API std::vector<PublicKey> read_public_keys(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API std::vector<Revocation> read_revocations(const std::filesystem::path& path);
+
+/// A file of hexadecimal digits and white space, for public values.
+[[nodiscard]] FSIG_API Bytes read_hex(const std::filesystem::path& path);
+
 /// Later versions may append kinds, so give a visitor a case for all others.
 using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
                              RatchetInfo, SealsInfo, LogCheckpoint, SetupProof>;
@@ -79,6 +93,11 @@ using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Re
 /// and the library reports any other as `unsupported`.
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path,
                                         std::size_t known_kinds = std::variant_size_v<AnyFile>);
+
+/// The same for every block of a file, whatever text stands between them. This is for showing a
+/// file: do not trust the keys that it returns.
+[[nodiscard]] FSIG_API std::vector<AnyFile> read_every_block(
+    const std::filesystem::path& path, std::size_t known_kinds = std::variant_size_v<AnyFile>);
 
 /// Whether `path` leads to a regular file that starts like a setup's proof, even a damaged one.
 [[nodiscard]] FSIG_API bool holds_setup_proof(const std::filesystem::path& path);

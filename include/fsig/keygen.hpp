@@ -26,7 +26,8 @@ struct FSIG_API KeySettings {
     /// The key will seal one log, and sign nothing else.
     bool log = false;
 
-    /// Errors: `invalid_argument` if they don't suit the scheme or each other; `weak`.
+    /// Errors: `invalid_argument` if they don't suit the scheme or each other; `weak`; `too_large`
+    /// if the key's file could pass 16 MiB at any time in its life.
     void check(const Scheme& scheme, bool allow_weak) const;
 };
 
@@ -39,7 +40,8 @@ struct KeygenOptions {
 };
 
 /// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
-/// `parameters` are needed only by a scheme with HW in it.
+/// `parameters` are needed only by a scheme with HW in it. After a crash, either the new key is
+/// complete, or the same call makes one.
 /// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound`
 /// if the parameters hold a number whose square is 1.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,

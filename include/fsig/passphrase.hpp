@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "fsig/secret.hpp"
 
@@ -44,6 +46,10 @@ public:
 
     /// In constant time, for passphrases of one length.
     [[nodiscard]] bool operator==(const Passphrase& other) const;
+
+    /// Why it is probably not what its owner meant, such as "is only white space". Warn of this
+    /// before a key gets it.
+    [[nodiscard]] std::optional<std::string> likely_mistake() const;
 
     [[nodiscard]] PassphraseCost cost() const noexcept;
 

@@ -1,0 +1,108 @@
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "fsig/error.hpp"
+
+// A key can be spelled in any encoding, so these tests look for encoded data of a key's length, and
+// not for our own format. Digests of up to 512 bits in hexadecimal pass, since files are named so.
+namespace fsig {
+namespace {
+
+constexpr std::string_view lower = "abcdefghijklmnopqrstuvwxyz";
+constexpr std::string_view upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr std::string_view digits = "0123456789";
+constexpr std::size_t longest_digest_digits = 128;
+
+bool is_in(std::string_view set, char c) {
+    return set.find(c) != std::string_view::npos;
+}
+
+bool is_letter_or_digit(char c) {
+    return is_in(lower, c) || is_in(upper, c) || is_in(digits, c);
+}
+
+/// Whether `test` holds for any run of characters that `belongs` accepts. Those in `skipped` are
+/// left out of a run, and do not end it.
+bool any_run(std::string_view text, auto belongs, std::string_view skipped, auto test) {
+    std::string run;
+    for (const char c : text) {
+        if (is_in(skipped, c)) continue;
+        if (belongs(c)) {
+            run += c;
+        } else {
+            if (test(run)) return true;
+            run.clear();
+        }
+    }
+    return test(run);
+}
+
+/// Hexadecimal, base32 or bech32 in one piece. Cardano's shortest keys are known by their start.
+bool has_long_word(std::string_view text) {
+    return any_run(text, is_letter_or_digit, "", [](std::string_view word) {
+        return (word.size() > longest_digest_digits &&
+                word.find_first_of(digits) != std::string::npos) ||
+               (word.size() == 68 && word.starts_with("5820")) ||
+               (word.size() > 58 && word.starts_with("sk1"));
+    });
+}
+
+/// Bytes in hexadecimal or decimal, as dumps and source code list them.
+bool has_list_of_bytes(std::string_view text) {
+    return any_run(
+        text, [](char c) { return is_in(digits, c) || is_in("abcdefABCDEF", c); }, " \t,:%\\xn",
+        [](std::string_view run) { return run.size() > longest_digest_digits; });
+}
+
+/// For 40 characters. In random base64, two neighbours in three differ in being upper case, lower
+/// case or neither, and two characters in five are lower case. Words, even in CamelCase, change
+/// less often and are mostly lower case.
+bool is_random_base64(std::string_view part) {
+    const auto sort = [](char c) { return is_in(lower, c) ? 0 : is_in(upper, c) ? 1 : 2; };
+    std::size_t changes = 0;
+    for (std::size_t i = 1; i < part.size(); ++i)
+        changes += sort(part[i]) != sort(part[i - 1]) ? 1U : 0U;
+    const auto in_lower_case = std::ranges::count(part, 0, sort);
+    return changes >= 18 && in_lower_case >= 6 && in_lower_case <= 24 &&
+           std::ranges::count(part, 1, sort) >= 6;
+}
+
+/// About one line of base64 or more. A key's fields hold runs of zeros, so only a part is random.
+bool has_base64(std::string_view text) {
+    constexpr std::size_t shortest = 60;
+    constexpr std::size_t part = 40;
+    return any_run(
+        text, [](char c) { return is_letter_or_digit(c) || is_in("+/=_-", c); }, " \t\r\n%\\>",
+        [](std::string_view run) {
+            for (std::size_t at = 0; run.size() >= shortest && at + part <= run.size(); ++at) {
+                if (is_random_base64(run.substr(at, part))) return true;
+            }
+            return false;
+        });
+}
+
+bool is_encoded_data(std::string_view text) {
+    const bool is_a_file_of_lines = text.size() > 100 && std::ranges::count(text, '\n') >= 2;
+    return is_a_file_of_lines || has_long_word(text) || has_list_of_bytes(text) || has_base64(text);
+}
+
+/// What follows the longest start of `text` that is the name of a file or a folder.
+std::string_view beyond_existing_files(std::string_view text) {
+    for (std::size_t end = std::min<std::size_t>(text.size(), PATH_MAX); end > 0; --end) {
+        struct stat status {};
+        if ((end == text.size() || is_in("/.", text[end])) &&
+            lstat(std::string(text.substr(0, end)).c_str(), &status) == 0)
+            return text.substr(end);
+    }
+    return text;
+}
+
+}  // namespace
+
+bool looks_like_key_material(std::string_view text) {
+    return is_encoded_data(text) && is_encoded_data(beyond_existing_files(text));
+}
+
+}  // namespace fsig
