@@ -1,6 +1,6 @@
 #include "bench/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

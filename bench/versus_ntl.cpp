@@ -1,7 +1,7 @@
 // Times fsig beside the NTL transcription of the paper, and prints a Markdown table.
 
 #include <NTL/version.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmp.h>
 
 #include <CLI/CLI.hpp>

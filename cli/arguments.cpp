@@ -71,12 +71,12 @@ private:
 
     void trust(CLI::App& command, Trust& target) {
         values(command, "-p,--public-key", "FILE", target.keys,
-               "A public key to trust; may be repeated")
+               "A file of public keys to trust; may be repeated")
             ->required();
         value(command, "--before", "PERIOD|TIME", target.before,
               "Trust only periods before this one");
         values(command, "--revocation", "FILE", target.revocations,
-               "A revocation to obey; may be repeated");
+               "A file of revocations to obey; may be repeated");
         command.add_flag("--allow-weak", target.allow_weak, "Accept a key too small for real use");
     }
 
@@ -207,6 +207,7 @@ Schemes, where A and B are any schemes:
               "A public key that may revoke this one from any period");
         app.add_flag("--log", keygen_.log,
                      "For `fsig log`: it will seal one log, and sign nothing else");
+        app.add_flag("--json", keygen_.json, "Print the result as JSON");
         app.add_flag("--allow-weak", keygen_.allow_weak, "Allow sizes too small for real use");
         app.add_flag("--force", keygen_.force, "Replace the files, destroying the old key");
     }
@@ -226,6 +227,7 @@ Schemes, where A and B are any schemes:
               "What the signature is for; verifiers must give the same");
         value(app, "--comment", "TEXT", sign_.labels.comment, "Text to sign along with the file");
         app.add_flag("--yes", sign_.yes, "Confirm the clock, however far ahead of the key it is");
+        app.add_flag("--json", sign_.json, "Print the result as JSON");
         app.add_flag("--allow-weak", sign_.allow_weak, "Don't warn that the key is weak");
         app.add_flag("--force", sign_.force, "Replace signatures that exist");
     }
@@ -259,6 +261,7 @@ Schemes, where A and B are any schemes:
               "Where to (default: the next period, or the clock's)");
         app.add_flag("--yes", update_.yes,
                      "Confirm a move of over 30 days, a tenth of the key's life or a minute");
+        app.add_flag("--json", update_.json, "Print the result as JSON");
         app.add_flag("--allow-weak", update_.allow_weak, "Don't warn that the key is weak");
     }
 
@@ -314,15 +317,17 @@ The key itself can revoke only from the period that it is in. Its recovery key c
     }
 
     void add_import() {
-        CLI::App& app =
-            command(app_, "import", "Make NAME.key and NAME.pub from cardano-cli's KES keys",
-                    R"(  fsig import --skey kes.skey --vkey kes.vkey -o pool --no-passphrase
+        CLI::App& app = command(
+            app_, "import", "Make NAME.key and NAME.pub from cardano-cli's KES keys",
+            R"(  fsig import --skey kes.skey --vkey kes.vkey -o pool --no-passphrase --erase-source
   fsig import --vkey kes.vkey -o pool      writes pool.pub alone)",
-                    [this] { return import_.run(); });
+            [this] { return import_.run(); });
         value(app, "-o,--output", "NAME", import_.name, "The name of the new files")->required();
         value(app, "--skey", "FILE", import_.signing_key, "The signing key, in any period");
         value(app, "--vkey", "FILE", import_.verification_key, "The verification key");
         app.add_flag("--compact", import_.compact, "Sign as kes-compact, not kes-sum");
+        app.add_flag("--erase-source", import_.erase_source,
+                     "Overwrite and remove the --skey file once the new key is safe");
         guards(app, import_.passphrase, import_.ratchet);
         app.add_flag("--force", import_.force, "Replace the files, destroying the old key");
     }
@@ -331,7 +336,9 @@ The key itself can revoke only from the period that it is in. Its recovery key c
         CLI::App& app =
             command(app_, "export", "Write a KES key as cardano-cli's NAME.skey and NAME.vkey",
                     R"(  fsig export -k pool.key -o kes
-  fsig export -p pool.pub -o kes      writes kes.vkey alone)",
+  fsig export -p pool.pub -o kes      writes kes.vkey alone
+
+cardano-node takes every key that it loads to be in period 0. Never give it one that has moved.)",
                     [this] { return export_.run(); });
         value(app, "-o,--output", "NAME", export_.name, "The name of the new files")->required();
         secret_key(app, export_.key, "A secret key of kes-sum or kes-compact");

@@ -5,12 +5,14 @@ namespace cli {
 
 Exit Import::run() const {
     if (!signing_key && !verification_key) wrong_usage("give --skey, --vkey or both");
+    if (erase_source && !signing_key) wrong_usage("--erase-source needs --skey, the file to erase");
     const auto [secret_file, public_file] = key_files(name);
     const auto form = compact ? fsig::cardano::Form::compact : fsig::cardano::Form::sum;
     std::optional<fsig::SecretKey> secret;
     std::optional<fsig::PublicKey> key;
     if (signing_key)
-        secret = fsig::cardano::read_signing_key(*signing_key, form, ProgressBar().callback());
+        secret =
+            showing_progress([&] { return fsig::cardano::read_signing_key(*signing_key, form); });
     if (verification_key) key = fsig::cardano::read_verification_key(*verification_key, form);
 
     if (!secret) {
@@ -23,12 +25,27 @@ Exit Import::run() const {
         wrong_usage("{}: is not the verification key of {}", *verification_key, *signing_key);
     }
     fsig::check_key_outputs(secret_file, public_file, overwrite_if(force), ratchet);
+    if (erase_source) {
+        fsig::cardano::check_erasable(*signing_key);
+        for (const std::string& output : {secret_file, public_file}) {
+            if (std::error_code ignored; std::filesystem::equivalent(output, *signing_key, ignored))
+                wrong_usage("{}: cannot be both the file to erase and a new file", output);
+        }
+    }
     key = fsig::write_key_files(secret_file, public_file, *secret, std::nullopt,
                                 overwrite_if(force), {passphrase.choose(secret_file), ratchet});
     announce_keys(name, *key, secret->period());
-    complain(
-        "warning: {} can still sign for period {} and every later one, whatever {} does; erase it",
-        *signing_key, secret->period().value, secret_file);
+    warn_if_memory_unlocked();
+    if (erase_source) {
+        about("the key was imported, but its source is not erased",
+              [&] { fsig::cardano::erase_signing_key(*signing_key); });
+        say("{}: overwritten and removed", *signing_key);
+    } else {
+        complain(
+            "warning: {} can still sign for period {} and every later one, whatever {} does; erase "
+            "it, as --erase-source does",
+            *signing_key, secret->period().value, secret_file);
+    }
     return Exit::done;
 }
 
@@ -59,6 +76,13 @@ Exit Export::run() const {
     complain(
         "warning: {} and {} can each sign for period {} and every later one; erase one of them",
         key.file, signing_file, signer.period().value);
+    if (signer.period() != fsig::Period{0}) {
+        complain(
+            "WARNING: DO NOT GIVE {} TO cardano-node. It takes every key that it loads to be in "
+            "period 0, and this one is in period {}, so its blocks would be invalid and the pool "
+            "would lose them. Export a key that has never been updated",
+            signing_file, signer.period().value);
+    }
     return Exit::done;
 }
 

@@ -28,6 +28,12 @@ void check_proof_destination(const std::string& file, const std::string& paramet
         wrong_usage("{}: cannot hold both the parameters and their proof", file);
 }
 
+void print_instead_of_stdout(std::string_view text) {
+    complain("standard output: cannot write it: {}; it follows here instead",
+             std::generic_category().message(errno));
+    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
 bool save_or_print(const std::string& file, std::string_view text, bool force) {
     if (file != standard_stream) {
         try {
@@ -38,10 +44,8 @@ bool save_or_print(const std::string& file, std::string_view text, bool force) {
         }
     }
     if (print_verbatim(text)) return file == standard_stream;
-    complain("standard output: cannot write it: {}; it follows here instead",
-             std::generic_category().message(errno));
+    print_instead_of_stdout(text);
     std::clearerr(stdout);
-    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
     return false;
 }
 

@@ -6,6 +6,7 @@
 
 #include "fsig/fsig.hpp"
 #include "keys.hpp"
+#include "progress_bar.hpp"
 #include "report.hpp"
 #include "trust.hpp"
 
@@ -93,6 +94,7 @@ struct Keygen {
     Flag start;
     Flag recovery;
     bool log = false;
+    bool json = false;
     bool allow_weak = false;
     bool force = false;
 
@@ -109,6 +111,7 @@ struct Import {
     Flag signing_key;
     Flag verification_key;
     bool compact = false;
+    bool erase_source = false;
     NewPassphrase passphrase;
     Flag ratchet;
     bool force = false;
@@ -131,6 +134,7 @@ struct Sign {
     Flag output;
     fsig::Labels labels;
     bool yes = false;
+    bool json = false;
     bool allow_weak = false;
     bool force = false;
 
@@ -151,6 +155,7 @@ struct Update {
     KeyAccess key;
     Flag to;
     bool yes = false;
+    bool json = false;
     bool allow_weak = false;
 
     [[nodiscard]] Exit run() const;
@@ -206,11 +211,18 @@ struct Raw {
 
 /// Hashes a file to be signed or verified.
 [[nodiscard]] inline fsig::Digest hash_data(const std::string& file) {
-    return file == standard_stream ? fsig::hash_stream(0, "standard input") : fsig::hash_file(file);
+    return showing_progress([&] {
+        return file == standard_stream ? fsig::hash_stream(0, "standard input")
+                                       : fsig::hash_file(file);
+    });
 }
 
 /// Refuses a file, or standard output, that `save_or_print` is known to be unable to write.
 void check_destination(const std::string& file, bool force);
+
+/// Says why standard output has just failed, and puts `text` on standard error so that it is not
+/// lost.
+void print_instead_of_stdout(std::string_view text);
 
 /// Writes what could not be made again, or only slowly. If that fails, it says so, prints the text
 /// so that it is not lost, and returns false.

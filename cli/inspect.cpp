@@ -2,129 +2,10 @@
 #include <variant>
 
 #include "commands.hpp"
-#include "json.hpp"
+#include "describe.hpp"
 
 namespace cli {
 namespace {
-
-Json text_or_null(const std::optional<std::string>& text) {
-    return text ? Json(*text) : Json();
-}
-
-Json hex_or_null(const std::optional<fsig::Digest>& digest) {
-    return digest ? Json(fsig::to_hex(*digest)) : Json();
-}
-
-Json schedule_of(const fsig::PublicKey& key) {
-    const fsig::Schedule& schedule = *key.schedule();
-    const auto end = schedule.start_of(key.scheme()->periods().end());
-    const auto due = schedule.period_at(fsig::now());
-    return {{"every", fsig::to_text(schedule.length)},
-            {"every_seconds", schedule.length.count()},
-            {"start", fsig::to_text(schedule.start)},
-            {"end", time_or_null(end)},
-            {"life_left", end ? Json(fsig::to_text(std::max(*end - fsig::now(), {}))) : Json()},
-            {"clock_period", due ? Json(due->value) : Json()}};
-}
-
-Json sizes_of(const fsig::Domain& domain) {
-    const fsig::Profile& profile = domain.profile();
-    return {{"profile", profile.name()},
-            {"modulus_bits", profile.modulus_bits},
-            {"prime_bits", profile.prime_bits},
-            {"challenge_bits", profile.challenge_bits},
-            {"domain", fsig::to_hex(domain.fingerprint())}};
-}
-
-Json describe(const fsig::Parameters& parameters) {
-    const fsig::Domain& domain = parameters.domain();
-    Json fields{{"kind", "parameters"},
-                {"periods", domain.periods().value},
-                {"fingerprint", fsig::to_hex(parameters.fingerprint())}};
-    fields.update(sizes_of(domain));
-    fields["claimed_origin"] =
-        parameters.origin() == fsig::Origin::own_modulus ? "trapdoor" : "given-modulus";
-    fields["builtin"] = fsig::is_builtin(parameters);
-    fields["weakness"] = text_or_null(domain.profile().weakness(domain.periods()));
-    return fields;
-}
-
-Json describe(const fsig::SetupProof& proof) {
-    return {{"kind", "setup-proof"},
-            {"fingerprint", fsig::to_hex(proof.fingerprint)},
-            {"verified", false}};
-}
-
-Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period) {
-    const fsig::Scheme& scheme = *key.scheme();
-    Json fields{{"kind", period ? "secret-key" : "public-key"}, {"scheme", scheme.name()}};
-    if (period) fields["period"] = period->value;
-    if (period) fields.update(period_bounds(key, *period));
-    fields["periods"] = scheme.periods().value;
-    if (period) fields["periods_left"] = scheme.periods().value - period->value;
-    if (key.schedule()) fields.update(schedule_of(key));
-    fields["single_sign"] = scheme.single_sign();
-    fields["fingerprint"] = fsig::to_hex(key.fingerprint());
-    fields["recovery"] = hex_or_null(key.recovery());
-    if (key.domain()) {
-        fields.update(sizes_of(*key.domain()));
-        fields["builtin_domain"] = fsig::is_builtin(*key.domain());
-    }
-    fields["weakness"] = text_or_null(scheme.weakness());
-    return fields;
-}
-
-Json describe(const fsig::PublicKey& key) {
-    return describe_key(key, std::nullopt);
-}
-
-Json describe(const fsig::SecretKeyInfo& key) {
-    Json fields = describe_key(key.public_key, key.period);
-    fields.update({{"passphrase", key.has_passphrase},
-                   {"ratchet", key.ratchet ? Json(key.ratchet->string()) : Json()},
-                   {"log", key.log}});
-    return fields;
-}
-
-Json describe(const fsig::RatchetInfo& ratchet) {
-    return {{"kind", "ratchet"},
-            {"fingerprint", fsig::to_hex(ratchet.fingerprint)},
-            {"changes", ratchet.changes}};
-}
-
-Json describe(const fsig::SealsInfo& seals) {
-    return {
-        {"kind", "seals"}, {"fingerprint", fsig::to_hex(seals.fingerprint)}, {"verified", false}};
-}
-
-Json describe(const fsig::LogCheckpoint& checkpoint) {
-    return {{"kind", "log-checkpoint"},
-            {"fingerprint", fsig::to_hex(checkpoint.fingerprint)},
-            {"period", checkpoint.period.value},
-            {"seal", fsig::to_hex(checkpoint.seal)}};
-}
-
-Json describe(const fsig::Revocation& revocation) {
-    return {{"kind", "revocation"},
-            {"fingerprint", fsig::to_hex(revocation.fingerprint)},
-            {"cutoff", revocation.cutoff.value},
-            {"successor", hex_or_null(revocation.successor)},
-            {"comment", revocation.comment},
-            {"signer", fsig::to_hex(revocation.signer.fingerprint())},
-            {"scheme", revocation.signer.scheme()->name()},
-            {"period", revocation.period.value},
-            {"verified", false}};
-}
-
-Json describe(const fsig::Signature& signature) {
-    return {{"kind", "signature"},
-            {"scheme", signature.scheme},
-            {"period", signature.period.value},
-            {"fingerprint", fsig::to_hex(signature.fingerprint)},
-            {"namespace", signature.labels.name_space},
-            {"comment", signature.labels.comment},
-            {"verified", false}};
-}
 
 void print_fields(const Json& fields) {
     for (const auto& [key, value] : fields.items()) {
@@ -172,23 +53,50 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
     return report(error);
 }
 
+void print_public_key_in(const std::string& file) {
+    // Stricter than showing a file, since what it prints may be trusted.
+    const fsig::AnyFile content = fsig::read_any(input_path(file));
+    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
+    const auto* key =
+        secret != nullptr ? &secret->public_key : std::get_if<fsig::PublicKey>(&content);
+    if (key == nullptr) wrong_usage("{}: this is not a key", file);
+    print_verbatim(fsig::to_text(*key));
+}
+
+void print_blocks(const std::vector<fsig::AnyFile>& blocks, bool json) {
+    if (json) {
+        Json all = Json::array();
+        for (const fsig::AnyFile& block : blocks) all.push_back(description_of(block));
+        return print_json(all);
+    }
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        if (i > 0) say("");
+        say("{:<16}{} of {}", "block:", i + 1, blocks.size());
+        print_fields(description_of(blocks[i]));
+    }
+}
+
 }  // namespace
 
 Exit Inspect::run() const {
     const std::string& file = subject.file;
-    const fsig::AnyFile content = fsig::read_any(input_path(file));
-    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
     if (print_public_key) {
-        const auto* key =
-            secret != nullptr ? &secret->public_key : std::get_if<fsig::PublicKey>(&content);
-        if (key == nullptr) wrong_usage("{}: this is not a key", file);
-        print_verbatim(fsig::to_text(*key));
+        print_public_key_in(file);
         return Exit::done;
     }
-    Json fields = std::visit([](const auto& object) { return describe(object); }, content);
+    const std::vector<fsig::AnyFile> blocks = fsig::read_every_block(input_path(file));
+    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&blocks.front());
+    const bool opens_it =
+        check || public_key || max_lag || subject.passphrase_file || subject.ratchet;
+    if (opens_it && (secret == nullptr || blocks.size() > 1))
+        wrong_usage("{}: only a secret key, alone in its file, can be checked", file);
+    if (blocks.size() > 1) {
+        print_blocks(blocks, json);
+        return Exit::done;
+    }
+    Json fields = description_of(blocks.front());
     Exit exit = Exit::done;
-    if (check || public_key || max_lag || subject.passphrase_file || subject.ratchet) {
-        if (secret == nullptr) wrong_usage("{}: only a secret key can be checked", file);
+    if (opens_it) {
         exit = check_key(*this, *secret);
         fields["usable"] = exit == Exit::done;
     }

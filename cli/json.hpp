@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fsig/public_key.hpp"
+#include "key_arguments.hpp"
 #include "report.hpp"
 
 namespace cli {
@@ -29,5 +30,30 @@ using Json = nlohmann::ordered_json;
 inline void print_json(const Json& value) {
     print_verbatim(json_text(value, 2) + "\n");
 }
+
+/// For a string that may hold an argument, such as a file's name or an error.
+[[nodiscard]] inline Json screened_json(std::string_view text) {
+    return screened(text);
+}
+
+/// An array that is printed a row at a time. It is closed even if an error ends the command.
+class JsonRows {
+public:
+    JsonRows() = default;
+    JsonRows(const JsonRows&) = delete;
+    JsonRows& operator=(const JsonRows&) = delete;
+    ~JsonRows() {
+        if (started_) print_verbatim("\n]\n");
+    }
+
+    /// Returns false if it could not be written.
+    bool print(const Json& row) {
+        return print_verbatim((std::exchange(started_, true) ? ",\n  " : "[\n  ") +
+                              json_text(row, -1));
+    }
+
+private:
+    bool started_ = false;
+};
 
 }  // namespace cli

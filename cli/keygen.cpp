@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "describe.hpp"
 #include "progress_bar.hpp"
 
 namespace cli {
@@ -18,10 +19,9 @@ void announce_public_key(const std::string& file, const fsig::PublicKey& key) {
 
 void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period) {
     const auto [secret_file, public_file] = key_files(name);
-    say("{}: secret key, {}, in period {} of {}", secret_file, key.scheme()->name(), period.value,
-        key.scheme()->periods().value);
+    say("{}: secret key, {}, in period {}{}", secret_file, key.scheme()->name(), period.value,
+        out_of_periods(key));
     announce_public_key(public_file, key);
-    warn_if_memory_unlocked();
 }
 
 namespace {
@@ -49,11 +49,29 @@ void check_scheme(const Keygen& command, const fsig::Scheme& scheme,
     settings.check(scheme, command.allow_weak);
 }
 
-void explain_schedule(const std::string& file, const fsig::PublicKey& key) {
+void print_new_key(const Keygen& command, const fsig::PublicKey& key) {
+    announce_keys(command.name, key, fsig::Period{0});
+    if (command.ratchet)
+        say("{}: ratchet file; the key needs it, and it must never be copied", *command.ratchet);
+    if (const auto& schedule = key.schedule()) {
+        const auto end = schedule->start_of(key.scheme()->periods().end());
+        say("{}: a period every {}, from {}{}", key_files(command.name).first,
+            fsig::to_text(schedule->length), fsig::to_text(schedule->start),
+            end ? " until " + fsig::to_text(*end) : "");
+    }
+}
+
+void print_new_key_as_json(const Keygen& command, const std::optional<fsig::Parameters>& used) {
+    const auto [secret_file, public_file] = key_files(command.name);
+    Json fields{{"file", screened_json(secret_file)}, {"public_file", screened_json(public_file)}};
+    fields.update(description_of(fsig::read_secret_key_info(secret_file)));
+    fields["parameters"] = used ? Json(fsig::to_hex(used->fingerprint())) : Json();
+    print_json(fields);
+}
+
+void warn_about_schedule(const std::string& file, const fsig::PublicKey& key) {
     const fsig::Schedule& schedule = *key.schedule();
     const auto end = schedule.start_of(key.scheme()->periods().end());
-    say("{}: a period every {}, from {}{}", file, fsig::to_text(schedule.length),
-        fsig::to_text(schedule.start), end ? " until " + fsig::to_text(*end) : "");
     complain(
         "note: a theft exposes every period from the one in the key file, whatever the clock says; "
         "have a timer run `fsig update -k {}` every {}",
@@ -131,7 +149,9 @@ Exit Keygen::run() const {
     } else if (parameters || builtin) {
         if (!shared) shared = load_parameters(*this);
         check_scheme(*this, *fsig::make_scheme(scheme, *shared), settings);
-        say("{}: fingerprint {}", name_of_parameters(*this), fsig::to_hex(shared->fingerprint()));
+        if (!json)
+            say("{}: fingerprint {}", name_of_parameters(*this),
+                fsig::to_hex(shared->fingerprint()));
     } else {
         own_setup = sizes.options(allow_weak);
         check_scheme(*this, *fsig::preview_scheme(scheme, own_setup->profile, own_setup->periods),
@@ -148,9 +168,16 @@ Exit Keygen::run() const {
     const fsig::PublicKey key = fsig::generate_key_files(
         files.first, files.second, shared,
         {scheme, allow_weak, overwrite_if(force), ProgressBar().callback(), settings});
-    announce_keys(name, key, fsig::Period{0});
-    if (ratchet) say("{}: ratchet file; the key needs it, and it must never be copied", *ratchet);
-    if (key.schedule()) explain_schedule(files.first, key);
+    json ? print_new_key_as_json(*this, shared) : print_new_key(*this, key);
+    if (key.schedule()) warn_about_schedule(files.first, key);
+    if (key.scheme()->single_sign() && !ratchet) {
+        complain(
+            "warning: {} may sign only once in a period. If it is restored from a backup, it will "
+            "sign twice in one, which lets anyone forge there. Never back it up, or make it with "
+            "--ratchet, which refuses an old copy",
+            files.first);
+    }
+    warn_if_memory_unlocked();
     return Exit::done;
 }
 

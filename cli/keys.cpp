@@ -5,6 +5,20 @@
 #include "report.hpp"
 
 namespace cli {
+namespace {
+
+fsig::Passphrase ask_twice(const std::string& key, std::string_view file_flag) {
+    const auto passphrase = ask_passphrase("New passphrase for " + key);
+    if (!passphrase) {
+        wrong_usage(
+            "there is no terminal to ask for a passphrase on; give {} FILE or --no-passphrase",
+            file_flag);
+    }
+    if (ask_passphrase("The same again") != passphrase) wrong_usage("the passphrases do not match");
+    return *passphrase;
+}
+
+}  // namespace
 
 fsig::SignerOptions KeyAccess::options(bool input_is_data) const {
     fsig::SignerOptions options{.ratchet = ratchet};
@@ -29,14 +43,10 @@ std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
                                                       std::string_view file_flag) const {
     if (none && file) wrong_usage("give only one of {} and --no-passphrase", file_flag);
     if (none) return std::nullopt;
-    if (file) return fsig::Passphrase::read(input_path(*file));
-    auto passphrase = ask_passphrase("New passphrase for " + key);
-    if (!passphrase) {
-        wrong_usage(
-            "there is no terminal to ask for a passphrase on; give {} FILE or --no-passphrase",
-            file_flag);
-    }
-    if (ask_passphrase("The same again") != passphrase) wrong_usage("the passphrases do not match");
+    fsig::Passphrase passphrase =
+        file ? fsig::Passphrase::read(input_path(*file)) : ask_twice(key, file_flag);
+    if (const auto mistake = passphrase.likely_mistake())
+        complain("warning: the new passphrase for {} {}", key, *mistake);
     return passphrase;
 }
 
@@ -62,6 +72,13 @@ std::string describe_period(const fsig::PublicKey& key, fsig::Period period) {
     return text;
 }
 
+std::string out_of_periods(const fsig::PublicKey& key) {
+    // At a million periods a second, these last for over 2,000 years.
+    constexpr std::uint64_t endless = std::uint64_t{1} << 56;
+    const std::uint64_t periods = key.scheme()->periods().value;
+    return periods < endless ? fmt::format(" of {}", periods) : ", with no practical limit";
+}
+
 fsig::Period clock_target(const fsig::Signer& signer, bool confirmed) {
     const fsig::Period target = signer.clock_period();
     if (!confirmed) signer.check_near(target);
@@ -71,7 +88,8 @@ fsig::Period clock_target(const fsig::Signer& signer, bool confirmed) {
 void move_key(const std::string& file, fsig::Signer& signer, fsig::Period target) try {
     const bool is_step = target.value - signer.period().value == 1;
     ProgressBar bar;
-    signer.advance_to(target, bar.callback());
+    const fsig::ProgressScope scope(bar.callback());
+    signer.advance_to(target);
     if (!is_step) stop_if_interrupted();  // a single step that is done must not be repeated
 } catch (const Interrupted&) {
     complain("{}: stopped in period {}; the same command goes on from there", file,

@@ -38,6 +38,9 @@ struct NewPassphrase {
 /// "period 7", and for a key that is bound to the clock its bounds.
 [[nodiscard]] std::string describe_period(const fsig::PublicKey& key, fsig::Period period);
 
+/// " of 1000" to follow a period, or the words for a key that nobody could use up.
+[[nodiscard]] std::string out_of_periods(const fsig::PublicKey& key);
+
 /// The clock's period, unless the move there would have to be confirmed and is not.
 [[nodiscard]] fsig::Period clock_target(const fsig::Signer& signer, bool confirmed);
 

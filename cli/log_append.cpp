@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "log_commands.hpp"
+#include "progress_bar.hpp"
 
 namespace cli {
 namespace {
@@ -43,9 +44,27 @@ void check_input_is_not(const std::string& log) {
         wrong_usage("{}: is also the input, so it would never end", log);
 }
 
+/// Runs something that may seal. A seal moves the key, which in a nested scheme can take minutes.
+/// That shows its progress, and Ctrl-C gives it up, which leaves the records to the next writer.
+template <class Action>
+auto sealing(Action action) {
+    using Clock = std::chrono::steady_clock;
+    ProgressBar bar(ProgressBar::CtrlC::as_before);
+    const fsig::ProgressScope scope(
+        [show = bar.callback(), began = Clock::now()](const auto& report) {
+            show(report);
+            sigset_t pending;
+            if (Clock::now() - began < std::chrono::milliseconds(500) ||
+                sigpending(&pending) != 0 || sigismember(&pending, SIGINT) != 1)
+                return;
+            throw Interrupted{SIGINT};
+        });
+    return action();
+}
+
 fsig::LogWriter open_writer(const KeyAccess& key, const std::string& log,
                             const fsig::LogWriterOptions& options) {
-    fsig::LogWriter writer = fsig::LogWriter::open(key.file, log, options);
+    fsig::LogWriter writer = sealing([&] { return fsig::LogWriter::open(key.file, log, options); });
     if (writer.recovered_bytes() != 0)
         complain("note: {} had {} unsealed bytes, which are now sealed as recovered", log,
                  writer.recovered_bytes());
@@ -64,13 +83,14 @@ public:
 
     void run() {
         for (bool more = true; more;) {
-            const auto wait = std::min(writer_.seal_if_due(), std::chrono::milliseconds(60000));
+            const auto wait = std::min(sealing([&] { return writer_.seal_if_due(); }),
+                                       std::chrono::milliseconds(60000));
             watch_periods();
             std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
             if (poll(sources.data(), sources.size(), static_cast<int>(wait.count())) <= 0) continue;
             more = sources[0].revents != 0 ? obey_signal() : copy_some(buffer_bytes) != 0;
         }
-        writer_.finish();
+        sealing([&] { writer_.finish(); });
     }
 
 private:
@@ -79,7 +99,7 @@ private:
         const ssize_t count = read(STDIN_FILENO, buffer_.data(), std::min(most, buffer_.size()));
         if (count < 0 && (errno == EINTR || errno == EAGAIN)) return std::nullopt;
         if (count < 0) fail_on_input();
-        writer_.append({buffer_.data(), static_cast<std::size_t>(count)});
+        sealing([&] { writer_.append({buffer_.data(), static_cast<std::size_t>(count)}); });
         return count;
     }
 
@@ -96,7 +116,8 @@ private:
             count = copy_some(left).value_or(0);
         if (signal.ssi_signo != SIGUSR1) return false;
         try {
-            complain("note: {} is now {}", command_.log, writer_.rotate().string());
+            complain("note: {} is now {}", command_.log,
+                     sealing([&] { return writer_.rotate(); }).string());
         } catch (const fsig::Error& error) {
             if (error.code() != fsig::Errc::exists && error.code() != fsig::Errc::key_spent) throw;
             complain("warning: not rotated: {}", error.what());
@@ -124,7 +145,7 @@ private:
 
 }  // namespace
 
-Exit LogAppend::run() const {
+Exit LogAppend::run() const try {
     check_input_is_not(log);
     fsig::LogWriterOptions options;
     if (seal_every) options.seal_after = parse_duration("--seal-every", *seal_every);
@@ -136,11 +157,18 @@ Exit LogAppend::run() const {
     options.key.passphrase.reset();
     appender.run();
     return Exit::done;
+} catch (const Interrupted&) {
+    sigset_t pending;
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1) {
+        complain("{}: stopped during a seal; the next `fsig log append` seals the rest", log);
+        pthread_sigmask(SIG_UNBLOCK, &pending, nullptr);
+    }
+    throw;
 }
 
 Exit LogRotate::run() const try {
     fsig::LogWriter writer = open_writer(key, log, {key.options()});
-    say("{}: closed, and is now {}", log, writer.rotate().string());
+    say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
     warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
     return Exit::done;
 } catch (const fsig::Error& error) {

@@ -7,6 +7,7 @@
 #include "arguments.hpp"
 #include "fsig/runtime.hpp"
 #include "interrupts.hpp"
+#include "key_arguments.hpp"
 
 namespace {
 
@@ -20,6 +21,7 @@ void occupy_closed_streams() {
 
 cli::Exit run(int argc, const char* const* argv) {
     try {
+        cli::screen_arguments({argv, static_cast<std::size_t>(argc)});
         return cli::parse_and_run(argc, argv);
     } catch (const fsig::Error& error) {
         return cli::report(error);

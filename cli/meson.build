@@ -3,6 +3,7 @@ cli_sources = files(
   'audit.cpp',
   'cardano.cpp',
   'commands.cpp',
+  'describe.cpp',
   'inspect.cpp',
   'keygen.cpp',
   'keys.cpp',
@@ -24,9 +25,9 @@ cli_sources = files(
 # What the benchmark shares with the command.
 terminal = static_library(
   'terminal',
-  files('interrupts.cpp', 'progress_bar.cpp', 'report.cpp', 'values.cpp'),
+  files('interrupts.cpp', 'key_arguments.cpp', 'progress_bar.cpp', 'report.cpp', 'values.cpp'),
   include_directories: public_headers,
-  dependencies: fmt,
+  dependencies: [fmt, dependency('libutf8proc', include_type: 'system')],
 )
 cli_dependencies = [declare_dependency(link_with: terminal), cli11, fmt, json]
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "fsig/runtime.hpp"
+#include "help.hpp"
 #include "report.hpp"
 #include "shield.hpp"
 #include "values.hpp"
@@ -26,7 +27,7 @@ public:
         try {
             app_.parse(reversed);
         } catch (const CLI::Success& request) {
-            app_.exit(request);
+            answer(app_, request);
             return Exit::done;
         } catch (const CLI::ParseError& error) {
             // A mistyped flag also leaves a required one missing, but it is the cause.

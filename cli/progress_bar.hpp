@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "fsig/progress.hpp"
@@ -14,7 +15,11 @@ namespace cli {
 /// and turns Ctrl-C into an exception inside the call, which then cleans up after itself.
 class ProgressBar {
 public:
-    ProgressBar() = default;
+    enum class CtrlC { unwinds, as_before };
+
+    explicit ProgressBar(CtrlC ctrl_c = CtrlC::unwinds) {
+        if (ctrl_c == CtrlC::unwinds) interrupts_.emplace();
+    }
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
     ~ProgressBar();
@@ -28,7 +33,7 @@ private:
 
     void hear(const fsig::ProgressReport& report);
 
-    HoldInterrupts interrupts_;
+    std::optional<HoldInterrupts> interrupts_;
     std::string stage_;
     Clock::time_point stage_began_;
     Clock::time_point next_draw_ = Clock::now() + std::chrono::milliseconds(200);
@@ -42,6 +47,15 @@ auto with_progress(Action action) {
     auto result = action(bar.callback());
     stop_if_interrupted();
     return result;
+}
+
+/// Shows the progress of whatever long work the library does by itself during `action`. Where
+/// interrupts are held, Ctrl-C stops that work with an exception.
+template <class Action>
+auto showing_progress(Action action) {
+    ProgressBar bar(ProgressBar::CtrlC::as_before);
+    const fsig::ProgressScope scope(bar.callback());
+    return action();
 }
 
 }  // namespace cli

@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "interrupts.hpp"
+#include "key_arguments.hpp"
 #include "report.hpp"
 
 namespace cli {
@@ -73,7 +74,7 @@ private:
 std::optional<fsig::Passphrase> ask_passphrase(const std::string& question) {
     const QuietTerminal terminal;
     if (!terminal.ready()) return std::nullopt;
-    terminal.show(escaped(question) + ": ");
+    terminal.show(escaped(screened(question)) + ": ");
     return fsig::Passphrase(terminal.read_line().view());
 }
 

@@ -1,48 +1,32 @@
 #include "report.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "fsig/secret.hpp"
+#include "key_arguments.hpp"
 
 namespace cli {
 namespace {
 
-struct Character {
-    char32_t code;
-    std::size_t bytes;  // 0 if the text does not start with UTF-8
-};
-
-Character first_character(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) return {lead, 1};
-    const std::size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return {lead, 0};
-    char32_t code = lead & (0x7fU >> bytes);
-    for (const char c : text.substr(1, bytes - 1)) {
-        const auto next = static_cast<unsigned char>(c);
-        if ((next & 0xc0) != 0x80) return {lead, 0};
-        code = code << 6 | (next & 0x3fU);
+/// Whether a reader could miss this character, or take it for a plain space, or whether it could
+/// move the text around it.
+bool is_deceptive(utf8proc_int32_t code) {
+    const utf8proc_property_t& property = *utf8proc_get_property(code);
+    switch (property.category) {
+    case UTF8PROC_CATEGORY_CC:  // controls
+    case UTF8PROC_CATEGORY_CF:  // formatting
+    case UTF8PROC_CATEGORY_CN:  // unassigned
+    case UTF8PROC_CATEGORY_CO:  // for private use
+    case UTF8PROC_CATEGORY_ZL:  // the line separator
+    case UTF8PROC_CATEGORY_ZP:  // the paragraph separator
+    case UTF8PROC_CATEGORY_ZS:  // spaces
+        return code != ' ';
+    default:
+        return property.ignorable != 0;
     }
-    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-    if (code < least[bytes] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return {lead, 0};
-    return {code, bytes};
-}
-
-bool deceptive(char32_t code) {
-    constexpr std::array<std::pair<char32_t, char32_t>, 9> ranges{{{0x80, 0x9f},
-                                                                   {0x61c, 0x61c},
-                                                                   {0x200b, 0x200b},
-                                                                   {0x200e, 0x200f},
-                                                                   {0x2028, 0x202e},
-                                                                   {0x2060, 0x206f},
-                                                                   {0xfeff, 0xfeff},
-                                                                   {0xfff9, 0xfffb},
-                                                                   {0xe0000, 0xe007f}}};
-    return std::ranges::any_of(
-        ranges, [code](auto range) { return range.first <= code && code <= range.second; });
 }
 
 bool write_to(std::FILE* stream, std::string_view text) {
@@ -60,27 +44,35 @@ Exit first_of(Exit a, Exit b) {
 std::string escaped(std::string_view text) {
     std::string out;
     while (!text.empty()) {
-        const auto [code, bytes] = first_character(text);
-        const auto number = static_cast<std::uint32_t>(code);
-        if (const auto at = std::u32string_view(U"\\\n\r\t").find(code); at != std::string::npos) {
+        utf8proc_int32_t code = 0;  // negative for a byte that starts no character
+        const utf8proc_ssize_t length =
+            utf8proc_iterate(fsig::bytes_of(text).data(), std::ssize(text), &code);
+        const std::string_view bytes =
+            text.substr(0, length > 0 ? static_cast<std::size_t>(length) : 1);
+        if (const auto at = std::string_view("\\\n\r\t").find(text[0]); at != std::string::npos) {
             out += {'\\', std::string_view("\\nrt")[at]};
-        } else if (bytes == 0 || code < 0x20 || code == 0x7f) {
-            out += fmt::format("\\x{:02x}", number);
-        } else if (deceptive(code)) {
-            out += fmt::format("\\u{{{:x}}}", number);
+        } else if (code >= 0 && !is_deceptive(code)) {
+            out += bytes;
+        } else if (bytes.size() == 1) {
+            out += fmt::format("\\x{:02x}", fsig::bytes_of(bytes)[0]);
         } else {
-            out += text.substr(0, bytes);
+            out += fmt::format("\\u{{{:x}}}", code);
         }
-        text.remove_prefix(std::max<std::size_t>(bytes, 1));
+        text.remove_prefix(bytes.size());
     }
     return out;
 }
 
 void print_line(std::string_view line) {
-    write_to(stdout, escaped(line) + "\n");
+    write_to(stdout, escaped(screened(line)) + "\n");
 }
 
 void print_problem(std::string_view line) {
+    // A key that the shell has split into words would give this once for each.
+    static bool said_that_a_key_was_given = false;
+    line = screened(line);
+    if (line == fsig::key_given_as_argument && std::exchange(said_that_a_key_was_given, true))
+        return;
     write_to(stderr, std::string(program_name) + ": " + escaped(line) + "\n");
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
@@ -10,7 +10,7 @@
 #include "fsig/error.hpp"
 
 /// All that the command tells its user. Everything printed through here is escaped, since file
-/// names, comments and errors can all hold a stranger's bytes.
+/// names, comments and errors can all hold a stranger's bytes. It is also `screened` for keys.
 namespace cli {
 
 /// What each line on standard error starts with.
@@ -28,8 +28,8 @@ enum class Exit {
 /// The one to exit with when both apply.
 [[nodiscard]] Exit first_of(Exit a, Exit b);
 
-/// UTF-8 text as it is, but with backslash escapes for control and invisible characters, for
-/// those that reorder text, and for bytes that are not UTF-8.
+/// UTF-8 text as it is, but with backslash escapes for control, invisible and unassigned
+/// characters, for unusual spaces, and for bytes that are not UTF-8.
 [[nodiscard]] std::string escaped(std::string_view text);
 
 void print_line(std::string_view line);

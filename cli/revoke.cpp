@@ -12,7 +12,8 @@ Exit Revoke::run() const {
 
     fsig::Signer signer = key.open();
     const HoldInterrupts until_it_is_written;
-    const fsig::Revocation revocation = signer.revoke(revoked, cutoff, options);
+    const fsig::Revocation revocation =
+        showing_progress([&] { return signer.revoke(revoked, cutoff, options); });
     if (!save_or_print(output, fsig::to_text(revocation), force)) return Exit::bad_input;
     if (output != standard_stream)
         say("{}: trust {} only before {}", output, public_key, describe_period(revoked, cutoff));

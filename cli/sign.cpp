@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "interrupts.hpp"
+#include "json.hpp"
 
 namespace cli {
 namespace {
@@ -40,6 +41,29 @@ std::vector<std::string> plan_outputs(const Sign& command) {
     return outputs;
 }
 
+/// Writes a signature, and prints its row. One that goes to no file is in the row, so that it is
+/// not lost and standard output stays JSON. Returns whether it went where it should.
+bool deliver_as_json(JsonRows& rows, const std::string& file, const std::string& output,
+                     const fsig::PublicKey& key, const fsig::Signature& signature, bool force) {
+    const std::string text = fsig::to_text(signature);
+    Json row{{"file", file}, {"signature_file", nullptr}, {"period", signature.period.value}};
+    row.update(period_bounds(key, signature.period));
+    row["fingerprint"] = fsig::to_hex(signature.fingerprint);
+    try {
+        if (output != standard_stream) {
+            fsig::write_file(output, text, overwrite_if(force));
+            row["signature_file"] = screened_json(output);
+        }
+    } catch (const fsig::Error& error) {
+        complain("{}; it is in the JSON instead", error.what());
+        row["error"] = screened_json(error.what());
+    }
+    const bool in_row = row["signature_file"].is_null();
+    if (in_row) row["signature"] = text;
+    if (!rows.print(row) && in_row) print_instead_of_stdout(text);
+    return !row.contains("error");
+}
+
 }  // namespace
 
 Exit Sign::run() const {
@@ -63,14 +87,18 @@ Exit Sign::run() const {
     move_key(key.file, signer, clock_target(signer, yes));
 
     const HoldInterrupts until_each_batch_is_written;
-    const bool quiet = std::ranges::find(outputs, standard_stream) != outputs.end();
+    const bool quiet = json || std::ranges::find(outputs, standard_stream) != outputs.end();
+    JsonRows rows;
     Exit exit = Exit::done;
     for (std::size_t done = 0; done < files.size();) {
         const auto batch =
             std::span(digests).subspan(done, std::min(files_signed_together, files.size() - done));
-        for (const fsig::Signature& signature : signer.sign_many(batch, labels)) {
+        for (const fsig::Signature& signature :
+             showing_progress([&] { return signer.sign_many(batch, labels); })) {
+            const std::string& input = files[done];
             const std::string& file = outputs[done++];
-            if (!save_or_print(file, fsig::to_text(signature), force)) {
+            if (json ? !deliver_as_json(rows, input, file, signer.public_key(), signature, force)
+                     : !save_or_print(file, fsig::to_text(signature), force)) {
                 exit = Exit::bad_input;
             } else if (!quiet) {
                 say("{}: signed in {}", file,

@@ -1,11 +1,26 @@
 #include "trust.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "keys.hpp"
 #include "report.hpp"
 
 namespace cli {
+namespace {
+
+/// Calls `use` with each object that `read` finds in the file, and says which one an error is
+/// about.
+template <class Read, class Use>
+void for_each_in(const std::string& file, Read read, Use use) {
+    const auto objects = read(input_path(file));
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+        about(objects.size() == 1 ? file : fmt::format("{}: block {}", file, i + 1),
+              [&] { use(objects[i]); });
+    }
+}
+
+}  // namespace
 
 std::ptrdiff_t Trust::piped_inputs() const {
     return std::ranges::count(keys, standard_stream) +
@@ -15,32 +30,29 @@ std::ptrdiff_t Trust::piped_inputs() const {
 Trust::Loaded Trust::load() const {
     Loaded loaded{{}, {.allow_weak = allow_weak}};
     if (before) loaded.options.before = parse_moment("--before", *before);
+    std::map<fsig::Digest, fsig::PublicKey> by_fingerprint;
     for (const std::string& file : keys) {
-        const auto& key = loaded.keys.emplace_back(fsig::read_public_key(input_path(file)));
-        about(file, [&] {
+        for_each_in(file, fsig::read_public_keys, [&](const fsig::PublicKey& key) {
             static_cast<void>(fsig::Verifier(key, {.allow_weak = allow_weak}));
             if (before) static_cast<void>(cutoff_of("--before", *before, key));
+            if (by_fingerprint.emplace(key.fingerprint(), key).second) loaded.keys.push_back(key);
         });
     }
     for (const std::string& file : revocations) {
-        const fsig::Revocation revocation = fsig::read_revocation(input_path(file));
-        about(file, [&] {
-            static_cast<void>(fsig::Verifier(
-                loaded.keys, {.allow_weak = allow_weak, .revocations = {revocation}}));
+        for_each_in(file, fsig::read_revocations, [&](const fsig::Revocation& revocation) {
+            // Against any other key, the check says that it is about another.
+            const auto found = by_fingerprint.find(revocation.fingerprint);
+            revocation.check(found != by_fingerprint.end() ? found->second : loaded.keys.front(),
+                             allow_weak);
+            if (revocation.successor) {
+                complain(
+                    "note: {} names a successor, {}, which is trusted only if it is given with -p",
+                    file, fsig::to_hex(*revocation.successor));
+            }
+            loaded.options.revocations.push_back(revocation);
         });
-        if (revocation.successor) {
-            complain("note: {} names a successor, {}, which is trusted only if it is given with -p",
-                     file, fsig::to_hex(*revocation.successor));
-        }
-        loaded.options.revocations.push_back(revocation);
     }
     return loaded;
-}
-
-fsig::Verifier Trust::verifier(const std::string& name_space) const {
-    Loaded loaded = load();
-    loaded.options.name_space = name_space;
-    return fsig::Verifier(loaded.keys, loaded.options);
 }
 
 }  // namespace cli

@@ -22,7 +22,6 @@ struct Trust {
     };
     /// Reads and checks the files, and reports any successor.
     [[nodiscard]] Loaded load() const;
-    [[nodiscard]] fsig::Verifier verifier(const std::string& name_space) const;
 };
 
 }  // namespace cli

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "json.hpp"
 #include "progress_bar.hpp"
 
 namespace cli {
@@ -27,17 +28,19 @@ fsig::Period parse_target(const std::string& key, const std::string& text,
 struct Move {
     fsig::Period from, to, end;
     double seconds;
+    std::string out_of;  // the key's periods, in words
 };
 
 Move plan_move(const Update& command, const fsig::Signer& signer) {
     const std::string& file = command.key.file;
     const fsig::Period end = signer.public_key().scheme()->periods().end();
     const fsig::Period to = parse_target(file, *command.to, signer.public_key());
-    if (to == end) return {signer.period(), to, end, 0};
+    const std::string out_of = out_of_periods(signer.public_key());
+    if (to == end) return {signer.period(), to, end, 0, out_of};
     const fsig::SecretKey& secret = signer.secret_key();
     // A time can be as wrong as a clock.
     if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
-    return {signer.period(), to, end, about(file, [&] { return secret.seconds_to(to); })};
+    return {signer.period(), to, end, about(file, [&] { return secret.seconds_to(to); }), out_of};
 }
 
 /// A slip of the finger could use up a key or never end, so a person is asked about a long move.
@@ -52,8 +55,11 @@ void confirm(const std::string& key, const Move& move) {
                           fmt::format("{}: moving to period {} would take one core about {}", key,
                                       move.to.value, rough_duration(move.seconds)));
     }
-    std::cerr << escaped(key) << ": erase periods " << move.from.value << " to "
-              << move.to.value - 1 << ", of " << move.end.value << "? This cannot be undone"
+    const std::string periods =
+        move.to == move.end
+            ? fmt::format("every period from {} on", move.from.value)
+            : fmt::format("periods {} to {}{}", move.from.value, move.to.value - 1, move.out_of);
+    std::cerr << escaped(key) << ": erase " << periods << "? This cannot be undone"
               << (is_slow ? ", and takes one core about " + rough_duration(move.seconds) : "")
               << ". [y/N] ";
     std::string answer;
@@ -85,12 +91,20 @@ Exit Update::run() const {
 
     const fsig::Period period = signer.period();
     const fsig::Period end = public_key.scheme()->periods().end();
-    if (period == end) {
+    if (json) {
+        Json fields{{"file", key.file}, {"previous_period", from.value}, {"period", period.value}};
+        fields.update(period_bounds(public_key, period));
+        fields.update({{"periods", end.value},
+                       {"periods_left", end.value - period.value},
+                       {"fingerprint", fsig::to_hex(public_key.fingerprint())}});
+        print_json(fields);
+    } else if (period == end) {
         say("{}: used up; its secret is erased", key.file);
-        return Exit::done;
+    } else {
+        say("{}: {} {}{}", key.file, period == from ? "already in" : "now in",
+            describe_period(public_key, period), out_of_periods(public_key));
     }
-    say("{}: {} {} of {}", key.file, period == from ? "already in" : "now in",
-        describe_period(public_key, period), end.value);
+    if (period == end) return Exit::done;
     if (const auto& schedule = public_key.schedule();
         schedule && schedule->period_at(fsig::now()) < period)
         complain("warning: {} is ahead of the clock, and will not sign until its period starts",

@@ -1,8 +1,6 @@
 #include "values.hpp"
 
-#include <cerrno>
 #include <charconv>
-#include <fstream>
 #include <limits>
 #include <system_error>
 
@@ -10,25 +8,6 @@
 #include "report.hpp"
 
 namespace cli {
-namespace {
-
-std::string read_hex_file(const std::string& path) {
-    std::string text(fsig::max_public_file_bytes + 1, '\0');
-    std::ifstream file(path, std::ios::binary);
-    file.read(text.data(), std::ssize(text));
-    if (!file.is_open() || file.bad()) {
-        wrong_usage("{}: cannot read it: {}", path, std::generic_category().message(errno));
-    }
-    if (!file.eof()) {
-        wrong_usage("{}: too large: the limit is {} MiB", path, fsig::max_public_file_bytes >> 20);
-    }
-    text.resize(static_cast<std::size_t>(file.gcount()));
-    if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-    std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
-    return text;
-}
-
-}  // namespace
 
 std::uint64_t parse_number(std::string_view flag, std::string_view text) {
     const bool power = text.starts_with("2^");
@@ -82,9 +61,7 @@ fsig::Duration parse_duration(std::string_view flag, std::string_view text) {
 
 fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
     return about(flag, [&] {
-        if (!text.starts_with('@')) return fsig::from_hex(text);
-        const std::string hex = read_hex_file(text.substr(1));
-        return about(text.substr(1), [&] { return fsig::from_hex(hex); });
+        return text.starts_with('@') ? fsig::read_hex(text.substr(1)) : fsig::from_hex(text);
     });
 }
 

@@ -16,6 +16,14 @@ struct Outcome {
     std::string problem;
 };
 
+/// Visible characters can look alike too, such as a Latin and a Cyrillic "e". So if two names first
+/// differ outside ASCII, this says where.
+std::string first_difference(std::string_view a, std::string_view b) {
+    const auto [in_a, in_b] = std::ranges::mismatch(a, b);
+    if (in_a == a.end() || in_b == b.end() || ((*in_a | *in_b) & 0x80) == 0) return "";
+    return fmt::format("; they differ at byte {}", in_a - a.begin() + 1);
+}
+
 Outcome judge(const Verify& command, const fsig::TrustedKey* trusted,
               const fsig::Signature& signature, fsig::Verdict verdict) {
     const std::uint64_t period = signature.period.value;
@@ -36,8 +44,9 @@ Outcome judge(const Verify& command, const fsig::TrustedKey* trusted,
                             describe_period(trusted->key, signature.period))};
     case fsig::Verdict::other_namespace:
         return {Exit::not_verified, "other-namespace",
-                fmt::format("BAD signature: made in period {} for {}, and checked for {}", period,
-                            quoted(signature.labels.name_space), quoted(command.name_space))};
+                fmt::format("BAD signature: made in period {} for {}, and checked for {}{}", period,
+                            quoted(signature.labels.name_space), quoted(command.name_space),
+                            first_difference(signature.labels.name_space, command.name_space))};
     case fsig::Verdict::other_key:
         return {Exit::not_verified, "other-key",
                 fmt::format("BAD signature: it claims period {} of another key, {}", period,
@@ -67,8 +76,10 @@ std::string signature_path(const Verify& command, const std::string& file) {
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
-    explicit Run(const Verify& command)
-        : command_(command), verifier_(command.trust.verifier(command.name_space)) {}
+    Run(const Verify& command, const Trust::Loaded& trust)
+        : command_(command),
+          verifier_(trust.keys, trust.options),
+          several_keys_(trust.keys.size() > 1 || command.trust.keys.size() > 1) {}
 
     void add(const std::string& file) {
         try {
@@ -84,7 +95,6 @@ public:
 
     Exit finish() {
         flush();
-        if (command_.json) print_verbatim("\n]\n");
         return exit_;
     }
 
@@ -110,14 +120,13 @@ private:
         bytes_ = 0;
     }
 
-    void print_row(const Json& row) {
-        print_verbatim((std::exchange(first_row_, false) ? "[\n  " : ",\n  ") + json_text(row, -1));
-    }
-
     void report_error(const std::string& file, const std::string& error) {
         exit_ = first_of(exit_, Exit::bad_input);
         complain("{}", error);
-        if (command_.json) print_row({{"file", file}, {"verdict", "error"}, {"error", error}});
+        if (command_.json)
+            rows_.print({{"file", screened_json(file)},
+                         {"verdict", "error"},
+                         {"error", screened_json(error)}});
     }
 
     void report_result(const std::string& file, const fsig::Signature& signature,
@@ -136,11 +145,10 @@ private:
                             {"fingerprint", fsig::to_hex(signature.fingerprint)}});
                 row.update(period_bounds(trusted->key, *result.period));
             }
-            print_row(row);
+            rows_.print(row);
         } else if (result.good()) {
             say("{}: good signature, {}", file, describe_period(trusted->key, signature.period));
-            if (command_.trust.keys.size() > 1)
-                say("  key: {}", fsig::to_hex(signature.fingerprint));
+            if (several_keys_) say("  key: {}", fsig::to_hex(signature.fingerprint));
             if (!name_space.empty()) say("  namespace: {}", name_space);
             if (!comment.empty()) say("  comment: {}", comment);
         }
@@ -148,10 +156,11 @@ private:
 
     const Verify& command_;
     fsig::Verifier verifier_;
+    bool several_keys_;
     std::vector<Pending> pending_;
     std::vector<fsig::SignedData> items_;  // of the pending files that could be read
     std::size_t bytes_ = 0;
-    bool first_row_ = true;
+    JsonRows rows_;
     Exit exit_ = Exit::done;
 };
 
@@ -166,7 +175,9 @@ Exit Verify::run() const {
     if (piped_files + trust.piped_inputs() + (signature == standard_stream ? 1 : 0) > 1) {
         wrong_usage("only one input can come from standard input");
     }
-    Run run(*this);
+    Trust::Loaded trusted = trust.load();
+    trusted.options.name_space = name_space;
+    Run run(*this, trusted);
     for (const std::string& file : files) run.add(file);
     return run.finish();
 }

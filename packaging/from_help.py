@@ -56,11 +56,15 @@ def read_help(program: str, words: list[str]) -> Command:
     usage = " ".join(words) + " " + usage[usage.index("[") :]
     command = Command(words, summary, usage, footer="".join(footer).strip())
     for heading, section in zip(sections[::2], sections[1::2], strict=True):
+        # CLI11 2.7 may leave only one space between a flag's type and its text.
+        section = re.sub(r"(?m)^([- ,\w]*--[\w-]+ [A-Z]+) (?=[A-Z][a-z ])", r"\1  ", section)
         # An entry's text may start on its next line, and go on over more.
         for line in re.sub(r"\n {20,}", "  ", re.sub(r", +--", ",--", section)).splitlines():
             if not line.strip():
                 continue
             term, *text = re.split(r"  +", line.strip())
+            if not text:
+                raise ValueError(f"in the help of {' '.join(words)}, '{term}' has no text")
             if heading.lower() == "subcommands":
                 command.children.append(read_help(program, [*words, term]))
             else:

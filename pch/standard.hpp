@@ -1,6 +1,6 @@
 // Precompiled, which halves the time of a build. No file may rely on it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

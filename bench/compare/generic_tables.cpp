@@ -1,6 +1,6 @@
 // The tables of Cronin et al., and FROG's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/compare/cronin.hpp"
 #include "bench/compare/projection.hpp"

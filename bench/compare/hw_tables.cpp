@@ -1,6 +1,6 @@
 // Hohenberger and Waters' Figures 1 to 5. Theirs are from NTL on a 1.6 GHz Core i5.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

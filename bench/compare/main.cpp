@@ -4,6 +4,8 @@
 #include <cstdio>
 
 #include "bench/compare/commands.hpp"
+#include "cli/help.hpp"
+#include "cli/key_arguments.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 #include "cli/values.hpp"
@@ -125,13 +127,14 @@ void run(int argc, char** argv) {
         advise.excludes(option);
         tables.excludes(option);
     }
-    for (CLI::App* command : {&advise, &tables})
-        command->footer("--quick, --json, --csv, --threads and --backend apply here too.");
+    const std::string also = "\n\n--quick, --json, --csv, --threads and --backend apply here too.";
+    advise.footer("Example:\n  fsig-bench advise --preset receipts --no-trusted-setup" + also);
+    tables.footer("Example:\n  fsig-bench table " + bench::table_names().front() + also);
 
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
-        app.exit(request);
+        cli::answer(app, request);
         return;
     } catch (const CLI::ParseError& error) {
         cli::wrong_usage("{}; see `fsig-bench --help`", error.what());
@@ -151,6 +154,7 @@ void run(int argc, char** argv) {
 int main(int argc, char** argv) {
     cli::program_name = "fsig-bench";
     try {
+        cli::screen_arguments({argv, static_cast<std::size_t>(argc)});
         run(argc, argv);
         if (std::ferror(stdout) == 0) return 0;
         cli::complain("standard output: cannot write it");

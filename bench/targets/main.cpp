@@ -1,7 +1,7 @@
 // Times the compositions beside their bare leaves and other implementations, or else setups and
 // audits, and prints a Markdown table.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
