@@ -18,7 +18,7 @@ namespace {
 
 std::vector<json> rows_of(const char* file, std::size_t count) {
     if (!std::filesystem::is_directory(FSIG_INTEROP_VECTORS)) {
-        skip("there is no " FSIG_INTEROP_VECTORS);
+        skip("there are no vectors of other implementations in " FSIG_INTEROP_VECTORS);
         return {};
     }
     std::istringstream lines(read_text(Path(FSIG_INTEROP_VECTORS) / file));

@@ -16,7 +16,7 @@ SETUP = ["setup", "-o", "p", "--checkpoint", "work", *TOY]
 
 needs_mpi = pytest.mark.skipif(
     not (Path(FSIG).with_name("fsig-mpi").exists() and shutil.which("mpirun")),
-    reason="MPI is not installed",
+    reason="this build has no MPI, or mpirun is missing",
 )
 MPIRUN = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "3"]
 MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]

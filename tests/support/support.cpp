@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <iostream>
 #include <set>
 #include <sstream>
 
@@ -16,7 +17,7 @@ bool any_skipped = false;
 }
 
 void skip(std::string_view reason) {
-    WARN("skipped: " << reason);
+    std::cout << "skipped: " << reason << "\n";  // on one line, for scripts/check_skips.py
     any_skipped = true;
 }
 
