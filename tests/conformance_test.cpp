@@ -1,5 +1,7 @@
 #include "tests/support/conformance.hpp"
 
+#include <set>
+
 #include "fsig/hazmat.hpp"
 #include "tests/support/nestings.hpp"
 #include "tests/support/probe.hpp"
@@ -65,13 +67,25 @@ TEST_CASE("random nestings conform", "[conformance]") {
     const probe::Watch watch;
     const auto parameters = toy_parameters(2);
     Random random(5);
+    std::set<std::string> checked;
     for (int round = 0; round < 80; ++round) {
         const auto scheme = make_scheme(
             random_nesting(
                 random, 3,
                 {"probe", "probe", "probe-once", "probe-once", "ed25519", "kes-sum(1)", "hw-ro"}),
             parameters);
-        if (scheme->estimate().keygen_seconds < 0.01) check_conformance(scheme, random, 40);
+        if (scheme->estimate().keygen_seconds >= 0.01) continue;
+        check_conformance(scheme, random, 40);
+        checked.insert(scheme->name());
+    }
+    // If the estimates change, the filter must still leave many nestings, and every kind of part.
+    CHECK(checked.size() >= 50);
+    for (const char* part :
+         {"sum(", "product(", "isum(", "bmtree(", "iprod(", "mmm(", "kes-sum(", "hw-ro"}) {
+        INFO(part);
+        CHECK(std::ranges::any_of(checked, [&](const std::string& name) {
+            return name.find(part) != std::string::npos;
+        }));
     }
 }
 

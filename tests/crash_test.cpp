@@ -52,6 +52,51 @@ struct Trial {
     }
 };
 
+/// `keygen` on a faulty disk, perhaps over an old key.
+struct KeygenTrial {
+    Folder token;
+    Folder folder;
+    Path key = folder / "k.key";
+    fsig::KeygenOptions options{.scheme = "ed25519"};
+    std::optional<FaultyDisk> disk;
+
+    KeygenTrial(bool replaces, bool ratchet) {
+        if (ratchet) options.settings.ratchet = token / "ratchet";
+        if (replaces) {
+            make();
+            options.overwrite = fsig::Overwrite::yes;
+        }
+        disk.emplace(std::vector{folder / "", token / ""});
+    }
+
+    void make() const { fsig::generate_key_files(key, folder / "k.pub", {}, options); }
+
+    /// Whether the key opens. If it does, it must sign for the public key beside it.
+    [[nodiscard]] bool opens() const {
+        std::optional<fsig::Signature> signature;
+        try {
+            signature = Signer::open(key).sign(some_data);
+        } catch (const fsig::Error&) {
+            return false;
+        }
+        REQUIRE(fsig::Verifier(fsig::read_public_key(folder / "k.pub"))
+                    .verify(some_data, *signature)
+                    .good());
+        return true;
+    }
+
+    /// Without --force, the same call is refused once it has made a key.
+    bool attempt(Fault fault, unsigned call) {
+        return (options.overwrite == fsig::Overwrite::yes || !opens()) &&
+               disk->run(fault, call, [&] { make(); });
+    }
+
+    void finish() {
+        if (!opens()) attempt(Fault::once, no_call);
+        REQUIRE(opens());
+    }
+};
+
 }  // namespace
 
 TEST_CASE("after any one fault the key opens, and no period is released twice", "[crash]") {
@@ -112,6 +157,41 @@ TEST_CASE("a change of passphrase that is cut off leaves the old one or the new"
         } catch (const fsig::Error& error) {
             CHECK((reached && error.code() == Errc::wrong_passphrase));
             CHECK(key.verify(Signer::open(key.path, {.passphrase = old_one}).sign(some_data)));
+        }
+    }
+}
+
+TEST_CASE("after any fault in keygen there is a whole key, or the same call makes one", "[crash]") {
+    const bool replaces = GENERATE(false, true);
+    const bool ratchet = GENERATE(false, true);
+    const Fault fault = GENERATE(Fault::stop, Fault::once, Fault::full);
+    Random random(4);
+    unsigned call = 0;
+    for (bool reached = true; reached; ++call) {
+        for (int outcome = 0; outcome < 4; ++outcome) {
+            CAPTURE(replaces, ratchet, fault, call, outcome);
+            KeygenTrial trial(replaces, ratchet);
+            reached = trial.attempt(fault, call);
+            if (outcome > 0) trial.disk->lose_power(random);
+            trial.finish();
+        }
+    }
+    CHECK(call > (ratchet ? 12U : 8U));
+}
+
+TEST_CASE("the same holds if that call is cut off too", "[crash]") {
+    const bool replaces = GENERATE(false, true);
+    Random random(5);
+    bool first_reached = true;
+    for (unsigned first = 0; first_reached; ++first) {
+        bool second_reached = true;
+        for (unsigned second = 0; second_reached; ++second) {
+            CAPTURE(replaces, first, second);
+            KeygenTrial trial(replaces, true);
+            first_reached = trial.attempt(Fault::stop, first);
+            second_reached = trial.attempt(Fault::stop, second);
+            if (random.below(2) == 0) trial.disk->lose_power(random);
+            trial.finish();
         }
     }
 }

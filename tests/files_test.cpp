@@ -73,12 +73,62 @@ TEST_CASE("any truncation or flipped bit of the text is caught as damage", "[fil
     for (std::size_t size = 0; size + 1 < s.text.size(); ++size) {
         CHECK_ERROR(malformed, "", fsig::parse_signature(s.text.substr(0, size)));
     }
-    for (std::size_t bit = 0; bit < 8 * s.text.size(); ++bit) {
+    for (std::size_t bit = 0; bit < 8 * (s.text.size() - 1); ++bit) {
         std::string changed = s.text;
         changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ 1 << bit % 8);
         CAPTURE(bit);
         REQUIRE_THROWS_AS(fsig::parse_signature(changed), fsig::Error);
     }
+}
+
+TEST_CASE("damage to one of two blocks never leaves just the other", "[files]") {
+    const Signed s;
+    const std::string block = fsig::to_text(s.key);
+    const std::string both = block + block;
+    REQUIRE(fsig::parse_public_keys(both).size() == 2);
+    const auto check = [](const std::string& text) {
+        CAPTURE(text);
+        std::size_t count = 0;
+        try {
+            count = fsig::parse_public_keys(text).size();
+        } catch (const fsig::Error&) {
+            return;
+        }
+        REQUIRE(count == 2);
+    };
+    // Up to five dashes could be a rule under the first block.
+    for (std::size_t size = block.size() + 6; size < both.size(); ++size)
+        check(both.substr(0, size));
+    for (std::size_t lost = 1; lost + 9 < block.size(); ++lost) check(both.substr(lost));
+    for (std::size_t at = 0; at < both.size(); ++at) {
+        check(std::string(both).erase(at, 1));
+        check(std::string(both).replace(at, 1, "#"));
+    }
+    // Both of its lines damaged alike, as by a word processor.
+    for (const auto& [from, to] :
+         std::vector<std::pair<std::string, std::string>>{{"-----", "\u2014\u2013"},
+                                                          {"-----", ""},
+                                                          {"-----", "----"},
+                                                          {"FSIG", "fsig"},
+                                                          {"FSIG", "PGP"}}) {
+        CHECK_ERROR(malformed, "line 1 is a stray or damaged",
+                    fsig::parse_public_keys(replaced(block, from, to) + block));
+    }
+}
+
+TEST_CASE("a passphrase's file is UTF-16 only if it is marked so", "[files]") {
+    const Folder folder;
+    const auto reads_as = [&](const std::string& saved, const std::string& meant) {
+        write_text(folder / "p", saved);
+        return fsig::Passphrase::read(folder / "p") == fsig::Passphrase(fsig::bytes_of(meant));
+    };
+    using namespace std::string_literals;
+    CHECK(reads_as("\xff\xfe\xe9\x00\x3d\xd8\x11\xdd\r\x00\n\x00"s, "\u00e9\U0001f511"));
+    CHECK(reads_as("\xfe\xff\x00\xe9\xd8\x3d\xdd\x11"s, "\u00e9\U0001f511"));
+    CHECK(reads_as("\xef\xbb\xbf x \n", " x "));
+    CHECK(reads_as("x\x00y\x00\xff"s, "x\x00y\x00\xff"s));
+    for (const std::string& broken : {"\xff\xfex\x00\x3d\xd8"s, "\xff\xfe\x11\xddx\x00"s})
+        CHECK_ERROR(malformed, "UTF-16", reads_as(broken, "x"));
 }
 
 TEST_CASE("each fault of the text is named", "[files]") {
@@ -88,8 +138,9 @@ TEST_CASE("each fault of the text is named", "[files]") {
     CHECK_ERROR(malformed, "not a signature", parse("untrusted comment: minisign"));
     CHECK_ERROR(malformed, "this is a public key, not a signature", parse(fsig::to_text(s.key)));
     CHECK_ERROR(malformed, "truncated", parse(s.text.substr(0, 100)));
-    CHECK_ERROR(malformed, "text follows", parse(s.text + "P.S."));
-    CHECK_ERROR(malformed, "not base64", parse(s.text + s.text));
+    CHECK_ERROR(malformed, "two blocks", parse(s.text + s.text));
+    CHECK_ERROR(malformed, "not base64", parse(replaced(s.text, "AAAA", "AA.A")));
+    CHECK_ERROR(malformed, "UTF-16", parse(utf_16(s.text, false) + "x"));
     CHECK_ERROR(malformed, "checksum", parse(replaced(s.text, "AAAA", "AAAB")));
     CHECK_ERROR(malformed, "checksum",
                 fsig::parse_public_key(replaced(s.text, "SIGNATURE", "PUBLIC KEY")));

@@ -19,12 +19,14 @@ areas = [
   'guards',
   'hw',
   'interop',
+  'key_material',
   'leaves',
   'log',
   'log_theft',
   'metrics',
   'post_quantum',
   'primes',
+  'progress',
   'proof',
   'saved_sequencer',
   'secrecy',
@@ -32,13 +34,14 @@ areas = [
   'setup',
   'signer',
   'stalls',
+  'stuck_keys',
   'theft',
 ]
 sanitized = get_option('b_sanitize') != 'none'
 # ThreadSanitizer is for those in which threads share work.
 under_tsan = get_option('b_sanitize') == 'thread'
 if under_tsan
-  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'proof', 'setup', 'signer']
+  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'progress', 'proof', 'setup', 'signer']
 endif
 test_sources = files(
   'support/conformance.cpp',
@@ -189,19 +192,24 @@ if pytest.found() and not under_tsan
     timeout: 900,
     priority: 1,
   )
-  test(
-    'bench',
-    pytest,
-    args: [pytest_arguments, bench_tests],
-    env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
-    depends: [fsig_command, fsig_bench],
-    timeout: 600,
-    priority: 1,
-  )
+  if not sanitized
+    test(
+      'bench',
+      pytest,
+      args: [pytest_arguments, bench_tests],
+      env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
+      depends: [fsig_command, fsig_bench],
+      timeout: 600,
+      priority: 1,
+    )
+  endif
 elif not under_tsan
   warning('Without pytest, the command\'s tests are left out')
 endif
 
-test('versus_ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
-test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)
-test('setup_targets', targets, args: ['--setups', '--smoke', '--rounds', '1'], timeout: 300)
+# Under a sanitizer the benchmarks are only built.
+if not sanitized
+  test('versus_ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
+  test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)
+  test('setup_targets', targets, args: ['--setups', '--smoke', '--rounds', '1'], timeout: 300)
+endif

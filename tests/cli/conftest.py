@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 VECTORS = Path(__file__).parent.parent / "vectors"
+SANITIZED = bool(os.environ.get("FSIG_SANITIZED"))
 FSIG = os.environ.get("FSIG", str(Path(__file__).parent.parent.parent / "build/cli/fsig"))
 
 

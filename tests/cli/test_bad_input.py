@@ -22,7 +22,7 @@ DAMAGE = {
     "cut": (lambda text: text[: len(text) // 2], "truncated"),
     "line lost": (lambda text: text[:99] + text[164:], "damaged"),
     "newer": (lambda text: text.replace(b" V1-", b" V2-"), "version 2"),
-    "noise": (lambda text: random.Random(1).randbytes(3000), "does not start with"),
+    "noise": (lambda text: random.Random(1).randbytes(3000), "BEGIN FSIG line is missing"),
 }
 
 

@@ -6,7 +6,9 @@ import pytest
 from conftest import inspect, keygen, refused, run
 
 INTEROP = Path(os.environ.get("FSIG_INTEROP_VECTORS", "/nonexistent")) / "cardano-cli"
-needs_interop = pytest.mark.skipif(not INTEROP.is_dir(), reason=f"there is no {INTEROP}")
+needs_interop = pytest.mark.skipif(
+    not INTEROP.is_dir(), reason=f"there are no vectors of other implementations in {INTEROP}"
+)
 
 
 @pytest.fixture
@@ -77,3 +79,37 @@ def test_wrong_files_are_refused(exported):
     refused("export", "-k", "k.key", "-o", "kes", says=["--force"])
     exported.write_text(exported.read_text()[:300])
     refused(*pool, "--skey", exported, says=["truncated"])
+
+
+@pytest.mark.parametrize("flag", ["--skey", "--vkey"])
+def test_bech32_is_named(flag):
+    Path("other").write_text(f"kes_{flag[2]}k1{'qpzry9x8gf2tvdw0' * 4}\n")
+    refused("import", flag, "other", "-o", "pool", says=["other: ", "bech32"])
+
+
+def test_exporting_a_key_that_has_moved_gets_a_warning():
+    keygen("-o", "k", "--scheme", "kes-sum(6)")
+    assert "cardano-node" not in run("export", "-k", "k.key", "-o", "new").stderr
+    run("update", "-k", "k.key")
+    said = run("export", "-k", "k.key", "-o", "new", "--force").stderr
+    assert "WARNING: DO NOT GIVE new.skey TO cardano-node" in said
+    assert sorted(map(str, Path().glob("new*"))) == ["new.skey", "new.vkey"]
+
+
+def test_the_source_is_erased_once_the_new_key_is_safe(exported):
+    erase = ["import", "--no-passphrase", "--erase-source"]
+    refused(*erase, "--skey", exported, "-o", "k", says=["--force"])
+    refused(*erase, "--vkey", "kes.vkey", "-o", "pool", says=["needs --skey"])
+    text = exported.read_text()
+    refused(*erase, "--skey", "/dev/stdin", "-o", "pool", input=text, says=["cannot be erased"])
+    Path("same.key").write_text(text)
+    refused(*erase, "--skey", "same.key", "-o", "same", "--force", says=["both"])
+
+    exported.chmod(0o400)
+    Path("kes.skey.lock").touch()
+    Path("link").symlink_to(exported)
+    with exported.open("rb") as old:
+        assert run(*erase, "--skey", "link", "-o", "pool").stderr == ""
+        assert old.read() == bytes(len(text))
+    assert not list(Path().glob("kes.skey*")) and not Path("link").is_symlink()
+    assert inspect("pool.key") == inspect("k.key")

@@ -50,6 +50,7 @@ def write_armored(kind, payload):
         (f"{KEYGEN} --every 36501d", "36500d"),
         (f"{KEYGEN} --every 1d --start 1969-12-31", "1970"),
         (f"{KEYGEN} --every 1d --start 2030-01-01T00:00:00.{'0' * 100}Z", "--start"),
+        (f"{KEYGEN} --periods 2^40 --scheme product(hw-std(256),hw-std(256))", "limit is 16 MiB"),
         ("setup -o p --periods 2^49", "out of range"),
         ("setup -o p --modulus-bits 8194", "8192"),
         ("setup -o p --prime-bits 513", "512"),

@@ -252,7 +252,7 @@ def test_text(both, signed):
             Path("a.fsig").write_text(mark + text.replace("\n", "\r\n\t"), encoding)
             both(0, "good")
     for damaged, says in [
-        (text + "more", "not a whole"),
+        (text + "-----END FSIG", "not a whole"),
         (text.replace("\n", "\n\f", 1), "base64"),
         (text.ljust((4 << 20) + 1), "4 MiB"),
     ]:

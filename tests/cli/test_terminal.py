@@ -45,3 +45,31 @@ def test_a_person_is_told_how_slow_a_move_would_be():
         terminal.expect(r"takes one core about \d+ min")
         os.write(terminal.screen, b"n\n")
         assert terminal.process.wait(60) == 2
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    ["sum(ed25519,isum(26,ed25519))", "isum(1,kes-sum(25))", "bmtree(64,isum(4,rsa-2048))"],
+)
+def test_a_nested_keygen_shows_progress_and_stops(scheme):
+    """Each of these would take many minutes."""
+    before = snapshot()
+    with Terminal("keygen", "-o", "k", "--no-passphrase", "--scheme", scheme) as terminal:
+        terminal.expect(r"making the key \[[#.]+\] \d+%, [\d.]+ \w+ left")
+        terminal.interrupt()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "command", ["update", "sign a", "revoke -p k.pub --from 9 -o r", "log append log"]
+)
+def test_one_long_step_shows_progress_and_stops(command):
+    # Keygen needs only the public key of the second part, and the first step makes its large tree.
+    scheme = "sum(wots-sha256,product(ed25519,isum(26,ed25519)))"
+    keygen("-o", "k", "--scheme", scheme, *(["--log"] if "log" in command else []))
+    with Terminal(*command.split(), "-k", "k.key") as terminal:
+        os.write(terminal.screen, b"a record\n\x04")
+        terminal.expect(r"moving the key \[[#.]+\] \d+%, [\d.]+ \w+ left")
+        terminal.interrupt()
+    assert inspect("k.key")["period"] == 0
+    assert not os.path.exists("a.fsig") and not os.path.exists("r")

@@ -4,10 +4,12 @@
 #include "sequencer/claims.hpp"
 #include "signer/armor.hpp"
 #include "signer/log/seals_file.hpp"
+#include "signer/pasted_text.hpp"
 #include "signer/secret_key_format.hpp"
 #include "src/codec.hpp"
 #include "src/hash.hpp"
 #include "src/kdf.hpp"
+#include "src/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 using namespace fsig;
@@ -16,9 +18,7 @@ using namespace fsig::detail;
 namespace {
 
 SecretBuffer squeezed(ByteView text) {
-    SecretBuffer copy = SecretBuffer::copy_of(text);
-    squeeze(copy);
-    return copy;
+    return without_white_space(decode_text(SecretBuffer::copy_of(text)));
 }
 
 template <class T>
@@ -31,9 +31,16 @@ std::optional<T> round_trip(ByteView input) {
 }  // namespace
 
 void fuzz::armor(ByteView input) {
-    if (const auto file = accepted([&] { return unarmor(SecretBuffer::copy_of(input), {}); }))
-        require_same(squeezed(detail::armor(file->kind, file->payload.view()).view()).view(),
-                     squeezed(input).view());
+    // Each block that is accepted has one spelling, once its white space and quoting are gone.
+    accepted([&] {
+        const PastedText pasted(SecretBuffer::copy_of(input));
+        std::size_t number = 0;
+        unarmor_each(SecretBuffer::copy_of(input), {}, [&](const Unarmored& block) {
+            require_same(squeezed(detail::armor(block.kind, block.payload.view()).view()).view(),
+                         pasted.block(number++).view());
+        });
+        return pasted.line_of_other_text().has_value();
+    });
     accepted([&] { return starts_like(Kind::secret_key, SecretBuffer::copy_of(input)); });
 
     const SecretBuffer text = detail::armor(Kind::log_checkpoint, input);
@@ -156,7 +163,8 @@ void fuzz::chunk(ByteView input) {
 }
 
 void fuzz::cardano(ByteView input) {
-    std::string text(text_of(squeezed(input).view()));
+    const auto decoded = accepted([&] { return squeezed(input); });
+    std::string text(decoded ? text_of(decoded->view()) : "");
     for (char& c : text) c = c >= 'A' && c <= 'F' ? static_cast<char>(c - 'A' + 'a') : c;
     const auto require_inside = [&](ByteView key) {
         require(text.find(to_hex(key) + '"') != std::string::npos, "the key encodes back");

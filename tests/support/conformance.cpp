@@ -1,6 +1,7 @@
 #include "tests/support/conformance.hpp"
 
 #include "fsig/hazmat.hpp"
+#include "schemes/own_scheme.hpp"
 
 namespace test {
 namespace {
@@ -44,6 +45,9 @@ private:
         const Period now = key_.period();
         INFO("period " << now.value);
         const Bytes secret = copy_of(key_.save());
+        if (knows_its_size_)
+            REQUIRE(static_cast<double>(secret.size()) <=
+                    fsig::detail::largest_secret_bytes_of(*scheme_));
         SecretKey loaded = load(now, secret);
         REQUIRE(copy_of(loaded.save()) == secret);
         loaded.check();
@@ -124,6 +128,8 @@ private:
     }
 
     fsig::SchemePtr scheme_;
+    /// The library cannot know how large the secret of a registered scheme is.
+    bool knows_its_size_ = scheme_->name().find("probe") == std::string::npos;
     Random& random_;
     std::uint64_t end_;
     Bytes seed_;
