@@ -46,13 +46,13 @@ subdir('src')
 subdir('sequencer')
 subdir('schemes')
 subdir('signer')
-subdir('capi')
+subdir('bindings/c')
 
 libfsig = both_libraries(
   'fsig',
   library_sources,
   cpp_args: library_arguments,
-  cpp_pch: 'pch/library.hpp',
+  cpp_pch: 'packaging/pch/library.hpp',
   include_directories: all_headers,
   dependencies: library_dependencies,
   link_whole: backend_libraries,
@@ -89,10 +89,9 @@ meson.override_dependency('fsig', get_option('default_library') == 'static' ? fs
 programs = get_option('programs').disable_auto_if(meson.is_subproject()).allowed()
 if programs
   cli11 = dependency('CLI11', include_type: 'system')
-  subdir('searchers')
   subdir('cli')
   subdir('examples')
-  subdir('systemd')
+  subdir('reference')
   subdir('bench')
 endif
 subdir('packaging')

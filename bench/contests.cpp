@@ -4,8 +4,8 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "bench/paper/bridge.hpp"
 #include "fsig/fsig.hpp"
+#include "reference/bridge.hpp"
 
 namespace bench {
 namespace {

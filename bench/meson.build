@@ -1,5 +1,3 @@
-subdir('paper')
-
 versus_ntl = disabler()
 targets = disabler()
 fsig_bench = disabler()
@@ -25,7 +23,7 @@ if not get_option('bench').disabled()
   fsig_bench = executable(
     'fsig-bench',
     compare_sources,
-    cpp_pch: '../pch/programs.hpp',
+    cpp_pch: '../packaging/pch/programs.hpp',
     dependencies: [cli_dependencies, timing_dep, fsig_internal_dep],
     # What is timed is in the library.
     override_options: ['optimization=1', 'unity=on'],

@@ -1,7 +1,7 @@
-#include "arguments.hpp"
+#include "cli/arguments.hpp"
 
-#include "log_commands.hpp"
-#include "parser.hpp"
+#include "cli/log_commands.hpp"
+#include "cli/parser.hpp"
 
 namespace cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report.hpp"
+#include "cli/report.hpp"
 
 namespace cli {
 

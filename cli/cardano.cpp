@@ -1,5 +1,5 @@
-#include "commands.hpp"
-#include "progress_bar.hpp"
+#include "cli/commands.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace cli {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "cli/keys.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/report.hpp"
+#include "cli/trust.hpp"
 #include "fsig/fsig.hpp"
-#include "keys.hpp"
-#include "progress_bar.hpp"
-#include "report.hpp"
-#include "trust.hpp"
 
 /// Each command's arguments, as typed, and the function that runs it.
 namespace cli {

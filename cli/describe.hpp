@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/json.hpp"
 #include "fsig/files.hpp"
-#include "json.hpp"
 
 namespace cli {
 

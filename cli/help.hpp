@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "report.hpp"
+#include "cli/report.hpp"
 
 namespace cli {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <variant>
 
-#include "commands.hpp"
-#include "describe.hpp"
+#include "cli/commands.hpp"
+#include "cli/describe.hpp"
 
 namespace cli {
 namespace {

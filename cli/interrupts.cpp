@@ -1,4 +1,4 @@
-#include "interrupts.hpp"
+#include "cli/interrupts.hpp"
 
 namespace cli {
 namespace {

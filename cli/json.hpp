@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/key_arguments.hpp"
+#include "cli/report.hpp"
 #include "fsig/public_key.hpp"
-#include "key_arguments.hpp"
-#include "report.hpp"
 
 namespace cli {
 

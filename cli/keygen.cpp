@@ -1,6 +1,6 @@
-#include "commands.hpp"
-#include "describe.hpp"
-#include "progress_bar.hpp"
+#include "cli/commands.hpp"
+#include "cli/describe.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace cli {
 

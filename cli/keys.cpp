@@ -1,8 +1,8 @@
-#include "keys.hpp"
+#include "cli/keys.hpp"
 
-#include "progress_bar.hpp"
-#include "prompt.hpp"
-#include "report.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/prompt.hpp"
+#include "cli/report.hpp"
 
 namespace cli {
 namespace {

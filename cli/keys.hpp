@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "cli/values.hpp"
 #include "fsig/fsig.hpp"
-#include "values.hpp"
 
 /// What the commands that make or open a secret key share.
 namespace cli {

@@ -7,8 +7,8 @@
 
 #include <csignal>
 
-#include "log_commands.hpp"
-#include "progress_bar.hpp"
+#include "cli/log_commands.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace cli {
 namespace {

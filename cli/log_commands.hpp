@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands.hpp"
+#include "cli/commands.hpp"
 
 /// The commands under `fsig log`.
 namespace cli {

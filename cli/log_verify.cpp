@@ -1,8 +1,8 @@
 #include <set>
 
-#include "json.hpp"
-#include "log_commands.hpp"
-#include "progress_bar.hpp"
+#include "cli/json.hpp"
+#include "cli/log_commands.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace cli {
 namespace {

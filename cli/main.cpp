@@ -4,10 +4,10 @@
 #include <cstdio>
 #include <new>
 
-#include "arguments.hpp"
+#include "cli/arguments.hpp"
+#include "cli/interrupts.hpp"
+#include "cli/key_arguments.hpp"
 #include "fsig/runtime.hpp"
-#include "interrupts.hpp"
-#include "key_arguments.hpp"
 
 namespace {
 

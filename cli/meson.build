@@ -1,3 +1,5 @@
+subdir('searchers')
+
 cli_sources = files(
   'arguments.cpp',
   'audit.cpp',
@@ -35,7 +37,7 @@ commands_dep = declare_dependency(
   link_with: static_library(
     'commands',
     cli_sources,
-    cpp_pch: '../pch/programs.hpp',
+    cpp_pch: '../packaging/pch/programs.hpp',
     # All that takes time is in the library.
     override_options: ['optimization=1', 'unity=on'],
     include_directories: all_headers,

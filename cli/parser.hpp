@@ -5,11 +5,11 @@
 #include <functional>
 #include <map>
 
+#include "cli/help.hpp"
+#include "cli/report.hpp"
+#include "cli/shield.hpp"
+#include "cli/values.hpp"
 #include "fsig/runtime.hpp"
-#include "help.hpp"
-#include "report.hpp"
-#include "shield.hpp"
-#include "values.hpp"
 
 namespace cli {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "cli/interrupts.hpp"
 #include "fsig/progress.hpp"
-#include "interrupts.hpp"
 
 namespace cli {
 

@@ -1,4 +1,4 @@
-#include "prompt.hpp"
+#include "cli/prompt.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -7,9 +7,9 @@
 
 #include <cerrno>
 
-#include "interrupts.hpp"
-#include "key_arguments.hpp"
-#include "report.hpp"
+#include "cli/interrupts.hpp"
+#include "cli/key_arguments.hpp"
+#include "cli/report.hpp"
 
 namespace cli {
 namespace {

@@ -1,8 +1,8 @@
-#include "commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/values.hpp"
 #include "fsig/hazmat.hpp"
-#include "json.hpp"
-#include "progress_bar.hpp"
-#include "values.hpp"
 
 namespace cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "report.hpp"
+#include "cli/report.hpp"
 
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "cli/key_arguments.hpp"
 #include "fsig/secret.hpp"
-#include "key_arguments.hpp"
 
 namespace cli {
 namespace {

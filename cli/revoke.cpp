@@ -1,5 +1,5 @@
-#include "commands.hpp"
-#include "interrupts.hpp"
+#include "cli/commands.hpp"
+#include "cli/interrupts.hpp"
 
 namespace cli {
 

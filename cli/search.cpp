@@ -1,6 +1,6 @@
-#include "commands.hpp"
-#include "searchers/gpu_search.hpp"
-#include "searchers/mpi.hpp"
+#include "cli/commands.hpp"
+#include "cli/searchers/gpu_search.hpp"
+#include "cli/searchers/mpi.hpp"
 
 namespace cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <set>
 
-#include "commands.hpp"
-#include "interrupts.hpp"
-#include "json.hpp"
+#include "cli/commands.hpp"
+#include "cli/interrupts.hpp"
+#include "cli/json.hpp"
 
 namespace cli {
 namespace {

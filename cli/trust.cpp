@@ -1,10 +1,10 @@
-#include "trust.hpp"
+#include "cli/trust.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "keys.hpp"
-#include "report.hpp"
+#include "cli/keys.hpp"
+#include "cli/report.hpp"
 
 namespace cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "cli/values.hpp"
 #include "fsig/verifier.hpp"
-#include "values.hpp"
 
 namespace cli {
 

@@ -2,9 +2,9 @@
 
 #include <iostream>
 
-#include "commands.hpp"
-#include "json.hpp"
-#include "progress_bar.hpp"
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "cli/progress_bar.hpp"
 
 namespace cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "values.hpp"
+#include "cli/values.hpp"
 
 #include <charconv>
 #include <limits>
 #include <system_error>
 
+#include "cli/report.hpp"
 #include "fsig/files.hpp"
-#include "report.hpp"
 
 namespace cli {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "commands.hpp"
-#include "json.hpp"
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
 
 namespace cli {
 namespace {

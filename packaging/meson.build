@@ -32,6 +32,8 @@ if not programs
   subdir_done()
 endif
 
+subdir('systemd')
+
 data = get_option('datadir')
 install_data('../README.md', install_dir: data / 'doc' / 'fsig')
 install_subdir('../docs', install_dir: data / 'doc' / 'fsig')

@@ -1,4 +1,5 @@
 library_sources += files(
+  'base/residues.cpp',
   'generic/bellare_miner.cpp',
   'generic/certified_key.cpp',
   'generic/certified_verifier.cpp',
@@ -9,9 +10,9 @@ library_sources += files(
   'generic/seed_tree.cpp',
   'generic/sum.cpp',
   'generic/sweep.cpp',
-  'hw/common.cpp',
   'hw/hw_ro.cpp',
   'hw/hw_std.cpp',
+  'hw/scheme.cpp',
   'leaves/discrete_log.cpp',
   'leaves/dsa.cpp',
   'leaves/ecdsa.cpp',
@@ -26,5 +27,4 @@ library_sources += files(
   'name.cpp',
   'raw.cpp',
   'registry.cpp',
-  'residues.cpp',
 )

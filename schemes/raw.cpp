@@ -2,11 +2,11 @@
 
 #include "fsig/hazmat.hpp"
 #include "src/fail.hpp"
-#include "src/key_work.hpp"
-#include "src/process.hpp"
-#include "src/random.hpp"
-#include "src/scrub.hpp"
-#include "src/withheld.hpp"
+#include "src/os/key_work.hpp"
+#include "src/os/process.hpp"
+#include "src/secret/random.hpp"
+#include "src/secret/scrub.hpp"
+#include "src/secret/withheld.hpp"
 
 namespace fsig {
 

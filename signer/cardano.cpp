@@ -8,13 +8,13 @@
 #include "schemes/generic/compositions.hpp"
 #include "schemes/generic/kes.hpp"
 #include "schemes/name.hpp"
-#include "signer/key_file.hpp"
-#include "signer/outputs.hpp"
-#include "src/codec.hpp"
-#include "src/in_file.hpp"
-#include "src/scrub.hpp"
+#include "signer/store/key_file.hpp"
+#include "signer/store/outputs.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/encoding/text.hpp"
+#include "src/os/in_file.hpp"
+#include "src/secret/scrub.hpp"
 #include "src/sodium.hpp"
-#include "src/text.hpp"
 
 namespace fsig::cardano {
 

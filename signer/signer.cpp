@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "signer/held_key.hpp"
-#include "signer/long_move.hpp"
+#include "signer/store/file_key.hpp"
+#include "signer/store/long_move.hpp"
 #include "src/access.hpp"
-#include "src/in_file.hpp"
-#include "src/withheld.hpp"
+#include "src/os/in_file.hpp"
+#include "src/secret/withheld.hpp"
 
 namespace fsig {
 

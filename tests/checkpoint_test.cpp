@@ -1,10 +1,10 @@
-#include "sequencer/checkpoint.hpp"
+#include "sequencer/setup/work/checkpoint.hpp"
 
 #include <set>
 
-#include "sequencer/chunks.hpp"
-#include "sequencer/no_trapdoor.hpp"
-#include "sequencer/parameters.hpp"
+#include "sequencer/parameters/parameters.hpp"
+#include "sequencer/setup/no_trapdoor.hpp"
+#include "sequencer/setup/work/chunks.hpp"
 #include "src/access.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/parameters.hpp"

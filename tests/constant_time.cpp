@@ -7,12 +7,12 @@
 #include <numeric>
 
 #include "fsig/fsig.hpp"
-#include "sequencer/fold.hpp"
-#include "sequencer/prime_search.hpp"
-#include "sequencer/trapdoor_prover.hpp"
+#include "sequencer/primes/prime_search.hpp"
+#include "sequencer/setup/fold.hpp"
+#include "sequencer/setup/proof/trapdoor_prover.hpp"
 #include "src/access.hpp"
 #include "src/arith/safe_primes.hpp"
-#include "src/random.hpp"
+#include "src/secret/random.hpp"
 #include "src/sodium.hpp"
 
 using namespace fsig;

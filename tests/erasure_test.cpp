@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "fsig/hazmat.hpp"
-#include "schemes/residues.hpp"
-#include "sequencer/claims.hpp"
+#include "schemes/base/residues.hpp"
+#include "sequencer/setup/proof/claims.hpp"
 #include "src/arith/lanes.hpp"
-#include "src/file.hpp"
-#include "src/random.hpp"
+#include "src/os/file.hpp"
+#include "src/secret/random.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/integers.hpp"
 #include "tests/support/key.hpp"

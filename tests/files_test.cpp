@@ -1,5 +1,5 @@
-#include "signer/armor.hpp"
-#include "src/codec.hpp"
+#include "signer/formats/armor.hpp"
+#include "src/encoding/codec.hpp"
 #include "tests/support/support.hpp"
 
 namespace files_test {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <list>
 
-#include "searchers/gpu_search.hpp"
+#include "cli/searchers/gpu_search.hpp"
 #include "src/arith/bpsw.hpp"
 #include "tests/support/integers.hpp"
 

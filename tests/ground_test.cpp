@@ -5,8 +5,8 @@
 #include <atomic>
 #include <thread>
 
-#include "src/codec.hpp"
-#include "src/parallel.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/os/parallel.hpp"
 #include "tests/support/support.hpp"
 
 namespace ground_test {

@@ -3,8 +3,8 @@
 #include <set>
 #include <thread>
 
-#include "bench/paper/bridge.hpp"
 #include "fsig/hazmat.hpp"
+#include "reference/bridge.hpp"
 #include "tests/support/support.hpp"
 
 namespace hw_test {

@@ -5,7 +5,7 @@
 
 #include "fsig/hazmat.hpp"
 #include "schemes/leaves/wots_chains.hpp"
-#include "src/codec.hpp"
+#include "src/encoding/codec.hpp"
 #include "tests/support/support.hpp"
 
 namespace interop_test {

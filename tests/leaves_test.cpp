@@ -5,8 +5,8 @@
 
 #include "fsig/hazmat.hpp"
 #include "src/arith/integer.hpp"
-#include "src/codec.hpp"
-#include "src/hash.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/hash.hpp"
 #include "tests/support/support.hpp"
 
 namespace leaves_test {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-#include "signer/log/seal.hpp"
+#include "signer/formats/seal.hpp"
 #include "tests/support/disk.hpp"
 
 namespace log_test {

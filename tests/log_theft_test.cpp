@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "signer/log/seal.hpp"
+#include "signer/formats/seal.hpp"
 #include "src/fail.hpp"
 #include "tests/support/log.hpp"
 

@@ -96,7 +96,7 @@ if catch2.found() and ntl.found()
   unit_tests = executable(
     'fsig-tests',
     test_sources,
-    cpp_pch: '../pch/tests.hpp',
+    cpp_pch: '../packaging/pch/tests.hpp',
     cpp_args: [
       vectors_argument,
       sanitized ? '-DFSIG_SANITIZED' : [],

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "bench/paper/schemes.hpp"
-#include "sequencer/prime_search.hpp"
+#include "reference/schemes.hpp"
+#include "sequencer/primes/prime_search.hpp"
 #include "src/access.hpp"
 #include "src/arith/bpsw.hpp"
 #include "src/arith/safe_primes.hpp"

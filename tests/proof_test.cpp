@@ -1,8 +1,8 @@
-#include "bench/paper/proof.hpp"
+#include "reference/proof.hpp"
 
-#include "bench/paper/bridge.hpp"
-#include "sequencer/level_products.hpp"
-#include "sequencer/public_prover.hpp"
+#include "reference/bridge.hpp"
+#include "sequencer/setup/proof/public_prover.hpp"
+#include "sequencer/setup/work/level_products.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/parameters.hpp"
 

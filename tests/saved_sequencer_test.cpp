@@ -1,5 +1,5 @@
-#include "src/codec.hpp"
-#include "src/kdf.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/kdf.hpp"
 #include "tests/support/parameters.hpp"
 
 namespace saved_sequencer_test {

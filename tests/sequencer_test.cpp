@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "bench/paper/schemes.hpp"
+#include "reference/schemes.hpp"
 #include "tests/support/support.hpp"
 #include "tests/support/tuples.hpp"
 

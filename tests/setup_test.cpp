@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "bench/paper/bridge.hpp"
-#include "sequencer/fold.hpp"
+#include "reference/bridge.hpp"
+#include "sequencer/setup/fold.hpp"
 #include "src/arith/safe_primes.hpp"
 #include "tests/support/integers.hpp"
 #include "tests/support/tuples.hpp"

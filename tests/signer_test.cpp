@@ -2,7 +2,7 @@
 #include <fstream>
 #include <thread>
 
-#include "signer/secret_key_format.hpp"
+#include "signer/formats/secret_key_format.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/key.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "src/codec.hpp"
+#include "src/encoding/codec.hpp"
 #include "tests/support/probe.hpp"
 #include "tests/support/support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "schemes/own_scheme.hpp"
+#include "schemes/base/own_scheme.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/key.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "bench/compare/projection.hpp"
 #include "bench/compare/table.hpp"
-#include "sequencer/parameters.hpp"
+#include "sequencer/parameters/parameters.hpp"
 #include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"

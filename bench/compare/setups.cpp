@@ -3,9 +3,9 @@
 #include <bit>
 #include <cmath>
 
-#include "sequencer/parameters.hpp"
+#include "sequencer/parameters/parameters.hpp"
 #include "src/access.hpp"
-#include "src/random.hpp"
+#include "src/secret/random.hpp"
 
 namespace bench {
 

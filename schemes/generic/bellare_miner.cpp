@@ -3,7 +3,7 @@
 #include "schemes/generic/composition.hpp"
 #include "schemes/generic/compositions.hpp"
 #include "schemes/generic/seed_tree.hpp"
-#include "src/kdf.hpp"
+#include "src/hash/kdf.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "schemes/generic/certified.hpp"
-#include "src/kdf.hpp"
+#include "src/hash/kdf.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "src/hash.hpp"
-#include "src/kdf.hpp"
-#include "src/parallel.hpp"
-#include "src/withheld.hpp"
+#include "src/hash/hash.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/os/parallel.hpp"
+#include "src/secret/withheld.hpp"
 
 namespace fsig::detail {
 

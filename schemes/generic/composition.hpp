@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "schemes/own_scheme.hpp"
-#include "src/codec.hpp"
+#include "schemes/base/own_scheme.hpp"
+#include "src/encoding/codec.hpp"
 
 /// What the schemes that are built from other schemes share.
 namespace fsig::detail {

@@ -6,7 +6,7 @@
 #include "schemes/generic/composition.hpp"
 #include "schemes/generic/sweep.hpp"
 #include "schemes/leaves/leaf.hpp"
-#include "src/kdf.hpp"
+#include "src/hash/kdf.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {

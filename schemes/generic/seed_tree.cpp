@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "schemes/generic/composition.hpp"
-#include "src/kdf.hpp"
+#include "src/hash/kdf.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {

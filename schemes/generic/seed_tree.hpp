@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "src/codec.hpp"
+#include "src/encoding/codec.hpp"
 
 namespace fsig::detail {
 

@@ -5,7 +5,7 @@
 
 #include "fsig/scheme.hpp"
 #include "schemes/generic/seed_tree.hpp"
-#include "src/parallel.hpp"
+#include "src/os/parallel.hpp"
 
 namespace fsig::detail {
 

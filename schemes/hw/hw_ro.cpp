@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "schemes/residues.hpp"
+#include "schemes/base/residues.hpp"
 #include "src/arith/powers.hpp"
-#include "src/declassify.hpp"
-#include "src/hash.hpp"
+#include "src/hash/hash.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -4,9 +4,9 @@
 #include <deque>
 
 #include "src/arith/powers.hpp"
-#include "src/declassify.hpp"
-#include "src/hash.hpp"
-#include "src/kdf.hpp"
+#include "src/hash/hash.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

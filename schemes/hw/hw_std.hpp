@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schemes/hw/common.hpp"
+#include "schemes/hw/scheme.hpp"
 
 namespace fsig::detail {
 

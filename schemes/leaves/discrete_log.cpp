@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "schemes/residues.hpp"
+#include "schemes/base/residues.hpp"
 #include "src/arith/powers.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
-#include "src/hash.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/hash.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

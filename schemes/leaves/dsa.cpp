@@ -2,9 +2,9 @@
 
 #include "schemes/leaves/discrete_log.hpp"
 #include "src/arith/secret_powers.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
-#include "src/hash.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/hash.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

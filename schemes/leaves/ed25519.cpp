@@ -1,6 +1,6 @@
 #include "schemes/leaves/leaf.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/secret/declassify.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {

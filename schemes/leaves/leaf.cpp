@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "src/declassify.hpp"
 #include "src/fail.hpp"
-#include "src/kdf.hpp"
-#include "src/parallel.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/os/parallel.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

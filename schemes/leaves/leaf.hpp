@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "schemes/own_scheme.hpp"
+#include "schemes/base/own_scheme.hpp"
 
 namespace fsig::detail {
 

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/hash.hpp"
+#include "src/hash/hash.hpp"
 
 namespace fsig::detail {
 namespace {

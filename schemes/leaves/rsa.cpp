@@ -5,10 +5,10 @@
 #include "schemes/leaves/leaf.hpp"
 #include "schemes/leaves/openssl_key.hpp"
 #include "schemes/leaves/rsa_key.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
-#include "src/hash.hpp"
-#include "src/kdf.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/hash.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -9,10 +9,10 @@
 #include "src/arith/secret_powers.hpp"
 #include "src/arith/secret_primality.hpp"
 #include "src/arith/secret_sieve.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
-#include "src/kdf.hpp"
-#include "src/key_work.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/os/key_work.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "schemes/leaves/leaf.hpp"
 #include "schemes/leaves/wots_chains.hpp"
-#include "src/codec.hpp"
-#include "src/declassify.hpp"
-#include "src/kdf.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/hash/kdf.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "src/hash.hpp"
+#include "src/hash/hash.hpp"
 
 /// The hash chains of WOTS+, as RFC 8391 (3.1) has them for n = 32, with the chains' starts as in
 /// NIST SP 800-208.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "signer/log/seal.hpp"
-#include "src/background_hash.hpp"
-#include "src/locked_file.hpp"
+#include "signer/formats/seal.hpp"
+#include "src/hash/background_hash.hpp"
+#include "src/os/locked_file.hpp"
 
 namespace fsig::detail {
 

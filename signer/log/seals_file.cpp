@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "src/fail.hpp"
-#include "src/parallel.hpp"
-#include "src/staged_file.hpp"
+#include "src/os/parallel.hpp"
+#include "src/os/staged_file.hpp"
 
 namespace fsig::detail {
 namespace {

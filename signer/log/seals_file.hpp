@@ -1,6 +1,6 @@
 #pragma once
 
-#include "signer/log/seal.hpp"
+#include "signer/formats/seal.hpp"
 
 namespace fsig::detail {
 

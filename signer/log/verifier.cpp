@@ -5,8 +5,8 @@
 #include "fsig/log.hpp"
 #include "signer/log/seals_file.hpp"
 #include "src/fail.hpp"
-#include "src/hash.hpp"
-#include "src/parallel.hpp"
+#include "src/hash/hash.hpp"
+#include "src/os/parallel.hpp"
 
 namespace fsig {
 

@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "fsig/log.hpp"
-#include "signer/held_key.hpp"
 #include "signer/log/records_file.hpp"
 #include "signer/log/seals_file.hpp"
-#include "src/in_file.hpp"
-#include "src/withheld.hpp"
+#include "signer/store/file_key.hpp"
+#include "src/os/in_file.hpp"
+#include "src/secret/withheld.hpp"
 
 namespace fsig {
 

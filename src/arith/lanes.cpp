@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "src/parallel.hpp"
+#include "src/os/parallel.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "fsig/bytes.hpp"
 #include "fsig/secret.hpp"
-#include "src/backends/backend.hpp"
+#include "src/arith/backends/backend.hpp"
 
 /// Numbers of a fixed, public width: little-endian limbs. Timing here depends on widths alone.
 namespace fsig::detail {

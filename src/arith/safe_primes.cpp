@@ -9,9 +9,9 @@
 
 #include "src/arith/secret_primality.hpp"
 #include "src/arith/secret_sieve.hpp"
-#include "src/declassify.hpp"
-#include "src/parallel.hpp"
-#include "src/random.hpp"
+#include "src/os/parallel.hpp"
+#include "src/secret/declassify.hpp"
+#include "src/secret/random.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "src/arith/comb.hpp"
-#include "src/parallel.hpp"
+#include "src/os/parallel.hpp"
 
 namespace fsig::detail {
 namespace {

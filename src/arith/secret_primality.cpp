@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "src/arith/secret_powers.hpp"
-#include "src/declassify.hpp"
-#include "src/random.hpp"
+#include "src/secret/declassify.hpp"
+#include "src/secret/random.hpp"
 
 namespace fsig::detail {
 namespace {

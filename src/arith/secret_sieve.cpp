@@ -1,7 +1,7 @@
 #include "src/arith/secret_sieve.hpp"
 
 #include "src/arith/small_factors.hpp"
-#include "src/declassify.hpp"
+#include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -85,7 +85,7 @@ def test_a_refused_rotation_does_not_stop_the_writer():
 def test_the_journal_is_resumed_after_the_last_whole_entry():
     Path("journalctl").write_text('#!/bin/sh\ncat entries; echo "$@" >asked\n')
     Path("journalctl").chmod(0o700)
-    script = Path(__file__).parents[2] / "systemd/fsig-journal"
+    script = Path(__file__).parents[2] / "packaging/systemd/fsig-journal"
     path = f"{Path.cwd()}:{Path(FSIG).parent}:{os.environ['PATH']}"
 
     def lines(cursors):

@@ -114,7 +114,7 @@ def test_the_help_keeps_its_examples_as_they_are():
 @pytest.mark.skipif(not SYSTEMD.exists(), reason="there is no systemd")
 def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
     """Asks systemd itself what each unit is ordered after, since some of that is implicit."""
-    shutil.copy(PROJECT / "systemd/fsig-update@.timer", folder)
+    shutil.copy(PROJECT / "packaging/systemd/fsig-update@.timer", folder)
     for unit in ["fsig-update@.service", "fsig-journal.service"]:
         text = (PROJECT / "systemd" / f"{unit}.in").read_text()
         Path(unit).write_text(re.sub(r"@bindir@/fsig|@libexecdir@/\S+", "/bin/true", text))

@@ -1,15 +1,15 @@
 #include <fcntl.h>
 
-#include "sequencer/checkpoint.hpp"
-#include "sequencer/claims.hpp"
-#include "signer/armor.hpp"
+#include "sequencer/setup/proof/claims.hpp"
+#include "sequencer/setup/work/checkpoint.hpp"
+#include "signer/formats/armor.hpp"
+#include "signer/formats/pasted_text.hpp"
+#include "signer/formats/secret_key_format.hpp"
 #include "signer/log/seals_file.hpp"
-#include "signer/pasted_text.hpp"
-#include "signer/secret_key_format.hpp"
-#include "src/codec.hpp"
-#include "src/hash.hpp"
-#include "src/kdf.hpp"
-#include "src/text.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/encoding/text.hpp"
+#include "src/hash/hash.hpp"
+#include "src/hash/kdf.hpp"
 #include "tests/fuzz/targets.hpp"
 
 using namespace fsig;

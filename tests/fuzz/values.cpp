@@ -1,7 +1,7 @@
 #include "cli/values.hpp"
 
 #include "cli/report.hpp"
-#include "src/codec.hpp"
+#include "src/encoding/codec.hpp"
 #include "tests/fuzz/targets.hpp"
 
 using namespace fsig;

@@ -1,7 +1,7 @@
 #include "tests/support/conformance.hpp"
 
 #include "fsig/hazmat.hpp"
-#include "schemes/own_scheme.hpp"
+#include "schemes/base/own_scheme.hpp"
 
 namespace test {
 namespace {

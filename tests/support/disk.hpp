@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "src/file.hpp"
+#include "src/os/file.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,6 +1,6 @@
 // The AVX-512 IFMA back end, with its three instructions as Intel's manual defines them.
 
-#include "src/backends/ifma_backend.hpp"
+#include "src/arith/backends/ifma_backend.hpp"
 
 namespace test {
 namespace {

@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "src/arith/modulus.hpp"
-#include "src/file.hpp"
+#include "src/os/file.hpp"
 
 namespace test {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sequencer/checkpoint.hpp"
-#include "sequencer/chunks.hpp"
-#include "sequencer/parameters.hpp"
+#include "sequencer/parameters/parameters.hpp"
+#include "sequencer/setup/work/checkpoint.hpp"
+#include "sequencer/setup/work/chunks.hpp"
 #include "src/access.hpp"
 #include "tests/support/integers.hpp"
 

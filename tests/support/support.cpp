@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "src/backends/backend.hpp"
+#include "src/arith/backends/backend.hpp"
 
 namespace test {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fsig/sequencer.hpp"
-#include "sequencer/state.hpp"
+#include "sequencer/engine/state.hpp"
 #include "src/access.hpp"
 
 namespace test {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "bindings/c/guard.hpp"
+#include "fsig/keygen.hpp"
+#include "fsig/sequencer.hpp"
+#include "fsig/signer.hpp"
+#include "fsig/verifier.hpp"
+
+namespace fsig::capi {
+
+struct Options {
+    bool allow_weak = false;
+    Overwrite overwrite = Overwrite::no;
+    bool double_check = false;
+    Progress progress;
+    std::optional<std::filesystem::path> checkpoint;
+    KeySettings key;
+    Labels labels;
+    std::optional<Moment> before;
+    std::vector<Revocation> revocations;
+};
+
+/// The defaults, for NULL.
+[[nodiscard]] const Options& options_of(const fsig_options* options);
+
+[[nodiscard]] inline Digest digest_of(const fsig_digest* data) {
+    return std::to_array(given(data, "data")->bytes);
+}
+
+[[nodiscard]] inline std::optional<Passphrase> passphrase_of(const void* bytes, std::size_t size) {
+    if (bytes == nullptr && size == 0) return std::nullopt;
+    return Passphrase(view(bytes, size, "passphrase"));
+}
+
+inline void give(const Digest& digest, fsig_digest* out) {
+    std::ranges::copy(digest, given(out, "out")->bytes);
+}
+
+template <class T>
+void write_text(const T& object, const char* path, const fsig_options* options) {
+    write_file(given(path, "path"), to_text(object), options_of(options).overwrite);
+}
+
+}  // namespace fsig::capi
+
+struct fsig_options : fsig::capi::Handle<fsig::capi::Options, 0xf5190001> {};
+struct fsig_parameters : fsig::capi::Handle<fsig::Parameters, 0xf5190002> {};
+struct fsig_public_key : fsig::capi::Handle<fsig::PublicKey, 0xf5190003> {};
+struct fsig_signer : fsig::capi::Handle<fsig::Signer, 0xf5190004> {};
+struct fsig_signature : fsig::capi::Handle<fsig::Signature, 0xf5190005> {};
+struct fsig_verifier : fsig::capi::Handle<fsig::Verifier, 0xf5190006> {};
+struct fsig_sequencer : fsig::capi::Handle<fsig::Sequencer, 0xf5190007> {};
+struct fsig_revocation : fsig::capi::Handle<fsig::Revocation, 0xf5190008> {};
+struct fsig_proof : fsig::capi::Handle<fsig::SetupProof, 0xf5190009> {};

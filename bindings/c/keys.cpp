@@ -1,0 +1,59 @@
+#include "bindings/c/handles.hpp"
+
+using namespace fsig;
+using namespace fsig::capi;
+
+fsig_status fsig_keygen(const char* scheme, const fsig_parameters* parameters,
+                        const char* secret_file, const char* public_file,
+                        const fsig_options* options) {
+    return guard([&] {
+        const Options& chosen = options_of(options);
+        std::optional<Parameters> shared;
+        if (parameters != nullptr) shared = held(parameters, "parameters");
+        const KeygenOptions keygen{given(scheme, "scheme"), chosen.allow_weak, chosen.overwrite,
+                                   chosen.progress, chosen.key};
+        generate_key_files(given(secret_file, "secret_file"), given(public_file, "public_file"),
+                           shared, keygen);
+    });
+}
+
+fsig_status fsig_inspect_key(const char* secret_file, uint64_t* period, fsig_public_key** out) {
+    return guard_new(out, [&] {
+        const SecretKeyInfo info = read_secret_key_info(given(secret_file, "secret_file"));
+        *given(period, "period") = info.period.value;
+        return info.public_key;
+    });
+}
+
+fsig_status fsig_public_key_read(const char* path, fsig_public_key** out) {
+    return guard_new(out, [&] { return read_public_key(given(path, "path")); });
+}
+
+fsig_status fsig_public_key_parse(const char* text, size_t size, fsig_public_key** out) {
+    return guard_new(out, [&] { return parse_public_key(text_of(view(text, size, "text"))); });
+}
+
+fsig_status fsig_public_key_text(const fsig_public_key* key, char* buffer, size_t* size) {
+    return guard([&] { give_text(to_text(held(key, "key")), buffer, size); });
+}
+
+fsig_status fsig_public_key_scheme(const fsig_public_key* key, char* buffer, size_t* size) {
+    return guard([&] { give_text(held(key, "key").scheme()->name(), buffer, size); });
+}
+
+fsig_status fsig_public_key_periods(const fsig_public_key* key, uint64_t* out) {
+    return guard([&] { *given(out, "out") = held(key, "key").scheme()->periods().value; });
+}
+
+fsig_status fsig_public_key_period_at(const fsig_public_key* key, int64_t time, uint64_t* out) {
+    return guard(
+        [&] { *given(out, "out") = held(key, "key").period_of(Time(Duration(time))).value; });
+}
+
+fsig_status fsig_public_key_fingerprint(const fsig_public_key* key, fsig_digest* out) {
+    return guard([&] { give(held(key, "key").fingerprint(), out); });
+}
+
+void fsig_public_key_free(fsig_public_key* key) {
+    destroy(key);
+}

@@ -1,0 +1,41 @@
+#include "bindings/c/handles.hpp"
+
+using namespace fsig;
+using namespace fsig::capi;
+
+fsig_status fsig_signer_open(const char* secret_file, const fsig_options* options,
+                             fsig_signer** out) {
+    return guard_new(out, [&] {
+        const KeySettings& key = options_of(options).key;
+        return Signer::open(given(secret_file, "secret_file"),
+                            {.passphrase = key.passphrase, .ratchet = key.ratchet});
+    });
+}
+
+fsig_status fsig_signer_period(const fsig_signer* signer, uint64_t* out) {
+    return guard([&] { *given(out, "out") = held(signer, "signer").period().value; });
+}
+
+void fsig_signer_free(fsig_signer* signer) {
+    destroy(signer);
+}
+
+fsig_status fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
+                      fsig_signature** out) {
+    return guard_new(out, [&] {
+        return held(signer, "signer").sign(digest_of(data), options_of(options).labels);
+    });
+}
+
+fsig_status fsig_update(fsig_signer* signer) {
+    return guard([&] { held(signer, "signer").update(); });
+}
+
+fsig_status fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options) {
+    return guard(
+        [&] { held(signer, "signer").advance_to(Period{period}, options_of(options).progress); });
+}
+
+fsig_status fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size) {
+    return guard([&] { held(signer, "signer").set_passphrase(passphrase_of(passphrase, size)); });
+}

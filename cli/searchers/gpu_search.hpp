@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/searchers/gpu_stages.hpp"
+#include "fsig/setup.hpp"
+
+namespace gpu {
+
+inline constexpr unsigned max_prime_bits = 128;
+
+/// Searches on `device`, up to `batch` indices at a time, and leaves the CPU's cores to the fold.
+/// It fails with `unsupported` for primes of more than `max_prime_bits`.
+[[nodiscard]] fsig::Searcher searcher_on(std::shared_ptr<Device> device,
+                                         Word batch = Word{1} << 23);
+
+}  // namespace gpu

@@ -1,8 +1,0 @@
-#include "fsig/error.hpp"
-#include "searchers/gpu_search.hpp"
-
-std::shared_ptr<gpu::Device> gpu::open_cuda_device() {
-    throw fsig::Error(
-        fsig::Errc::unsupported,
-        "there is no GPU to use: this fsig was built without CUDA, which needs a working nvcc");
-}

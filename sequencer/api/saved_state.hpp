@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sequencer/engine/state.hpp"
+
+/// A sequencer's state as bytes, for `Sequencer::save` and `load`. docs/format.md has the format.
+namespace fsig::detail {
+
+[[nodiscard]] SecretBuffer save_state(const SequencerState& state);
+
+/// Errors: `malformed`, also for a state of another sequence; `unsupported`.
+[[nodiscard]] SequencerState load_state(SequencerState::Shared sequence, ByteView saved);
+
+}  // namespace fsig::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sequencer/primes/candidates.hpp"
+#include "src/arith/integer.hpp"
+#include "src/arith/small_factors.hpp"
+
+namespace fsig::detail {
+
+/// The chance that an index needs more is below 2^-8000.
+inline constexpr std::uint32_t max_attempts = std::uint32_t{1} << 20;
+
+/// Finds the first candidate of each index that passes Baillie-PSW. All of it is public, and runs
+/// on the calling thread; threads may share one.
+class PrimeSearch {
+public:
+    PrimeSearch(unsigned bits, ByteView key);
+
+    [[nodiscard]] unsigned bits() const { return bits_; }
+    [[nodiscard]] ByteView key() const { return key_; }
+
+    /// Which candidate is each index's prime.
+    [[nodiscard]] std::vector<CandidateId> find_var(std::span<const std::uint64_t> indices,
+                                                    Candidates& candidates) const;
+    [[nodiscard]] std::vector<CandidateId> find_var(std::span<const std::uint64_t> indices) const;
+
+    /// The same answer by another road: one candidate at a time, with GMP's test.
+    [[nodiscard]] CandidateId find_with_gmp_var(std::uint64_t index) const;
+
+    /// The candidates' values.
+    [[nodiscard]] Numbers values(std::span<const CandidateId> ids) const;
+
+    /// e_i for each index i.
+    [[nodiscard]] Numbers primes_var(std::span<const std::uint64_t> indices) const;
+    [[nodiscard]] PublicInteger prime_var(std::uint64_t index) const;
+
+private:
+    [[nodiscard]] Numbers values(std::span<const CandidateId> ids, Candidates& candidates) const;
+
+    unsigned bits_;
+    Bytes key_;
+    SmallFactors sieve_;
+};
+
+}  // namespace fsig::detail

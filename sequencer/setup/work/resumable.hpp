@@ -1,0 +1,29 @@
+#pragma once
+
+#include "sequencer/setup/work/checkpoint.hpp"
+
+namespace fsig::detail {
+
+/// Long public work that goes in short steps, and can be saved between any two.
+class Resumable {
+public:
+    Resumable() = default;
+    Resumable(const Resumable&) = delete;
+    Resumable& operator=(const Resumable&) = delete;
+    virtual ~Resumable() = default;
+
+    /// Does all the work. Unless `checkpoint` is null, it goes on from the place saved there, and
+    /// saves its place every 2 seconds, at the end, and when `progress` stops it.
+    void run(const Checkpoint* checkpoint, Checkpoint::Powers which, const Progress& progress,
+             std::string_view stage);
+
+private:
+    [[nodiscard]] virtual std::uint64_t left() const = 0;
+    /// Returns by how much it lowered `left`.
+    virtual std::uint64_t step() = 0;
+    [[nodiscard]] virtual Bytes save() const = 0;
+    /// Errors: `malformed`.
+    virtual void load(ByteView saved) = 0;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,74 @@
+#include "fsig/revocation.hpp"
+
+#include "signer/formats/statement.hpp"
+#include "src/hash/hash.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+Writer terms_of(const Revocation& revocation) {
+    Writer out;
+    out.bytes(revocation.fingerprint).u64(revocation.cutoff.value);
+    out.field(revocation.successor ? *revocation.successor : ByteView());
+    return out;
+}
+
+}  // namespace
+
+Revocation Revocation::decode(ByteView encoding) {
+    Reader in(encoding);
+    const auto fingerprint = in.array<sizeof(Digest)>("the fingerprint");
+    const Period cutoff{in.u64("the cutoff")};
+    const auto successor = in.optional_digest("the successor's fingerprint");
+    const std::string comment(text_of(in.field("the comment", Labels::max_comment_bytes)));
+    PublicKey signer = PublicKey::decode(in.field("the signer's public key"));
+    const Period period{in.u64("the period")};
+    const ByteView raw = in.field("the signature");
+    in.finish();
+    return {fingerprint,
+            cutoff,
+            successor,
+            comment,
+            std::move(signer),
+            period,
+            Bytes(raw.begin(), raw.end())};
+}
+
+Bytes Revocation::encode() const {
+    Labels{"", comment}.check();
+    return terms_of(*this)
+        .field(comment)
+        .field(signer.encoding())
+        .u64(period.value)
+        .field(raw)
+        .take();
+}
+
+Bytes Revocation::statement() const {
+    return statement_of("fsig revocation statement v1", signer.fingerprint(), period, {"", comment},
+                        sha256({terms_of(*this).view()}));
+}
+
+void Revocation::check(const PublicKey& key, bool allow_weak) const {
+    const auto wrong = [](const std::string& why) {
+        fail(Errc::bad_revocation, "the revocation is invalid: {}", why);
+    };
+    if (fingerprint != key.fingerprint()) wrong("it is about another key, " + to_hex(fingerprint));
+    const bool own = signer.fingerprint() == fingerprint;
+    if (!own && signer.fingerprint() != key.recovery())
+        wrong("it is signed by neither the key nor its recovery key");
+    if (const auto weakness = signer.scheme()->weakness(); weakness && !allow_weak)
+        fail(Errc::weak, "the revocation's signer is weak: {}", *weakness);
+    if (!signer.raw_verifier().verify(period, statement(), raw))
+        wrong("its signature does not verify");
+    if (own && cutoff < period) {
+        wrong(fmt::format("the key itself signed it in period {}, and so cannot disown period {}",
+                          period.value, cutoff.value));
+    }
+    if (own && successor) wrong("only a recovery key can name a successor");
+}
+
+}  // namespace fsig

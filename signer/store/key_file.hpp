@@ -1,0 +1,80 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "fsig/error.hpp"
+#include "src/os/locked_file.hpp"
+#include "src/os/staged_file.hpp"
+
+namespace fsig::detail {
+
+/// Errors: `storage` if anyone but its owner can read or write it.
+void check_private(const File& file);
+
+/// Overwrites and removes a file that may hold a secret, if there is one.
+void erase_leftover(const Path& path);
+
+/// Errors: `storage`, saying what to do, if `path` holds no whole key but a change that was cut off
+/// has left one beside it. On NFS, a rename first moves an open target out of the way.
+void check_key_is_not_stranded(const Path& path);
+
+/// The place of a secret key on disk, locked against all other users of it.
+///
+/// The lock is on a file of its own: a lock on the key would stay with the old file when the new
+/// one is renamed over it, and exclude nobody.
+class KeyFile {
+public:
+    static constexpr std::string_view lock_suffix = ".lock";
+    /// Of the key's next state.
+    static constexpr std::string_view temporary_suffix = ".fsig-new";
+    /// Of a *draft*: a new key that has never been used, while its other files get their names.
+    static constexpr std::string_view draft_suffix = ".fsig-gen";
+
+    /// A failure that came after the new key had taken the old one's name.
+    struct Unfinished : Error {
+        using Error::Error;
+    };
+
+    enum class Presence { required, optional };
+
+    /// Resolves symbolic links, takes the lock and wipes what an interrupted change left behind.
+    /// Errors: `key_in_use`; `storage`, also for a key that could not be safely replaced or is
+    /// stranded, and for a `required` one that a draft is half way through replacing.
+    KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
+
+    /// What it returns is durable. Errors: also as `check_private`.
+    [[nodiscard]] SecretBuffer read();
+
+    /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
+    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`, `Unfinished`.
+    void replace(ByteView text);
+
+    /// `replace` in two steps, for a new key.
+    [[nodiscard]] StagedFile write_draft(ByteView text) const {
+        return stage(draft_of(path_), text);
+    }
+    void install(StagedFile& staged);
+
+    [[nodiscard]] static Path draft_of(Path key) { return key += draft_suffix; }
+
+private:
+    /// Its file stays for as long as there is a key, and is removed where there is none.
+    class Lock : public LockedFile {
+    public:
+        Lock(const Path& key, std::chrono::milliseconds wait);
+        Lock(const Lock&) = delete;
+        Lock& operator=(const Lock&) = delete;
+        ~Lock();
+    };
+
+    [[nodiscard]] Path temporary() const { return Path(path_) += temporary_suffix; }
+    [[nodiscard]] StagedFile stage(const Path& temporary, ByteView text) const;
+    void check_sole_name() const;
+
+    Path path_;
+    Lock lock_;
+    std::optional<File> current_;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "src/arith/backends/backend.hpp"
+
+/// Carry-free column sums, from which every vector kernel is built.
+///
+/// The templates in this folder take an instruction set `Isa`, defined in an unnamed namespace so
+/// that each back end gets private copies. It supplies:
+///
+///   lanes, digit_bits
+///   Vec                 `lanes` limbs, with the usual operators
+///   Sum                 what products are added to: Vec, or something wider
+///   split               whether a product arrives as a low and a high digit, or whole
+///   mul_add(s, a, b)    s += a * b, or its low digit if split. For the wide kernel, an unsplit
+///                       product must also take differences of digits, which may be negative
+///   mul_add_high(...)   s += the high digit of a * b; only if split
+///   mul_digit(a, b)     a * b mod 2^digit_bits
+namespace fsig::detail {
+
+/// Asks for a loop with a constant count to be unrolled, so that its arrays live in registers.
+#define FSIG_UNROLL _Pragma("GCC unroll 20")
+#define FSIG_INLINE [[gnu::always_inline]] inline
+#define FSIG_INLINE_LAMBDA __attribute__((always_inline))
+
+template <class Isa>
+inline constexpr Limb digit_mask = (Limb{1} << Isa::digit_bits) - 1;
+
+template <class Isa>
+FSIG_INLINE typename Isa::Vec load(const Limb* from) {
+    typename Isa::Vec value;
+    __builtin_memcpy(&value, from, sizeof value);
+    return value;
+}
+
+template <class Isa>
+FSIG_INLINE void store(Limb* to, typename Isa::Vec value) {
+    __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <class Isa>
+FSIG_INLINE typename Isa::Vec splat(Limb value) {
+    return typename Isa::Vec{} + value;
+}
+
+/// The sum of the digit products of one weight, worth low + high * 2^digit_bits in each lane.
+template <class Isa>
+struct Column {
+    using Vec = typename Isa::Vec;
+
+    typename Isa::Sum low{};
+    typename Isa::Sum high{};
+
+    FSIG_INLINE void add_product(Vec a, Vec b) {
+        Isa::mul_add(low, a, b);
+        if constexpr (Isa::split) Isa::mul_add_high(high, a, b);
+    }
+
+    FSIG_INLINE void add(const Column& other) {
+        low += other.low;
+        if constexpr (Isa::split) high += other.high;
+    }
+
+    [[nodiscard]] FSIG_INLINE Vec digit() const { return static_cast<Vec>(low) & digit_mask<Isa>; }
+
+    /// What belongs to the next column.
+    [[nodiscard]] FSIG_INLINE typename Isa::Sum carry() const {
+        if constexpr (Isa::split) return (low >> Isa::digit_bits) + high;
+        return low >> Isa::digit_bits;
+    }
+};
+
+/// columns += a * b, for `Size` digits of each.
+template <class Isa, std::size_t Size>
+FSIG_INLINE void add_product(Column<Isa>* columns, const typename Isa::Vec* a,
+                             const typename Isa::Vec* b) {
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+        FSIG_UNROLL
+        for (std::size_t j = 0; j < Size; ++j) columns[i + j].add_product(a[i], b[j]);
+    }
+}
+
+/// columns = 2 * columns + a^2, for `Size` digits.
+template <class Isa, std::size_t Size>
+FSIG_INLINE void double_and_add_square(Column<Isa>* columns, const typename Isa::Vec* a) {
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+        FSIG_UNROLL
+        for (std::size_t j = i + 1; j < Size; ++j) columns[i + j].add_product(a[i], a[j]);
+    }
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < 2 * Size - 1; ++i) columns[i].add(columns[i]);
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) columns[2 * i].add_product(a[i], a[i]);
+}
+
+/// Montgomery's step for `Size` digits: finds the q for which adding q * n clears the first `Size`
+/// of 2 * `Size` columns, and adds it. Only n's low `Size` digits are used.
+template <class Isa, std::size_t Size>
+FSIG_INLINE void clear_low_columns(Column<Isa>* columns, typename Isa::Vec* q,
+                                   const typename Isa::Vec* n, typename Isa::Vec inverse) {
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+        const auto digit = Isa::mul_digit(static_cast<typename Isa::Vec>(columns[i].low), inverse);
+        q[i] = digit;
+        FSIG_UNROLL
+        for (std::size_t j = 0; j < Size; ++j) columns[i + j].add_product(digit, n[j]);
+        columns[i + 1].low += columns[i].carry();
+    }
+}
+
+/// `Kernel::select`, with a choice for each limb of a vector.
+template <class Isa>
+void select_row(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limbs,
+                typename Isa::Vec choice) {
+    using Vec = typename Isa::Vec;
+    for (std::size_t i = 0; i < row_limbs; i += Isa::lanes) store<Isa>(out + i, Vec{});
+    for (std::size_t row = 0; row < rows; ++row, table += row_limbs) {
+        Vec mask = Vec{} - (((choice ^ row) - 1) >> 63);
+        // Hides from the compiler that this is all or nothing, so it can't skip the loads.
+#ifdef __AVX2__
+        asm("" : "+x"(mask));
+#else
+        asm("" : "+m"(mask));
+#endif
+        for (std::size_t i = 0; i < row_limbs; i += Isa::lanes) {
+            store<Isa>(out + i, load<Isa>(out + i) | (load<Isa>(table + i) & mask));
+        }
+    }
+}
+
+}  // namespace fsig::detail

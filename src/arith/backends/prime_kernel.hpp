@@ -1,0 +1,158 @@
+#pragma once
+
+#include "src/arith/backends/columns.hpp"
+
+namespace fsig::detail {
+
+/// `PrimeTests` on a `Ring`, such as `ShortModulus`, in which a *flag* is 0 or 1 in each lane.
+///
+/// Both tests write n -+ 1 as d * 2^s with d odd, and look at d, 2d, 4d and so on. Those are the
+/// last values that a left-to-right ladder over (n -+ 1) / 2 meets, so all lanes climb the same
+/// ladder whatever their s. A set bit restarts a lane's verdict, and its last set bit leaves it at
+/// d.
+template <class Ring>
+class PrimeKernel {
+    using Vec = typename Ring::Vec;
+    using Number = typename Ring::Number;
+
+    /// One product is a long chain of dependent steps; this many vectors at once fill the CPU.
+    static constexpr std::size_t interleaved = Ring::interleaved;
+    static constexpr std::size_t batch = interleaved * Ring::lanes;
+
+    struct Base2Ladder {
+        Ring ring;
+        Number exponent;
+        Number x;  // 2^(the exponent's bits so far)
+        Vec verdict;
+
+        void start(const Limb* /*p*/, std::size_t /*count*/) {
+            exponent = ring.half(0);
+            x = ring.one;
+        }
+        FSIG_INLINE void step(Vec bit) { x = ring.square_and_double(x, bit); }
+        void judge(Vec bit, unsigned /*position*/) {
+            const Number value = ring.reduce(x);
+            verdict = (verdict & ~bit) | (Ring::equal(value, ring.one) & bit) |
+                      Ring::equal(value, ring.negate(ring.one));
+        }
+    };
+
+    struct LucasLadder {
+        Ring ring;
+        Number exponent;
+        Number v, next;  // V(k) and V(k + 1), for k the exponent's bits so far
+        Number two, minus_two, p, minus_p;
+        Vec verdict;
+
+        void start(const Limb* parameters, std::size_t count) {
+            exponent = ring.half(1);
+            Limb any = 0;
+            for (std::size_t i = 0; i < count; ++i) any |= parameters[i];
+            const Vec plain_p = Ring::gather(parameters, 1, count);
+            p = {};
+            for (int i = 63 - __builtin_clzll(any); i >= 0; --i) {
+                p = ring.add(ring.add(p, p), Ring::choose(plain_p >> i & 1, ring.one, Number{}));
+            }
+            two = ring.add(ring.one, ring.one);
+            minus_two = ring.negate(two);
+            minus_p = ring.negate(p);
+            v = two;
+            next = p;
+        }
+        /// V(2k) = V(k)^2 - 2 and V(2k + 1) = V(k) V(k + 1) - P.
+        FSIG_INLINE void step(Vec bit) {
+            const Number odd = ring.multiply_and_add(v, next, minus_p);
+            const Number even = ring.square_and_add(Ring::choose(bit, next, v), minus_two);
+            v = Ring::choose(bit, odd, even);
+            next = Ring::choose(bit, even, odd);
+        }
+        /// Passes if V(d) = +-2 and U(d) = 0, which is to say V(d + 1) = +-P with the same sign,
+        /// or if V(d * 2^r) = 0 for some r < s - 1.
+        void judge(Vec bit, unsigned position) {
+            const Number a = ring.reduce(v);
+            const Number b = ring.reduce(next);
+            const Vec at_d = (Ring::equal(a, two) & Ring::equal(b, p)) |
+                             (Ring::equal(a, minus_two) & Ring::equal(b, minus_p));
+            verdict = (verdict & ~bit) | (at_d & bit);
+            if (position >= 1) verdict |= Ring::equal(a, Number{});
+        }
+    };
+
+    /// The largest s - 1 among the lanes.
+    static unsigned most_trailing_zeros(const Number& exponent) {
+        Vec seen{};
+        for (unsigned position = 0;; ++position) {
+            seen |= Ring::bit(exponent, position);
+            Limb lanes[Ring::lanes];
+            store<Ring>(lanes, seen);
+            Limb all = 1;
+            for (const Limb lane : lanes) all &= lane;
+            if (all != 0) return position;
+        }
+    }
+
+    /// Tests up to `batch` numbers.
+    template <class Ladder>
+    static void climb(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
+                      std::uint8_t* passed) {
+        Ladder ladders[interleaved];
+        unsigned judge_from[interleaved];
+        std::size_t used = 0;
+        for (std::size_t first = 0; first < count; first += Ring::lanes, ++used) {
+            const std::size_t filled = count - first < Ring::lanes ? count - first : Ring::lanes;
+            Ladder& ladder = ladders[used];
+            ladder.ring.assign(numbers + first * ((bits + 63) / 64), filled, bits);
+            ladder.start(p == nullptr ? p : p + first, filled);
+            ladder.verdict = Vec{};
+            judge_from[used] = most_trailing_zeros(ladder.exponent);
+        }
+        for (unsigned position = bits; position-- > 0;) {
+            for (std::size_t i = 0; i < used; ++i) {
+                const Vec bit = Ring::bit(ladders[i].exponent, position);
+                ladders[i].step(bit);
+                if (position <= judge_from[i]) ladders[i].judge(bit, position);
+            }
+        }
+        Limb verdicts[batch] = {};
+        for (std::size_t i = 0; i < used; ++i) {
+            store<Ring>(verdicts + i * Ring::lanes, ladders[i].verdict);
+        }
+        for (std::size_t i = 0; i < count; ++i) passed[i] = static_cast<std::uint8_t>(verdicts[i]);
+    }
+
+    template <class Ladder>
+    static void test_all(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
+                         std::uint8_t* passed) {
+        for (std::size_t first = 0; first < count; first += batch) {
+            climb<Ladder>(numbers + first * ((bits + 63) / 64), p == nullptr ? p : p + first,
+                          count - first < batch ? count - first : batch, bits, passed + first);
+        }
+    }
+
+    static void strong_base_2_var(const Limb* numbers, std::size_t count, unsigned bits,
+                                  std::uint8_t* passed) {
+        test_all<Base2Ladder>(numbers, nullptr, count, bits, passed);
+    }
+
+    static void lucas_var(const Limb* numbers, const Limb* p, std::size_t count, unsigned bits,
+                          std::uint8_t* passed) {
+        test_all<LucasLadder>(numbers, p, count, bits, passed);
+    }
+
+public:
+    static constexpr PrimeTests tests{Ring::lanes == 1 ? batch : 2 * Ring::lanes, strong_base_2_var,
+                                      lucas_var};
+};
+
+/// The tests on the first of the rings that is long enough for `bits`.
+template <class First, class... Rest>
+PrimeTests shortest_prime_tests(unsigned bits) {
+    if constexpr (sizeof...(Rest) == 0) {
+        static_assert(First::max_bits >= max_tested_bits);
+    } else if (bits > First::max_bits) {
+        return shortest_prime_tests<Rest...>(bits);
+    }
+    return PrimeKernel<First>::tests;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "src/arith/backends/tiles.hpp"
+
+namespace fsig::detail {
+
+/// A Montgomery product with one number in each lane of a vector, column by column.
+///
+/// Needs 4n <= R, so that inputs below 2n give an output below 2n and no final subtraction, and
+/// room in a limb for a column: 2 * digits products and a carry.
+template <class Isa>
+class WideKernel {
+    using Vec = typename Isa::Vec;
+    static constexpr std::size_t side = tile_digits;
+
+    static const Vec* vectors(const Limb* limbs) { return reinterpret_cast<const Vec*>(limbs); }
+    static Vec* vectors(Limb* limbs) { return reinterpret_cast<Vec*>(limbs); }
+
+    // The modulus is its inverse, then its digits. The scratch is the quotient's digits, then
+    // what the tiles need.
+    static std::size_t modulus_limbs(std::size_t digits) { return (digits + 1) * Isa::lanes; }
+    static std::size_t scratch_limbs(std::size_t digits) {
+        return (digits + Tiles<Isa, false>::scratch_vectors(digits)) * Isa::lanes;
+    }
+
+    static void prepare(Limb* modulus, const Limb* n, const Limb* inverse, std::size_t digits,
+                        Limb* /*scratch*/) {
+        vectors(modulus)[0] = load<Isa>(inverse) & digit_mask<Isa>;
+        for (std::size_t i = 0; i < digits; ++i) vectors(modulus)[i + 1] = vectors(n)[i];
+    }
+
+    /// Step k sums the tiles whose lowest column is k. In the first half it then clears `side`
+    /// columns; in the second it gives out as many digits, whose inputs no later step reads.
+    template <bool Square>
+    FSIG_INLINE static void product(Vec* out, const Vec* a, const Vec* b, const Vec* modulus,
+                                    std::size_t digits, Vec* q) {
+        const Vec* n = modulus + 1;
+        const Tiles<Isa, Square> tiles{a, b, q, n, digits, q + digits};
+        Vec pending[side] = {};  // what the last step left in this step's first columns
+        for (std::size_t k = 0; k < 2 * digits; k += side) {
+            Column<Isa> columns[2 * side];
+            tiles.sum(columns, k);
+            FSIG_UNROLL
+            for (std::size_t i = 0; i < side; ++i) columns[i].low += pending[i];
+
+            if (k < digits) {
+                clear_low_columns<Isa, side>(columns, q + k, n, modulus[0]);
+            } else {
+                FSIG_UNROLL
+                for (std::size_t i = 0; i < side; ++i) {
+                    out[k - digits + i] = columns[i].digit();
+                    columns[i + 1].low += columns[i].carry();
+                }
+            }
+            FSIG_UNROLL
+            for (std::size_t i = 0; i < side; ++i) {
+                pending[i] = columns[side + i].low;
+                if (Isa::split && i > 0) pending[i] += columns[side + i - 1].high;
+            }
+        }
+    }
+
+    static void multiply(Limb* out, const Limb* a, const Limb* b, const Limb* modulus,
+                         std::size_t digits, Limb* scratch) {
+        product<false>(vectors(out), vectors(a), vectors(b), vectors(modulus), digits,
+                       vectors(scratch));
+    }
+
+    static void square(Limb* out, const Limb* a, const Limb* modulus, std::size_t digits,
+                       Limb* scratch) {
+        product<true>(vectors(out), vectors(a), vectors(a), vectors(modulus), digits,
+                      vectors(scratch));
+    }
+
+    static void select(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limbs,
+                       const Limb* choice) {
+        select_row<Isa>(out, table, rows, row_limbs, load<Isa>(choice));
+    }
+
+public:
+    static constexpr Kernel kernel{Isa::lanes, Isa::lanes, modulus_limbs, scratch_limbs,
+                                   prepare,    multiply,   square,        select};
+};
+
+}  // namespace fsig::detail

@@ -1,3 +1,0 @@
-#include "src/declassify.hpp"
-
-void fsig_declassify(const void* /*bytes*/, std::size_t /*size*/) noexcept {}

@@ -1,0 +1,202 @@
+#include "src/os/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "src/fail.hpp"
+
+namespace fsig::detail {
+namespace {
+
+template <class Call>
+auto retrying(Call call) {
+    for (;;) {
+        const auto result = call();
+        if (result >= 0 || errno != EINTR) return result;
+    }
+}
+
+int rename_without_replacing(const Path& from, const Path& to) {
+    const int result = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
+    if (result == 0 || (errno != EINVAL && errno != ENOSYS)) return result;
+    // The file system lacks that flag. A link never replaces either.
+    return link(from.c_str(), to.c_str()) == 0 ? unlink(from.c_str()) : -1;
+}
+
+}  // namespace
+
+void fail_on(const Path& path, std::string_view action) {
+    const int reason = errno;
+    fail(Errc::storage, "{}: cannot {}: {}", path.empty() ? "''" : path.string(), action,
+         std::generic_category().message(reason));
+}
+
+std::optional<struct stat> status_of(const Path& path) {
+    struct stat status {};
+    if (lstat(path.c_str(), &status) == 0) return status;
+    if (errno != ENOENT) fail_on(path, "look for it");
+    return std::nullopt;
+}
+
+Path folder_of(const Path& path) {
+    return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+Path absolute_path(const Path& path) {
+    std::error_code error;
+    const Path folder = std::filesystem::canonical(folder_of(path), error);
+    if (error)
+        fail(Errc::storage, "{}: cannot find its folder: {}", path.string(), error.message());
+    return folder / path.filename();
+}
+
+File::File(const Path& path, int flags, mode_t mode) : path_(path) {
+    descriptor_ = retrying([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); });
+    if (descriptor_ < 0) {
+        fail_on(path, (flags & O_CREAT) != 0            ? "create it"
+                      : (flags & O_ACCMODE) == O_RDONLY ? "open it"
+                                                        : "open it for writing");
+    }
+}
+
+File File::for_reading(const Path& path) {
+    // Opening that path afresh fails for a socket, or for another user's pipe.
+    return path == "/dev/stdin" ? duplicate(0, "standard input") : File(path, O_RDONLY);
+}
+
+File File::duplicate(int descriptor, const Path& name) {
+    File file;
+    file.path_ = name;
+    file.descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (file.descriptor_ < 0) fail_on(name, "open it");
+    return file;
+}
+
+File::File(File&& other) noexcept {
+    *this = std::move(other);
+}
+
+File& File::operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(path_, other.path_);
+    return *this;
+}
+
+File::~File() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
+
+struct stat File::status() const {
+    struct stat status {};
+    if (fstat(descriptor_, &status) != 0) fail_on(path_, "examine it");
+    return status;
+}
+
+bool File::is_at(const Path& path) const {
+    const struct stat ours = status();
+    struct stat theirs {};
+    return stat(path.c_str(), &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+           ours.st_ino == theirs.st_ino;
+}
+
+void File::check_untouched(std::uint64_t size_bytes) const {
+    if (!is_at(path_) || size() != size_bytes)
+        fail(Errc::storage, "{}: has been moved, cut or added to by something else",
+             path_.string());
+}
+
+std::size_t File::read_some(std::span<std::uint8_t> out) {
+    const ssize_t count = retrying([&] { return read(descriptor_, out.data(), out.size()); });
+    if (count < 0) fail_on(path_, "read it");
+    return static_cast<std::size_t>(count);
+}
+
+SecretBuffer File::read_to_end(std::size_t max_bytes) {
+    const auto expected = static_cast<std::size_t>(status().st_size);
+    SecretBuffer content;
+    std::size_t filled = 0;
+    while (std::max(expected, filled) <= max_bytes) {
+        if (filled == content.size()) {
+            content.resize(
+                std::min(std::max({expected, 4 * filled, std::size_t{2048}}), max_bytes) + 1);
+        }
+        const std::size_t count = read_some(content.span().subspan(filled));
+        filled += count;
+        if (count == 0) {
+            content.resize(filled);
+            return content;
+        }
+    }
+    fail(Errc::too_large, "{}: too large: the limit is {} MiB", path_.string(), max_bytes >> 20);
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<std::uint8_t> out) const {
+    std::size_t filled = 0;
+    while (filled < out.size()) {
+        const ssize_t count = retrying([&] {
+            return pread(descriptor_, &out[filled], out.size() - filled,
+                         static_cast<off_t>(offset + filled));
+        });
+        if (count < 0) fail_on(path_, "read it");
+        if (count == 0) break;
+        filled += static_cast<std::size_t>(count);
+    }
+    return filled;
+}
+
+void File::write_at(std::uint64_t offset, ByteView data) {
+    while (!data.empty()) {
+        const ssize_t count = retrying([&] {
+            return pwrite(descriptor_, data.data(), data.size(), static_cast<off_t>(offset));
+        });
+        if (count < 0) fail_on(path_, "write it");
+        data = data.subspan(static_cast<std::size_t>(count));
+        offset += static_cast<std::size_t>(count);
+    }
+}
+
+void File::sync() {
+    if (retrying([&] { return fsync(descriptor_); }) != 0) fail_on(path_, "sync it");
+}
+
+void File::wipe() {
+    const auto size = static_cast<std::uint64_t>(status().st_size);
+    const Bytes zeros(std::min<std::uint64_t>(size, 1 << 20));
+    for (std::uint64_t at = 0; at < size; at += zeros.size()) {
+        write_at(at, ByteView(zeros).first(std::min<std::uint64_t>(zeros.size(), size - at)));
+    }
+    sync();
+}
+
+void File::rename(const Path& to, bool replace) {
+    if ((replace ? std::rename(path_.c_str(), to.c_str()) : rename_without_replacing(path_, to)) !=
+        0) {
+        if (errno == EEXIST) fail(Errc::exists, "{}: already exists", to.string());
+        fail_on(to, replace ? "replace it" : "create it");
+    }
+    path_ = to;
+}
+
+void check_is_no_secret_itself(const Path& path) {
+    const std::string& name = path.native();
+    if (std::error_code ignored;
+        name.size() >= 32 &&
+        name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos &&
+        !std::filesystem::exists(path, ignored))
+        throw Error(Errc::storage, key_given_as_argument);
+}
+
+void sync_folder_of(const Path& path) {
+    const File folder(folder_of(path), O_RDONLY | O_DIRECTORY);
+    if (retrying([&] { return fsync(folder.descriptor()); }) != 0 && errno != EINVAL &&
+        errno != ENOTSUP)
+        fail_on(folder.path(), "sync it");
+}
+
+}  // namespace fsig::detail

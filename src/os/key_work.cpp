@@ -1,0 +1,89 @@
+#include "src/os/key_work.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fsig {
+namespace {
+
+thread_local const Progress* scoped_progress = nullptr;
+
+std::uint64_t nanoseconds_in(double seconds) {
+    return static_cast<std::uint64_t>(std::clamp(seconds * 1e9, 0.0, 1e18));
+}
+
+}  // namespace
+
+ProgressScope::ProgressScope(Progress progress)
+    : progress_(std::move(progress)), outer_(std::exchange(scoped_progress, &progress_)) {}
+
+ProgressScope::~ProgressScope() {
+    scoped_progress = outer_;
+}
+
+namespace detail {
+
+const Progress& given_or_scoped(const Progress& given) {
+    return given || scoped_progress == nullptr ? given : *scoped_progress;
+}
+
+KeyWork*& KeyWork::current() {
+    thread_local KeyWork* work = nullptr;
+    return work;
+}
+
+KeyWork::KeyWork(const Progress& progress, std::string_view stage,
+                 const std::function<double()>& estimate)
+    : progress_(given_or_scoped(progress)), stage_(stage) {
+    if (!progress_ || current() != nullptr) return;
+    total_ns_ = std::max<std::uint64_t>(nanoseconds_in(estimate()), 1);
+    last_report_ = Clock::now();
+    current() = this;
+}
+
+KeyWork::~KeyWork() {
+    if (current() == this) current() = nullptr;
+}
+
+void KeyWork::report() {
+    if (stopped_) std::rethrow_exception(reason_);
+    if (std::this_thread::get_id() != owner_) return;
+    // The callback may use other keys, and that is no part of this work.
+    const ProgressScope none({});
+    current() = nullptr;
+    try {
+        progress_({stage_, std::min(done_ns_.load(), total_ns_), total_ns_});
+    } catch (...) {
+        reason_ = std::current_exception();
+        stopped_ = true;
+    }
+    current() = this;
+    if (stopped_) std::rethrow_exception(reason_);
+    last_report_ = Clock::now();
+}
+
+void KeyWork::add(double seconds) {
+    KeyWork* const work = current();
+    if (work == nullptr) return;
+    work->done_ns_ += nanoseconds_in(seconds);
+    work->report();
+}
+
+void KeyWork::pulse() {
+    KeyWork* const work = current();
+    if (work == nullptr) return;
+    if (work->stopped_ || (std::this_thread::get_id() == work->owner_ &&
+                           Clock::now() - work->last_report_ > std::chrono::milliseconds(20)))
+        work->report();
+}
+
+Progress KeyWork::share(const std::function<double()>& estimate) {
+    if (current() == nullptr) return {};
+    return [seconds = estimate(), counted = 0.0](const ProgressReport& report) mutable {
+        const double part = static_cast<double>(report.done) / static_cast<double>(report.total);
+        add(seconds * (part - std::exchange(counted, part)));
+    };
+}
+
+}  // namespace detail
+}  // namespace fsig

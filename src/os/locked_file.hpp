@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+
+#include "src/os/file.hpp"
+#include "src/os/process.hpp"
+
+namespace fsig::detail {
+
+/// An open file that no other `LockedFile` has, in any process.
+class LockedFile : public File {
+public:
+    /// Errors: `key_in_use`, with the message `busy`, if it is not free within `wait`.
+    LockedFile(File file, std::chrono::milliseconds wait, const std::string& busy);
+    LockedFile(LockedFile&&) noexcept = default;
+    ~LockedFile();
+
+private:
+    std::uint64_t holder_ = this_process();
+};
+
+}  // namespace fsig::detail

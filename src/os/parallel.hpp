@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <string_view>
+#include <thread>
+
+#include "fsig/progress.hpp"
+#include "src/os/key_work.hpp"
+
+namespace fsig::detail {
+
+/// Runs task(0) to task(count - 1), started in that order, on up to `fsig::threads()` threads, the
+/// caller's among them. Each thread scrubs itself when it has done its share.
+///
+/// If a task throws, the rest are not started and the first exception is passed on. A call made
+/// inside a task, or while another thread is using the workers, runs on its own thread alone.
+/// The workers serve the caller's `KeyWork`, which can stop the call between any two tasks.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// For tasks of some tens of microseconds: a few are done sooner without waking anyone. Those few
+/// are left to the caller's scrub.
+inline void parallel_if_many(std::size_t count, const std::function<void(std::size_t)>& task) {
+    if (count >= 8) return parallel_for(count, task);
+    for (std::size_t i = 0; i < count; ++i) task(i);
+}
+
+/// How many threads a `parallel_for` from here can expect.
+[[nodiscard]] unsigned threads_at_hand();
+
+/// Counts work done on any thread, and reports it on the thread that made the meter.
+class ProgressMeter {
+public:
+    ProgressMeter(const Progress& progress, std::string_view stage, std::uint64_t total)
+        : progress_(progress), stage_(stage), total_(total) {}
+
+    void add(std::uint64_t amount) {
+        const std::uint64_t done = done_ += amount;
+        if (progress_ && std::this_thread::get_id() == owner_) progress_({stage_, done, total_});
+        KeyWork::pulse();
+    }
+
+private:
+    const Progress& progress_;
+    std::string_view stage_;
+    std::uint64_t total_;
+    std::atomic<std::uint64_t> done_{0};
+    std::thread::id owner_ = std::this_thread::get_id();
+};
+
+}  // namespace fsig::detail

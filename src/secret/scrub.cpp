@@ -1,0 +1,56 @@
+#include "src/secret/scrub.hpp"
+
+#include <array>
+#include <cstdint>
+
+#include "src/sodium.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Several times our deepest path, with room for the dynamic linker or a signal handler, both of
+/// which save every register on the stack.
+constexpr std::size_t stack_bytes = std::size_t{32} << 10;
+
+#if defined(__x86_64__)
+
+#define FSIG_LOW_VECTORS                                                                     \
+    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
+        "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+
+// Even the portable back end needs the widest form: the C library's memcpy uses every register
+// that the CPU has. No caller expects any of them to survive a call.
+[[gnu::noinline]] void wipe_vector_registers() {
+    if (__builtin_cpu_supports("avx512f")) {
+        asm volatile(
+            ".irp r,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+            "vpxord %zmm\\r, %zmm\\r, %zmm\\r\n"
+            ".endr");
+    }
+    if (__builtin_cpu_supports("avx")) {  // NOLINT(bugprone-branch-clone): the assembly differs
+        asm volatile("vzeroall" ::: FSIG_LOW_VECTORS);
+    } else {
+        asm volatile(
+            ".irp r,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+            "pxor %%xmm\\r, %%xmm\\r\n"
+            ".endr" ::
+                : FSIG_LOW_VECTORS);
+    }
+}
+
+#else
+
+void wipe_vector_registers() {}
+
+#endif
+
+}  // namespace
+
+// AddressSanitizer would move the array off the real stack.
+[[gnu::noinline, gnu::no_sanitize_address]] void scrub() noexcept {
+    wipe_vector_registers();
+    std::array<std::uint8_t, stack_bytes> below;
+    sodium_memzero(&below, sizeof below);
+}
+
+}  // namespace fsig::detail
