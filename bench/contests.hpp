@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/race.hpp"
+#include "bench/timing/race.hpp"
 #include "fsig/parameters.hpp"
 
 namespace bench {

@@ -5,7 +5,7 @@ if not get_option('bench').disabled()
   timing_dep = declare_dependency(
     link_with: static_library(
       'timing',
-      files('describe.cpp', 'race.cpp'),
+      files('timing/describe.cpp', 'timing/race.cpp'),
       include_directories: all_headers,
       dependencies: fmt,
     ),
@@ -14,11 +14,11 @@ if not get_option('bench').disabled()
   )
   versus_ntl = executable(
     'fsig-versus-ntl',
-    files('contests.cpp', 'versus_ntl.cpp'),
+    files('baselines/ntl.cpp', 'versus_ntl.cpp'),
     dependencies: [timing_dep, paper_dep],
     build_rpath: openssl_runtime,
   )
-  subdir('targets')
+  subdir('baselines')
   subdir('compare')
   fsig_bench = executable(
     'fsig-bench',

@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "bench/contests.hpp"
-#include "bench/describe.hpp"
+#include "bench/timing/describe.hpp"
 #include "fsig/fsig.hpp"
 
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/keys.hpp"
-#include "cli/progress_bar.hpp"
-#include "cli/report.hpp"
-#include "cli/trust.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/trust_flags.hpp"
+#include "cli/terminal/progress_bar.hpp"
+#include "cli/terminal/report.hpp"
 #include "fsig/fsig.hpp"
 
 /// Each command's arguments, as typed, and the function that runs it.

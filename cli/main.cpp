@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <new>
 
-#include "cli/arguments.hpp"
-#include "cli/interrupts.hpp"
-#include "cli/key_arguments.hpp"
+#include "cli/program.hpp"
+#include "cli/terminal/interrupts.hpp"
+#include "cli/terminal/key_arguments.hpp"
 #include "fsig/runtime.hpp"
 
 namespace {

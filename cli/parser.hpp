@@ -5,10 +5,10 @@
 #include <functional>
 #include <map>
 
-#include "cli/help.hpp"
-#include "cli/report.hpp"
-#include "cli/shield.hpp"
-#include "cli/values.hpp"
+#include "cli/terminal/help.hpp"
+#include "cli/terminal/report.hpp"
+#include "cli/terminal/shield.hpp"
+#include "cli/terminal/values.hpp"
 #include "fsig/runtime.hpp"
 
 namespace cli {

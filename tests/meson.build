@@ -2,47 +2,42 @@ catch2 = dependency('catch2', include_type: 'system', required: get_option('test
 # Debian's comes first, since its Python has the modules that scripts/bootstrap installs.
 pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
 
-areas = [
+# Each area is a file FOLDER/AREA_test.cpp, whose cases have the tag [AREA].
+areas_by_folder = {
+  'src': ['arithmetic', 'key_material', 'secret_memory'],
+  'sequencer': ['audit', 'checkpoint', 'defects', 'primes', 'proof', 'saved_sequencer', 'sequencer', 'setup'],
+  'schemes': [
+    'compositions',
+    'conformance',
+    'erasure',
+    'hw',
+    'interop',
+    'leaves',
+    'post_quantum',
+    'progress',
+    'secrecy',
+    'update_cost',
+  ],
+  'signer': ['clock', 'crash', 'files', 'key_protection', 'log', 'log_theft', 'signer', 'stuck_keys', 'theft'],
+  'bindings': ['capi'],
+  'cli': ['gpu'],
+  'bench': ['metrics'],
+}
+sanitized = get_option('b_sanitize') != 'none'
+# ThreadSanitizer runs only the areas in which threads share work.
+under_tsan = get_option('b_sanitize') == 'thread'
+threaded_areas = [
   'arithmetic',
-  'audit',
-  'capi',
   'checkpoint',
-  'clock',
   'compositions',
-  'conformance',
-  'crash',
-  'defects',
-  'erasure',
-  'files',
-  'ground',
-  'gpu',
-  'guards',
   'hw',
-  'interop',
-  'key_material',
-  'leaves',
   'log',
-  'log_theft',
-  'metrics',
-  'post_quantum',
-  'primes',
   'progress',
   'proof',
-  'saved_sequencer',
-  'secrecy',
-  'sequencer',
+  'secret_memory',
   'setup',
   'signer',
-  'stalls',
-  'stuck_keys',
-  'theft',
 ]
-sanitized = get_option('b_sanitize') != 'none'
-# ThreadSanitizer is for those in which threads share work.
-under_tsan = get_option('b_sanitize') == 'thread'
-if under_tsan
-  areas = ['arithmetic', 'checkpoint', 'compositions', 'ground', 'hw', 'log', 'progress', 'proof', 'setup', 'signer']
-endif
 test_sources = files(
   'support/conformance.cpp',
   'support/disk.cpp',
@@ -50,8 +45,14 @@ test_sources = files(
   'support/probe.cpp',
   'support/support.cpp',
 )
-foreach area : areas
-  test_sources += files(area + '_test.cpp')
+areas = []
+foreach folder, names : areas_by_folder
+  foreach area : names
+    if not under_tsan or area in threaded_areas
+      areas += area
+      test_sources += files(folder / area + '_test.cpp')
+    endif
+  endforeach
 endforeach
 
 vectors_argument = '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors')
@@ -141,7 +142,7 @@ valgrind = find_program('valgrind', required: false)
 if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and not sanitized
   constant_time = executable(
     'fsig-constant-time',
-    'constant_time.cpp',
+    'schemes/constant_time.cpp',
     link_args: '-Wl,--wrap=fsig_declassify,--wrap=randombytes_buf',
     dependencies: fsig_internal_dep,
     override_options: ['optimization=0'],
@@ -153,7 +154,7 @@ if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and not sanitized
     args: [
       '--quiet',
       '--error-limit=no',
-      '--suppressions=' + meson.current_source_dir() / 'constant_time.supp',
+      '--suppressions=' + meson.current_source_dir() / 'schemes' / 'constant_time.supp',
       constant_time,
       files('vectors/toy.params'),
     ],
@@ -182,11 +183,11 @@ if pytest.found() and not under_tsan
     'PYTHONDONTWRITEBYTECODE': '1',
   }
   pytest_arguments = ['-q', '-rs', '-p', 'no:cacheprovider']
-  bench_tests = meson.current_source_dir() / 'cli' / 'test_bench.py'
+  here = meson.current_source_dir()
   test(
     'command',
     pytest,
-    args: [pytest_arguments, meson.current_source_dir() / 'cli', '--ignore', bench_tests],
+    args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
     env: environment,
     depends: [fsig_command, mpi_command, shared_command, examples],
     timeout: 900,
@@ -196,7 +197,7 @@ if pytest.found() and not under_tsan
     test(
       'bench',
       pytest,
-      args: [pytest_arguments, bench_tests],
+      args: [pytest_arguments, here / 'bench'],
       env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
       depends: [fsig_command, fsig_bench],
       timeout: 600,

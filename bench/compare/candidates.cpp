@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "bench/describe.hpp"
+#include "bench/timing/describe.hpp"
 
 namespace bench {
 namespace {

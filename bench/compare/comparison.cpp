@@ -4,8 +4,8 @@
 
 #include "bench/compare/projection.hpp"
 #include "bench/compare/scaling.hpp"
-#include "bench/describe.hpp"
-#include "cli/progress_bar.hpp"
+#include "bench/timing/describe.hpp"
+#include "cli/terminal/progress_bar.hpp"
 
 namespace bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/race.hpp"
+#include "bench/timing/race.hpp"
 #include "fsig/fsig.hpp"
 
 /// Timing keys through their lives, as Cronin et al. do (their section 3.2).

@@ -4,11 +4,11 @@
 #include <cstdio>
 
 #include "bench/compare/commands.hpp"
-#include "cli/help.hpp"
-#include "cli/key_arguments.hpp"
-#include "cli/progress_bar.hpp"
-#include "cli/report.hpp"
-#include "cli/values.hpp"
+#include "cli/terminal/help.hpp"
+#include "cli/terminal/key_arguments.hpp"
+#include "cli/terminal/progress_bar.hpp"
+#include "cli/terminal/report.hpp"
+#include "cli/terminal/values.hpp"
 
 namespace {
 

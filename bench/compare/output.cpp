@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/describe.hpp"
+#include "bench/timing/describe.hpp"
 
 namespace bench {
 namespace {

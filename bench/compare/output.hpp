@@ -5,7 +5,7 @@
 
 #include "bench/compare/commands.hpp"
 #include "bench/compare/setups.hpp"
-#include "cli/json.hpp"
+#include "cli/terminal/json.hpp"
 
 namespace bench {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "bench/compare/output.hpp"
-#include "bench/describe.hpp"
+#include "bench/timing/describe.hpp"
 
 namespace bench {
 namespace {

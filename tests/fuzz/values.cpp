@@ -1,6 +1,6 @@
-#include "cli/values.hpp"
+#include "cli/terminal/values.hpp"
 
-#include "cli/report.hpp"
+#include "cli/terminal/report.hpp"
 #include "src/encoding/codec.hpp"
 #include "tests/fuzz/targets.hpp"
 

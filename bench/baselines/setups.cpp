@@ -1,0 +1,56 @@
+#include <utility>
+
+#include "bench/baselines/contest.hpp"
+
+namespace bench {
+namespace {
+
+/// Runs `action` on that many threads, or with 0 on all cores.
+Entrant on_threads(unsigned threads, std::function<void()> action) {
+    return {[threads] { fsig::set_threads(threads); }, std::move(action)};
+}
+
+/// The search for safe primes takes a random time of some seconds, which would hide the
+/// difference that is being measured. So it is left off the clock.
+Entrant setup_of(fsig::SetupOptions options, bool with_proof) {
+    const auto safe_prime_seconds = std::make_shared<double>(0);
+    Entrant entrant = on_threads(0, [=]() mutable {
+        const Stopwatch watch;
+        double ended = 0;
+        options.progress = [&](const fsig::ProgressReport& report) {
+            if (report.total == 0) ended = watch.seconds();
+        };
+        const fsig::Parameters made = with_proof ? fsig::generate_with_proof(options).parameters
+                                                 : fsig::Parameters::generate(options);
+        require(made.domain().periods() == fsig::setup_periods(options.periods));
+        *safe_prime_seconds += ended;
+    });
+    entrant.take_uncounted_seconds = [=] { return std::exchange(*safe_prime_seconds, 0); };
+    return entrant;
+}
+
+}  // namespace
+
+Targets setup_targets(const fsig::SetupOptions& options) {
+    const fsig::ProvenParameters made = fsig::generate_with_proof(options);
+    const auto audit_on = [made](unsigned threads) {
+        return on_threads(threads, [made] { fsig::audit_with_proof(made.parameters, made.proof); });
+    };
+    const auto audit = [=] { return audit_on(0); };
+    const auto search_alone = [domain = made.parameters.domain()] {
+        return on_threads(0, [domain] {
+            require(!fsig::search(domain.prime_hash(), {1, domain.periods().value}).empty());
+        });
+    };
+    const auto full_audit = [made] {
+        return on_threads(0, [made] { fsig::audit(made.parameters); });
+    };
+    return {
+        {"audit with a proof", "the search alone", 1.2, search_alone, audit},
+        {"audit with a proof, all cores", "one thread", 0, [=] { return audit_on(1); }, audit},
+        {"audit with a proof, against a full one", "a full audit", 1.0 / 30, full_audit, audit, 1},
+        {"setup with its proof", "one without", 1.3, [=] { return setup_of(options, false); },
+         [=] { return setup_of(options, true); }}};
+}
+
+}  // namespace bench

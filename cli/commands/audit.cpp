@@ -1,0 +1,138 @@
+#include "cli/commands.hpp"
+#include "cli/terminal/progress_bar.hpp"
+
+namespace cli {
+namespace {
+
+struct FoundProof {
+    fsig::SetupProof proof;
+    std::string source;  ///< as in "an audit with ..."
+};
+
+/// The proof that was named, or lies beside the parameters, or is built in.
+std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameters& parameters) {
+    const std::string file = command.proof.value_or(proof_beside(command.file));
+    std::error_code ignored;
+    const bool found = command.file != standard_stream && std::filesystem::exists(file, ignored);
+    if (command.proof || (found && fsig::holds_setup_proof(file))) {
+        fsig::SetupProof proof = fsig::read_setup_proof(input_path(file));
+        if (proof.fingerprint == parameters.fingerprint())
+            return FoundProof{std::move(proof), "the proof in " + file};
+        const std::string problem = fmt::format(
+            "{}: is the proof of other parameters, with the fingerprint {}, and not of {}", file,
+            fsig::to_hex(proof.fingerprint), command.file);
+        if (command.proof) wrong_usage("{}", problem);
+        complain("warning: {}", problem);
+    } else if (found) {
+        complain("warning: {}: is not a setup's proof", file);
+    }
+    if (auto proof = fsig::builtin_proof(parameters))
+        return FoundProof{std::move(*proof), "the built-in proof"};
+    return std::nullopt;
+}
+
+/// Whether `file` is a proof, and is of no use for these parameters.
+bool is_stale_proof(const std::string& file, const fsig::Parameters& parameters) {
+    if (!fsig::holds_setup_proof(file)) return false;
+    try {
+        return fsig::read_setup_proof(file).fingerprint != parameters.fingerprint();
+    } catch (const fsig::Error& error) {
+        return error.code() == fsig::Errc::malformed;
+    }
+}
+
+void check_given_modulus(const Audit& command, const fsig::Parameters& parameters) {
+    if (read_and_show_modulus(*command.modulus, false) != parameters.domain().modulus())
+        throw fsig::Error(fsig::Errc::unsound,
+                          command.file + ": its N is not the one in " + *command.modulus);
+    if (parameters.origin() != fsig::Origin::given_modulus)
+        throw fsig::Error(fsig::Errc::unsound, command.file + ": it was made with a trapdoor");
+}
+
+/// Says what an audit that passed has shown, and what it has not.
+void explain_audit(const Audit& command, const fsig::Parameters& parameters,
+                   const std::optional<FoundProof>& used) {
+    const std::string& file = command.file;
+    const fsig::Domain& domain = parameters.domain();
+    const bool given = parameters.origin() == fsig::Origin::given_modulus;
+    say("{}: passed {}", file, used ? "an audit with " + used->source : "a full audit");
+    say("{}: the state for all {} periods follows from N, g and K{}", file, domain.periods().value,
+        used ? ", unless the proof's maker has the factors of N" : "");
+    say("{}: fingerprint {}", file, fsig::to_hex(parameters.fingerprint()));
+    if (fsig::is_builtin(parameters))
+        say("{}: these are built-in parameters, on the RSA-2048 challenge number", file);
+    if (command.modulus) {
+        say("{}: N is the one in {}, and K and g follow from it", file, *command.modulus);
+    } else if (given) {
+        say("{}: K and g follow from N", file);
+    }
+    say("No audit can show that parameters are sound, that is, safe to use. You still trust that "
+        "{} honestly made, and that the factors of N are gone: whoever has them can forge for "
+        "every key.{}",
+        given ? "N was" : "N, g and K were",
+        given ? " A given N may not be a product of safe primes." : "");
+    if (const auto weakness = domain.profile().weakness(domain.periods()))
+        complain("warning: {} is weak: {}", file, *weakness);
+}
+
+Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& parameters) {
+    if (command.proof ? command.proof == standard_stream : command.file == standard_stream)
+        wrong_usage("--write-proof needs a file for the proof; name one with --proof");
+    const std::string file = command.proof.value_or(proof_beside(command.file));
+    const bool replace =
+        command.force || (file == proof_beside(command.file) && is_stale_proof(file, parameters));
+    check_proof_destination(file, command.file, replace);
+    const fsig::SetupProof proof = with_progress([&](const fsig::Progress& progress) {
+        return about(command.file,
+                     [&] { return fsig::prove(parameters, progress, command.search.checkpoint); });
+    });
+    if (!save_or_print(file, fsig::to_text(proof), replace)) return Exit::bad_input;
+    explain_audit(command, parameters, std::nullopt);
+    say("{}: their proof, which makes an audit quick", file);
+    return Exit::done;
+}
+
+Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
+    const std::string& file = command.file;
+    const fsig::Parameters parameters = fsig::read_parameters(input_path(file));
+    if (command.modulus) check_given_modulus(command, parameters);
+    if (command.write_proof) return audit_and_write_proof(command, parameters);
+
+    const auto found = command.full ? std::nullopt : find_proof(command, parameters);
+    if (found) {
+        command.search.check(parameters.domain().profile());
+        about(file, [&] {
+            fsig::audit_with_proof(parameters, found->proof,
+                                   {ProgressBar().callback(), command.search.checkpoint, searcher});
+        });
+    } else if (command.search != SearchFlags{}) {
+        wrong_usage(
+            "{}: has no usable proof, and a full audit takes no --checkpoint, --mpi or --gpu; name "
+            "a proof with --proof, or make one with --write-proof",
+            file);
+    } else {
+        if (!command.full)
+            say("{}: has no usable proof, so it gets a full audit, which is slow", file);
+        about(file, [&] { fsig::audit(parameters, ProgressBar().callback()); });
+    }
+    explain_audit(command, parameters, found);
+    return Exit::done;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::unsound) throw;
+    complain("UNSOUND: {}", error.what());
+    return Exit::not_verified;
+}
+
+}  // namespace
+
+Exit Audit::run() const {
+    if (full && proof && !write_proof) wrong_usage("--full uses no proof, so it takes no --proof");
+    if (full && search != SearchFlags{} && !write_proof)
+        wrong_usage("--full takes no --checkpoint, --mpi or --gpu; an audit with a proof does");
+    if (write_proof && (search.gpu || search.mpi))
+        wrong_usage(
+            "--write-proof takes no --mpi or --gpu: the search is a small part of its work");
+    return search.run([&](const fsig::Searcher& searcher) { return run_audit(*this, searcher); });
+}
+
+}  // namespace cli

@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <variant>
+
+#include "cli/commands.hpp"
+#include "cli/shared/describe.hpp"
+
+namespace cli {
+namespace {
+
+void print_fields(const Json& fields) {
+    for (const auto& [key, value] : fields.items()) {
+        if (value.is_null()) continue;
+        std::string label = key + ":";
+        std::ranges::replace(label, '_', ' ');
+        const std::string text = value.is_string()    ? value.get<std::string>()
+                                 : value.is_boolean() ? (value.get<bool>() ? "yes" : "no")
+                                                      : value.dump();
+        if (!text.empty()) say("{:<16}{}", label, text);
+    }
+}
+
+/// Opens the key, as `sign` would, but spends no period.
+Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
+    const std::string& file = command.subject.file;
+    if (command.public_key &&
+        fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
+            info.public_key.fingerprint()) {
+        complain("{}: is not the secret key of {}", file, *command.public_key);
+        return Exit::not_verified;
+    }
+    const fsig::Signer signer = command.subject.open();
+    if (!info.log || signer.period() == info.public_key.scheme()->periods().end()) {
+        signer.check_signable(1);
+        about(file, [&] { signer.secret_key().check(); });
+    }
+    const fsig::Period due = clock_target(signer, false);
+    if (due == info.public_key.scheme()->periods().end())
+        throw fsig::Error(fsig::Errc::key_spent, file + ": by the clock, its last period is over");
+    if (const std::uint64_t lag = due.value - signer.period().value;
+        command.max_lag && lag > parse_number("--max-lag", *command.max_lag)) {
+        complain("{}: is {} periods behind the clock; is its timer running?", file, lag);
+        return Exit::key_refuses;
+    }
+    if (due > signer.period()) {
+        complain(
+            "warning: {} is in period {} and the clock in {}, so a theft would expose the past; "
+            "run `fsig update`",
+            file, signer.period().value, due.value);
+    }
+    warn_about_key(file, info.public_key, signer.period(), false);
+    return Exit::done;
+} catch (const fsig::Error& error) {
+    return report(error);
+}
+
+void print_public_key_in(const std::string& file) {
+    // Stricter than showing a file, since what it prints may be trusted.
+    const fsig::AnyFile content = fsig::read_any(input_path(file));
+    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
+    const auto* key =
+        secret != nullptr ? &secret->public_key : std::get_if<fsig::PublicKey>(&content);
+    if (key == nullptr) wrong_usage("{}: this is not a key", file);
+    print_verbatim(fsig::to_text(*key));
+}
+
+void print_blocks(const std::vector<fsig::AnyFile>& blocks, bool json) {
+    if (json) {
+        Json all = Json::array();
+        for (const fsig::AnyFile& block : blocks) all.push_back(description_of(block));
+        return print_json(all);
+    }
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        if (i > 0) say("");
+        say("{:<16}{} of {}", "block:", i + 1, blocks.size());
+        print_fields(description_of(blocks[i]));
+    }
+}
+
+}  // namespace
+
+Exit Inspect::run() const {
+    const std::string& file = subject.file;
+    if (print_public_key) {
+        print_public_key_in(file);
+        return Exit::done;
+    }
+    const std::vector<fsig::AnyFile> blocks = fsig::read_every_block(input_path(file));
+    const auto* secret = std::get_if<fsig::SecretKeyInfo>(&blocks.front());
+    const bool opens_it =
+        check || public_key || max_lag || subject.passphrase_file || subject.ratchet;
+    if (opens_it && (secret == nullptr || blocks.size() > 1))
+        wrong_usage("{}: only a secret key, alone in its file, can be checked", file);
+    if (blocks.size() > 1) {
+        print_blocks(blocks, json);
+        return Exit::done;
+    }
+    Json fields = description_of(blocks.front());
+    Exit exit = Exit::done;
+    if (opens_it) {
+        exit = check_key(*this, *secret);
+        fields["usable"] = exit == Exit::done;
+    }
+    if (json) {
+        print_json(fields);
+    } else {
+        print_fields(fields);
+    }
+    return exit;
+}
+
+}  // namespace cli

@@ -1,0 +1,184 @@
+#include "cli/commands.hpp"
+#include "cli/shared/describe.hpp"
+#include "cli/terminal/progress_bar.hpp"
+
+namespace cli {
+
+std::pair<std::string, std::string> key_files(const std::string& name) {
+    if (const std::string stem = std::filesystem::path(name).filename();
+        stem.empty() || stem == "." || stem == ".." || name == standard_stream ||
+        stem.ends_with(".key") || stem.ends_with(".pub")) {
+        wrong_usage("-o: '{}' is not a name to put before .key and .pub", name);
+    }
+    return {name + ".key", name + ".pub"};
+}
+
+void announce_public_key(const std::string& file, const fsig::PublicKey& key) {
+    say("{}: public key, fingerprint {}", file, fsig::to_hex(key.fingerprint()));
+}
+
+void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period) {
+    const auto [secret_file, public_file] = key_files(name);
+    say("{}: secret key, {}, in period {}{}", secret_file, key.scheme()->name(), period.value,
+        out_of_periods(key));
+    announce_public_key(public_file, key);
+}
+
+namespace {
+
+std::optional<fsig::Schedule> schedule_of(const Keygen& command) {
+    if (!command.every && command.start) wrong_usage("--start needs --every, a period's length");
+    if (!command.every) return std::nullopt;
+    const fsig::Duration length = parse_duration("--every", *command.every);
+    if (!command.start || *command.start == "now")
+        return fsig::Schedule::around(fsig::now(), length);
+    return fsig::Schedule{about("--start", [&] { return fsig::parse_time(*command.start); }),
+                          length};
+}
+
+/// Refuses, before any long work, a key that could not be made or should not be.
+void check_scheme(const Keygen& command, const fsig::Scheme& scheme,
+                  const fsig::KeySettings& settings) {
+    fsig::check_keygen(scheme);
+    if (const auto weakness = scheme.weakness(); weakness && !command.allow_weak) {
+        throw fsig::Error(
+            fsig::Errc::weak,
+            fmt::format("{}: the key would be weak: {}",
+                        command.parameters.value_or(command.name + ".key"), *weakness));
+    }
+    settings.check(scheme, command.allow_weak);
+}
+
+void print_new_key(const Keygen& command, const fsig::PublicKey& key) {
+    announce_keys(command.name, key, fsig::Period{0});
+    if (command.ratchet)
+        say("{}: ratchet file; the key needs it, and it must never be copied", *command.ratchet);
+    if (const auto& schedule = key.schedule()) {
+        const auto end = schedule->start_of(key.scheme()->periods().end());
+        say("{}: a period every {}, from {}{}", key_files(command.name).first,
+            fsig::to_text(schedule->length), fsig::to_text(schedule->start),
+            end ? " until " + fsig::to_text(*end) : "");
+    }
+}
+
+void print_new_key_as_json(const Keygen& command, const std::optional<fsig::Parameters>& used) {
+    const auto [secret_file, public_file] = key_files(command.name);
+    Json fields{{"file", screened_json(secret_file)}, {"public_file", screened_json(public_file)}};
+    fields.update(description_of(fsig::read_secret_key_info(secret_file)));
+    fields["parameters"] = used ? Json(fsig::to_hex(used->fingerprint())) : Json();
+    print_json(fields);
+}
+
+void warn_about_schedule(const std::string& file, const fsig::PublicKey& key) {
+    const fsig::Schedule& schedule = *key.schedule();
+    const auto end = schedule.start_of(key.scheme()->periods().end());
+    complain(
+        "note: a theft exposes every period from the one in the key file, whatever the clock says; "
+        "have a timer run `fsig update -k {}` every {}",
+        file, fsig::to_text(schedule.length));
+    if (end && *end <= fsig::now()) {
+        complain("warning: by the clock, its last period is over");
+    } else if (schedule.period_at(fsig::now()) > fsig::Period{1}) {
+        complain("warning: until its first update, which may need --yes, it can sign for the past");
+    }
+}
+
+/// Reads a fingerprint as people copy it: in either case, perhaps with spaces or colons.
+fsig::Digest parse_fingerprint(std::string text) {
+    std::erase_if(text, [](char c) {
+        return std::string_view(" :\t\r\n").find(c) != std::string_view::npos;
+    });
+    const fsig::Bytes bytes = about("--fingerprint", [&] { return fsig::from_hex(text); });
+    fsig::Digest fingerprint{};
+    if (bytes.size() != fingerprint.size())
+        wrong_usage("--fingerprint: it has {} digits, and a whole fingerprint has 64", text.size());
+    std::ranges::copy(bytes, fingerprint.begin());
+    return fingerprint;
+}
+
+std::string name_of_parameters(const Keygen& command) {
+    return command.parameters.value_or("built-in parameters on RSA-2048");
+}
+
+fsig::Parameters load_parameters(const Keygen& command) {
+    return command.builtin ? command.sizes.builtin()
+                           : fsig::read_parameters(input_path(*command.parameters));
+}
+
+/// The parameters, if they have the fingerprint that the user gave. Otherwise it says why not.
+std::optional<fsig::Parameters> load_pinned_parameters(const Keygen& command) try {
+    const fsig::Digest wanted = parse_fingerprint(*command.fingerprint);
+    fsig::Parameters parameters = load_parameters(command);
+    if (parameters.fingerprint() == wanted) return parameters;
+    complain("{}: has the fingerprint {}, not the one given{}; no key was made",
+             name_of_parameters(command), fsig::to_hex(parameters.fingerprint()),
+             parameters.domain().fingerprint() == wanted
+                 ? ", which is the file's `domain` and covers only part of it"
+                 : "");
+    return std::nullopt;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::unsound) throw;
+    complain("{}; it cannot be the file with that fingerprint, and no key was made", error.what());
+    return std::nullopt;
+}
+
+}  // namespace
+
+Exit Keygen::run() const {
+    if (fingerprint && !parameters && !builtin)
+        wrong_usage("--fingerprint needs --params, the file to compare it with");
+    std::optional<fsig::Parameters> shared;
+    if (fingerprint) {
+        shared = load_pinned_parameters(*this);
+        if (!shared) return Exit::not_verified;
+    }
+    const auto files = key_files(name);
+    fsig::check_key_outputs(files.first, files.second, overwrite_if(force), ratchet);
+    fsig::KeySettings settings{.ratchet = ratchet, .schedule = schedule_of(*this), .log = log};
+    if (recovery) settings.recovery = fsig::read_public_key(input_path(*recovery));
+
+    std::optional<fsig::SetupOptions> own_setup;
+    if (fsig::parameter_use(scheme) == fsig::ParameterUse::never) {
+        if (parameters || builtin || sizes != Sizes{}) {
+            wrong_usage(
+                "{} has no setup, so it takes no --params, --builtin, --periods or sizes; its name "
+                "fixes its periods",
+                scheme);
+        }
+        check_scheme(*this, *fsig::make_scheme(scheme), settings);
+    } else if (parameters || builtin) {
+        if (!shared) shared = load_parameters(*this);
+        check_scheme(*this, *fsig::make_scheme(scheme, *shared), settings);
+        if (!json)
+            say("{}: fingerprint {}", name_of_parameters(*this),
+                fsig::to_hex(shared->fingerprint()));
+    } else {
+        own_setup = sizes.options(allow_weak);
+        check_scheme(*this, *fsig::preview_scheme(scheme, own_setup->profile, own_setup->periods),
+                     settings);
+    }
+    settings.passphrase = passphrase.choose(files.first);
+    if (own_setup) {
+        shared = with_progress([&](fsig::Progress progress) {
+            own_setup->progress = std::move(progress);
+            return fsig::Parameters::generate(*own_setup);
+        });
+    }
+
+    const fsig::PublicKey key = fsig::generate_key_files(
+        files.first, files.second, shared,
+        {scheme, allow_weak, overwrite_if(force), ProgressBar().callback(), settings});
+    json ? print_new_key_as_json(*this, shared) : print_new_key(*this, key);
+    if (key.schedule()) warn_about_schedule(files.first, key);
+    if (key.scheme()->single_sign() && !ratchet) {
+        complain(
+            "warning: {} may sign only once in a period. If it is restored from a backup, it will "
+            "sign twice in one, which lets anyone forge there. Never back it up, or make it with "
+            "--ratchet, which refuses an old copy",
+            files.first);
+    }
+    warn_if_memory_unlocked();
+    return Exit::done;
+}
+
+}  // namespace cli

@@ -1,0 +1,182 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/log_commands.hpp"
+#include "cli/terminal/progress_bar.hpp"
+
+namespace cli {
+namespace {
+
+constexpr int buffer_bytes = 1 << 20;
+
+[[noreturn]] void fail_on_input() {
+    throw fsig::Error(fsig::Errc::storage,
+                      "standard input: cannot read it: " + std::generic_category().message(errno));
+}
+
+/// From here on, these signals are read from a descriptor, between two writes.
+int signals_descriptor() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGUSR1}) {
+        struct sigaction action {};
+        sigaction(number, nullptr, &action);
+        if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);  // as under nohup
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (descriptor < 0)
+        throw std::system_error(errno, std::generic_category(), "cannot wait for signals");
+    return descriptor;
+}
+
+void check_input_is_not(const std::string& log) {
+    struct stat input {};
+    struct stat output {};
+    if (fstat(STDIN_FILENO, &input) == 0 && stat(log.c_str(), &output) == 0 &&
+        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+        wrong_usage("{}: is also the input, so it would never end", log);
+}
+
+/// Runs something that may seal. A seal moves the key, which in a nested scheme can take minutes.
+/// That shows its progress, and Ctrl-C gives it up, which leaves the records to the next writer.
+template <class Action>
+auto sealing(Action action) {
+    using Clock = std::chrono::steady_clock;
+    ProgressBar bar(ProgressBar::CtrlC::as_before);
+    const fsig::ProgressScope scope(
+        [show = bar.callback(), began = Clock::now()](const auto& report) {
+            show(report);
+            sigset_t pending;
+            if (Clock::now() - began < std::chrono::milliseconds(500) ||
+                sigpending(&pending) != 0 || sigismember(&pending, SIGINT) != 1)
+                return;
+            throw Interrupted{SIGINT};
+        });
+    return action();
+}
+
+fsig::LogWriter open_writer(const KeyAccess& key, const std::string& log,
+                            const fsig::LogWriterOptions& options) {
+    fsig::LogWriter writer = sealing([&] { return fsig::LogWriter::open(key.file, log, options); });
+    if (writer.recovered_bytes() != 0)
+        complain("note: {} had {} unsealed bytes, which are now sealed as recovered", log,
+                 writer.recovered_bytes());
+    return writer;
+}
+
+class Appender {
+public:
+    Appender(const LogAppend& command, const fsig::LogWriterOptions& options)
+        : command_(command),
+          signals_(signals_descriptor()),
+          writer_(open_writer(command.key, command.log, options)) {
+        // Fewer and larger reads, if it is a pipe.
+        fcntl(STDIN_FILENO, F_SETPIPE_SZ, buffer_bytes);
+    }
+
+    void run() {
+        for (bool more = true; more;) {
+            const auto wait = std::min(sealing([&] { return writer_.seal_if_due(); }),
+                                       std::chrono::milliseconds(60000));
+            watch_periods();
+            std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+            if (poll(sources.data(), sources.size(), static_cast<int>(wait.count())) <= 0) continue;
+            more = sources[0].revents != 0 ? obey_signal() : copy_some(buffer_bytes) != 0;
+        }
+        sealing([&] { writer_.finish(); });
+    }
+
+private:
+    /// Returns 0 at the end of the input.
+    std::optional<std::size_t> copy_some(std::size_t most) {
+        const ssize_t count = read(STDIN_FILENO, buffer_.data(), std::min(most, buffer_.size()));
+        if (count < 0 && (errno == EINTR || errno == EAGAIN)) return std::nullopt;
+        if (count < 0) fail_on_input();
+        sealing([&] { writer_.append({buffer_.data(), static_cast<std::size_t>(count)}); });
+        return count;
+    }
+
+    bool obey_signal() {
+        signalfd_siginfo signal{};
+        if (read(signals_, &signal, sizeof signal) < 0) return true;
+        // What the sender had written before it signalled belongs before the seal.
+        struct stat input {};
+        int waiting = 0;
+        if (fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode))
+            ioctl(STDIN_FILENO, FIONREAD, &waiting);
+        for (auto left = static_cast<std::size_t>(waiting), count = left; left > 0 && count > 0;
+             left -= count)
+            count = copy_some(left).value_or(0);
+        if (signal.ssi_signo != SIGUSR1) return false;
+        try {
+            complain("note: {} is now {}", command_.log,
+                     sealing([&] { return writer_.rotate(); }).string());
+        } catch (const fsig::Error& error) {
+            if (error.code() != fsig::Errc::exists && error.code() != fsig::Errc::key_spent) throw;
+            complain("warning: not rotated: {}", error.what());
+        }
+        return true;
+    }
+
+    /// Nothing is read that could not be sealed. It warns at a tenth, and then at each halving.
+    void watch_periods() {
+        const std::uint64_t left =
+            writer_.public_key().scheme()->periods().value - writer_.period().value;
+        if (left == 0) writer_.seal();  // which says that the key is used up
+        if (left > next_warning_) return;
+        warn_about_key(command_.key.file, writer_.public_key(), writer_.period(),
+                       command_.allow_weak);
+        next_warning_ = std::min(left / 2, writer_.public_key().scheme()->periods().value / 10);
+    }
+
+    const LogAppend& command_;
+    int signals_;
+    fsig::LogWriter writer_;
+    fsig::Bytes buffer_ = fsig::Bytes(buffer_bytes);
+    std::uint64_t next_warning_ = ~std::uint64_t{0};
+};
+
+}  // namespace
+
+Exit LogAppend::run() const try {
+    check_input_is_not(log);
+    fsig::LogWriterOptions options;
+    if (seal_every) options.seal_after = parse_duration("--seal-every", *seal_every);
+    if (heartbeat) options.heartbeat = parse_duration("--heartbeat", *heartbeat);
+    if (seal_bytes) options.seal_bytes = parse_size("--seal-bytes", *seal_bytes);
+    if (rotate_bytes) options.rotate_bytes = parse_size("--rotate-bytes", *rotate_bytes);
+    options.key = key.options(true);
+    Appender appender(*this, options);
+    options.key.passphrase.reset();
+    appender.run();
+    return Exit::done;
+} catch (const Interrupted&) {
+    sigset_t pending;
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1) {
+        complain("{}: stopped during a seal; the next `fsig log append` seals the rest", log);
+        pthread_sigmask(SIG_UNBLOCK, &pending, nullptr);
+    }
+    throw;
+}
+
+Exit LogRotate::run() const try {
+    fsig::LogWriter writer = open_writer(key, log, {key.options()});
+    say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
+    warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
+    return Exit::done;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::key_in_use) throw;
+    throw fsig::Error(
+        error.code(),
+        fmt::format("{}; to rotate a log that is being written, send its writer SIGUSR1",
+                    error.what()));
+}
+
+}  // namespace cli

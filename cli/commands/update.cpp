@@ -1,0 +1,116 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/terminal/json.hpp"
+#include "cli/terminal/progress_bar.hpp"
+
+namespace cli {
+namespace {
+
+fsig::Period parse_target(const std::string& key, const std::string& text,
+                          const fsig::PublicKey& public_key) {
+    const fsig::Period end = public_key.scheme()->periods().end();
+    if (text == "end") return end;
+    const fsig::Moment moment = parse_moment("--to", text);
+    const fsig::Period target = about(key, [&] { return public_key.period_of(moment); });
+    // A number one too large must not erase the key.
+    if (target >= end) {
+        throw fsig::Error(fsig::Errc::out_of_range,
+                          fmt::format("{}: there is no period {}: the key's last is {}", key,
+                                      target.value, end.value - 1));
+    }
+    return target;
+}
+
+/// A move that has been asked for, of the key as it was then.
+struct Move {
+    fsig::Period from, to, end;
+    double seconds;
+    std::string out_of;  // the key's periods, in words
+};
+
+Move plan_move(const Update& command, const fsig::Signer& signer) {
+    const std::string& file = command.key.file;
+    const fsig::Period end = signer.public_key().scheme()->periods().end();
+    const fsig::Period to = parse_target(file, *command.to, signer.public_key());
+    const std::string out_of = out_of_periods(signer.public_key());
+    if (to == end) return {signer.period(), to, end, 0, out_of};
+    const fsig::SecretKey& secret = signer.secret_key();
+    // A time can be as wrong as a clock.
+    if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
+    return {signer.period(), to, end, about(file, [&] { return secret.seconds_to(to); }), out_of};
+}
+
+/// A slip of the finger could use up a key or never end, so a person is asked about a long move.
+/// A script is taken at its word, unless the move would take hours.
+void confirm(const std::string& key, const Move& move) {
+    const std::uint64_t length = move.to.value - move.from.value;
+    const bool is_slow = move.seconds > 60;
+    if (length <= 1 || (length <= move.end.value / 10 && !is_slow)) return;
+    if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
+        if (move.seconds <= fsig::max_keygen_seconds) return;
+        throw fsig::Error(fsig::Errc::too_far,
+                          fmt::format("{}: moving to period {} would take one core about {}", key,
+                                      move.to.value, rough_duration(move.seconds)));
+    }
+    const std::string periods =
+        move.to == move.end
+            ? fmt::format("every period from {} on", move.from.value)
+            : fmt::format("periods {} to {}{}", move.from.value, move.to.value - 1, move.out_of);
+    std::cerr << escaped(key) << ": erase " << periods << "? This cannot be undone"
+              << (is_slow ? ", and takes one core about " + rough_duration(move.seconds) : "")
+              << ". [y/N] ";
+    std::string answer;
+    std::getline(std::cin, answer);
+    if (std::cin.eof()) std::cerr << "\n";
+    if (answer != "y" && answer != "Y" && answer != "yes") wrong_usage("{}: not moved", key);
+}
+
+fsig::Period default_target(const fsig::Signer& signer, bool confirmed) {
+    signer.check_signable(1);
+    return signer.public_key().schedule() ? clock_target(signer, confirmed)
+                                          : fsig::Period{signer.period().value + 1};
+}
+
+}  // namespace
+
+Exit Update::run() const {
+    const fsig::SignerOptions options = key.options();
+    Move move{};
+    if (to) {
+        // A person is asked without the key's lock being held.
+        move = plan_move(*this, fsig::Signer::open(key.file, options));
+        if (!yes) confirm(key.file, move);
+    }
+    fsig::Signer signer = fsig::Signer::open(key.file, options);
+    const fsig::PublicKey& public_key = signer.public_key();
+    const fsig::Period from = signer.period();
+    move_key(key.file, signer, to ? move.to : default_target(signer, yes));
+
+    const fsig::Period period = signer.period();
+    const fsig::Period end = public_key.scheme()->periods().end();
+    if (json) {
+        Json fields{{"file", key.file}, {"previous_period", from.value}, {"period", period.value}};
+        fields.update(period_bounds(public_key, period));
+        fields.update({{"periods", end.value},
+                       {"periods_left", end.value - period.value},
+                       {"fingerprint", fsig::to_hex(public_key.fingerprint())}});
+        print_json(fields);
+    } else if (period == end) {
+        say("{}: used up; its secret is erased", key.file);
+    } else {
+        say("{}: {} {}{}", key.file, period == from ? "already in" : "now in",
+            describe_period(public_key, period), out_of_periods(public_key));
+    }
+    if (period == end) return Exit::done;
+    if (const auto& schedule = public_key.schedule();
+        schedule && schedule->period_at(fsig::now()) < period)
+        complain("warning: {} is ahead of the clock, and will not sign until its period starts",
+                 key.file);
+    warn_about_key(key.file, public_key, period, allow_weak);
+    return Exit::done;
+}
+
+}  // namespace cli

@@ -1,0 +1,136 @@
+#include "cli/shared/describe.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include "fsig/builtin.hpp"
+
+namespace cli {
+namespace {
+
+Json text_or_null(const std::optional<std::string>& text) {
+    return text ? Json(*text) : Json();
+}
+
+Json hex_or_null(const std::optional<fsig::Digest>& digest) {
+    return digest ? Json(fsig::to_hex(*digest)) : Json();
+}
+
+Json schedule_of(const fsig::PublicKey& key) {
+    const fsig::Schedule& schedule = *key.schedule();
+    const auto end = schedule.start_of(key.scheme()->periods().end());
+    const auto due = schedule.period_at(fsig::now());
+    return {{"every", fsig::to_text(schedule.length)},
+            {"every_seconds", schedule.length.count()},
+            {"start", fsig::to_text(schedule.start)},
+            {"end", time_or_null(end)},
+            {"life_left", end ? Json(fsig::to_text(std::max(*end - fsig::now(), {}))) : Json()},
+            {"clock_period", due ? Json(due->value) : Json()}};
+}
+
+Json sizes_of(const fsig::Domain& domain) {
+    const fsig::Profile& profile = domain.profile();
+    return {{"profile", profile.name()},
+            {"modulus_bits", profile.modulus_bits},
+            {"prime_bits", profile.prime_bits},
+            {"challenge_bits", profile.challenge_bits},
+            {"domain", fsig::to_hex(domain.fingerprint())}};
+}
+
+Json describe(const fsig::Parameters& parameters) {
+    const fsig::Domain& domain = parameters.domain();
+    Json fields{{"kind", "parameters"},
+                {"periods", domain.periods().value},
+                {"fingerprint", fsig::to_hex(parameters.fingerprint())}};
+    fields.update(sizes_of(domain));
+    fields["claimed_origin"] =
+        parameters.origin() == fsig::Origin::own_modulus ? "trapdoor" : "given-modulus";
+    fields["builtin"] = fsig::is_builtin(parameters);
+    fields["weakness"] = text_or_null(domain.profile().weakness(domain.periods()));
+    return fields;
+}
+
+Json describe(const fsig::SetupProof& proof) {
+    return {{"kind", "setup-proof"},
+            {"fingerprint", fsig::to_hex(proof.fingerprint)},
+            {"verified", false}};
+}
+
+Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period) {
+    const fsig::Scheme& scheme = *key.scheme();
+    Json fields{{"kind", period ? "secret-key" : "public-key"}, {"scheme", scheme.name()}};
+    if (period) fields["period"] = period->value;
+    if (period) fields.update(period_bounds(key, *period));
+    fields["periods"] = scheme.periods().value;
+    if (period) fields["periods_left"] = scheme.periods().value - period->value;
+    if (key.schedule()) fields.update(schedule_of(key));
+    fields["single_sign"] = scheme.single_sign();
+    fields["fingerprint"] = fsig::to_hex(key.fingerprint());
+    fields["recovery"] = hex_or_null(key.recovery());
+    if (key.domain()) {
+        fields.update(sizes_of(*key.domain()));
+        fields["builtin_domain"] = fsig::is_builtin(*key.domain());
+    }
+    fields["weakness"] = text_or_null(scheme.weakness());
+    return fields;
+}
+
+Json describe(const fsig::PublicKey& key) {
+    return describe_key(key, std::nullopt);
+}
+
+Json describe(const fsig::SecretKeyInfo& key) {
+    Json fields = describe_key(key.public_key, key.period);
+    fields.update({{"passphrase", key.has_passphrase},
+                   {"ratchet", key.ratchet ? Json(key.ratchet->string()) : Json()},
+                   {"log", key.log}});
+    return fields;
+}
+
+Json describe(const fsig::RatchetInfo& ratchet) {
+    return {{"kind", "ratchet"},
+            {"fingerprint", fsig::to_hex(ratchet.fingerprint)},
+            {"changes", ratchet.changes}};
+}
+
+Json describe(const fsig::SealsInfo& seals) {
+    return {
+        {"kind", "seals"}, {"fingerprint", fsig::to_hex(seals.fingerprint)}, {"verified", false}};
+}
+
+Json describe(const fsig::LogCheckpoint& checkpoint) {
+    return {{"kind", "log-checkpoint"},
+            {"fingerprint", fsig::to_hex(checkpoint.fingerprint)},
+            {"period", checkpoint.period.value},
+            {"seal", fsig::to_hex(checkpoint.seal)}};
+}
+
+Json describe(const fsig::Revocation& revocation) {
+    return {{"kind", "revocation"},
+            {"fingerprint", fsig::to_hex(revocation.fingerprint)},
+            {"cutoff", revocation.cutoff.value},
+            {"successor", hex_or_null(revocation.successor)},
+            {"comment", revocation.comment},
+            {"signer", fsig::to_hex(revocation.signer.fingerprint())},
+            {"scheme", revocation.signer.scheme()->name()},
+            {"period", revocation.period.value},
+            {"verified", false}};
+}
+
+Json describe(const fsig::Signature& signature) {
+    return {{"kind", "signature"},
+            {"scheme", signature.scheme},
+            {"period", signature.period.value},
+            {"fingerprint", fsig::to_hex(signature.fingerprint)},
+            {"namespace", signature.labels.name_space},
+            {"comment", signature.labels.comment},
+            {"verified", false}};
+}
+
+}  // namespace
+
+Json description_of(const fsig::AnyFile& content) {
+    return std::visit([](const auto& object) { return describe(object); }, content);
+}
+
+}  // namespace cli

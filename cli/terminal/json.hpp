@@ -1,0 +1,59 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "cli/terminal/key_arguments.hpp"
+#include "cli/terminal/report.hpp"
+#include "fsig/public_key.hpp"
+
+namespace cli {
+
+using Json = nlohmann::ordered_json;
+
+/// As printable ASCII, with U+FFFD for bytes that are not UTF-8. An indent of -1 makes one line.
+[[nodiscard]] inline std::string json_text(const Json& value, int indent) {
+    return value.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+[[nodiscard]] inline Json time_or_null(const std::optional<fsig::Time>& time) {
+    return time ? Json(fsig::to_text(*time)) : Json();
+}
+
+/// No fields for a key that counts.
+[[nodiscard]] inline Json period_bounds(const fsig::PublicKey& key, fsig::Period period) {
+    const auto& schedule = key.schedule();
+    if (!schedule || period >= key.scheme()->periods().end()) return Json::object();
+    return {{"period_start", time_or_null(schedule->start_of(period))},
+            {"period_end", time_or_null(schedule->start_of(fsig::Period{period.value + 1}))}};
+}
+
+inline void print_json(const Json& value) {
+    print_verbatim(json_text(value, 2) + "\n");
+}
+
+/// For a string that may hold an argument, such as a file's name or an error.
+[[nodiscard]] inline Json screened_json(std::string_view text) {
+    return screened(text);
+}
+
+/// An array that is printed a row at a time. It is closed even if an error ends the command.
+class JsonRows {
+public:
+    JsonRows() = default;
+    JsonRows(const JsonRows&) = delete;
+    JsonRows& operator=(const JsonRows&) = delete;
+    ~JsonRows() {
+        if (started_) print_verbatim("\n]\n");
+    }
+
+    /// Returns false if it could not be written.
+    bool print(const Json& row) {
+        return print_verbatim((std::exchange(started_, true) ? ",\n  " : "[\n  ") +
+                              json_text(row, -1));
+    }
+
+private:
+    bool started_ = false;
+};
+
+}  // namespace cli

@@ -1,0 +1,66 @@
+#include "cli/terminal/key_arguments.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "fsig/error.hpp"
+
+namespace cli {
+namespace {
+
+std::vector<std::string_view> withheld;
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+/// The argument without the name of its flag, as in `--key=VALUE` or `-kVALUE`.
+std::string_view value_of(std::string_view argument) {
+    constexpr std::string_view in_names = "abcdefghijklmnopqrstuvwxyz-";
+    if (argument == "-") return {};
+    if (!argument.starts_with('-')) return argument;
+    if (argument[1] != '-') return argument.substr(2);
+    const std::size_t end = std::min(argument.find_first_not_of(in_names), argument.size());
+    return argument.substr(argument.substr(end).starts_with('=') ? end + 1 : end);
+}
+
+/// For neighbouring values, none of which names a file.
+void screen_together(const std::vector<std::string_view>& values) {
+    std::string joined;
+    for (const std::string_view value : values)
+        joined.append(joined.empty() ? "" : " ").append(value);
+    if (!fsig::looks_like_key_material(joined)) return;
+    withheld.insert(withheld.end(), values.begin(), values.end());
+    for (const char* label : {"FSIG SECRET KEY", "PRIVATE KEY-----", "SigningKey_"}) {
+        if (contains(joined, label))
+            throw fsig::Error(fsig::Errc::invalid_argument, fsig::key_given_as_argument);
+    }
+}
+
+}  // namespace
+
+void screen_arguments(std::span<const char* const> arguments) {
+    std::vector<std::string_view> neighbours;
+    for (const char* argument : arguments) {
+        const std::string_view value = value_of(argument);
+        if (std::error_code ignored; value.empty() || std::filesystem::exists(value, ignored)) {
+            screen_together(std::exchange(neighbours, {}));
+        } else {
+            neighbours.push_back(value);
+        }
+    }
+    screen_together(neighbours);
+}
+
+std::string_view screened(std::string_view text) {
+    // A message may hold an argument in a changed form, such as an absolute path.
+    const bool repeats =
+        std::ranges::any_of(withheld, [&](auto value) { return contains(text, value); }) ||
+        (!withheld.empty() && fsig::looks_like_key_material(text));
+    return repeats ? fsig::key_given_as_argument : text;
+}
+
+}  // namespace cli

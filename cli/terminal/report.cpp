@@ -1,0 +1,122 @@
+#include "cli/terminal/report.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/terminal/key_arguments.hpp"
+#include "fsig/secret.hpp"
+
+namespace cli {
+namespace {
+
+/// Whether a reader could miss this character, or take it for a plain space, or whether it could
+/// move the text around it.
+bool is_deceptive(utf8proc_int32_t code) {
+    const utf8proc_property_t& property = *utf8proc_get_property(code);
+    switch (property.category) {
+    case UTF8PROC_CATEGORY_CC:  // controls
+    case UTF8PROC_CATEGORY_CF:  // formatting
+    case UTF8PROC_CATEGORY_CN:  // unassigned
+    case UTF8PROC_CATEGORY_CO:  // for private use
+    case UTF8PROC_CATEGORY_ZL:  // the line separator
+    case UTF8PROC_CATEGORY_ZP:  // the paragraph separator
+    case UTF8PROC_CATEGORY_ZS:  // spaces
+        return code != ' ';
+    default:
+        return property.ignorable != 0;
+    }
+}
+
+bool write_to(std::FILE* stream, std::string_view text) {
+    // A failure also stays in the stream's error flag, which main looks at.
+    return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+           std::fflush(stream) == 0;
+}
+
+}  // namespace
+
+Exit first_of(Exit a, Exit b) {
+    return a == Exit::done || b == Exit::done ? std::max(a, b) : std::min(a, b);
+}
+
+std::string escaped(std::string_view text) {
+    std::string out;
+    while (!text.empty()) {
+        utf8proc_int32_t code = 0;  // negative for a byte that starts no character
+        const utf8proc_ssize_t length =
+            utf8proc_iterate(fsig::bytes_of(text).data(), std::ssize(text), &code);
+        const std::string_view bytes =
+            text.substr(0, length > 0 ? static_cast<std::size_t>(length) : 1);
+        if (const auto at = std::string_view("\\\n\r\t").find(text[0]); at != std::string::npos) {
+            out += {'\\', std::string_view("\\nrt")[at]};
+        } else if (code >= 0 && !is_deceptive(code)) {
+            out += bytes;
+        } else if (bytes.size() == 1) {
+            out += fmt::format("\\x{:02x}", fsig::bytes_of(bytes)[0]);
+        } else {
+            out += fmt::format("\\u{{{:x}}}", code);
+        }
+        text.remove_prefix(bytes.size());
+    }
+    return out;
+}
+
+void print_line(std::string_view line) {
+    write_to(stdout, escaped(screened(line)) + "\n");
+}
+
+void print_problem(std::string_view line) {
+    // A key that the shell has split into words would give this once for each.
+    static bool said_that_a_key_was_given = false;
+    line = screened(line);
+    if (line == fsig::key_given_as_argument && std::exchange(said_that_a_key_was_given, true))
+        return;
+    write_to(stderr, std::string(program_name) + ": " + escaped(line) + "\n");
+}
+
+bool print_verbatim(std::string_view text) {
+    return write_to(stdout, text);
+}
+
+Exit report(const fsig::Error& error) {
+    using fsig::Errc;
+    std::string_view hint;
+    Exit exit = Exit::bad_input;
+    switch (error.code()) {
+    case Errc::exists:
+        hint = "; give --force to replace it";
+        break;
+    case Errc::weak:
+        hint = "; give --allow-weak if this is only an experiment";
+        break;
+    case Errc::out_of_range:
+        hint = "; to erase the key, give --to end";
+        break;
+    case Errc::too_far:
+        hint = "; give --yes if that is meant";
+        exit = Exit::key_refuses;
+        break;
+    case Errc::key_spent:
+    case Errc::period_passed:
+    case Errc::key_in_use:
+    case Errc::wrong_use:
+    case Errc::clock_behind:
+    case Errc::rolled_back:
+        exit = Exit::key_refuses;
+        break;
+    default:
+        break;
+    }
+    complain("{}{}", error.what(), hint);
+    return exit;
+}
+
+void warn_if_memory_unlocked() {
+    static bool warned = false;
+    if (fsig::secret_memory_locked() || std::exchange(warned, true)) return;
+    complain("warning: memory could not be locked, so secrets may reach swap; raise `ulimit -l`");
+}
+
+}  // namespace cli
