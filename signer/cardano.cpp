@@ -173,13 +173,15 @@ void check_erasable(const Path& path) {
         fail_on(path, "overwrite it");
 }
 
-void erase_signing_key(const Path& path) {
+void erase_signing_key(const Path& path, const SecretKey& imported) {
     const ScrubOnExit scrub;
     check_erasable(path);
     const Path file = std::filesystem::canonical(path);
     File source(file, O_RDONLY);
-    SecretBuffer text = source.read_to_end(max_file_bytes);
-    in_file(path, [&] { open_envelope(std::move(text), signing); });
+    const SecretKey now_there = read_signing_key(file);
+    if (now_there.public_key() != imported.public_key() ||
+        now_there.period() != imported.period() || !source.is_at(file))
+        fail(Errc::key_mismatch, "{}: no longer holds the key that was imported", path.string());
 
     const DeferSignals until_it_is_gone;
     // Cardano's guides make keys read-only. If this fails, so does opening it, with the reason.
@@ -188,7 +190,6 @@ void erase_signing_key(const Path& path) {
     if (unlink(file.c_str()) != 0) fail_on(file, "remove it");
     sync_folder_of(file);
     std::error_code ignored;
-    if (std::filesystem::is_symlink(path, ignored)) unlink(path.c_str());
     // Release 1.0 left this beside a key that it exported.
     if (const Path lock = Path(file) += KeyFile::lock_suffix;
         std::filesystem::file_size(lock, ignored) == 0)

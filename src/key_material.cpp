@@ -85,7 +85,11 @@ bool has_base64(std::string_view text) {
 
 bool is_encoded_data(std::string_view text) {
     const bool is_a_file_of_lines = text.size() > 100 && std::ranges::count(text, '\n') >= 2;
-    return is_a_file_of_lines || has_long_word(text) || has_list_of_bytes(text) || has_base64(text);
+    // This file is binary, and the shell drops its zero bytes, so no other test is sure to find it.
+    const bool is_a_ratchet_file =
+        text.size() > 60 && text.find("FSIG RATCHET V") != std::string::npos;
+    return is_a_file_of_lines || is_a_ratchet_file || has_long_word(text) ||
+           has_list_of_bytes(text) || has_base64(text);
 }
 
 /// What follows the longest start of `text` that is the name of a file or a folder.

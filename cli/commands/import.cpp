@@ -38,7 +38,7 @@ Exit Import::run() const {
     warn_if_memory_unlocked();
     if (erase_source) {
         about("the key was imported, but its source is not erased",
-              [&] { fsig::cardano::erase_signing_key(*signing_key); });
+              [&] { fsig::cardano::erase_signing_key(*signing_key, *secret); });
         say("{}: overwritten and removed", *signing_key);
     } else {
         complain(

@@ -106,6 +106,8 @@ private:
     bool obey_signal() {
         signalfd_siginfo signal{};
         if (read(signals_, &signal, sizeof signal) < 0) return true;
+        // Left pending, Ctrl-C also lets `sealing` give up a last seal that turns out to be slow.
+        if (signal.ssi_signo == SIGINT) static_cast<void>(std::raise(SIGINT));
         // What the sender had written before it signalled belongs before the seal.
         struct stat input {};
         int waiting = 0;

@@ -27,6 +27,16 @@ std::string_view value_of(std::string_view argument) {
     return argument.substr(argument.substr(end).starts_with('=') ? end + 1 : end);
 }
 
+/// Whether this is a flag with its value, as in `--period=1` or `-oout.sig`, and so cannot be a
+/// later piece of the argument before it. A line of base64url can start with a dash, but has no
+/// dot.
+bool starts_a_new_value(std::string_view argument) {
+    if (argument.size() < 3 || argument[0] != '-') return false;
+    if (argument[1] != '-') return contains(argument, ".");
+    const std::size_t value_start = argument.size() - value_of(argument).size();
+    return argument[2] != '-' && argument[value_start - 1] == '=';
+}
+
 /// For neighbouring values, none of which names a file.
 void screen_together(const std::vector<std::string_view>& values) {
     std::string joined;
@@ -34,7 +44,8 @@ void screen_together(const std::vector<std::string_view>& values) {
         joined.append(joined.empty() ? "" : " ").append(value);
     if (!fsig::looks_like_key_material(joined)) return;
     withheld.insert(withheld.end(), values.begin(), values.end());
-    for (const char* label : {"FSIG SECRET KEY", "PRIVATE KEY-----", "SigningKey_"}) {
+    for (const char* label :
+         {"FSIG SECRET KEY", "FSIG RATCHET V", "PRIVATE KEY-----", "SigningKey_"}) {
         if (contains(joined, label))
             throw fsig::Error(fsig::Errc::invalid_argument, fsig::key_given_as_argument);
     }
@@ -46,6 +57,7 @@ void screen_arguments(std::span<const char* const> arguments) {
     std::vector<std::string_view> neighbours;
     for (const char* argument : arguments) {
         const std::string_view value = value_of(argument);
+        if (starts_a_new_value(argument)) screen_together(std::exchange(neighbours, {}));
         if (std::error_code ignored; value.empty() || std::filesystem::exists(value, ignored)) {
             screen_together(std::exchange(neighbours, {}));
         } else {

@@ -30,10 +30,10 @@ enum class Form { sum, compact };
 FSIG_API void write_signing_key(const std::filesystem::path& path, const SecretKey& key,
                                 Overwrite overwrite = Overwrite::no);
 
-/// Overwrites a signing key's file with zeros, and removes it and any symbolic link in `path`'s
-/// last part. It erases no other kind of file. Copy-on-write file systems and SSDs can keep the old
-/// bytes.
-FSIG_API void erase_signing_key(const std::filesystem::path& path);
+/// Overwrites a signing key's file with zeros and removes it. If `path` is a symbolic link, the
+/// link itself stays. Errors: also `key_mismatch`, unless the file still holds the key `imported`.
+/// Warning: copy-on-write file systems and SSDs can keep the old bytes.
+FSIG_API void erase_signing_key(const std::filesystem::path& path, const SecretKey& imported);
 
 /// What `erase_signing_key` would refuse about this path, before a key is made from it.
 FSIG_API void check_erasable(const std::filesystem::path& path);

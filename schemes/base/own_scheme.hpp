@@ -11,6 +11,9 @@ class OwnScheme : public Scheme {
 public:
     /// No `KeyState::save` gives more, in any period.
     [[nodiscard]] virtual double largest_secret_bytes() const = 0;
+    /// How much lower that bound is for a key that never passes period `last`. Periods stop at
+    /// 2^64 - 1, so the upper parts of a long product never get far.
+    [[nodiscard]] virtual double bytes_saved_by_stopping(Period /*last*/) const { return 0; }
     /// Whether making a key adds to the `KeyWork` as it goes.
     [[nodiscard]] virtual bool counts_its_work() const { return true; }
 };
@@ -19,6 +22,13 @@ public:
 [[nodiscard]] inline double largest_secret_bytes_of(const Scheme& scheme) {
     const auto* own = dynamic_cast<const OwnScheme*>(&scheme);
     return own != nullptr ? own->largest_secret_bytes() : 0;
+}
+
+[[nodiscard]] inline double bytes_saved_by_stopping(const Scheme& scheme, Period last) {
+    const auto* own = dynamic_cast<const OwnScheme*>(&scheme);
+    return own != nullptr && last.value < scheme.periods().value - 1
+               ? own->bytes_saved_by_stopping(last)
+               : 0;
 }
 
 /// Adds `count` new keys of `scheme` to the `KeyWork`, unless it has done so itself.

@@ -11,7 +11,7 @@ inline constexpr unsigned max_merkle_depth = 63;
 inline constexpr unsigned max_certified_depth = 64;
 
 [[nodiscard]] SchemePtr make_sum(SchemePtr a, SchemePtr b);
-[[nodiscard]] SchemePtr make_product(const SchemePtr& a, SchemePtr b);
+[[nodiscard]] SchemePtr make_product(const SchemePtr& a, const SchemePtr& b);
 [[nodiscard]] SchemePtr make_iterated_sum(unsigned depth, SchemePtr a);
 [[nodiscard]] SchemePtr make_iterated_product(unsigned squarings, const SchemePtr& a);
 [[nodiscard]] SchemePtr make_bellare_miner(unsigned depth, SchemePtr a);

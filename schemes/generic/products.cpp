@@ -29,11 +29,18 @@ Composition::Facts facts_of(std::string name, std::uint64_t periods, const Schem
 /// product(A,B): a key of B for each period of A.
 class Product final : public Certified {
 public:
-    Product(std::string name, const SchemePtr& a, SchemePtr b)
-        : Certified(facts_of(std::move(name),
-                             capped_product(a->periods().value, b->periods().value), *a, *b, *b),
-                    a, a->periods().value),
-          b_(std::move(b)) {}
+    Product(std::string name, const SchemePtr& a, const SchemePtr& b)
+        : Product(std::move(name), a, b, saved_in_upper(*a, *b, Period{max_count - 1})) {}
+
+    [[nodiscard]] double bytes_saved_by_stopping(Period last) const override {
+        // In iprod the parts are one object, and asking it twice would take exponential time.
+        if (a_ == b_ && last.value < b_->periods().value - 1)
+            return std::max(0.0,
+                            2 * detail::bytes_saved_by_stopping(*b_, std::max(last, Period{1})) -
+                                already_saved_);
+        return saved_in_upper(*a_, *b_, last) - already_saved_ +
+               detail::bytes_saved_by_stopping(*b_, last);
+    }
 
     [[nodiscard]] Place locate(Period period) const override {
         return {period.value / b_->periods().value, Period{period.value % b_->periods().value}};
@@ -41,7 +48,28 @@ public:
     [[nodiscard]] const Scheme& lower(std::uint64_t /*epoch*/) const override { return *b_; }
 
 private:
+    Product(std::string name, const SchemePtr& a, const SchemePtr& b, double saved)
+        : Certified(less_by(saved, facts_of(std::move(name),
+                                            capped_product(a->periods().value, b->periods().value),
+                                            *a, *b, *b)),
+                    a, a->periods().value),
+          a_(a),
+          b_(b),
+          already_saved_(saved) {}
+
+    /// The upper key is one period ahead of the epoch that it last certified.
+    static double saved_in_upper(const Scheme& a, const Scheme& b, Period last) {
+        return detail::bytes_saved_by_stopping(a, Period{last.value / b.periods().value + 1});
+    }
+
+    static Facts less_by(double bytes, Facts facts) {
+        facts.largest_secret_bytes -= bytes;
+        return facts;
+    }
+
+    SchemePtr a_;
     SchemePtr b_;
+    double already_saved_;  // left out of `largest_secret_bytes`
 };
 
 /// mmm(A): epoch i is isum(i,A). Each leaf that it uses pays for two of the next epoch's.
@@ -66,6 +94,10 @@ public:
     }
     [[nodiscard]] const Scheme& lower(std::uint64_t epoch) const override { return *trees_[epoch]; }
 
+    [[nodiscard]] double bytes_saved_by_stopping(Period last) const override {
+        return largest_part_bytes(*trees_.back()) - largest_part_bytes(*trees_[locate(last).epoch]);
+    }
+
     [[nodiscard]] Preparation preparation(Place place) const override {
         if (place.epoch + 1 == trees_.size()) return {};
         return {trees_[place.epoch + 1].get(), 2 * (place.period.value / leaf_periods_)};
@@ -78,9 +110,9 @@ private:
 
 }  // namespace
 
-SchemePtr make_product(const SchemePtr& a, SchemePtr b) {
+SchemePtr make_product(const SchemePtr& a, const SchemePtr& b) {
     std::string name = fmt::format("product({},{})", a->name(), b->name());
-    return std::make_shared<const Product>(std::move(name), a, std::move(b));
+    return std::make_shared<const Product>(std::move(name), a, b);
 }
 
 SchemePtr make_iterated_product(unsigned squarings, const SchemePtr& a) {

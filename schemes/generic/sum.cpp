@@ -52,6 +52,12 @@ public:
                                                  ByteView secret) const override;
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override;
 
+    [[nodiscard]] double bytes_saved_by_stopping(Period last) const override {
+        if (last >= side(0).periods().end()) return 0;
+        return largest_secret_bytes() - largest_secret_with(side(0)) +
+               detail::bytes_saved_by_stopping(side(0), last);
+    }
+
 private:
     static double largest_under(const Scheme& side) {
         return side.estimate().largest_signature_bytes +

@@ -56,6 +56,14 @@ bool is_boundary(std::string_view line) {
            (line.starts_with("-----B") && begin_mark.starts_with(line));
 }
 
+/// Whether a line was saved in another encoding than the start of its file, which would hide a
+/// block. UTF-16 that is read as UTF-8 has zero bytes. Where the file is read as UTF-16, two dashes
+/// of UTF-8 become U+2D2D, and a dash in the other byte order becomes U+2D00.
+bool is_in_another_encoding(std::string_view line) {
+    return line.find('\0') != std::string::npos || line.find("\u2d2d\u2d2d") != std::string::npos ||
+           line.find("\u2d00\u2d00") != std::string::npos;
+}
+
 }  // namespace
 
 PastedText::PastedText(SecretBuffer saved)
@@ -109,6 +117,12 @@ void PastedText::for_each_outer_line(Use use) const {
 void PastedText::check_nothing_is_skipped() const {
     for_each_outer_line([&](std::string_view line, bool block_follows) {
         drop_filler(line);
+        if (is_in_another_encoding(line)) {
+            fail(Errc::malformed,
+                 "line {} is not text in the same encoding as the rest; the file is damaged, or "
+                 "mixes UTF-8 and UTF-16, as PowerShell's >> can",
+                 line_of(line));
+        }
         if (is_boundary(line))
             fail(Errc::malformed, "line {} is a stray or damaged BEGIN or END line", line_of(line));
         if (block_follows && line.starts_with('#')) {

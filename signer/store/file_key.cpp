@@ -41,10 +41,16 @@ HeldKey::HeldKey(const Path& path, const SignerOptions& options)
     : path_(path), file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
     const ScrubOnExit scrub;
     SecretBuffer text = file_.read();
-    in_file(path, [&] {
-        unlock(StoredKey::decode(unarmor(std::move(text), Kind::secret_key).payload.view()),
-               options);
-    });
+    try {
+        in_file(path, [&] {
+            unlock(StoredKey::decode(unarmor(std::move(text), Kind::secret_key).payload.view()),
+                   options);
+        });
+    } catch (const Error& error) {
+        if (error.code() != Errc::rolled_back) throw;
+        throw Error(error.code(), error.what() + file_.advice_on_unfinished_change());
+    }
+    file_.erase_unfinished_change();
 }
 
 void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {

@@ -115,12 +115,15 @@ KeyFile::Lock::~Lock() {
 KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait)
     : path_(resolve(path, presence)), lock_(path_, lock_wait) {
     check_key_is_not_stranded(path_);
-    erase_leftover(temporary());
+    if (presence == Presence::optional) erase_unfinished_change();
     if (presence == Presence::optional && !status_of(path_)) return;
     current_.emplace(path_, O_RDWR | O_NOFOLLOW);
-    // Where a rename is a link and an unlink, the draft can be left as the key's second name.
+    // Where a rename is a link and an unlink, a temporary name can be left as the key's second
+    // name.
     const Path draft = draft_of(path_);
-    if (current_->is_at(draft)) erase_leftover(draft);
+    for (const Path& other : {draft, temporary()}) {
+        if (current_->is_at(other)) erase_leftover(other);
+    }
     if (presence == Presence::required && status_of(draft)) {
         fail(Errc::storage,
              "{}: a command that was replacing this key was cut off, perhaps after it had replaced "
@@ -130,6 +133,18 @@ KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds 
     }
     check_sole_name();
     if (geteuid() == 0 && lock_.status().st_nlink == 1) copy_owner(lock_, current_->status());
+}
+
+void KeyFile::erase_unfinished_change() const {
+    erase_leftover(temporary());
+}
+
+std::string KeyFile::advice_on_unfinished_change() const {
+    if (!holds_whole_key(temporary())) return "";
+    return fmt::format(
+        ". {} was left by a change that was cut off, and may be the latest key; to try it, run: mv "
+        "{} {}",
+        temporary().string(), shell_word(temporary()), shell_word(path_));
 }
 
 void KeyFile::check_sole_name() const {

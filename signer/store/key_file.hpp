@@ -38,10 +38,18 @@ public:
 
     enum class Presence { required, optional };
 
-    /// Resolves symbolic links, takes the lock and wipes what an interrupted change left behind.
+    /// Resolves symbolic links, and takes the lock. With `optional`, the key is about to be
+    /// replaced, so it also calls `erase_unfinished_change`.
     /// Errors: `key_in_use`; `storage`, also for a key that could not be safely replaced or is
     /// stranded, and for a `required` one that a draft is half way through replacing.
     KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
+
+    /// Wipes the next state that an interrupted change left behind. Call it only once the key has
+    /// opened: if the key file was restored from a backup, the leftover may be all that still
+    /// works.
+    void erase_unfinished_change() const;
+    /// A sentence to add to an error, if there is such a leftover. Otherwise it is empty.
+    [[nodiscard]] std::string advice_on_unfinished_change() const;
 
     /// What it returns is durable. Errors: also as `check_private`.
     [[nodiscard]] SecretBuffer read();

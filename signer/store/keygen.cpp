@@ -64,6 +64,14 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
     remove_unfinished_key(KeyFile::draft_of(secret_file), public_file);
     std::optional<File> old_ratchet;
     if (const auto path = ratchet_of(secret_file)) old_ratchet.emplace(*path, O_RDWR);
+    // A backup of the old key opens for as long as its ratchet file does. That file must go before
+    // the new key is named, because afterwards nothing says where it is.
+    const auto erase_old_ratchet = [&] {
+        if (!old_ratchet) return;
+        old_ratchet->wipe();
+        if (old_ratchet->is_at(old_ratchet->path())) unlink(old_ratchet->path().c_str());
+        old_ratchet.reset();
+    };
 
     StagedFile draft = file.write_draft(secret);
     StagedFile open = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
@@ -74,9 +82,11 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
         ratchet.rename(old_ratchet && old_ratchet->is_at(*ratchet_file));
         draft.keep();
         sync_folder_of(*ratchet_file);
+        erase_old_ratchet();
     }
     open.rename(overwrite == Overwrite::yes);
     draft.keep();
+    erase_old_ratchet();
     try {
         sync_folder_of(public_file);
     } catch (const Error&) {
@@ -84,10 +94,6 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
         throw;
     }
     file.install(draft);
-    if (old_ratchet) {
-        old_ratchet->wipe();
-        if (old_ratchet->is_at(old_ratchet->path())) unlink(old_ratchet->path().c_str());
-    }
 }
 
 /// A ratchet file may go only with the key that it serves, which would be lost without it.

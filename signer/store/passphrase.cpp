@@ -48,7 +48,8 @@ Passphrase::Passphrase(ByteView bytes, PassphraseCost cost) : shared_(std::make_
 
 Passphrase Passphrase::read(const Path& path, PassphraseCost cost) {
     const ScrubOnExit scrub;
-    if (std::error_code ignored; path != "/dev/stdin" && !std::filesystem::exists(path, ignored)) {
+    if (std::error_code error; path != "/dev/stdin" && !std::filesystem::exists(path, error) &&
+                               error != std::errc::permission_denied) {
         fail(Errc::storage,
              "the passphrase file cannot be found. Its name is not shown, in case it is the "
              "passphrase itself, which would now count as exposed; a file's name is wanted");

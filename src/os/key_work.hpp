@@ -50,11 +50,12 @@ private:
     const Progress& progress_;
     std::string_view stage_;
     std::uint64_t total_ns_ = 0;
-    std::atomic<std::uint64_t> done_ns_{0};
     std::thread::id owner_ = std::this_thread::get_id();
-    Clock::time_point last_report_;
-    std::atomic<bool> stopped_{false};
-    std::exception_ptr reason_;  // set before `stopped_`
+    // These change through `current()`, even where the object itself is a constant.
+    mutable std::atomic<std::uint64_t> done_ns_{0};
+    mutable Clock::time_point last_report_;
+    mutable std::atomic<bool> stopped_{false};
+    mutable std::exception_ptr reason_;  // set before `stopped_`
 };
 
 }  // namespace fsig::detail

@@ -53,7 +53,10 @@ public:
     std::uint8_t* take(std::size_t slot_bytes) {
         Shelf& open = open_shelf(slot_bytes);
         if (open.empty()) {
-            const std::size_t bytes = std::min(64 * slot_bytes, 8 * page_bytes) - headroom_bytes;
+            // A process with few secrets should fit in the 64 KiB that some systems let it lock.
+            const std::size_t most =
+                full_.size() < 8 ? std::max(page_bytes, 8 * slot_bytes) : 8 * page_bytes;
+            const std::size_t bytes = std::min(64 * slot_bytes, most) - headroom_bytes;
             const std::uint64_t all = (std::uint64_t{1} << bytes / slot_bytes) - 1;
             open.emplace(new_pages(bytes), Slab{bytes, all, all});
         }
@@ -74,8 +77,8 @@ public:
         const auto found = find(shelf, slot);
         auto& [start, slab] = *found;
         slab.free |= std::uint64_t{1} << static_cast<std::size_t>(slot - start) / slot_bytes;
-        // Locked memory is scarce, so an empty slab stays only if its shelf would have no other.
-        if (slab.free == slab.all && (&shelf == &inherited_ || open.size() > 1)) {
+        // Locked memory is scarce, so an empty slab stays only if its shelf has few others.
+        if (slab.free == slab.all && (&shelf == &inherited_ || open.size() > 3)) {
             free_pages(start, slab.bytes);
             shelf.erase(found);
         }

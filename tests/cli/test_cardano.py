@@ -1,9 +1,11 @@
 import json
 import os
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import inspect, keygen, refused, run
+from conftest import FSIG, inspect, keygen, refused, run
 
 INTEROP = Path(os.environ.get("FSIG_INTEROP_VECTORS", "/nonexistent")) / "cardano-cli"
 needs_interop = pytest.mark.skipif(
@@ -111,5 +113,19 @@ def test_the_source_is_erased_once_the_new_key_is_safe(exported):
     with exported.open("rb") as old:
         assert run(*erase, "--skey", "link", "-o", "pool").stderr == ""
         assert old.read() == bytes(len(text))
-    assert not list(Path().glob("kes.skey*")) and not Path("link").is_symlink()
+    assert not list(Path().glob("kes.skey*")) and Path("link").is_symlink()
     assert inspect("pool.key") == inspect("k.key")
+
+
+def test_a_source_that_was_replaced_meanwhile_is_not_erased(exported):
+    keygen("-o", "other", "--scheme", "kes-sum(2)")
+    run("export", "-k", "other.key", "-o", "other")
+    other = Path("other.skey").read_text()
+    os.mkfifo("typed")
+    flags = ["--skey", exported, "-o", "pool", "--erase-source", "--passphrase-file", "typed"]
+    with subprocess.Popen([FSIG, "import", *flags], stderr=subprocess.PIPE, text=True) as command:
+        with open("typed", "w") as passphrase:  # This waits until the key has been read.
+            Path("other.skey").rename(exported)
+            passphrase.write("secret")
+        assert "no longer holds the key" in command.communicate()[1]
+    assert command.returncode == 2 and exported.read_text() == other

@@ -165,3 +165,24 @@ def test_files_and_comments_may_still_look_like_keys():
     assert name in run("sign", "-k", "ro.key", name, "--comment", comment).stdout
     [row] = json.loads(run("verify", "-p", "ro.pub", name, "--json").stdout)
     assert (row["file"], row["comment"]) == (name, comment)
+
+
+def test_the_neighbours_of_a_long_value_are_still_shown():
+    comment = "sha512-" + base64_of(hashlib.sha512(b"").digest())
+    for flags in [[f"--comment={comment}", "--output=o.sig"], ["--comment", comment, "-oo.sig"]]:
+        [row] = json.loads(run("sign", "-k", "ro.key", "a", "--json", "--force", *flags).stdout)
+        assert row["signature_file"] == "o.sig"
+    given = ["--scheme=isum(3,ed25519)", "--period=1", "--message=61"]
+    vector = json.loads(run("raw", "vector", *given, "--seed=" + "00" * 32).stdout)
+    made = [f"--public-key={vector['public_key']}", f"--signature={vector['signature']}"]
+    assert run("raw", "verify", *given, *made).stdout == "good signature, period 1\n"
+
+
+def test_a_ratchet_file_is_not_repeated():
+    keygen("-o", "k", "--scheme", "ed25519", "--ratchet", "r")
+    # As the shell passes it on. Without line ends, it is no file of several lines.
+    secret = Path("r").read_bytes().replace(b"\0", b"").replace(b"\n", b" ")
+    for command in [["inspect"], ["keygen", "-o", "new", "--builtin", "--ratchet"]]:
+        for words in [[secret], secret.split()]:
+            code, output = output_of(*command, *words)
+            assert code == 2 and all(advice in output for advice in ADVICE) and "\\x" not in output

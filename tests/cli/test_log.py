@@ -182,3 +182,21 @@ def test_memory_does_not_grow_with_the_log():
         assert peak_mib(*APPEND, stdin=big) < 128  # with what it inherits of Python's
     assert peak_mib(*VERIFY, "log", "--allow-truncated") < 128
     Path("log").unlink()
+
+
+def test_one_ctrl_c_gives_up_a_slow_last_seal():
+    # The second seal must build the large tree, which takes many minutes.
+    keygen("-o", "slow", "--scheme", "sum(isum(1,ed25519),isum(22,ed25519))", "--log")
+    with subprocess.Popen(
+        [FSIG, "log", "append", "-k", "slow.key", "slow.log"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as writer:
+        writer.stdin.write(b"kept\n")
+        writer.stdin.flush()
+        while not Path("slow.log").exists() or Path("slow.log").stat().st_size == 0:
+            time.sleep(0.01)
+        writer.send_signal(signal.SIGINT)
+        assert writer.wait() == -signal.SIGINT and b"stopped during a seal" in writer.stderr.read()
+    assert Path("slow.log").read_text() == "kept\n"

@@ -116,7 +116,7 @@ def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
     """Asks systemd itself what each unit is ordered after, since some of that is implicit."""
     shutil.copy(PROJECT / "packaging/systemd/fsig-update@.timer", folder)
     for unit in ["fsig-update@.service", "fsig-journal.service"]:
-        text = (PROJECT / "systemd" / f"{unit}.in").read_text()
+        text = (PROJECT / "packaging/systemd" / f"{unit}.in").read_text()
         Path(unit).write_text(re.sub(r"@bindir@/fsig|@libexecdir@/\S+", "/bin/true", text))
     # This loads the units and prints them. It starts nothing.
     dump = subprocess.run(

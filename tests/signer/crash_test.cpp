@@ -196,4 +196,23 @@ TEST_CASE("the same holds if that call is cut off too", "[crash]") {
     }
 }
 
+TEST_CASE("a replaced key's backup never opens, wherever keygen was cut off", "[crash]") {
+    const bool new_ratchet = GENERATE(false, true);
+    bool reached = true;
+    for (unsigned call = 0; reached; ++call) {
+        CAPTURE(new_ratchet, call);
+        KeygenTrial trial(true, true);
+        const Folder backups;
+        std::filesystem::copy_file(trial.key, backups / "old.key");
+        trial.options.settings.ratchet =
+            new_ratchet ? std::optional(trial.token / "another") : std::nullopt;
+        const std::string old_key = read_text(trial.key);
+        reached = trial.attempt(Fault::stop, call);
+        if (read_text(trial.key) == old_key) trial.attempt(Fault::once, no_call);
+        REQUIRE(trial.opens());
+        trial.disk.reset();
+        CHECK_THROWS_AS(Signer::open(backups / "old.key"), fsig::Error);
+    }
+}
+
 }  // namespace crash_test

@@ -30,6 +30,16 @@ TEST_CASE("a key that could outgrow the limit is refused before any work", "[stu
     CHECK_NOTHROW(check("sum(H,product(H,product(H,H)))", "rsa3072"));
 }
 
+TEST_CASE("periods beyond the 2^64th do not count towards a key's size", "[stuck_keys]") {
+    const auto scheme = fsig::make_scheme("iprod(5,mmm(ed25519))");
+    CHECK_NOTHROW(fsig::KeySettings{}.check(*scheme, false));
+    auto key = fsig::SecretKey::generate(scheme);
+    key.advance_to(Period{1000});
+    const auto grown = static_cast<double>(key.save().size());
+    const double lowest = fsig::detail::largest_secret_bytes_of(*fsig::make_scheme("mmm(ed25519)"));
+    CHECK(fsig::detail::largest_secret_bytes_of(*scheme) >= std::max(grown, lowest));
+}
+
 TEST_CASE("the bound on a secret's size is close to the largest that it has", "[stuck_keys]") {
     for (const char* name : {"hw-std", "sum(ed25519,product(hw-ro,hw-std))", "isum(10,ed25519)",
                              "bmtree(3,hw-ro)", "kes-sum(3)", "product(ed25519,isum(2,hw-std))"}) {
@@ -85,6 +95,19 @@ TEST_CASE("a next state that is the only key is explained, and never wiped", "[s
                                              {"ed25519", false, overwrite}));
     }
     REQUIRE(read_text(next) == saved);
+    fs::rename(next, key.path);
+    CHECK(key.verify(Signer::open(key.path).sign(some_data)) == Period{1});
+}
+
+TEST_CASE("nor is it wiped when a backup has been put in the key's place", "[stuck_keys]") {
+    const Folder token;
+    const StoredKey key("mmm(ed25519)", {.ratchet = token / "r"});
+    const Path next = key.folder / "k.key.fsig-new";
+    fs::copy_file(key.path, token / "backup");
+    Signer::open(key.path).update();
+    fs::rename(key.path, next);
+    fs::copy_file(token / "backup", key.path);
+    CHECK_ERROR(rolled_back, "may be the latest key", Signer::open(key.path));
     fs::rename(next, key.path);
     CHECK(key.verify(Signer::open(key.path).sign(some_data)) == Period{1});
 }

@@ -89,7 +89,7 @@ TEST_CASE("small secrets share pages without touching each other, and give them 
         std::ranges::copy(meant, secret.data());
     }
     held.clear();
-    if (!sanitized) CHECK(count_mappings() < mappings + 50);
+    if (!sanitized) CHECK(count_mappings() < mappings + 100);
 }
 
 TEST_CASE("one process can hold 50,000 keys", "[secret_memory]") {
