@@ -43,10 +43,10 @@ void run(const bench::Contest& contest, const Options& options, unsigned rounds)
     for (unsigned threads = 1; threads <= contest.targets.size(); ++threads) {
         const double target = contest.targets[threads - 1];
         fmt::print("| {} | {} | {} | {} |", contest.name, threads,
-                   target == 0 ? "" : fmt::format("{}x", target), bench::duration(baseline));
+                   target == 0 ? "" : fmt::format("{}x", target), fsig::describe_seconds(baseline));
         double spread = timings[0].most / timings[0].least;
         for (std::size_t i = 0; i < options.backends.size(); ++i, ++timing) {
-            fmt::print(" {} ({:.1f}x) |", bench::duration(timing->median),
+            fmt::print(" {} ({:.1f}x) |", fsig::describe_seconds(timing->median),
                        baseline / timing->median);
             spread = std::max(spread, timing->most / timing->least);
         }

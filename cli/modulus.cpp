@@ -10,9 +10,9 @@ fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr) {
     (to_stderr ? print_problem : print_line)(line);
     if (!summary.usual_size) {
         // A miscopied number nearly always has a small factor, and then gets an error instead.
-        about(fmt::format("{}: {} bits is an unusual size, so it may be miscopied", file,
-                          summary.bits),
-              [&] { fsig::check_modulus(n); });
+        fsig::with_context(fmt::format("{}: {} bits is an unusual size, so it may be miscopied",
+                                       file, summary.bits),
+                           [&] { fsig::check_modulus(n); });
         complain(
             "warning: {}: {} bits is an unusual size for a modulus; check that no digit was lost "
             "or added",

@@ -3,6 +3,7 @@ examples = []
 # Each, with what it needs besides fsig.
 foreach source, others : {
   'one_time_passwords.cpp': gmp,
+  'own_composition.cpp': sodium,
   'own_leaf.cpp': openssl,
   'shortest.cpp': [],
   'sign.c': [],

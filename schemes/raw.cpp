@@ -50,13 +50,10 @@ SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
 void check_keygen(const Scheme& scheme) {
     const double seconds = scheme.estimate().keygen_seconds;
     if (seconds <= max_keygen_seconds) return;
-    const double hours = seconds / 3600;
     fail(Errc::too_large,
          "making a key of {} would take one core about {}; mmm(ed25519) has 2^64 periods and takes "
          "milliseconds, since it builds its trees as it goes",
-         scheme.name(),
-         hours < 1000 ? fmt::format("{:.3g} hours", hours)
-                      : fmt::format("{:.2g} years", hours / 8766));
+         scheme.name(), describe_seconds(seconds));
 }
 
 SecretKey SecretKey::generate(SchemePtr scheme, const Progress& progress) {

@@ -1,13 +1,8 @@
-#include <algorithm>
-#include <map>
-#include <mutex>
+#include "schemes/registry.hpp"
 
-#include "fsig/scheme_name.hpp"
-#include "schemes/generic/compositions.hpp"
-#include "schemes/generic/kes.hpp"
-#include "schemes/hw/hw_ro.hpp"
-#include "schemes/hw/hw_std.hpp"
-#include "schemes/leaves/leaf.hpp"
+#include <algorithm>
+#include <array>
+
 #include "schemes/name.hpp"
 #include "src/fail.hpp"
 
@@ -17,215 +12,127 @@ using namespace detail;
 
 namespace {
 
-/// What stands in a word's brackets, and the setting for the HW schemes.
-struct Arguments {
-    std::uint64_t number = 0;
-    std::vector<SchemePtr> parts;
-    const std::optional<HwSetting>& hw;
+/// The words that a program may not register. This list must never grow: any other word may already
+/// be the name of some program's own scheme, and that program must keep working.
+constexpr auto words_of_release_1_0 = std::to_array<std::string_view>(
+    {"bmtree",        "dsa-2048",        "ecdsa-p256", "ed25519",   "frog",        "frog-ml-dsa",
+     "frog-star",     "hw-hybrid",       "hw-ro",      "hw-std",    "iprod",       "isum",
+     "kes-compact",   "kes-sum",         "ml-dsa-44",  "ml-dsa-65", "ml-dsa-87",   "mmm",
+     "product",       "rsa-2048",        "rsa-3072",   "sum",       "wots-sha256", "wots-sha256-w4",
+     "wots-shake256", "wots-shake256-w4"});
 
-    [[nodiscard]] unsigned depth() const { return static_cast<unsigned>(number); }
-};
-
-struct Entry {
-    /// The arguments as a user would write them: a small letter is a number, and a capital a
-    /// scheme.
-    std::string_view usage;
-    std::function<SchemePtr(const Arguments&)> make;
-    std::uint64_t max_number = 0;
-    bool is_hw = false;
-    /// The parts from this one on are made again, from seeds, during a key's life.
-    std::size_t first_remade = 0;
-};
-
-/// Made on first use, since a program may name a scheme before `main`.
-const auto& aliases() {
-    static const std::map<std::string_view, std::string_view> all{
-        {"hw-std", "hw-std(8)"},
-        {"hw-hybrid", "product(hw-std(8),ed25519)"},
-        {"frog", "mmm(wots-sha256)"},
-        {"frog-ml-dsa", "mmm(ml-dsa-44)"},
-        {"frog-star", "iprod(6,ml-dsa-44)"}};
-    return all;
+void check_word(const std::string& word) {
+    if (word.empty() || word[0] < 'a' || word.size() > max_scheme_name_bytes ||
+        word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+        fail(Errc::invalid_argument,
+             "'{}' cannot be a scheme's name, which starts with a lower-case letter and has only "
+             "lower-case letters, digits and hyphens",
+             word);
+    }
 }
 
-class Registry {
-public:
-    static Registry& instance() {
-        static Registry& registry = *new Registry;  // outlives every static key
-        return registry;
+/// The name that a family's member must give itself, so that files can name it.
+std::string name_of_member(const SchemeEntry& family, const SchemeArguments& arguments) {
+    std::string name = family.word;
+    auto number = arguments.numbers.begin();
+    auto part = arguments.parts.begin();
+    for (std::size_t i = 0; i < family.letters.size(); ++i) {
+        name += i == 0 ? '(' : ',';
+        name += family.letters[i] >= 'a' ? std::to_string(*number++) : (*part++)->name();
     }
-
-    [[nodiscard]] const Entry* find(const std::string& word) const {
-        const std::scoped_lock lock(mutex_);
-        const auto found = entries_.find(word);
-        return found == entries_.end() ? nullptr : &found->second;
-    }
-
-    [[nodiscard]] bool add(const std::string& word, Entry entry) {
-        const std::scoped_lock lock(mutex_);
-        return !aliases().contains(word) && entries_.emplace(word, std::move(entry)).second;
-    }
-
-    [[nodiscard]] std::vector<std::string> words() const {
-        const std::scoped_lock lock(mutex_);
-        std::vector<std::string> all;
-        for (const auto& [word, entry] : entries_) all.push_back(word);
-        for (const auto& [word, meaning] : aliases()) all.emplace_back(word);
-        return all;
-    }
-
-private:
-    using A = const Arguments&;
-
-    mutable std::mutex mutex_;
-    std::map<std::string, Entry> entries_{
-        {"ed25519", {"", [](A) { return make_ed25519(); }}},
-        {"ecdsa-p256", {"", [](A) { return make_ecdsa_p256(); }}},
-        {"rsa-2048", {"", [](A) { return make_rsa(2048); }}},
-        {"rsa-3072", {"", [](A) { return make_rsa(3072); }}},
-        {"dsa-2048", {"", [](A) { return make_dsa_2048(); }}},
-        {"ml-dsa-44", {"", [](A) { return make_ml_dsa(44); }}},
-        {"ml-dsa-65", {"", [](A) { return make_ml_dsa(65); }}},
-        {"ml-dsa-87", {"", [](A) { return make_ml_dsa(87); }}},
-        {"wots-sha256", {"", [](A) { return make_wots_sha256(16); }}},
-        {"wots-sha256-w4", {"", [](A) { return make_wots_sha256(4); }}},
-        {"wots-shake256", {"", [](A) { return make_wots_shake256(16); }}},
-        {"wots-shake256-w4", {"", [](A) { return make_wots_shake256(4); }}},
-        {"hw-ro", {"", [](A a) { return make_hw_ro(*a.hw); }, 0, true}},
-        {"hw-std",
-         {"k", [](A a) { return make_hw_std(*a.hw, a.number); }, ~std::uint64_t{0}, true}},
-        {"sum", {"A,B", [](A a) { return make_sum(a.parts[0], a.parts[1]); }, 0, false, 1}},
-        {"product", {"A,B", [](A a) { return make_product(a.parts[0], a.parts[1]); }, 0, false, 1}},
-        {"isum",
-         {"d,A", [](A a) { return make_iterated_sum(a.depth(), a.parts[0]); }, max_merkle_depth}},
-        {"bmtree",
-         {"d,A", [](A a) { return make_bellare_miner(a.depth(), a.parts[0]); },
-          max_certified_depth}},
-        {"iprod",
-         {"n,A", [](A a) { return make_iterated_product(a.depth(), a.parts[0]); },
-          max_certified_depth}},
-        {"mmm", {"A", [](A a) { return make_mmm(a.parts[0]); }}},
-        {"kes-sum", {"d", [](A a) { return make_kes(KesForm::sum, a.depth()); }, max_merkle_depth}},
-        {"kes-compact",
-         {"d", [](A a) { return make_kes(KesForm::compact, a.depth()); }, max_merkle_depth}}};
-};
-
-/// Makes schemes from a name's tree.
-class Builder {
-public:
-    struct Built {
-        SchemePtr scheme;
-        ParameterUse use;
-    };
-
-    Builder(std::string_view text, std::optional<HwSetting> hw) : text_(text), hw_(std::move(hw)) {}
-
-    [[nodiscard]] Built whole() const {
-        Built built = build(Name::parse(text_));
-        // Files hold the name with its aliases expanded, so that must be within the limits too.
-        static_cast<void>(Name::parse(built.scheme->name()));
-        return built;
-    }
-
-private:
-    [[nodiscard]] Built build(const Name& name) const {
-        if (const auto alias = aliases().find(name.word);
-            alias != aliases().end() && name.arguments.empty()) {
-            return Builder(alias->second, hw_).whole();
-        }
-        const Entry* entry = Registry::instance().find(name.word);
-        if (entry == nullptr && aliases().contains(name.word))
-            wrong(name, name.word + " takes no arguments");
-        if (entry == nullptr) {
-            wrong(name, fmt::format("there is no scheme '{}'; the nearest is {}", name.word,
-                                    nearest_word(name.word, Registry::instance().words())));
-        }
-        if (entry->is_hw && !hw_) wrong(name, name.word + " needs parameters");
-        if (name.arguments.size() != (entry->usage.size() + 1) / 2) misused(name, name, *entry);
-
-        Arguments arguments{.parts = {}, .hw = hw_};
-        ParameterUse use = entry->is_hw ? ParameterUse::at_keygen : ParameterUse::never;
-        for (std::size_t i = 0; i < name.arguments.size(); ++i) {
-            const Name& argument = name.arguments[i];
-            const auto number = argument.number();
-            if (number.has_value() != (entry->usage[2 * i] >= 'a')) misused(argument, name, *entry);
-            if (number > entry->max_number) {
-                wrong(argument,
-                      fmt::format("{} is at most {}", entry->usage[2 * i], entry->max_number));
-            }
-            if (number) {
-                arguments.number = *number;
-                continue;
-            }
-            const Built part = build(argument);
-            const bool remade = arguments.parts.size() >= entry->first_remade;
-            use = std::max(
-                use, remade && part.use != ParameterUse::never ? ParameterUse::for_life : part.use);
-            arguments.parts.push_back(part.scheme);
-        }
-
-        SchemePtr scheme = entry->make(arguments);
-        if (const double bytes = scheme->estimate().largest_signature_bytes;
-            bytes > max_signature_bytes) {
-            wrong(name,
-                  fmt::format("a signature could have about {:.2g} bytes, and the limit is {} KiB; "
-                              "mmm(ed25519) has 2^64 periods, and signatures of under 3 KiB",
-                              bytes, max_signature_bytes >> 10));
-        }
-        return {std::move(scheme), use};
-    }
-
-    [[noreturn]] void misused(const Name& where, const Name& name, const Entry& entry) const {
-        if (entry.usage.empty()) wrong(where, name.word + " takes no arguments");
-        wrong(where,
-              fmt::format("write {}({}), where a small letter is a number and a capital a scheme",
-                          name.word, entry.usage));
-    }
-
-    [[noreturn]] void wrong(const Name& where, const std::string& problem) const {
-        fail(Errc::invalid_argument, "in the scheme's name '{}', at character {}: {}", text_,
-             where.position, problem);
-    }
-
-    std::string_view text_;
-    std::optional<HwSetting> hw_;
-};
+    return name + ")";
+}
 
 }  // namespace
 
-SchemePtr make_scheme(std::string_view name) {
-    return Builder(name, std::nullopt).whole().scheme;
+std::string SchemeEntry::usage() const {
+    std::string text = word;
+    for (std::size_t i = 0; i < letters.size(); ++i) text += {i == 0 ? '(' : ',', letters[i]};
+    return letters.empty() ? text : text + ")";
 }
 
-SchemePtr make_scheme(std::string_view name, const Parameters& parameters) {
-    return Builder(name, HwSetting{parameters.domain(), parameters}).whole().scheme;
+Registry& Registry::instance() {
+    // It is never destroyed, so that it outlives every static key.
+    static Registry& registry = *new Registry(builtin_schemes());
+    return registry;
 }
 
-SchemePtr make_scheme(std::string_view name, const Domain& domain) {
-    return Builder(name, HwSetting{domain, std::nullopt}).whole().scheme;
+bool Registry::is_added(std::string_view word) const {
+    return std::ranges::find(added_, word, &SchemeEntry::word) != added_.end();
 }
 
-ParameterUse parameter_use(std::string_view name) {
-    // At these sizes every k is sound, and signatures are about as small as they can be.
-    const Domain any = stand_in_domain({520, 258, Profile::min_challenge_bits}, PeriodCount{2});
-    return Builder(name, HwSetting{any, std::nullopt}).whole().use;
+void Registry::add(SchemeEntry entry) {
+    check_word(entry.word);
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::count(words_of_release_1_0, entry.word) != 0 || is_added(entry.word))
+        fail(Errc::invalid_argument, "there is already a scheme '{}'", entry.word);
+    added_.push_back(std::move(entry));
 }
 
-SchemePtr preview_scheme(std::string_view name, const Profile& profile, PeriodCount periods) {
-    return make_scheme(name, stand_in_domain(profile, periods));
+std::vector<const SchemeEntry*> Registry::find(std::string_view word) const {
+    const std::scoped_lock lock(mutex_);
+    if (const auto own = std::ranges::find(added_, word, &SchemeEntry::word); own != added_.end())
+        return {&*own};
+    std::vector<const SchemeEntry*> found;
+    for (const SchemeEntry& entry : builtin_) {
+        if (entry.word == word) found.push_back(&entry);
+    }
+    return found;
+}
+
+std::vector<const SchemeEntry*> Registry::entries() const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<const SchemeEntry*> all;
+    for (const SchemeEntry& entry : builtin_) {
+        if (!is_added(entry.word)) all.push_back(&entry);
+    }
+    for (const SchemeEntry& entry : added_) all.push_back(&entry);
+    return all;
+}
+
+std::vector<SchemeListing> list_schemes() {
+    std::vector<SchemeListing> all;
+    for (const SchemeEntry* entry : Registry::instance().entries())
+        all.push_back({entry->usage(), entry->summary});
+    return all;
 }
 
 void register_scheme(SchemePtr scheme) {
-    const std::string word = scheme ? scheme->name() : "";
-    if (word.empty() || word[0] < 'a' || word.size() > max_scheme_name_bytes ||
-        word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
-        fail(Errc::invalid_argument, "'{}' cannot be a scheme's name", word);
+    SchemeEntry entry{scheme ? scheme->name() : ""};
+    check_word(entry.word);
+    if (scheme->periods().value == 0) fail(Errc::invalid_argument, "{} has no periods", entry.word);
+    entry.make = [scheme = std::move(scheme)](const auto&, const auto&) { return scheme; };
+    Registry::instance().add(std::move(entry));
+}
+
+void register_scheme_family(std::string_view usage, SchemeFactory make) {
+    const Name name = Name::parse(usage);
+    const auto is_one_letter = [](const Name& argument) {
+        const char lower = static_cast<char>(argument.word[0] | 0x20);
+        return argument.word.size() == 1 && argument.arguments.empty() && lower >= 'a' &&
+               lower <= 'z';
+    };
+    if (name.arguments.empty() || !std::ranges::all_of(name.arguments, is_one_letter)) {
+        fail(Errc::invalid_argument,
+             "'{}' cannot be a family of schemes; write one letter for each argument, as in "
+             "isum(d,A), in lower case for a number and as a capital for a scheme",
+             usage);
     }
-    if (scheme->periods().value == 0) fail(Errc::invalid_argument, "{} has no periods", word);
-    if (!Registry::instance().add(
-            word, {"", [scheme = std::move(scheme)](const Arguments&) { return scheme; }})) {
-        fail(Errc::invalid_argument, "there is already a scheme '{}'", word);
-    }
+    if (!make) fail(Errc::invalid_argument, "{} has no function to make its schemes", name.word);
+
+    SchemeEntry entry{name.word};
+    for (const Name& argument : name.arguments) entry.letters += argument.word;
+    entry.make = [family = entry, make = std::move(make)](const SchemeArguments& arguments,
+                                                          const auto&) {
+        const std::string wanted = name_of_member(family, arguments);
+        SchemePtr scheme = make(arguments);
+        if (!scheme || scheme->name() != wanted)
+            fail(Errc::invalid_argument,
+                 "the function that makes {} must return a scheme with that name", wanted);
+        if (scheme->periods().value == 0) fail(Errc::invalid_argument, "{} has no periods", wanted);
+        return scheme;
+    };
+    Registry::instance().add(std::move(entry));
 }
 
 }  // namespace fsig

@@ -9,10 +9,10 @@
 #include "schemes/generic/kes.hpp"
 #include "schemes/name.hpp"
 #include "signer/store/key_file.hpp"
-#include "signer/store/outputs.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/encoding/text.hpp"
-#include "src/os/in_file.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
 #include "src/secret/scrub.hpp"
 #include "src/sodium.hpp"
 
@@ -127,7 +127,7 @@ SecretKey read_signing_key(const Path& path, Form form, const Progress& progress
     const ScrubOnExit scrub;
     check_is_no_secret_itself(path);
     SecretBuffer text = File(path, O_RDONLY).read_to_end(max_file_bytes);
-    return in_file(path, [&] {
+    return with_context(path.native(), [&] {
         const auto [depth, key] = open_envelope(std::move(text), signing);
         if (key.size() != kes_secret_bytes(depth)) {
             const auto fitting = static_cast<unsigned>(key.size() / 96);
@@ -146,7 +146,7 @@ SecretKey read_signing_key(const Path& path, Form form, const Progress& progress
 PublicKey read_verification_key(const Path& path, Form form) {
     const ScrubOnExit scrub;
     SecretBuffer text = File(path, O_RDONLY).read_to_end(max_file_bytes);
-    return in_file(path, [&] {
+    return with_context(path.native(), [&] {
         const auto [depth, key] = open_envelope(std::move(text), verification);
         return PublicKey(make_kes(kes_form(form), depth)->name(), std::nullopt, key.view());
     });

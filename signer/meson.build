@@ -1,10 +1,12 @@
 library_sources += files(
   'cardano.cpp',
   'formats/armor.cpp',
+  'formats/blocks.cpp',
   'formats/data_hash.cpp',
   'formats/files.cpp',
   'formats/pasted_text.cpp',
   'formats/public_key.cpp',
+  'formats/ratchet_format.cpp',
   'formats/revocation.cpp',
   'formats/schedule.cpp',
   'formats/seal.cpp',
@@ -18,11 +20,14 @@ library_sources += files(
   'signer.cpp',
   'store/file_key.cpp',
   'store/key_file.cpp',
+  'store/key_holder.cpp',
   'store/keygen.cpp',
   'store/long_move.cpp',
   'store/outputs.cpp',
   'store/passphrase.cpp',
   'store/ratchet.cpp',
+  'store/read_any.cpp',
+  'trust/revocation_check.cpp',
   'trust/verifier.cpp',
 )
 subdir('builtin')

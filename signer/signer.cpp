@@ -3,47 +3,60 @@
 #include <algorithm>
 
 #include "signer/store/file_key.hpp"
-#include "signer/store/long_move.hpp"
-#include "src/access.hpp"
-#include "src/os/in_file.hpp"
-#include "src/secret/withheld.hpp"
+#include "signer/store/memory_key.hpp"
+#include "src/fail.hpp"
 
 namespace fsig {
 
 using namespace detail;
 
-class Signer::State : public HeldKey {
+class Signer::State {
 public:
-    State(const Path& path, const SignerOptions& options)
-        : HeldKey(path, options), save_interval(options.save_interval), clock(options.clock) {}
+    State(std::unique_ptr<KeyHolder> holder, Clock clock)
+        : holder_(std::move(holder)), clock_(std::move(clock)) {}
 
-    /// A key for a log must spend its periods on seals alone.
-    SecretKey& movable_key() {
-        if (header().log) {
+    /// For what is public: the key's name, its public key and its period.
+    [[nodiscard]] const KeyHolder& holder() const { return *holder_; }
+
+    /// For a call that needs the secret.
+    [[nodiscard]] KeyHolder& key() const {
+        holder_->check_usable();
+        return *holder_;
+    }
+
+    /// For a call that may use up periods. A key for a log must spend them on seals alone.
+    [[nodiscard]] KeyHolder& movable_key() const {
+        if (holder_->is_for_log()) {
             fail(Errc::wrong_use, "{}: the key is for a sealed log, and only sealing may use it",
-                 path().string());
+                 holder_->name());
         }
         return key();
     }
 
-    std::vector<Bytes> sign_and_save(SecretKey& key, const std::vector<Bytes>& statements) {
-        const std::vector<ByteView> messages(statements.begin(), statements.end());
-        Withheld made(in_file(path(), [&] { return key.sign_many(messages); }));
-        save();
-        return made.release();
-    }
+    [[nodiscard]] Time time() const { return now(clock_); }
 
-    std::chrono::milliseconds save_interval;
-    Clock clock;
+private:
+    std::unique_ptr<KeyHolder> holder_;
+    Clock clock_;
 };
 
-Signer::Signer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Signer::Signer(std::unique_ptr<KeyHolder> holder, Clock clock)
+    : state_(std::make_unique<State>(std::move(holder), std::move(clock))) {}
 Signer::Signer(Signer&& other) noexcept = default;
 Signer& Signer::operator=(Signer&& other) noexcept = default;
 Signer::~Signer() = default;
 
 Signer Signer::open(const Path& secret_file, const SignerOptions& options) {
-    return Signer(std::make_unique<State>(secret_file, options));
+    return {std::make_unique<FileKey>(secret_file, options), options.clock};
+}
+
+Signer Signer::in_memory(SecretKey key, PublicKey public_key, Clock clock) {
+    const SchemePtr& scheme = public_key.scheme();
+    if (key.public_key() != public_key.raw() || key.scheme()->name() != scheme->name())
+        fail(Errc::key_mismatch, "the secret key does not belong to the public key");
+    // Under the public key's own scheme, so that a wrong domain is found too.
+    SecretKey::load(scheme, public_key.raw(), key.period(), key.save().view()).check();
+    return {std::make_unique<MemoryKey>(std::move(key), std::move(public_key)), std::move(clock)};
 }
 
 Signer::State& Signer::state() const {
@@ -52,15 +65,15 @@ Signer::State& Signer::state() const {
 }
 
 const PublicKey& Signer::public_key() const {
-    return state().header().public_key;
+    return state().holder().public_key();
 }
 
 const SecretKey& Signer::secret_key() const {
-    return state().movable_key();
+    return state().movable_key().secret_key();
 }
 
 Period Signer::period() const {
-    return state().header().period;
+    return state().holder().period();
 }
 
 Signature Signer::sign(const Digest& data, const Labels& labels) {
@@ -71,8 +84,8 @@ std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Lab
     labels.check();
     check_signable(data.size());
     catch_up();
-    SecretKey& key = state().movable_key();
-    const Scheme& scheme = *key.scheme();
+    KeyHolder& key = state().movable_key();
+    const Scheme& scheme = *public_key().scheme();
     std::vector<Signature> signatures;
     std::vector<Bytes> statements;
     for (std::size_t i = 0; i < data.size(); ++i) {
@@ -80,47 +93,46 @@ std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Lab
         signatures.push_back({public_key().fingerprint(), scheme.name(), period, labels, {}});
         statements.push_back(signatures.back().statement(data[i]));
     }
-    std::vector<Bytes> raw = state().sign_and_save(key, statements);
+    std::vector<Bytes> raw =
+        key.sign_many(std::vector<ByteView>(statements.begin(), statements.end()));
     for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
     return signatures;
 }
 
 void Signer::check_signable(std::size_t count) const {
-    const SecretKey& key = state().movable_key();
-    in_file(state().path(), [&] { key.check_signable(count); });
+    state().movable_key().check_signable(count);
 }
 
 Period Signer::clock_period() const {
     const auto& schedule = public_key().schedule();
     const Period end = public_key().scheme()->periods().end();
     if (!schedule || period() == end) return period();
-    const Time time = now(state().clock);
+    const Time time = state().time();
     const std::optional<Period> due = schedule->period_at(time);
     if (!due || *due < period()) {
         fail(Errc::clock_behind,
              "{}: the clock is behind the key: it says {}, and period {} starts only at {}",
-             state().path().string(), to_text(time), period().value,
+             state().holder().name(), to_text(time), period().value,
              to_text(schedule->start_of(period()).value_or(max_time)));
     }
     return *due;
 }
 
 void Signer::check_near(Period target) const {
-    const SecretKey& key = state().key();
-    const Period within = std::min(target, key.scheme()->periods().end());
-    const double seconds = in_file(state().path(), [&] { return key.seconds_to(within); });
+    const PeriodCount life = public_key().scheme()->periods();
+    const double seconds = state().key().seconds_to(std::min(target, life.end()));
     const std::uint64_t length = target.value - period().value;
     const auto& schedule = public_key().schedule();
     const char* const excess =
         length <= 1                                                                      ? nullptr
         : schedule && std::cmp_greater(length, std::chrono::days(30) / schedule->length) ? "30 days"
-        : length > key.scheme()->periods().value / 10 ? "a tenth of the key's life"
-        : seconds > 60                                ? "a minute's work"
-                                                      : nullptr;
+        : length > life.value / 10 ? "a tenth of the key's life"
+        : seconds > 60             ? "a minute's work"
+                                   : nullptr;
     if (excess == nullptr) return;
     fail(Errc::too_far, "{}: moving from period {} to {} is more than {}{}",
-         state().path().string(), period().value, target.value, excess,
-         schedule ? "; the clock says " + to_text(now(state().clock)) : "");
+         state().holder().name(), period().value, target.value, excess,
+         schedule ? "; the clock says " + to_text(state().time()) : "");
 }
 
 void Signer::catch_up(const Progress& progress) {
@@ -131,25 +143,23 @@ void Signer::catch_up(const Progress& progress) {
 }
 
 void Signer::update() {
-    SecretKey& key = state().movable_key();
-    if (public_key().schedule() && !key.spent()) return catch_up();
-    in_file(state().path(), [&] { key.update(); });
-    state().save();
+    KeyHolder& key = state().movable_key();
+    const bool spent = period() == public_key().scheme()->periods().end();
+    if (public_key().schedule() && !spent) return catch_up();
+    key.advance_to(Period{period().value + 1}, {});
 }
 
 void Signer::advance_to(Period target, const Progress& progress) {
     const bool only_erases = target == public_key().scheme()->periods().end();
-    SecretKey& key = only_erases ? state().key() : state().movable_key();
-    in_file(state().path(), [&] { Access::check_target(key, target); });
-    move_in_stretches(key, target, state().save_interval, progress, [&] { state().save(); });
+    (only_erases ? state().key() : state().movable_key()).advance_to(target, progress);
 }
 
 Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeOptions& options) {
     Labels{"", options.comment}.check();
-    SecretKey& key = public_key().scheme()->single_sign() ? state().movable_key() : state().key();
+    KeyHolder& key = public_key().scheme()->single_sign() ? state().movable_key() : state().key();
     const Digest& ours = public_key().fingerprint();
-    in_file(state().path(), [&] {
-        const bool own = ours == revoked.fingerprint();
+    const bool own = ours == revoked.fingerprint();
+    with_context(key.name(), [&] {
         if (!own && ours != revoked.recovery())
             fail(Errc::invalid_argument, "is neither the key to revoke nor its recovery key");
         if (own && options.successor)
@@ -160,21 +170,22 @@ Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeO
             fail(Errc::invalid_argument, "period {} would revoke nothing: the key's last is {}",
                  cutoff.value, end.value - 1);
         }
-        key.check_signable(1);
-        if (own && cutoff < key.period()) {
-            fail(Errc::period_passed,
-                 "the key is in period {}, and cannot disown period {}; only a recovery key can",
-                 key.period().value, cutoff.value);
-        }
     });
+    key.check_signable(1);
+    if (own && cutoff < key.period()) {
+        fail(Errc::period_passed,
+             "{}: the key is in period {}, and cannot disown period {}; only a recovery key can",
+             key.name(), key.period().value, cutoff.value);
+    }
     Revocation made{revoked.fingerprint(), cutoff, options.successor, options.comment, public_key(),
                     key.period(),          {}};
-    made.raw = std::move(state().sign_and_save(key, {made.statement()}).front());
+    const Bytes statement = made.statement();
+    made.raw = std::move(key.sign_many(std::array{ByteView(statement)}).front());
     return made;
 }
 
 void Signer::set_passphrase(const std::optional<Passphrase>& passphrase) {
-    state().save_under(passphrase);
+    state().key().set_passphrase(passphrase);
 }
 
 }  // namespace fsig

@@ -5,37 +5,24 @@
 
 namespace fsig::detail {
 
-/// The library's way into the public types that name it as their friend.
+/// `PrimeHash`, `Domain` and `Parameters` are public handles that point to private data. They name
+/// this as their friend, so that the library can get from a handle to its data and back.
 struct Access {
-    template <class T>
-    [[nodiscard]] static const auto& data(const T& outside) {
-        return *outside.data_;
+    template <class Handle>
+    [[nodiscard]] static const auto& data(const Handle& handle) {
+        return *handle.data_;
     }
 
-    template <class T>
-    [[nodiscard]] static const auto& state(const T& outside) {
-        return *outside.state_;
-    }
-
-    template <class T, class Data>
-    [[nodiscard]] static T around(Data data) {
-        return T(std::make_shared<const Data>(std::move(data)));
-    }
-
-    template <class Key, class Target>
-    static void check_target(const Key& key, Target target) {
-        key.check_target(target);
-    }
-
-    template <class Passphrase, class... Args>
-    [[nodiscard]] static auto stretched(const Passphrase& passphrase, const Args&... args) {
-        return passphrase.stretched(args...);
+    template <class Handle, class Data>
+    [[nodiscard]] static Handle wrap(Data data) {
+        return Handle(std::make_shared<const Data>(std::move(data)));
     }
 };
 
-template <class T>
-[[nodiscard]] const auto& inside(const T& outside) {
-    return Access::data(outside);
+/// The private data behind a public handle.
+template <class Handle>
+[[nodiscard]] const auto& inside(const Handle& handle) {
+    return Access::data(handle);
 }
 
 }  // namespace fsig::detail

@@ -63,8 +63,8 @@ int main(int argc, char** argv) try {
         const auto timings =
             bench::race(entrants, std::min(rounds, target.most_rounds), smoke ? 0 : 0.02);
         fmt::print("| {} | {} | {} | {} | {:.3g} | {} |\n", target.name,
-                   bench::duration(timings[0].median), target.baseline_name,
-                   bench::duration(timings[1].median), timings[0].median / timings[1].median,
+                   fsig::describe_seconds(timings[0].median), target.baseline_name,
+                   fsig::describe_seconds(timings[1].median), timings[0].median / timings[1].median,
                    target.most == 0 ? "" : fmt::format("{:.3g}", target.most));
         static_cast<void>(std::fflush(stdout));
     }

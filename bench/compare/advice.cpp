@@ -102,14 +102,14 @@ void print_text(const Job& job, const Ranking& ranking, const Common& common) {
     cli::say(
         "Cost is everyone's work for each verification (M3*). Plain {} costs {}; x marks an "
         "extrapolation.",
-        ranking.plain_name, duration(ranking.plain_seconds));
+        ranking.plain_name, fsig::describe_seconds(ranking.plain_seconds));
     std::vector<TextRow> rows{{"Scheme", "Cost", "Over plain", "Keygen", "Update", "Worst update",
                                "Sign", "Verify", "Signature"}};
     std::vector<TextRow> refused{{"Left out", "Because"}};
     for (const Candidate& candidate : ranking.candidates) {
         const Projection& costs = candidate.costs;
         if (candidate.objection.empty()) {
-            rows.push_back({candidate.name, duration(candidate.seconds),
+            rows.push_back({candidate.name, fsig::describe_seconds(candidate.seconds),
                             fmt::format("{:.2f}", candidate.seconds / ranking.plain_seconds),
                             marked(costs.keygen), marked(costs.update), marked(costs.worst_update),
                             marked(costs.sign),

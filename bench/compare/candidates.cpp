@@ -83,7 +83,7 @@ public:
                                         job.verifications, job.signatures);
             if (const double worst = project(lives[i], *scheme, job.needed).worst_update.value;
                 worst > job.most_update_seconds.value_or(HUGE_VAL)) {
-                candidate.objection = "its worst update takes " + duration(worst);
+                candidate.objection = "its worst update takes " + fsig::describe_seconds(worst);
             }
             (candidate.objection.empty() ? ranking.candidates : refused_).push_back(candidate);
         }

@@ -48,7 +48,7 @@ Effort effort_for(const Comparison& command, bool quick, const std::vector<Subje
         keygens += seconds_to_measure(*subject.scheme, {1, 2, 0.01});
     if (keygens > quick_keygen_seconds) {
         cli::wrong_usage("making these keys takes about {}, which is too long for --quick",
-                         cli::rough_duration(keygens));
+                         fsig::describe_seconds(keygens));
     }
     effort.runs = std::min(effort.runs, static_cast<unsigned>(quick_keygen_seconds / keygens));
     effort.walk_seconds =
@@ -91,8 +91,8 @@ Json row_of(const Lifetime& life, const Setups& setups) {
 
 std::string with_spread(const Timing& timing) {
     if (timing.median == 0) return "-";
-    if (timing.least == timing.most) return duration(timing.median);
-    return fmt::format("{} ({:.0f}%)", duration(timing.median),
+    if (timing.least == timing.most) return fsig::describe_seconds(timing.median);
+    return fmt::format("{} ({:.0f}%)", fsig::describe_seconds(timing.median),
                        100 * (timing.most - timing.least) / timing.median);
 }
 
@@ -148,7 +148,7 @@ void print_scaling(const Json& scaling) {
 
 void Comparison::run(const Common& common) const {
     const fsig::PeriodCount count{periods.value_or(common.quick ? 1 << 10 : 1 << 16)};
-    static_cast<void>(cli::about("--periods", [&] { return fsig::setup_periods(count); }));
+    static_cast<void>(fsig::with_context("--periods", [&] { return fsig::setup_periods(count); }));
     std::vector<Subject> subjects;
     for (const std::string& name :
          schemes.empty() ? default_schemes(count.value, common.quick) : schemes) {
@@ -167,7 +167,7 @@ void Comparison::run(const Common& common) const {
         for (const Subject& subject : subjects)
             seconds += seconds_to_measure(*subject.scheme, effort);
         cli::complain("this will take about {}; --quick takes under 30 s",
-                      cli::rough_duration(seconds));
+                      fsig::describe_seconds(seconds));
     }
 
     Setups setups;

@@ -53,7 +53,7 @@ const char* mark_of(Basis basis) {
 }
 
 std::string marked(const Figure& figure) {
-    return duration(figure.value) + (figure.basis == Basis::extrapolated ? " x" : "");
+    return fsig::describe_seconds(figure.value) + (figure.basis == Basis::extrapolated ? " x" : "");
 }
 
 void print_rows(const std::vector<TextRow>& rows) {

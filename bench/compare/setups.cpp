@@ -58,8 +58,8 @@ fsig::Parameters shaped_parameters(const fsig::Profile& profile, fsig::PeriodCou
         }
         return numbers;
     };
-    return Access::around<fsig::Parameters>(ParametersData{
-        domain, units(1), SequencerState::from_blocks(inside(domain).sequence, units(levels), 1)});
+    return Access::wrap<fsig::Parameters>(ParametersData{
+        domain, units(1), seq_setup_from_blocks(inside(domain).inputs, units(levels), 1)});
 }
 
 Subject subject_named(const std::string& name, const fsig::Profile& profile,

@@ -18,7 +18,8 @@ const std::map<std::string, Table (*)(const Common&)>& tables() {
 
 std::string text_of(const Cell& cell) {
     const auto amount = [&](double value) {
-        return cell.unit == Unit::seconds ? duration(value) : fmt::format("{:.0f} B", value);
+        return cell.unit == Unit::seconds ? fsig::describe_seconds(value)
+                                          : fmt::format("{:.0f} B", value);
     };
     return fmt::format("{} / {}",
                        cell.ours ? amount(cell.ours->value) + " " + mark_of(cell.ours->basis) : "-",

@@ -1,7 +1,5 @@
 #include "bench/timing/describe.hpp"
 
-#include <fmt/format.h>
-
 #include <fstream>
 
 namespace bench {
@@ -12,17 +10,6 @@ std::string cpu_name() {
         if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
     }
     return "an unknown CPU";
-}
-
-std::string duration(double seconds) {
-    constexpr double day = 86400;
-    if (seconds >= 730 * day) return fmt::format("{:.3g} years", seconds / (365.25 * day));
-    if (seconds >= day) return fmt::format("{:.3g} days", seconds / day);
-    if (seconds >= 3600) return fmt::format("{:.3g} h", seconds / 3600);
-    if (seconds >= 600) return fmt::format("{:.3g} min", seconds / 60);
-    if (seconds >= 0.9995) return fmt::format("{:.3g} s", seconds);
-    if (seconds >= 0.9995e-3) return fmt::format("{:.3g} ms", seconds * 1e3);
-    return fmt::format("{:.3g} us", seconds * 1e6);
 }
 
 }  // namespace bench

@@ -83,8 +83,9 @@ Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& paramet
         command.force || (file == proof_beside(command.file) && is_stale_proof(file, parameters));
     check_proof_destination(file, command.file, replace);
     const fsig::SetupProof proof = with_progress([&](const fsig::Progress& progress) {
-        return about(command.file,
-                     [&] { return fsig::prove(parameters, progress, command.search.checkpoint); });
+        return fsig::with_context(command.file, [&] {
+            return fsig::prove(parameters, progress, command.search.checkpoint);
+        });
     });
     if (!save_or_print(file, fsig::to_text(proof), replace)) return Exit::bad_input;
     explain_audit(command, parameters, std::nullopt);
@@ -101,7 +102,7 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     const auto found = command.full ? std::nullopt : find_proof(command, parameters);
     if (found) {
         command.search.check(parameters.domain().profile());
-        about(file, [&] {
+        fsig::with_context(file, [&] {
             fsig::audit_with_proof(parameters, found->proof,
                                    {ProgressBar().callback(), command.search.checkpoint, searcher});
         });
@@ -113,7 +114,7 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     } else {
         if (!command.full)
             say("{}: has no usable proof, so it gets a full audit, which is slow", file);
-        about(file, [&] { fsig::audit(parameters, ProgressBar().callback()); });
+        fsig::with_context(file, [&] { fsig::audit(parameters, ProgressBar().callback()); });
     }
     explain_audit(command, parameters, found);
     return Exit::done;

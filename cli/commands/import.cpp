@@ -37,8 +37,8 @@ Exit Import::run() const {
     announce_keys(name, *key, secret->period());
     warn_if_memory_unlocked();
     if (erase_source) {
-        about("the key was imported, but its source is not erased",
-              [&] { fsig::cardano::erase_signing_key(*signing_key, *secret); });
+        fsig::with_context("the key was imported, but its source is not erased",
+                           [&] { fsig::cardano::erase_signing_key(*signing_key, *secret); });
         say("{}: overwritten and removed", *signing_key);
     } else {
         complain(

@@ -31,7 +31,7 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
     const fsig::Signer signer = command.subject.open();
     if (!info.log || signer.period() == info.public_key.scheme()->periods().end()) {
         signer.check_signable(1);
-        about(file, [&] { signer.secret_key().check(); });
+        fsig::with_context(file, [&] { signer.secret_key().check(); });
     }
     const fsig::Period due = clock_target(signer, false);
     if (due == info.public_key.scheme()->periods().end())

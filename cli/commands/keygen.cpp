@@ -32,8 +32,8 @@ std::optional<fsig::Schedule> schedule_of(const Keygen& command) {
     const fsig::Duration length = parse_duration("--every", *command.every);
     if (!command.start || *command.start == "now")
         return fsig::Schedule::around(fsig::now(), length);
-    return fsig::Schedule{about("--start", [&] { return fsig::parse_time(*command.start); }),
-                          length};
+    return fsig::Schedule{
+        fsig::with_context("--start", [&] { return fsig::parse_time(*command.start); }), length};
 }
 
 /// Refuses, before any long work, a key that could not be made or should not be.
@@ -88,7 +88,8 @@ fsig::Digest parse_fingerprint(std::string text) {
     std::erase_if(text, [](char c) {
         return std::string_view(" :\t\r\n").find(c) != std::string_view::npos;
     });
-    const fsig::Bytes bytes = about("--fingerprint", [&] { return fsig::from_hex(text); });
+    const fsig::Bytes bytes =
+        fsig::with_context("--fingerprint", [&] { return fsig::from_hex(text); });
     fsig::Digest fingerprint{};
     if (bytes.size() != fingerprint.size())
         wrong_usage("--fingerprint: it has {} digits, and a whole fingerprint has 64", text.size());

@@ -30,7 +30,8 @@ Exit Raw::verify() const {
     const fsig::Bytes data = parse_hex("--message", message);
     const fsig::Bytes proof = parse_hex("--signature", signature);
     const fsig::SchemePtr chosen = scheme_of(*this);
-    const auto verifier = about("--public-key", [&] { return fsig::RawVerifier(chosen, key); });
+    const auto verifier =
+        fsig::with_context("--public-key", [&] { return fsig::RawVerifier(chosen, key); });
     if (!verifier.verify(when, data, proof)) {
         complain("BAD signature for period {}", when.value);
         return Exit::not_verified;
@@ -52,7 +53,7 @@ Exit Raw::vector() const {
     fsig::SecretKey key = fsig::hazmat::Chosen::key(chosen, test_seed, ProgressBar().callback());
     if (const double seconds = key.seconds_to(when); seconds > fsig::max_keygen_seconds) {
         wrong_usage("--period: reaching period {} would take one core about {}", when.value,
-                    rough_duration(seconds));
+                    fsig::describe_seconds(seconds));
     }
     key.advance_to(when, ProgressBar().callback());
     const fsig::Bytes no_randomness(fsig::seed_bytes);

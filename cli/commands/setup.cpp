@@ -14,12 +14,13 @@ fsig::SetupOptions Sizes::options(bool allow_weak) const {
         sizes.challenge_bits = parse_small_number("--challenge-bits", *challenge_bits);
     }
     const fsig::PeriodCount wanted{parse_number("--periods", periods)};
-    return {sizes, about("--periods", [&] { return fsig::setup_periods(wanted); }), allow_weak};
+    return {sizes, fsig::with_context("--periods", [&] { return fsig::setup_periods(wanted); }),
+            allow_weak};
 }
 
 fsig::Parameters Sizes::builtin() const {
     const fsig::PeriodCount wanted{parse_number("--periods", periods)};
-    return about("--periods", [&] { return fsig::builtin_parameters(wanted); });
+    return fsig::with_context("--periods", [&] { return fsig::builtin_parameters(wanted); });
 }
 
 namespace {
@@ -57,8 +58,8 @@ std::optional<ProofOutput> proof_output(const Setup& command) {
     const bool leftover = command.output != standard_stream &&
                           file == proof_beside(command.output) && fsig::holds_setup_proof(file);
     ProofOutput output{file, command.force || leftover};
-    about("the proof, which --no-proof would skip",
-          [&] { check_proof_destination(file, command.output, output.replace); });
+    fsig::with_context("the proof, which --no-proof would skip",
+                       [&] { check_proof_destination(file, command.output, output.replace); });
     return output;
 }
 

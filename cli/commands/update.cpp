@@ -14,7 +14,8 @@ fsig::Period parse_target(const std::string& key, const std::string& text,
     const fsig::Period end = public_key.scheme()->periods().end();
     if (text == "end") return end;
     const fsig::Moment moment = parse_moment("--to", text);
-    const fsig::Period target = about(key, [&] { return public_key.period_of(moment); });
+    const fsig::Period target =
+        fsig::with_context(key, [&] { return public_key.period_of(moment); });
     // A number one too large must not erase the key.
     if (target >= end) {
         throw fsig::Error(fsig::Errc::out_of_range,
@@ -40,7 +41,8 @@ Move plan_move(const Update& command, const fsig::Signer& signer) {
     const fsig::SecretKey& secret = signer.secret_key();
     // A time can be as wrong as a clock.
     if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
-    return {signer.period(), to, end, about(file, [&] { return secret.seconds_to(to); }), out_of};
+    return {signer.period(), to, end,
+            fsig::with_context(file, [&] { return secret.seconds_to(to); }), out_of};
 }
 
 /// A slip of the finger could use up a key or never end, so a person is asked about a long move.
@@ -53,14 +55,15 @@ void confirm(const std::string& key, const Move& move) {
         if (move.seconds <= fsig::max_keygen_seconds) return;
         throw fsig::Error(fsig::Errc::too_far,
                           fmt::format("{}: moving to period {} would take one core about {}", key,
-                                      move.to.value, rough_duration(move.seconds)));
+                                      move.to.value, fsig::describe_seconds(move.seconds)));
     }
     const std::string periods =
         move.to == move.end
             ? fmt::format("every period from {} on", move.from.value)
             : fmt::format("periods {} to {}{}", move.from.value, move.to.value - 1, move.out_of);
     std::cerr << escaped(key) << ": erase " << periods << "? This cannot be undone"
-              << (is_slow ? ", and takes one core about " + rough_duration(move.seconds) : "")
+              << (is_slow ? ", and takes one core about " + fsig::describe_seconds(move.seconds)
+                          : "")
               << ". [y/N] ";
     std::string answer;
     std::getline(std::cin, answer);

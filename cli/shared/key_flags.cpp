@@ -52,7 +52,7 @@ std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
 
 fsig::Period cutoff_of(std::string_view flag, const std::string& text, const fsig::PublicKey& key) {
     const fsig::Moment moment = parse_moment(flag, text);
-    const fsig::Period cutoff = about(flag, [&] { return key.period_of(moment); });
+    const fsig::Period cutoff = fsig::with_context(flag, [&] { return key.period_of(moment); });
     if (std::holds_alternative<fsig::Time>(moment)) {
         complain(
             "warning: {} is rounded down to {}. It must be the time of the last update known to "

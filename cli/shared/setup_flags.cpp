@@ -6,7 +6,9 @@ namespace cli {
 namespace {
 
 fsig::Searcher local_searcher(bool on_gpu) {
-    if (on_gpu) return about("--gpu", [] { return gpu::searcher_on(gpu::open_cuda_device()); });
+    if (on_gpu)
+        return fsig::with_context("--gpu",
+                                  [] { return gpu::searcher_on(gpu::open_cuda_device()); });
     return {[](fsig::SearchJob& job) {
         while (const auto range = job.take()) job.deliver(*range, fsig::search(job.hash(), *range));
     }};

@@ -15,8 +15,8 @@ template <class Read, class Use>
 void for_each_in(const std::string& file, Read read, Use use) {
     const auto objects = read(input_path(file));
     for (std::size_t i = 0; i < objects.size(); ++i) {
-        about(objects.size() == 1 ? file : fmt::format("{}: block {}", file, i + 1),
-              [&] { use(objects[i]); });
+        fsig::with_context(objects.size() == 1 ? file : fmt::format("{}: block {}", file, i + 1),
+                           [&] { use(objects[i]); });
     }
 }
 

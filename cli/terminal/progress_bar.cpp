@@ -19,7 +19,8 @@ std::string describe(const fsig::ProgressReport& report, double seconds) {
     bar.resize(width, '.');
     std::string line = fmt::format("{} [{}] {:.0f}%", report.stage, bar, std::floor(100 * part));
     if (part > 0 && seconds > 0.1) {
-        line += fmt::format(", {} left", rough_duration(seconds * (1 - part) / part));
+        line += fmt::format(", {} left",
+                            fsig::describe_seconds(std::ceil(seconds * (1 - part) / part)));
     }
     return line;
 }
@@ -35,15 +36,6 @@ void draw(std::string_view line) {
 }
 
 }  // namespace
-
-std::string rough_duration(double seconds) {
-    constexpr double day = 86400;
-    if (seconds < 120) return fmt::format("{:.0f} s", std::ceil(seconds));
-    if (seconds < 2 * 3600) return fmt::format("{:.0f} min", seconds / 60);
-    if (seconds < 2 * day) return fmt::format("{:.1f} h", seconds / 3600);
-    if (seconds < 730 * day) return fmt::format("{:.0f} days", seconds / day);
-    return fmt::format("{:.3g} years", seconds / (365.25 * day));
-}
 
 ProgressBar::~ProgressBar() {
     if (drawn_) draw("");

@@ -9,8 +9,6 @@
 
 namespace cli {
 
-[[nodiscard]] std::string rough_duration(double seconds);
-
 /// Watches over a long call. It shows progress and the time left if standard error is a terminal,
 /// and turns Ctrl-C into an exception inside the call, which then cleans up after itself.
 class ProgressBar {

@@ -55,16 +55,6 @@ template <class... Args>
                       fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Runs `action`, and puts `subject` before its error.
-template <class Action>
-auto about(std::string_view subject, Action action) {
-    try {
-        return action();
-    } catch (const fsig::Error& error) {
-        throw fsig::Error(error.code(), fmt::format("{}: {}", subject, error.what()));
-    }
-}
-
 /// Prints the error, with what to try, as one line.
 Exit report(const fsig::Error& error);
 

@@ -52,15 +52,15 @@ std::uint64_t parse_size(std::string_view flag, std::string_view text) {
 fsig::Moment parse_moment(std::string_view flag, std::string_view text) {
     if (text.find_first_of("-:/", 1) == std::string_view::npos)
         return fsig::Period{parse_number(flag, text)};
-    return about(flag, [&] { return fsig::parse_time(text); });
+    return fsig::with_context(flag, [&] { return fsig::parse_time(text); });
 }
 
 fsig::Duration parse_duration(std::string_view flag, std::string_view text) {
-    return about(flag, [&] { return fsig::parse_duration(text); });
+    return fsig::with_context(flag, [&] { return fsig::parse_duration(text); });
 }
 
 fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
-    return about(flag, [&] {
+    return fsig::with_context(flag, [&] {
         return text.starts_with('@') ? fsig::read_hex(text.substr(1)) : fsig::from_hex(text);
     });
 }

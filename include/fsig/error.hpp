@@ -55,4 +55,18 @@ inline constexpr const char* key_given_as_argument =
     "an argument looks like a key itself, so it is not shown; a file's name is wanted, not its "
     "contents. If it was a secret key, count that key as exposed now, and replace it";
 
+/// Throws `error` again, with `subject` and a colon before its message.
+[[noreturn]] FSIG_API void rethrow_with_context(std::string_view subject, const Error& error);
+
+/// Runs `action`, and returns its result. If it throws an `Error`, the message gets `subject` in
+/// front. For example, "the file is empty" becomes "alice.pub: the file is empty".
+template <class Action>
+auto with_context(std::string_view subject, Action action) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        rethrow_with_context(subject, error);
+    }
+}
+
 }  // namespace fsig

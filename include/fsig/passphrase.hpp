@@ -9,9 +9,12 @@
 
 namespace fsig {
 
+class Passphrase;
+
 namespace detail {
-struct Access;
-}
+struct Stretching;
+SecretBuffer stretch(const Passphrase& passphrase, const Stretching& stretching);
+}  // namespace detail
 
 /// The work that Argon2id spends on each guess. The default is the second of RFC 9106's choices,
 /// in one lane.
@@ -54,8 +57,7 @@ public:
     [[nodiscard]] PassphraseCost cost() const noexcept;
 
 private:
-    friend struct detail::Access;
-    [[nodiscard]] SecretBuffer stretched(PassphraseCost cost, ByteView salt) const;
+    friend SecretBuffer detail::stretch(const Passphrase&, const detail::Stretching&);
 
     struct Shared;
     std::shared_ptr<Shared> shared_;

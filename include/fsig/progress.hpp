@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "fsig/export.h"
@@ -17,6 +18,9 @@ struct ProgressReport {
 /// Hears how a long call is going, many times a second and only on the calling thread.
 /// To stop the call, throw: it wipes what it was working on and passes the exception on.
 using Progress = std::function<void(const ProgressReport&)>;
+
+/// A measured or estimated time, to three figures and with a unit, such as "12.5 ms" or "3 days".
+[[nodiscard]] FSIG_API std::string describe_seconds(double seconds);
 
 /// While it exists, its callback hears of long work on this thread that was given no callback of
 /// its own: making or moving a key, and hashing a file. Signing, revoking and sealing can all move

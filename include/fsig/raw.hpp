@@ -10,10 +10,6 @@
 /// For keys in files, see `fsig/signer.hpp`.
 namespace fsig {
 
-namespace detail {
-struct Access;
-}
-
 namespace hazmat {
 struct Chosen;
 }
@@ -71,6 +67,9 @@ public:
     /// Errors: `period_passed`, `out_of_range`. After any exception, nothing has changed.
     void advance_to(Period target, const Progress& progress = {});
 
+    /// Throws the error that `advance_to(target)` would, without moving the key.
+    void check_target(Period target) const;
+
     /// Roughly what one core needs for `advance_to(target)`. A jump in a tree must build the part
     /// that it lands in, which can take years. Errors: as `advance_to`.
     [[nodiscard]] double seconds_to(Period target) const;
@@ -83,12 +82,10 @@ public:
     [[nodiscard]] SecretBuffer save() const;
 
 private:
-    friend struct detail::Access;
     friend struct hazmat::Chosen;
 
     SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period);
     void check_unspent() const;
-    void check_target(Period target) const;
     std::vector<Bytes> sign_with(std::span<const ByteView> messages, ByteView randomness);
 
     SchemePtr scheme_;

@@ -16,8 +16,7 @@
 namespace fsig {
 
 namespace detail {
-struct Access;
-class SequencerState;
+struct SequencerState;
 }  // namespace detail
 
 /// The RSA sequencer of Hohenberger and Waters (their sections 4 and 5).
@@ -107,8 +106,6 @@ public:
     [[nodiscard]] std::size_t len() const noexcept;
 
 private:
-    friend struct detail::Access;
-
     explicit Sequencer(detail::SequencerState state);
 
     std::unique_ptr<detail::SequencerState> state_;

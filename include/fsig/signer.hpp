@@ -16,6 +16,10 @@
 
 namespace fsig {
 
+namespace detail {
+class KeyHolder;
+}
+
 struct SignerOptions {
     /// How long to wait for another signer to let go of the key.
     std::chrono::milliseconds lock_wait{5000};
@@ -53,6 +57,14 @@ public:
     ///         replaced; `wrong_passphrase`, also for none; `rolled_back`.
     [[nodiscard]] static Signer open(const std::filesystem::path& secret_file,
                                      const SignerOptions& options = {});
+
+    /// A signer whose key is never written to disk, and is lost when this object is destroyed. Its
+    /// secret cannot be exported, and it has no passphrase: those calls fail with `wrong_use`.
+    /// Errors: `key_mismatch` unless `key` is the secret half of `public_key`.
+    [[nodiscard]] static Signer in_memory(SecretKey key, PublicKey public_key, Clock clock = {});
+
+    /// For the library's own use. `KeyHolder` is not in the installed headers.
+    Signer(std::unique_ptr<detail::KeyHolder> holder, Clock clock);
 
     Signer(Signer&& other) noexcept;
     Signer& operator=(Signer&& other) noexcept;
@@ -111,7 +123,6 @@ public:
 
 private:
     class State;
-    explicit Signer(std::unique_ptr<State> state);
     [[nodiscard]] State& state() const;
 
     std::unique_ptr<State> state_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "schemes/base/residues.hpp"
+#include "schemes/hw/batches.hpp"
+#include "schemes/hw/secret_key.hpp"
 #include "src/arith/powers.hpp"
 #include "src/hash/hash.hpp"
 #include "src/secret/declassify.hpp"

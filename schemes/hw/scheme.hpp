@@ -9,8 +9,8 @@
 #include "sequencer/parameters/domain.hpp"
 #include "src/access.hpp"
 
-/// What the two Hohenberger-Waters schemes share: KeyGen, Update, and the form of their keys and
-/// signatures. Period p is the paper's index t = p + 1.
+/// What the two Hohenberger-Waters schemes share: the form of their keys and signatures. KeyGen is
+/// in keygen.hpp, and Update in secret_key.hpp. Period p is the paper's index t = p + 1.
 namespace fsig::detail {
 
 struct HwSetting {
@@ -71,65 +71,5 @@ private:
     std::size_t len_;
     std::size_t sigma2_bits_;
 };
-
-/// A secret key: HW's (state_t, e_t, t). Each scheme adds Sign.
-class HwKey : public KeyState {
-public:
-    HwKey(const HwScheme& scheme, HwPublicKey public_key, SequencerState state)
-        : scheme_(scheme), public_key_(std::move(public_key)), state_(std::move(state)) {}
-
-    void advance_to(Period target, const Progress& progress) override;
-    [[nodiscard]] bool matches_public_key() const final;
-    [[nodiscard]] SecretBuffer save() const final;
-
-protected:
-    [[nodiscard]] const HwScheme& scheme() const { return scheme_; }
-    [[nodiscard]] const Digest& key_id() const { return public_key_.id; }
-    [[nodiscard]] Period period() const { return Period{state_.index() - 1}; }
-    [[nodiscard]] LimbView root(std::size_t component) const { return state_.root(component); }
-    /// The first root, big-endian: the period's secret as an input to hashing.
-    [[nodiscard]] SecretBuffer root_bytes() const;
-    /// e_t.
-    [[nodiscard]] LimbView prime() const;
-
-private:
-    const HwScheme& scheme_;
-    HwPublicKey public_key_;
-    SequencerState state_;
-    mutable std::optional<PublicInteger> prime_;  // found when first needed
-};
-
-/// Verify's common frame. It takes claims in portions, so that its memory is bounded.
-class HwVerifier : public VerifierState {
-public:
-    HwVerifier(const HwScheme& scheme, ByteView public_key)
-        : scheme_(scheme), public_key_(scheme, public_key) {}
-
-    [[nodiscard]] std::vector<bool> verify(std::span<const Claim> claims) const final;
-
-protected:
-    /// A claim whose sigma_1 is in [1, N - 1] and whose sigma_2 has at most `sigma2_bits`.
-    struct Parsed {
-        Period period;
-        ByteView message;
-        LimbView sigma1;
-        LimbView sigma2;
-        LimbView prime;  ///< e_t
-    };
-
-    [[nodiscard]] const HwScheme& scheme() const { return scheme_; }
-    [[nodiscard]] const HwPublicKey& public_key() const { return public_key_; }
-
-private:
-    [[nodiscard]] virtual std::vector<bool> check(std::span<const Parsed> claims) const = 0;
-    void verify_portion(std::span<const Claim> claims, std::span<std::uint8_t> answers) const;
-
-    const HwScheme& scheme_;
-    HwPublicKey public_key_;
-};
-
-/// Cuts a batch of signatures into portions, and runs them on the threads at hand.
-void for_each_portion(std::size_t count,
-                      const std::function<void(std::size_t first, std::size_t size)>& run);
 
 }  // namespace fsig::detail

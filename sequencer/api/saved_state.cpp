@@ -14,11 +14,11 @@ constexpr std::string_view saved_state_kind = "FSIG SEQUENCER V";
 constexpr std::size_t saved_state_checksum_bytes = 16;
 
 /// H is a function, so its first value stands for it.
-Digest sequence_id(const Sequence& sequence) {
-    const PublicInteger e_1 = sequence.exponents(std::array<std::uint64_t, 1>{1}).at(0);
+Digest inputs_id(const PublicInputs& inputs) {
+    const PublicInteger e_1 = inputs.exponents(std::array<std::uint64_t, 1>{1}).at(0);
     Writer out;
-    out.field("fsig sequence v1").u8(sequence.levels);
-    for (const LimbView number : {sequence.modulus.value(), limbs_of(e_1)})
+    out.field("fsig sequence v1").u8(inputs.levels);
+    for (const LimbView number : {inputs.modulus.value(), limbs_of(e_1)})
         out.field(public_bytes(number, bytes_for(bit_length_var(number))));
     return sha256({out.view()});
 }
@@ -43,28 +43,28 @@ ByteView checked_body(ByteView saved) {
 
 SecretBuffer save_state(const SequencerState& state) {
     SecretWriter out;
-    out.bytes(bytes_of(saved_state_line)).bytes(sequence_id(state.sequence()));
-    out.u64(state.index()).u32(state.len());
-    write_residues(out, state.sequence().modulus, state.values());
+    out.bytes(bytes_of(saved_state_line)).bytes(inputs_id(*state.inputs));
+    out.u64(state.index).u32(state.len);
+    write_residues(out, state.inputs->modulus, state.values);
     const std::size_t content_bytes = out.view().size();
     const std::span checksum = out.extend(saved_state_checksum_bytes);
     blake2b(checksum, {out.view().first(content_bytes)});
     return out.take();
 }
 
-SequencerState load_state(SequencerState::Shared sequence, ByteView saved) {
+SequencerState load_state(SharedInputs inputs, ByteView saved) {
     Reader in(checked_body(saved));
-    if (in.array<sizeof(Digest)>("the sequence's id") != sequence_id(*sequence))
+    if (in.array<sizeof(Digest)>("the sequence's id") != inputs_id(*inputs))
         fail(Errc::malformed, "the sequencer was saved with another N, T or H");
     const std::uint64_t index = in.u64("the index");
     const std::size_t len = in.u32("the number of values");
-    if (index < 1 || index > indices_for(sequence->levels) + 1 || len < 1)
+    if (index < 1 || index > indices_for(inputs->levels) + 1 || len < 1)
         fail(Errc::malformed, "the saved sequencer's index or number of values is out of range");
     Numbers values =
-        read_residues(in, sequence->modulus, covers_at(sequence->levels, index).size() * len,
+        read_residues(in, inputs->modulus, covers_at(inputs->levels, index).size() * len,
                       Secrecy::secret, "the saved sequencer");
     in.finish();
-    return {std::move(sequence), index, len, std::move(values)};
+    return {std::move(inputs), index, len, std::move(values)};
 }
 
 }  // namespace fsig::detail

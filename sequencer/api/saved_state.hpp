@@ -7,7 +7,7 @@ namespace fsig::detail {
 
 [[nodiscard]] SecretBuffer save_state(const SequencerState& state);
 
-/// Errors: `malformed`, also for a state of another sequence; `unsupported`.
-[[nodiscard]] SequencerState load_state(SequencerState::Shared sequence, ByteView saved);
+/// Errors: `malformed`, also for a state with another N, T or H; `unsupported`.
+[[nodiscard]] SequencerState load_state(SharedInputs inputs, ByteView saved);
 
 }  // namespace fsig::detail

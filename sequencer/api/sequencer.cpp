@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "sequencer/algorithms.hpp"
 #include "sequencer/api/saved_state.hpp"
 #include "sequencer/parameters/defects.hpp"
+#include "sequencer/primes/exponents.hpp"
 #include "src/access.hpp"
 #include "src/fail.hpp"
 #include "src/secret/declassify.hpp"
@@ -35,7 +37,7 @@ Exponents exponents_of(const Sequencer::Hash& hash) {
     };
 }
 
-SequencerState::Shared sequence_of(const Sequencer::Definition& definition) {
+SharedInputs inputs_of(const Sequencer::Definition& definition) {
     const PublicInteger n = integer_from_var(ByteView(definition.modulus));
     const std::size_t bits = bit_length_var(limbs_of(n));
     if (n % 2 == 0 || bits > Sequencer::max_modulus_bits) {
@@ -47,8 +49,8 @@ SequencerState::Shared sequence_of(const Sequencer::Definition& definition) {
         fail(Errc::invalid_argument, "T is {}, which is not 2^(levels + 1) - 2 for 1 to {} levels",
              definition.indices, Sequencer::max_levels);
     }
-    return std::make_shared<const Sequence>(
-        Sequence{Modulus(limbs_of(n), bits, Secrecy::open), levels, exponents_of(definition.hash)});
+    return std::make_shared<const PublicInputs>(PublicInputs{
+        Modulus(limbs_of(n), bits, Secrecy::open), levels, exponents_of(definition.hash)});
 }
 
 /// Secret integers at one width, that of the longest and at least `min_limbs`.
@@ -73,14 +75,14 @@ Numbers import_residues(const Modulus& modulus, std::span<const ByteView> values
     return residues;
 }
 
-void check_index(std::uint64_t index, std::uint64_t lowest, const Sequence& sequence) {
-    if (const std::uint64_t end = indices_for(sequence.levels) + 1; index < lowest || index > end) {
+void check_index(std::uint64_t index, std::uint64_t lowest, const PublicInputs& inputs) {
+    if (const std::uint64_t end = indices_for(inputs.levels) + 1; index < lowest || index > end) {
         fail(Errc::invalid_argument, "index {} is not from {} to {}", index, lowest, end);
     }
 }
 
 void check_has_roots(const SequencerState& state) {
-    if (state.index() > indices_for(state.sequence().levels))
+    if (state.index > indices_for(state.inputs->levels))
         fail(Errc::invalid_argument, "the sequencer is past its last index");
 }
 
@@ -103,27 +105,28 @@ Sequencer::Definition Sequencer::definition_of(const Domain& domain) {
 Sequencer Sequencer::from_parameters(const Parameters& parameters) {
     const ParametersData& data = inside(parameters);
     check_squares_var(data);
-    return Sequencer(
-        SequencerState::from_blocks(inside(data.domain).sequence, data.state.blocks(), 1));
+    return Sequencer(seq_setup_from_blocks(inside(data.domain).inputs, blocks_of(data.state), 1));
 }
 
 Sequencer Sequencer::load(const Definition& definition, ByteView saved) {
     const ScrubOnExit scrub;
-    return Sequencer(load_state(sequence_of(definition), saved));
+    return Sequencer(load_state(inputs_of(definition), saved));
 }
 
 Sequencer Sequencer::setup(const Definition& definition, std::span<const ByteView> values,
                            const Progress& progress) {
-    return program(definition, values, 1, progress);
+    const ScrubOnExit scrub;
+    const auto inputs = inputs_of(definition);
+    return Sequencer(seq_setup(inputs, import_residues(inputs->modulus, values), progress));
 }
 
 Sequencer Sequencer::program(const Definition& definition, std::span<const ByteView> values,
                              std::uint64_t start, const Progress& progress) {
     const ScrubOnExit scrub;
-    const auto sequence = sequence_of(definition);
-    check_index(start, 1, *sequence);
-    return Sequencer(SequencerState::program(sequence, import_residues(sequence->modulus, values),
-                                             start, progress));
+    const auto inputs = inputs_of(definition);
+    check_index(start, 1, *inputs);
+    return Sequencer(
+        seq_program(inputs, import_residues(inputs->modulus, values), start, progress));
 }
 
 void Sequencer::update() {
@@ -132,13 +135,18 @@ void Sequencer::update() {
 
 void Sequencer::jump_to(std::uint64_t target, const Progress& progress) {
     const ScrubOnExit scrub;
-    check_index(target, index(), state_->sequence());
-    state_->jump_to(target, progress);
+    check_index(target, index(), *state_->inputs);
+    seq_update(*state_, target, progress);
 }
 
 std::vector<SecretBuffer> Sequencer::current() const {
     check_has_roots(*state_);
-    return state_->exported(0);
+    const ScrubOnExit scrub;
+    std::vector<SecretBuffer> roots;
+    for (std::size_t j = 0; j < len(); ++j)
+        to_big_endian(roots.emplace_back(state_->inputs->modulus.bytes()).span(),
+                      seq_current(*state_, j));
+    return roots;
 }
 
 Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
@@ -148,19 +156,19 @@ Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
              len());
     }
     const Numbers numbers = import_all(exponents, 1);
-    return Sequencer(state_->shifted(numbers.views(), 64 * numbers.width()));
+    return Sequencer(seq_shift(*state_, numbers.views(), 64 * numbers.width()));
 }
 
 std::vector<Bytes> Sequencer::public_values() const {
     const ScrubOnExit scrub;
     check_has_roots(*state_);
-    const Sequence& sequence = state_->sequence();
-    const PublicInteger e = sequence.exponents(std::array{index()}).at(0);
-    Numbers raised = state_->raised_roots(limbs_of(e), Secrecy::open);
+    const PublicInputs& inputs = *state_->inputs;
+    const PublicInteger e = inputs.exponents(std::array{index()}).at(0);
+    Numbers raised = raise_current(*state_, limbs_of(e), Secrecy::open);
     declassify(raised.raw_bytes());  // The caller asks for them in order to publish them.
     std::vector<Bytes> values;
     for (const LimbView value : raised.views())
-        values.push_back(public_bytes(value, sequence.modulus.bytes()));
+        values.push_back(public_bytes(value, inputs.modulus.bytes()));
     return values;
 }
 
@@ -170,11 +178,11 @@ SecretBuffer Sequencer::save() const {
 }
 
 std::uint64_t Sequencer::index() const noexcept {
-    return state_->index();
+    return state_->index;
 }
 
 std::size_t Sequencer::len() const noexcept {
-    return state_->len();
+    return state_->len;
 }
 
 }  // namespace fsig

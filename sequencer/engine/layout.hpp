@@ -13,7 +13,7 @@ namespace fsig::detail {
 
 /// T.
 [[nodiscard]] constexpr std::uint64_t indices_for(unsigned levels) {
-    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a sequence has from 1 to 62 levels
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a sequencer has from 1 to 62 levels
     return (std::uint64_t{2} << levels) - 2;
 }
 

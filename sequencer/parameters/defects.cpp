@@ -65,7 +65,7 @@ void check_squares_var(const Modulus& modulus, const Numbers& elements, std::str
 
 void check_squares_var(const ParametersData& parameters) {
     const Numbers y = parameters.y();
-    for (const Numbers* elements : {&parameters.g, &y, &parameters.state.values()})
+    for (const Numbers* elements : {&parameters.g, &y, &parameters.state.values})
         check_squares_var(inside(parameters.domain).modulus(), *elements, "the parameters hold");
 }
 

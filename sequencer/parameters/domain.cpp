@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sequencer/primes/exponents.hpp"
 #include "src/access.hpp"
 #include "src/hash/hash.hpp"
 
@@ -15,9 +16,9 @@ Domain detail::make_domain(const Profile& profile, unsigned levels, LimbView n,
     out.u16(profile.modulus_bits).u16(profile.prime_bits).u16(profile.challenge_bits).u8(levels);
     to_big_endian(out.extend(bytes_for(profile.modulus_bits)), n);
     out.bytes(hash.key());
-    auto sequence = std::make_shared<const Sequence>(
-        Sequence{Modulus(n, profile.modulus_bits, Secrecy::open), levels, prime_exponents(hash)});
-    return Access::around<Domain>(DomainData{profile, hash, std::move(sequence), out.take()});
+    auto inputs = std::make_shared<const PublicInputs>(PublicInputs{
+        Modulus(n, profile.modulus_bits, Secrecy::open), levels, prime_exponents(hash)});
+    return Access::wrap<Domain>(DomainData{profile, hash, std::move(inputs), out.take()});
 }
 
 Domain detail::stand_in_domain(const Profile& profile, PeriodCount periods) {
@@ -80,7 +81,7 @@ const Profile& Domain::profile() const noexcept {
 }
 
 PeriodCount Domain::periods() const noexcept {
-    return PeriodCount{indices_for(data_->sequence->levels)};
+    return PeriodCount{indices_for(data_->inputs->levels)};
 }
 
 Bytes Domain::modulus() const {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "fsig/parameters.hpp"
+#include "sequencer/algorithms.hpp"
 #include "sequencer/engine/residue_codec.hpp"
-#include "sequencer/engine/state.hpp"
 
 namespace fsig::detail {
 
@@ -16,10 +16,10 @@ inline constexpr unsigned max_setup_levels = std::countr_zero(max_setup_periods.
 struct DomainData {
     Profile profile;
     PrimeHash hash;
-    SequencerState::Shared sequence;
+    SharedInputs inputs;
     Bytes encoding;
 
-    [[nodiscard]] const Modulus& modulus() const { return sequence->modulus; }
+    [[nodiscard]] const Modulus& modulus() const { return inputs->modulus; }
 
     /// Reads `count` residues, each as long as N. Errors: `malformed`.
     [[nodiscard]] Numbers read_residues(Reader& in, std::size_t count, Secrecy secrecy,

@@ -9,7 +9,7 @@ namespace fsig {
 using namespace detail;
 
 Numbers ParametersData::y() const {
-    return state.raised_roots(limbs_of(inside(domain.prime_hash()).prime_var(1)), Secrecy::open);
+    return raise_current(state, limbs_of(inside(domain.prime_hash()).prime_var(1)), Secrecy::open);
 }
 
 Bytes Parameters::encode() const {
@@ -18,7 +18,7 @@ Bytes Parameters::encode() const {
     out.field(domain.encoding).u8(static_cast<std::uint8_t>(data_->origin));
     domain.write_residues(out, data_->g);
     domain.write_residues(out, data_->y());
-    domain.write_residues(out, data_->state.values());
+    domain.write_residues(out, data_->state.values);
     return out.take();
 }
 
@@ -34,21 +34,21 @@ Parameters Parameters::decode(ByteView encoding) {
         static_cast<void>(inside(domain).checked_inverses_var(elements, what));
         return elements;
     };
-    const auto& sequence = inside(domain).sequence;
+    const auto& inputs = inside(domain).inputs;
     Numbers g = read(1, "the generator");
     const Numbers y = read(1, "Y");
-    SequencerState state(sequence, 1, 1, read(covers_at(sequence->levels, 1).size(), "the state"));
+    SequencerState state{inputs, 1, 1, read(covers_at(inputs->levels, 1).size(), "the state")};
     in.finish();
 
     ParametersData data{domain, std::move(g), std::move(state), origin};
-    const auto rebuilt = SequencerState::from_blocks(sequence, data.state.blocks(), 1);
-    for (std::size_t slot = 0; slot < rebuilt.values().size(); ++slot) {
-        if (!equal(rebuilt.values()[slot], data.state.values()[slot]))
+    const auto rebuilt = seq_setup_from_blocks(inputs, blocks_of(data.state), 1);
+    for (std::size_t slot = 0; slot < rebuilt.values.size(); ++slot) {
+        if (!equal(rebuilt.values[slot], data.state.values[slot]))
             fail(Errc::unsound, "level {} is wrong: its values do not agree with each other",
                  slot / 2 + 1);
     }
     if (!equal(data.y()[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
-    return Access::around<Parameters>(std::move(data));
+    return Access::wrap<Parameters>(std::move(data));
 }
 
 Digest Parameters::fingerprint() const {

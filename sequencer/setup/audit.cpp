@@ -31,7 +31,7 @@ void check_public_values(const ParametersData& data) {
     if (data.origin == Origin::given_modulus &&
         (!std::ranges::equal(
              domain.hash.key(),
-             hashed_prime_key(n, domain.sequence->levels, domain.hash.prime_bits()).key()) ||
+             hashed_prime_key(n, domain.inputs->levels, domain.hash.prime_bits()).key()) ||
          !equal(data.g[0], hashed_generator(domain)[0])))
         fail(Errc::unsound,
              "they claim a given modulus, but K and g are not those that follow from it");

@@ -4,7 +4,8 @@
 
 #include "src/arith/integer.hpp"
 #include "src/encoding/text.hpp"
-#include "src/os/in_file.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
 #include "src/secret/scrub.hpp"
 
 // The functions here take text in lower case, whose white space is all plain spaces.
@@ -159,7 +160,7 @@ Bytes read_modulus(const Path& path) {
     const ScrubOnExit scrub;
     File file = File::for_reading(path);
     SecretBuffer text = file.read_to_end(std::size_t{1} << 20);
-    return in_file(file.path(), [&] {
+    return with_context(file.path().native(), [&] {
         text = without_white_space(decode_text(std::move(text)), Keep::one_space);
         for (std::uint8_t& c : text.span()) {
             if (c >= 'A' && c <= 'Z') c += 'a' - 'A';

@@ -14,7 +14,7 @@ class Descent final : public Resumable {
 public:
     Descent(const DomainData& domain, LimbView g)
         : domain_(domain),
-          level_(domain.sequence->levels),
+          level_(domain.inputs->levels),
           values_(domain.modulus().residues(level_ + 1, Secrecy::open)),
           subject_(sha256({domain.encoding, public_bytes(g, domain.modulus().bytes())})) {
         for (const std::size_t i : {0U, level_}) std::ranges::copy(g, values_[i].begin());

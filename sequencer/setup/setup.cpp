@@ -111,7 +111,7 @@ private:
                  "again{}",
                  *level, own ? ", which redoes just the chunks that differed" : "");
         }
-        const Numbers blocks = inside(parameters).state.blocks();
+        const Numbers blocks = blocks_of(inside(parameters).state);
         const Numbers again = second.blocks(inside(parameters).g[0]);
         if (!std::ranges::equal(blocks.views(), again.views(), equal))
             fail(Errc::unsound,
@@ -129,8 +129,8 @@ private:
 
     static Parameters finish(const Domain& domain, Numbers g, const Numbers& blocks,
                              Origin origin) {
-        auto state = SequencerState::from_blocks(inside(domain).sequence, blocks, 1);
-        return Access::around<Parameters>(
+        auto state = seq_setup_from_blocks(inside(domain).inputs, blocks, 1);
+        return Access::wrap<Parameters>(
             ParametersData{domain, std::move(g), std::move(state), origin});
     }
 };

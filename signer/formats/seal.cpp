@@ -2,14 +2,16 @@
 
 #include "signer/formats/armor.hpp"
 #include "signer/formats/statement.hpp"
-#include "signer/store/outputs.hpp"
+#include "src/fail.hpp"
 #include "src/hash/hash.hpp"
-#include "src/os/in_file.hpp"
+#include "src/os/file.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {
 namespace {
 
+/// What a file of seals of any version starts with.
+constexpr std::string_view seals_mark = "FSIG SEALS V";
 constexpr std::string_view header_start = "FSIG SEALS V1 ";
 constexpr std::size_t line_checksum_bytes = 8;
 
@@ -111,7 +113,11 @@ std::optional<Digest> key_of_seals(std::string_view start) {
 std::optional<Digest> key_of_seals(const File& file) {
     Bytes start(seals_header({}).size());
     start.resize(file.read_at(0, start));
-    return in_file(file.path(), [&] { return key_of_seals(text_of(start)); });
+    return with_context(file.path().native(), [&] { return key_of_seals(text_of(start)); });
+}
+
+bool holds_seals(const Path& path) {
+    return text_of(start_of_file(path).view()).starts_with(seals_mark);
 }
 
 }  // namespace fsig::detail

@@ -49,4 +49,7 @@ struct Seal {
 [[nodiscard]] std::optional<Digest> key_of_seals(std::string_view start);
 [[nodiscard]] std::optional<Digest> key_of_seals(const File& file);
 
+/// Whether `path` leads to a regular file that starts like a file of seals, of any version.
+[[nodiscard]] bool holds_seals(const Path& path);
+
 }  // namespace fsig::detail

@@ -5,10 +5,10 @@
 #include "fsig/scheme_name.hpp"
 #include "schemes/base/own_scheme.hpp"
 #include "signer/formats/armor.hpp"
-#include "signer/store/outputs.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/hash/kdf.hpp"
 #include "src/secret/random.hpp"
+#include "src/secret/scrub.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig::detail {
@@ -65,7 +65,7 @@ Stretching read_stretching(Reader& in, std::string_view what) {
 }
 
 RatchetLink read_ratchet(Reader& in, std::string_view what) {
-    const Ratchet::Position position{in.u64(what), in.array<16>(what)};
+    const RatchetPosition position{in.u64(what), in.array<16>(what)};
     const std::string_view path = text_of(in.field(what, max_path_bytes));
     if (!path.starts_with('/') || path.find('\0') != std::string_view::npos)
         fail(Errc::malformed, "the ratchet file's path is not an absolute one");
@@ -98,12 +98,6 @@ KeyHeader read_header(Reader& in) {
 }
 
 }  // namespace
-
-Stretching Stretching::choose(const Passphrase& passphrase) {
-    Stretching stretching{passphrase.cost()};
-    fill_random(stretching.salt);
-    return stretching;
-}
 
 SecretKeyInfo KeyHeader::info() const {
     return {public_key, period, stretching.has_value(),
@@ -182,4 +176,28 @@ SecretBuffer StoredKey::secret(const Locks& locks) const {
     fail(Errc::key_mismatch, "its ratchet file does not open it: one of the two has been changed");
 }
 
+bool holds_secret_key(const Path& path) {
+    const ScrubOnExit scrub;
+    return starts_like(Kind::secret_key, start_of_file(path));
+}
+
 }  // namespace fsig::detail
+
+namespace fsig {
+
+using detail::fail;
+
+// These limits are part of the format, since a key file names its own cost.
+void PassphraseCost::check() const {
+    if (passes > max_passes || memory_kib > max_memory_kib) {
+        fail(Errc::too_large,
+             "the passphrase would cost {} passes over {} KiB; the limits are {} and {} KiB",
+             passes, memory_kib, max_passes, max_memory_kib);
+    }
+    if (passes == 0 || memory_kib < min_memory_kib) {
+        fail(Errc::invalid_argument, "a passphrase costs at least 1 pass over {} KiB",
+             min_memory_kib);
+    }
+}
+
+}  // namespace fsig

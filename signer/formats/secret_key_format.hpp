@@ -3,23 +3,25 @@
 #include "fsig/files.hpp"
 #include "fsig/passphrase.hpp"
 #include "fsig/raw.hpp"
-#include "signer/store/ratchet.hpp"
+#include "signer/formats/ratchet_format.hpp"
 
 /// A secret key file's payload, and the encryption of its secret.
 namespace fsig::detail {
+
+inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
+
+/// Whether `path` leads to a regular file that starts like a secret key.
+[[nodiscard]] bool holds_secret_key(const Path& path);
 
 /// How a passphrase becomes a key.
 struct Stretching {
     PassphraseCost cost;
     std::array<std::uint8_t, 16> salt{};
-
-    /// With a new salt.
-    [[nodiscard]] static Stretching choose(const Passphrase& passphrase);
 };
 
 struct RatchetLink {
     Path path;
-    Ratchet::Position position;
+    RatchetPosition position;
 };
 
 /// All that stands in the clear. Where the secret is encrypted, this is authenticated with it.

@@ -5,8 +5,8 @@
 #include "signer/log/records_file.hpp"
 #include "signer/log/seals_file.hpp"
 #include "signer/store/file_key.hpp"
-#include "src/os/in_file.hpp"
-#include "src/secret/withheld.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
 
 namespace fsig {
 
@@ -61,14 +61,13 @@ void copy_access(const File& file, const Path& model) {
 
 class LogWriter::State {
 public:
-    State(const Path& secret_file, Path log, const LogWriterOptions& options)
-        : settings_(settings_of(options)), held_(secret_file, options.key), log_(std::move(log)) {
-        if (!held_.header().log)
+    State(std::unique_ptr<KeyHolder> key, Path log, WriterSettings settings)
+        : settings_(std::move(settings)), key_(std::move(key)), log_(std::move(log)) {
+        if (!key_->is_for_log())
             fail(Errc::wrong_use,
-                 "{}: the key was not made for a log; make one with `keygen --log`",
-                 secret_file.string());
-        if (const ByteView stored = held_.last_seal(); !stored.empty())
-            last_ = in_file(secret_file, [&] { return Seal::decode(stored); });
+                 "{}: the key was not made for a log; make one with `keygen --log`", key_->name());
+        if (const ByteView stored = key_->last_seal(); !stored.empty())
+            last_ = with_context(key_->name(), [&] { return Seal::decode(stored); });
         if (!last_) {
             check_periods(1);
             check_output(log_, Overwrite::yes);
@@ -87,7 +86,8 @@ public:
 
     void append(ByteView bytes) {
         while (!bytes.empty()) {
-            const bool spent = held_.key().spent();
+            key_->check_usable();
+            const bool spent = periods_left() == 0;
             const ByteView part = spent ? bytes : bytes.first(bytes_before_seal(bytes));
             if (records().unsealed() == 0) oldest_unsealed_ = Steady::now();
             changing([&] { records_->append(part); });
@@ -113,8 +113,7 @@ public:
         changing([&] {
             seals_->check_untouched();
             Seal next = records_->take_unsealed();
-            SecretKey& key = held_.key();
-            next.period = key.period();
+            next.period = key_->period();
             next.previous = last_ ? last_->hash(fingerprint()) : Digest{};
             next.time = now(settings_.clock);
             next.opens = !last_ || last_->closes;
@@ -126,11 +125,8 @@ public:
                     least_clock_step;
             if (mark != nullptr) next.*mark = true;
 
-            Withheld made;
-            made.signatures.push_back(key.sign(next.statement(fingerprint())));
-            key.advance_to(Period{next.period.value + 1});
-            held_.save_with_seal(next.encode(made.signatures.front()));
-            next.raw = made.release().front();
+            next.raw = key_->sign_seal(next.statement(fingerprint()),
+                                       [&](ByteView signature) { return next.encode(signature); });
             seals_->append(next);
             last_ = std::move(next);
             sealed_at_ = moment;
@@ -155,7 +151,7 @@ public:
 
     Path rotate() {
         check_periods(2);
-        Path archive = archive_path(held_.header().period);
+        Path archive = archive_path(key_->period());
         if (const auto path = in_the_way())
             fail(Errc::exists, "{}: is in the way of the rotation", path->string());
         seal(&Seal::closes);
@@ -164,7 +160,7 @@ public:
         return archive;
     }
 
-    [[nodiscard]] const KeyHeader& header() const { return held_.header(); }
+    [[nodiscard]] const KeyHolder& key() const { return *key_; }
     [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
 
 private:
@@ -177,17 +173,15 @@ private:
             next_heartbeat_ += settings_.heartbeat - age;
     }
 
-    [[nodiscard]] const Digest& fingerprint() const {
-        return held_.header().public_key.fingerprint();
-    }
+    [[nodiscard]] const Digest& fingerprint() const { return key_->public_key().fingerprint(); }
 
     [[nodiscard]] std::uint64_t periods_left() const {
-        return held_.header().public_key.scheme()->periods().value - held_.header().period.value;
+        return key_->public_key().scheme()->periods().value - key_->period().value;
     }
 
     void check_periods(std::uint64_t count) const {
         if (periods_left() >= count) return;
-        fail(Errc::key_spent, "{}: {}; go on with a new key and a new log", held_.path().string(),
+        fail(Errc::key_spent, "{}: {}; go on with a new key and a new log", key_->name(),
              periods_left() == 0 ? "the key is used up"
                                  : "the key has one period left, and a rotation takes two");
     }
@@ -199,7 +193,7 @@ private:
     }
 
     void changing(const std::function<void()>& change) {
-        static_cast<void>(held_.key());
+        key_->check_usable();
         static_cast<void>(records());
         failed_ = true;
         change();
@@ -226,7 +220,7 @@ private:
 
     /// A file with a name that a rotation would now take.
     [[nodiscard]] std::optional<Path> in_the_way() const {
-        const Path archive = archive_path(held_.header().period);
+        const Path archive = archive_path(key_->period());
         for (const Path& path : {archive, seals_path(archive)}) {
             if (status_of(path)) return path;
         }
@@ -266,7 +260,7 @@ private:
     }
 
     WriterSettings settings_;
-    HeldKey held_;
+    std::unique_ptr<KeyHolder> key_;
     std::uint64_t recovered_ = 0;
     Path log_;
     std::optional<Seal> last_;
@@ -286,7 +280,9 @@ LogWriter::~LogWriter() = default;
 
 LogWriter LogWriter::open(const Path& secret_file, const Path& log,
                           const LogWriterOptions& options) {
-    return LogWriter(std::make_unique<State>(secret_file, log, options));
+    WriterSettings settings = settings_of(options);
+    return LogWriter(std::make_unique<State>(std::make_unique<FileKey>(secret_file, options.key),
+                                             log, std::move(settings)));
 }
 
 LogWriter::State& LogWriter::state() const {
@@ -315,11 +311,11 @@ Path LogWriter::rotate() {
 }
 
 const PublicKey& LogWriter::public_key() const {
-    return state().header().public_key;
+    return state().key().public_key();
 }
 
 Period LogWriter::period() const {
-    return state().header().period;
+    return state().key().period();
 }
 
 std::uint64_t LogWriter::recovered_bytes() const {

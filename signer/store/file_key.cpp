@@ -2,11 +2,13 @@
 
 #include "fsig/scheme_name.hpp"
 #include "signer/formats/armor.hpp"
-#include "signer/store/outputs.hpp"
-#include "src/access.hpp"
-#include "src/os/in_file.hpp"
+#include "signer/store/long_move.hpp"
+#include "signer/store/stretching.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
 #include "src/os/signals.hpp"
 #include "src/secret/scrub.hpp"
+#include "src/secret/withheld.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -37,12 +39,14 @@ SecretKey load(const KeyHeader& header, ByteView secret) {
 
 }  // namespace
 
-HeldKey::HeldKey(const Path& path, const SignerOptions& options)
-    : path_(path), file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
+FileKey::FileKey(const Path& path, const SignerOptions& options)
+    : KeyHolder(path),
+      save_interval_(options.save_interval),
+      file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
     const ScrubOnExit scrub;
     SecretBuffer text = file_.read();
     try {
-        in_file(path, [&] {
+        with_context(path.native(), [&] {
             unlock(StoredKey::decode(unarmor(std::move(text), Kind::secret_key).payload.view()),
                    options);
         });
@@ -53,9 +57,9 @@ HeldKey::HeldKey(const Path& path, const SignerOptions& options)
     file_.erase_unfinished_change();
 }
 
-void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {
+void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     KeyHeader& header = header_.emplace(stored.header);
-    Ratchet::Value value;
+    RatchetValue value;
     if (header.ratchet) {
         if (options.ratchet) {
             const Path old = std::exchange(header.ratchet->path, absolute_path(*options.ratchet));
@@ -75,7 +79,7 @@ void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     }
     if (const auto& stretching = header.stretching) {
         if (!options.passphrase) fail(Errc::wrong_passphrase, "the key needs its passphrase");
-        stretched_ = Access::stretched(*options.passphrase, stretching->cost, stretching->salt);
+        stretched_ = stretch(*options.passphrase, *stretching);
     }
     const SecretBuffer secret = stored.secret({stretched_.view(), value.secret.view()});
     // Only now is it known that the key file, which is durable, really is under this value.
@@ -85,52 +89,68 @@ void HeldKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     last_seal_ = SecretBuffer::copy_of(body.last_seal);
 }
 
-SecretKey& HeldKey::key() {
-    if (process_ != this_process()) {
-        fail(Errc::key_in_use, "{}: this signer was inherited across fork, and is the parent's",
-             path_.string());
-    }
-    if (unfinished_ || key_->period() != header_->period) {
-        fail(Errc::storage, "{}: an earlier change of the key failed; open it again",
-             path_.string());
-    }
-    return *key_;
+void FileKey::check_usable() const {
+    KeyHolder::check_usable();
+    if (unfinished_ || key_->period() != header_->period)
+        fail(Errc::storage, "{}: an earlier change of the key failed; open it again", name());
 }
 
-void HeldKey::save() {
+void FileKey::check_signable(std::size_t count) const {
+    with_context(name(), [&] { key_->check_signable(count); });
+}
+
+std::vector<Bytes> FileKey::sign_many(std::span<const ByteView> statements) {
+    Withheld made(with_context(name(), [&] { return key_->sign_many(statements); }));
+    save_if_moved();
+    return made.release();
+}
+
+double FileKey::seconds_to(Period target) const {
+    return with_context(name(), [&] { return key_->seconds_to(target); });
+}
+
+void FileKey::advance_to(Period target, const Progress& progress) {
+    with_context(name(), [&] { key_->check_target(target); });
+    move_in_stretches(*key_, target, save_interval_, progress, [&] { save_if_moved(); });
+}
+
+Bytes FileKey::sign_seal(ByteView statement, const SealEncoder& encode) {
+    const Period next{key_->period().value + 1};
+    Withheld made(key_->sign_many({&statement, 1}));
+    key_->advance_to(next);  // A single-sign key is there already.
+    last_seal_ = encode(made.signatures.front());
+    commit(*header_, stretched_.view());
+    return std::move(made.release().front());
+}
+
+void FileKey::save_if_moved() {
     if (key_->period() != header_->period) commit(*header_, stretched_.view());
 }
 
-void HeldKey::save_with_seal(SecretBuffer seal) {
-    last_seal_ = std::move(seal);
-    commit(*header_, stretched_.view());
-}
-
-void HeldKey::save_under(const std::optional<Passphrase>& passphrase) {
-    static_cast<void>(key());
+void FileKey::set_passphrase(const std::optional<Passphrase>& passphrase) {
     KeyHeader header = *header_;
     header.stretching.reset();
     SecretBuffer stretched;
     if (passphrase) {
-        const Stretching& stretching = header.stretching.emplace(Stretching::choose(*passphrase));
-        stretched = Access::stretched(*passphrase, stretching.cost, stretching.salt);
+        const Stretching& stretching = header.stretching.emplace(choose_stretching(*passphrase));
+        stretched = stretch(*passphrase, stretching);
     }
     commit(std::move(header), stretched.view());
     stretched_ = std::move(stretched);
 }
 
-void HeldKey::commit(KeyHeader header, ByteView stretched) {
+void FileKey::commit(KeyHeader header, ByteView stretched) {
     const ScrubOnExit scrub;
     const DeferSignals until_the_old_key_is_gone;
     unfinished_ = true;
     header.period = key_->period();
-    Ratchet::Value next;
+    RatchetValue next;
     if (ratchet_) {
         ratchet_->check_in_place();
         next = ratchet_->value_at(header.ratchet->position).next();
         header.ratchet->position = next.position;
     }
-    file_.replace(in_file(path_, [&] {
+    file_.replace(with_context(name(), [&] {
                       key_->check();
                       const SecretBuffer body =
                           KeyBody{key_->save().view(), last_seal_.view()}.encode(header);
@@ -139,8 +159,8 @@ void HeldKey::commit(KeyHeader header, ByteView stretched) {
     try {
         if (ratchet_) ratchet_->settle(next);
     } catch (const Error& error) {
-        fail(error.code(), "{}: the key has changed, but old copies may still open: {}",
-             path_.string(), error.what());
+        fail(error.code(), "{}: the key has changed, but old copies may still open: {}", name(),
+             error.what());
     }
     // Field by field, since callers hold references to the public key.
     header_->period = header.period;

@@ -3,43 +3,47 @@
 #include "fsig/signer.hpp"
 #include "signer/formats/secret_key_format.hpp"
 #include "signer/store/key_file.hpp"
+#include "signer/store/key_holder.hpp"
+#include "signer/store/ratchet.hpp"
 
 namespace fsig::detail {
 
-/// A secret key in memory, with the files that it came from, all locked.
-///
-/// Whoever moves the key must `save` it before releasing anything that it signed. Until that has
-/// succeeded, and in a forked child, it refuses to be used.
-class HeldKey {
+/// A key that is kept in a file, perhaps under a passphrase and a ratchet file. It locks the files
+/// for its whole life, and writes every change to disk before the call that made it returns.
+class FileKey final : public KeyHolder {
 public:
     /// Completes whatever an interrupted change left undone. Errors: as `Signer::open`.
-    HeldKey(const Path& path, const SignerOptions& options);
+    FileKey(const Path& path, const SignerOptions& options);
 
-    [[nodiscard]] const Path& path() const { return path_; }
-    /// As last saved.
-    [[nodiscard]] const KeyHeader& header() const { return *header_; }
-    [[nodiscard]] ByteView last_seal() const { return last_seal_.view(); }
-    /// Errors: `storage`, `key_in_use`.
-    [[nodiscard]] SecretKey& key();
+    [[nodiscard]] const PublicKey& public_key() const override { return header_->public_key; }
+    /// The period that is on disk.
+    [[nodiscard]] Period period() const override { return header_->period; }
+    void check_signable(std::size_t count) const override;
+    [[nodiscard]] std::vector<Bytes> sign_many(std::span<const ByteView> statements) override;
+    [[nodiscard]] double seconds_to(Period target) const override;
+    void advance_to(Period target, const Progress& progress) override;
+    void check_usable() const override;
 
-    /// Does nothing unless the key has moved.
-    void save();
-    void save_with_seal(SecretBuffer seal);
-    void save_under(const std::optional<Passphrase>& passphrase);
+    [[nodiscard]] const SecretKey& secret_key() const override { return *key_; }
+    void set_passphrase(const std::optional<Passphrase>& passphrase) override;
+
+    [[nodiscard]] bool is_for_log() const override { return header_->log; }
+    [[nodiscard]] Bytes sign_seal(ByteView statement, const SealEncoder& encode) override;
+    [[nodiscard]] ByteView last_seal() const override { return last_seal_.view(); }
 
 private:
     void unlock(const StoredKey& stored, const SignerOptions& options);
+    void save_if_moved();
     void commit(KeyHeader header, ByteView stretched);
 
-    Path path_;
-    std::uint64_t process_ = this_process();
+    std::chrono::milliseconds save_interval_;
     KeyFile file_;
-    std::optional<KeyHeader> header_;
+    std::optional<KeyHeader> header_;  // as it is on disk
     SecretBuffer stretched_;
     std::optional<Ratchet> ratchet_;
     std::optional<SecretKey> key_;
     SecretBuffer last_seal_;
-    bool unfinished_ = false;
+    bool unfinished_ = false;  // whether a `commit` has failed
 };
 
 }  // namespace fsig::detail

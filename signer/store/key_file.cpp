@@ -5,7 +5,7 @@
 
 #include "fsig/files.hpp"
 #include "signer/formats/armor.hpp"
-#include "signer/store/outputs.hpp"
+#include "signer/formats/secret_key_format.hpp"
 #include "src/fail.hpp"
 #include "src/secret/scrub.hpp"
 

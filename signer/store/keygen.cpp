@@ -8,8 +8,10 @@
 #include "signer/formats/secret_key_format.hpp"
 #include "signer/store/key_file.hpp"
 #include "signer/store/outputs.hpp"
-#include "src/access.hpp"
-#include "src/os/in_file.hpp"
+#include "signer/store/ratchet.hpp"
+#include "signer/store/stretching.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
 #include "src/os/staged_file.hpp"
 #include "src/secret/scrub.hpp"
 
@@ -60,7 +62,7 @@ void remove_unfinished_key(const Path& draft, const Path& public_file) {
 /// last. Until then its draft keeps signers away from the old key, whose other files may be gone.
 void install_files(KeyFile& file, const Path& secret_file, ByteView secret, const Path& public_file,
                    const PublicKey& public_key, Overwrite overwrite,
-                   const std::optional<Path>& ratchet_file, const Ratchet::Value& value) {
+                   const std::optional<Path>& ratchet_file, const RatchetValue& value) {
     remove_unfinished_key(KeyFile::draft_of(secret_file), public_file);
     std::optional<File> old_ratchet;
     if (const auto path = ratchet_of(secret_file)) old_ratchet.emplace(*path, O_RDWR);
@@ -78,7 +80,7 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
     sync_folder_of(secret_file);
     if (ratchet_file) {
         StagedFile ratchet = StagedFile::owner_only(
-            *ratchet_file, Ratchet::contents(public_key.fingerprint(), value).view());
+            *ratchet_file, new_ratchet_file(public_key.fingerprint(), value).view());
         ratchet.rename(old_ratchet && old_ratchet->is_at(*ratchet_file));
         draft.keep();
         sync_folder_of(*ratchet_file);
@@ -120,7 +122,7 @@ KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& para
          settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt},
         key.period()};
     if (use == ParameterUse::for_life) header.embedded = used;
-    if (settings.passphrase) header.stretching = Stretching::choose(*settings.passphrase);
+    if (settings.passphrase) header.stretching = choose_stretching(*settings.passphrase);
     if (settings.log && key.period() != Period{0})
         fail(Errc::invalid_argument, "a key for a log must start in period 0");
     header.log = settings.log;
@@ -189,14 +191,13 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     KeyHeader header = header_for(key, parameters, settings);
     const PublicKey& public_key = header.public_key;
     SecretBuffer stretched;
-    if (const auto& s = header.stretching)
-        stretched = Access::stretched(*settings.passphrase, s->cost, s->salt);
-    Ratchet::Value value;
+    if (const auto& s = header.stretching) stretched = stretch(*settings.passphrase, *s);
+    RatchetValue value;
     if (settings.ratchet) {
-        value = Ratchet::Value::first();
+        value = RatchetValue::first();
         header.ratchet = {absolute_path(*settings.ratchet), value.position};
     }
-    const SecretBuffer text = in_file(secret_file, [&] {
+    const SecretBuffer text = with_context(secret_file.native(), [&] {
         const SecretBuffer secret = key.save();
         // As it will be read, which also shows that these are the key's parameters.
         SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();

@@ -1,54 +1,15 @@
 #include "signer/store/outputs.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "signer/formats/armor.hpp"
+#include "signer/formats/ratchet_format.hpp"
+#include "signer/formats/seal.hpp"
+#include "signer/formats/secret_key_format.hpp"
 #include "signer/store/key_file.hpp"
 #include "src/fail.hpp"
 #include "src/os/staged_file.hpp"
-#include "src/secret/scrub.hpp"
 
 namespace fsig {
 
 using namespace detail;
-
-namespace {
-
-/// Empty unless it is a regular file.
-SecretBuffer start_of(const Path& path) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
-    SecretBuffer start(4096);
-    start.resize(File(path, O_RDONLY).read_some(start.span()));
-    return start;
-}
-
-}  // namespace
-
-bool detail::holds_secret_key(const Path& path) {
-    const ScrubOnExit scrub;
-    return starts_like(Kind::secret_key, start_of(path));
-}
-
-bool holds_setup_proof(const Path& path) {
-    const ScrubOnExit scrub;
-    return starts_like(Kind::setup_proof, start_of(path));
-}
-
-bool detail::holds_ratchet(const Path& path) {
-    return text_of(start_of(path).view()).starts_with(ratchet_mark);
-}
-
-bool detail::holds_seals(const Path& path) {
-    return text_of(start_of(path).view()).starts_with(seals_mark);
-}
-
-void detail::check_folder_writable(const Path& path, std::string_view action) {
-    // Reading is needed to sync it.
-    if (faccessat(AT_FDCWD, folder_of(path).c_str(), R_OK | W_OK | X_OK, AT_EACCESS) != 0) {
-        fail_on(path, action);
-    }
-}
 
 bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
     if (path.filename().empty()) {

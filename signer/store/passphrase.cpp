@@ -4,26 +4,17 @@
 
 #include <mutex>
 
+#include "signer/store/stretching.hpp"
 #include "src/encoding/text.hpp"
-#include "src/os/in_file.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
+#include "src/secret/random.hpp"
 #include "src/secret/scrub.hpp"
 #include "src/sodium.hpp"
 
 namespace fsig {
 
 using namespace detail;
-
-void PassphraseCost::check() const {
-    if (passes > max_passes || memory_kib > max_memory_kib) {
-        fail(Errc::too_large,
-             "the passphrase would cost {} passes over {} KiB; the limits are {} and {} KiB",
-             passes, memory_kib, max_passes, max_memory_kib);
-    }
-    if (passes == 0 || memory_kib < min_memory_kib) {
-        fail(Errc::invalid_argument, "a passphrase costs at least 1 pass over {} KiB",
-             min_memory_kib);
-    }
-}
 
 struct Passphrase::Shared {
     SecretBuffer bytes;
@@ -56,7 +47,7 @@ Passphrase Passphrase::read(const Path& path, PassphraseCost cost) {
     }
     File file = File::for_reading(path);
     SecretBuffer content = file.read_to_end(std::size_t{1} << 20);
-    return in_file(file.path(), [&] {
+    return with_context(file.path().native(), [&] {
         content = decode_text(std::move(content), Unmarked::bytes);
         std::string_view text = text_of(content.view());
         text.remove_suffix(text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0);
@@ -84,25 +75,33 @@ PassphraseCost Passphrase::cost() const noexcept {
     return shared_->cost;
 }
 
-SecretBuffer Passphrase::stretched(PassphraseCost cost, ByteView salt) const {
+Stretching detail::choose_stretching(const Passphrase& passphrase) {
+    Stretching stretching{passphrase.cost()};
+    fill_random(stretching.salt);
+    return stretching;
+}
+
+SecretBuffer detail::stretch(const Passphrase& passphrase, const Stretching& stretching) {
+    const auto& [cost, salt] = stretching;
+    auto& shared = *passphrase.shared_;
     const ScrubOnExit scrub;
     cost.check();
-    if (salt.size() != crypto_pwhash_SALTBYTES) fail(Errc::invalid_argument, "a salt of 16 bytes");
-    const std::scoped_lock lock(shared_->mutex);
-    if (std::pair request{cost, Bytes(salt.begin(), salt.end())};
-        request != shared_->last_request) {
+    static_assert(sizeof salt == crypto_pwhash_SALTBYTES);
+    const std::scoped_lock lock(shared.mutex);
+    if (std::pair request{cost, Bytes(salt.begin(), salt.end())}; request != shared.last_request) {
         SecretBuffer result(32);
-        const std::string_view text = text_of(shared_->bytes.view());
+        const std::string_view text = text_of(shared.bytes.view());
         if (crypto_pwhash(result.data(), result.size(), text.data(), text.size(), salt.data(),
                           cost.passes, std::size_t{cost.memory_kib} << 10,
                           crypto_pwhash_ALG_ARGON2ID13) != 0) {
-            fail(Errc::too_large, "the passphrase needs {} KiB of memory, which is not to be had",
+            fail(Errc::too_large,
+                 "the passphrase needs {} KiB of memory, and that much is not available",
                  cost.memory_kib);
         }
-        shared_->last_result = std::move(result);
-        shared_->last_request = std::move(request);
+        shared.last_result = std::move(result);
+        shared.last_request = std::move(request);
     }
-    return SecretBuffer::copy_of(shared_->last_result.view());
+    return SecretBuffer::copy_of(shared.last_result.view());
 }
 
 }  // namespace fsig

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-
-#include "fsig/files.hpp"
+#include "signer/formats/ratchet_format.hpp"
 #include "src/os/locked_file.hpp"
 
 namespace fsig::detail {
@@ -12,29 +10,6 @@ namespace fsig::detail {
 /// at a time, so that whatever a crash tears, a value that opens the key is left.
 class Ratchet {
 public:
-    /// Which value a key file is under. Each step hashes in a new salt, so two copies of a key
-    /// that each take one part for good.
-    struct Position {
-        std::uint64_t counter = 0;
-        std::array<std::uint8_t, 16> salt{};
-
-        friend bool operator==(const Position&, const Position&) = default;
-    };
-
-    struct Value {
-        Position position;
-        SecretBuffer secret;
-
-        [[nodiscard]] static Value first();
-        [[nodiscard]] Value next() const;
-    };
-
-    /// A whole new file for the key with this fingerprint.
-    [[nodiscard]] static SecretBuffer contents(const Digest& key, const Value& value);
-
-    /// Nothing if this is some other kind of file. Errors: `malformed`, `unsupported`.
-    [[nodiscard]] static std::optional<RatchetInfo> describe(ByteView contents);
-
     /// Whether `path` leads to a ratchet file of this key.
     [[nodiscard]] static bool serves(const Path& path, const Digest& key);
 
@@ -43,19 +18,19 @@ public:
     Ratchet(const Path& path, const Digest& key, std::chrono::milliseconds lock_wait);
 
     /// Errors: `rolled_back` unless `position` is the latest, or one step on.
-    [[nodiscard]] Value value_at(const Position& position) const;
+    [[nodiscard]] RatchetValue value_at(const RatchetPosition& position) const;
 
     /// Errors: `storage` if its name no longer leads to it, so that a step would be lost.
     void check_in_place() const;
 
     /// Makes `value` durable, and then erases any other. A key file under it must be durable
     /// already.
-    void settle(const Value& value);
+    void settle(const RatchetValue& value);
 
 private:
     LockedFile file_;
     Digest key_;
-    Value latest_;
+    RatchetValue latest_;
     bool both_whole_;
 };
 

@@ -199,4 +199,18 @@ void sync_folder_of(const Path& path) {
         fail_on(folder.path(), "sync it");
 }
 
+SecretBuffer start_of_file(const Path& path) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
+    SecretBuffer start(4096);
+    start.resize(File(path, O_RDONLY).read_some(start.span()));
+    return start;
+}
+
+void check_folder_writable(const Path& path, std::string_view action) {
+    // Reading is needed to sync it.
+    if (faccessat(AT_FDCWD, folder_of(path).c_str(), R_OK | W_OK | X_OK, AT_EACCESS) != 0) {
+        fail_on(path, action);
+    }
+}
+
 }  // namespace fsig::detail

@@ -82,4 +82,11 @@ void check_is_no_secret_itself(const Path& path);
 /// and leave that to their server. That is no error.
 void sync_folder_of(const Path& path);
 
+/// Up to the first 4 KiB of a file, to tell its kind by. It is empty unless `path` leads to a
+/// regular file.
+[[nodiscard]] SecretBuffer start_of_file(const Path& path);
+
+/// Errors: `storage` unless files can be made and renamed in `path`'s folder.
+void check_folder_writable(const Path& path, std::string_view action);
+
 }  // namespace fsig::detail

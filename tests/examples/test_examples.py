@@ -24,6 +24,15 @@ def test_own_leaf():
     ]
 
 
+def test_own_composition():
+    assert example("own_composition", ".").splitlines() == [
+        "both(mmm(ed25519),mmm(wots-sha256))",
+        "good in period 100: true",
+        "good with the first half damaged: false",
+        "good with the second half damaged: false",
+    ]
+
+
 def test_one_time_passwords():
     for index in [1, 2]:
         assert example("one_time_passwords", ".").splitlines() == [

@@ -115,17 +115,17 @@ void fuzz::secret_key(ByteView input) {
 
 /// A counter, and then changes to make to a file that has it: each an offset and a byte.
 void fuzz::ratchet(ByteView input) {
-    accepted([&] { return Ratchet::describe(input); });
+    accepted([&] { return describe_ratchet(input); });
     if (input.size() < 8) return;
     Reader in(input);
     const std::uint64_t counter = in.u64("");
-    SecretBuffer file = Ratchet::contents({7}, {{counter}, SecretBuffer(32)});
-    require(Ratchet::describe(file.view()).value().changes == counter, "a whole file is read");
+    SecretBuffer file = new_ratchet_file({7}, {{counter}, SecretBuffer(32)});
+    require(describe_ratchet(file.view()).value().changes == counter, "a whole file is read");
     for (std::size_t left = (input.size() - 8) / 3; left > 0; --left) {
         const std::size_t at = in.u16("") % file.size();
         file.span()[at] ^= in.u8("");
     }
-    if (const auto info = accepted([&] { return Ratchet::describe(file.view()); }); info && *info)
+    if (const auto info = accepted([&] { return describe_ratchet(file.view()); }); info && *info)
         require((*info)->changes == counter && (*info)->fingerprint == Digest{7},
                 "damage is not misread");
 }

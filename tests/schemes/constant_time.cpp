@@ -93,9 +93,9 @@ void check_setup() {
         give_primes_to(fold);
         Numbers g = fold.random_generator();
         const Domain domain = make_domain({384, 128, 127}, levels, fold.modulus().value(), hash);
-        auto state = SequencerState::from_blocks(inside(domain).sequence, fold.blocks(g[0]), 1);
+        auto state = seq_setup_from_blocks(inside(domain).inputs, fold.blocks(g[0]), 1);
         const Claims claims(
-            Access::around<Parameters>(ParametersData{domain, std::move(g), std::move(state)}));
+            Access::wrap<Parameters>(ParametersData{domain, std::move(g), std::move(state)}));
 
         const LimbView order = fold.order().value();
         stayed_marked =

@@ -74,9 +74,9 @@ TEST_CASE("a bad modulus is refused by a setup and by an audit", "[audit]") {
             make_domain({bits, 64, 63}, 2, limbs_of(bad.first), fsig::PrimeHash::random(64));
         Numbers g = inside(domain).modulus().residues(1, Secrecy::open);
         g[0][0] = 4;
-        auto state = SequencerState::program(inside(domain).sequence, g, 1, {});
+        auto state = seq_setup(inside(domain).inputs, g, {});
         const auto parameters =
-            Access::around<Parameters>(ParametersData{domain, std::move(g), std::move(state)});
+            Access::wrap<Parameters>(ParametersData{domain, std::move(g), std::move(state)});
         CHECK_ERROR(unsound, bad.second, fsig::audit(parameters));
     }
     for (const Integer& n :

@@ -165,7 +165,7 @@ TEST_CASE("with no trapdoor, and stopped at every step, the state is the same", 
     const Parameters made = toy_parameters(GENERATE(2U, 6U, 30U, 2046U));
     const DomainData& domain = inside(made.domain());
     const Folder folder;
-    const Checkpoint checkpoint(folder / "work", 128, domain.sequence->levels, domain.hash);
+    const Checkpoint checkpoint(folder / "work", 128, domain.inputs->levels, domain.hash);
     std::optional<Numbers> blocks;
     while (!blocks) {
         try {
@@ -175,9 +175,9 @@ TEST_CASE("with no trapdoor, and stopped at every step, the state is the same", 
             REQUIRE(checkpoint.load_powers());
         }
     }
-    const auto state = SequencerState::from_blocks(domain.sequence, *blocks, 1);
-    CHECK(std::ranges::equal(state.values().views(), inside(made).state.values().views(), equal));
-    if (domain.sequence->levels == 1) return;
+    const auto state = seq_setup_from_blocks(domain.inputs, *blocks, 1);
+    CHECK(std::ranges::equal(state.values.views(), inside(made).state.values.views(), equal));
+    if (domain.inputs->levels == 1) return;
     CHECK_ERROR(malformed, "another modulus",
                 blocks_without_trapdoor(domain, hashed_generator(domain)[0], &checkpoint, {}));
 }

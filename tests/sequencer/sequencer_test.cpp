@@ -44,7 +44,7 @@ Snapshot snapshot(const paper::State& state) {
 Snapshot snapshot(const Sequencer& sequencer, Index T) {
     Snapshot shot{sequencer.index(), {}, {}};
     if (sequencer.index() <= T) shot.current = elements_of(sequencer.current());
-    for (const auto& [level, open, closing, count, values] : tuples_of(sequencer)) {
+    for (const auto& [level, open, closing, count, values] : tuples_of(sequencer, T)) {
         shot.tuples[{level, open, closing, count}] = elements_of(values);
     }
     return shot;
@@ -142,13 +142,13 @@ TEST_CASE("update correctness, at every index", "[sequencer]") {
         for (Index t = 1; t <= in.T; ++t) {
             CAPTURE(levels, t);
             REQUIRE(snapshot(sequencer, in.T) == life[t]);
-            REQUIRE(tuples_of(sequencer).size() + 1 <= 2 * std::size_t{levels});
+            REQUIRE(tuples_of(sequencer, in.T).size() + 1 <= 2 * std::size_t{levels});
             in.hash_calls = 0;
             sequencer.update();
             REQUIRE(in.hash_calls <= levels);
         }
         CHECK(snapshot(sequencer, in.T) == life[in.T + 1]);
-        CHECK(tuples_of(sequencer).empty());
+        CHECK(tuples_of(sequencer, in.T).empty());
         CHECK_ERROR(invalid_argument, "past its last", sequencer.current());
         CHECK_ERROR(invalid_argument, "index", sequencer.update());
     });
@@ -251,7 +251,7 @@ TEST_CASE("no value held at index t covers an earlier index", "[sequencer]") {
         CAPTURE(levels, t);
         std::set<Index> all = cover_of(sequencer.current()[0]);
         REQUIRE(all == std::set{t});
-        for (const auto& tuple : tuples_of(sequencer)) all.merge(cover_of(tuple.values[0]));
+        for (const auto& tuple : tuples_of(sequencer, T)) all.merge(cover_of(tuple.values[0]));
         REQUIRE(*all.begin() == t);
         REQUIRE(all.size() == T + 1 - t);
     }
@@ -263,7 +263,7 @@ TEST_CASE("no tuple's labels at index t cover an earlier index", "[sequencer]") 
     Sequencer sequencer = in.setup();
     for (Index t = 1; t <= in.T; ++t, sequencer.update()) {
         Index lowest = in.T + 1;
-        for (const auto& tuple : tuples_of(sequencer)) {
+        for (const auto& tuple : tuples_of(sequencer, in.T)) {
             lowest = std::min({lowest, tuple.open, tuple.closing + tuple.count});
         }
         // At an odd index a tuple still yields the current root, so wiping that is no update.

@@ -63,7 +63,7 @@ TEST_CASE("a setup of many chunks counts every index once", "[setup]") {
         {domain.modulus(), 32766, fsig::Sequencer::hash_to_primes(domain.prime_hash())},
         std::array{ByteView(g)});
     const paper::Elements stored = stored_elements(parameters);
-    const auto tuples = tuples_of(slow);
+    const auto tuples = tuples_of(slow, 32766);
     REQUIRE(stored.size() == 3 + tuples.size());
     for (std::size_t i = 0; i < tuples.size(); ++i) {
         CHECK(stored[3 + i] == paper::from_bytes(tuples[i].values[0].view()));

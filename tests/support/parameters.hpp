@@ -19,7 +19,7 @@ inline Integer generator_of(const fsig::Parameters& parameters) {
 
 /// Each level's w.
 inline std::vector<Integer> blocks_of(const fsig::Parameters& parameters) {
-    return integers_of(fsig::detail::inside(parameters).state.blocks());
+    return integers_of(blocks_of(fsig::detail::inside(parameters).state));
 }
 
 /// With this g and these blocks, as a reader would get them from a file.
@@ -28,10 +28,10 @@ inline fsig::Parameters parameters_with(const fsig::Domain& domain, const Intege
     using namespace fsig::detail;
     const unsigned bits = domain.profile().modulus_bits;
     return fsig::Parameters::decode(
-        Access::around<fsig::Parameters>(
+        Access::wrap<fsig::Parameters>(
             ParametersData{
                 domain, numbers_of({g}, bits),
-                SequencerState::from_blocks(inside(domain).sequence, numbers_of(blocks, bits), 1)})
+                seq_setup_from_blocks(inside(domain).inputs, numbers_of(blocks, bits), 1)})
             .encode());
 }
 
@@ -41,9 +41,8 @@ inline fsig::Parameters parameters_on(const Integer& n, const Integer& g,
     using namespace fsig::detail;
     const fsig::Domain domain =
         make_domain({bits_of(n), hash.prime_bits(), 16}, 3, limbs_of(n), hash);
-    const auto state =
-        SequencerState::program(inside(domain).sequence, numbers_of({g}, bits_of(n)), 1, {});
-    return parameters_with(domain, g, integers_of(state.blocks()));
+    const auto state = seq_setup(inside(domain).inputs, numbers_of({g}, bits_of(n)), {});
+    return parameters_with(domain, g, integers_of(blocks_of(state)));
 }
 
 /// Puts one wrong prime in a setup's checkpoint, in a chunk whose checksum is good.

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "fsig/sequencer.hpp"
-#include "sequencer/engine/state.hpp"
-#include "src/access.hpp"
+#include "sequencer/engine/layout.hpp"
 
 namespace test {
 
@@ -17,14 +17,24 @@ struct Tuple {
     std::vector<fsig::SecretBuffer> values;
 };
 
-/// By level and then by `open`.
-inline std::vector<Tuple> tuples_of(const fsig::Sequencer& sequencer) {
-    using namespace fsig::detail;
-    const SequencerState& state = Access::state(sequencer);
+/// The tuples of a sequencer with T indices, by level and then by `open`. They are read from its
+/// saved form, which docs/format.md specifies.
+inline std::vector<Tuple> tuples_of(const fsig::Sequencer& sequencer, std::uint64_t T) {
+    constexpr std::size_t header_bytes = 18 + 32 + 8 + 4;
+    constexpr std::size_t checksum_bytes = 16;
+    const auto shapes =
+        fsig::detail::tuples_at(static_cast<unsigned>(std::popcount(T)), sequencer.index());
+    const fsig::SecretBuffer saved = sequencer.save();
+    const std::size_t width =
+        (saved.size() - header_bytes - checksum_bytes) / ((1 + shapes.size()) * sequencer.len());
+    std::size_t at = header_bytes + sequencer.len() * width;  // past the current roots
     std::vector<Tuple> tuples;
-    for (const auto& [level, open, closing, count] :
-         tuples_at(state.sequence().levels, state.index()))
-        tuples.push_back({level, open, closing, count, state.exported(tuples.size() + 1)});
+    for (const auto& [level, open, closing, count] : shapes) {
+        tuples.push_back({level, open, closing, count, {}});
+        for (std::size_t j = 0; j < sequencer.len(); ++j, at += width)
+            tuples.back().values.push_back(
+                fsig::SecretBuffer::copy_of(saved.view().subspan(at, width)));
+    }
     return tuples;
 }
 

@@ -19,7 +19,7 @@ PublicInteger challenge_for(const Digest& fingerprint) {
 Claims::Claims(const Parameters& parameters)
     : parameters_(parameters),
       fingerprint_(parameters.fingerprint()),
-      blocks_(inside(parameters).state.blocks()),
+      blocks_(blocks_of(inside(parameters).state)),
       y_(inside(parameters).y()),
       challenge_(challenge_for(fingerprint_)),
       divisor_(2 * challenge_) {}

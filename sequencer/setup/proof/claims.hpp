@@ -32,7 +32,7 @@ public:
 
     [[nodiscard]] const DomainData& domain() const;
     [[nodiscard]] const Digest& fingerprint() const { return fingerprint_; }
-    [[nodiscard]] unsigned levels() const { return domain().sequence->levels; }
+    [[nodiscard]] unsigned levels() const { return domain().inputs->levels; }
     [[nodiscard]] std::size_t count() const { return levels() + 1; }
 
     [[nodiscard]] LimbView base(std::size_t claim) const;

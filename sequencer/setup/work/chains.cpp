@@ -18,7 +18,7 @@ Stride take_stride(const DomainData& domain, std::span<Chain> chains) {
     parallel_for(stride.chains.size(), [&](std::size_t i) {
         std::vector<std::uint64_t> indices;
         chains[stride.chains[i]].left.take_lowest(stride.length, indices);
-        for (const PublicInteger& prime : domain.sequence->exponents(indices))
+        for (const PublicInteger& prime : domain.inputs->exponents(indices))
             stride.exponents[i] *= prime;
     });
     return stride;

@@ -8,8 +8,9 @@
 #include "sequencer/engine/layout.hpp"
 #include "sequencer/primes/prime_search.hpp"
 #include "src/encoding/codec.hpp"
+#include "src/fail.hpp"
 #include "src/hash/hash.hpp"
-#include "src/os/in_file.hpp"
+#include "src/os/file.hpp"
 #include "src/os/staged_file.hpp"
 
 namespace fsig::detail {
@@ -41,7 +42,7 @@ std::optional<Checkpoint::Record> read_record(const Path& path) {
     if (std::cmp_greater(status->st_size, max_record_bytes)) return std::nullopt;
     Bytes bytes(static_cast<std::size_t>(status->st_size));
     bytes.resize(File(path, O_RDONLY).read_at(0, bytes));
-    return in_file(path, [&] { return Checkpoint::Record::decode(bytes); });
+    return with_context(path.native(), [&] { return Checkpoint::Record::decode(bytes); });
 }
 
 }  // namespace
@@ -185,7 +186,7 @@ std::optional<Attempts> Checkpoint::load(IndexRange chunk) const {
     const Path path = path_of(chunk.first);
     const auto body = body_of(path);
     if (!body) return std::nullopt;
-    return in_file(path, [&] { return decode(chunk, *body); });
+    return with_context(path.native(), [&] { return decode(chunk, *body); });
 }
 
 // It is not synced: a chunk that a crash damages is only done again.

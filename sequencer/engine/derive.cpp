@@ -1,9 +1,7 @@
-#include "sequencer/engine/public_inputs.hpp"
+#include "sequencer/engine/derive.hpp"
 
 #include <algorithm>
 
-#include "sequencer/primes/prime_search.hpp"
-#include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/os/parallel.hpp"
 
@@ -17,11 +15,11 @@ constexpr std::uint64_t max_round_length = 32;
 /// exponents, so that the round is one batch of equally long powers.
 class Derivation {
 public:
-    Derivation(const Sequence& sequence, Plan plan, const Numbers& sources, std::size_t len)
-        : sequence_(sequence),
+    Derivation(const PublicInputs& inputs, Plan plan, const Numbers& sources, std::size_t len)
+        : inputs_(inputs),
           plan_(std::move(plan)),
           len_(len),
-          targets_(sequence.modulus.residues(plan_.outputs.size() * len, sources.secrecy())),
+          targets_(inputs.modulus.residues(plan_.outputs.size() * len, sources.secrecy())),
           homes_(plan_.steps.size()),
           latest_(plan_.source_count + plan_.steps.size()) {
         for (std::size_t i = 0; i < plan_.source_count; ++i) latest_[i] = sources[i * len].data();
@@ -32,7 +30,7 @@ public:
             homes_[plan_.outputs[t] - plan_.source_count] = targets_[t * len].data();
         }
         const auto homeless = static_cast<std::size_t>(std::ranges::count(homes_, nullptr));
-        between_ = sequence.modulus.residues(homeless * len, sources.secrecy());
+        between_ = inputs.modulus.residues(homeless * len, sources.secrecy());
         std::size_t used = 0;
         for (Limb*& home : homes_) {
             if (home == nullptr) home = between_[len * used++].data();
@@ -70,7 +68,7 @@ private:
         for (const std::size_t s : ready) length = std::min(length, plan_.steps[s].raise.size());
         std::vector<std::uint64_t> indices;
         for (const std::size_t s : ready) plan_.steps[s].raise.take_lowest(length, indices);
-        std::vector<PublicInteger> exponents = sequence_.exponents(indices);
+        std::vector<PublicInteger> exponents = inputs_.exponents(indices);
 
         const std::size_t limbs = targets_.width();
         std::vector<LimbSpan> results;
@@ -88,11 +86,11 @@ private:
             }
             latest = homes_[s];
         }
-        products_of_powers(sequence_.modulus, results, factors);
+        products_of_powers(inputs_.modulus, results, factors);
         return indices.size();
     }
 
-    const Sequence& sequence_;
+    const PublicInputs& inputs_;
     Plan plan_;
     std::size_t len_;
     Numbers targets_;
@@ -103,19 +101,9 @@ private:
 
 }  // namespace
 
-Exponents prime_exponents(const PrimeHash& hash) {
-    return [hash](std::span<const std::uint64_t> indices) {
-        const Numbers primes = inside(hash).primes_var(indices);
-        std::vector<PublicInteger> exponents;
-        exponents.reserve(primes.size());
-        for (const LimbView prime : primes.views()) exponents.push_back(integer_from_var(prime));
-        return exponents;
-    };
-}
-
-Numbers Sequence::derive(Plan plan, const Numbers& sources, std::size_t len,
-                         const Progress& progress) const {
-    return Derivation(*this, std::move(plan), sources, len).run(progress);
+Numbers derive(const PublicInputs& inputs, Plan plan, const Numbers& sources, std::size_t len,
+               const Progress& progress) {
+    return Derivation(inputs, std::move(plan), sources, len).run(progress);
 }
 
 }  // namespace fsig::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "schemes/hw/scheme.hpp"
+
+namespace fsig::detail {
+
+/// A secret key: HW's (state_t, e_t, t). `advance_to` is Update, and each scheme adds Sign.
+class HwKey : public KeyState {
+public:
+    HwKey(const HwScheme& scheme, HwPublicKey public_key, SequencerState state)
+        : scheme_(scheme), public_key_(std::move(public_key)), state_(std::move(state)) {}
+
+    void advance_to(Period target, const Progress& progress) override;
+    [[nodiscard]] bool matches_public_key() const final;
+    [[nodiscard]] SecretBuffer save() const final;
+
+protected:
+    [[nodiscard]] const HwScheme& scheme() const { return scheme_; }
+    [[nodiscard]] const Digest& key_id() const { return public_key_.id; }
+    [[nodiscard]] Period period() const { return Period{state_.index - 1}; }
+    [[nodiscard]] LimbView root(std::size_t component) const {
+        return seq_current(state_, component);
+    }
+    /// The first root, big-endian: the period's secret as an input to hashing.
+    [[nodiscard]] SecretBuffer root_bytes() const;
+    /// e_t.
+    [[nodiscard]] LimbView prime() const;
+
+private:
+    const HwScheme& scheme_;
+    HwPublicKey public_key_;
+    SequencerState state_;
+    mutable std::optional<PublicInteger> prime_;  // found when first needed
+};
+
+}  // namespace fsig::detail

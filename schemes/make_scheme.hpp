@@ -1,0 +1,16 @@
+#pragma once
+
+#include "schemes/registry.hpp"
+
+namespace fsig::detail {
+
+struct BuiltScheme {
+    SchemePtr scheme;
+    ParameterUse use;
+};
+
+/// `make_scheme`, with the words of a given registry. Errors: `invalid_argument`.
+[[nodiscard]] BuiltScheme build_scheme(const Registry& registry, std::string_view name,
+                                       const std::optional<HwSetting>& hw);
+
+}  // namespace fsig::detail

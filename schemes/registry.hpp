@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "fsig/scheme_name.hpp"
+#include "schemes/hw/scheme.hpp"
+
+namespace fsig::detail {
+
+/// What one word in a scheme's name stands for.
+struct SchemeEntry {
+    /// The second argument is the HW setting. It is there if `is_hw` is set.
+    using Make = std::function<SchemePtr(const SchemeArguments&, const std::optional<HwSetting>&)>;
+
+    std::string word;
+    /// One letter for each argument: lower case for a number, and upper case for a scheme.
+    std::string letters{};
+    std::string summary{};
+    Make make{};
+    /// For an alias, the name that it stands for. An alias takes no arguments and has no `make`.
+    std::string meaning{};
+    std::uint64_t max_number = ~std::uint64_t{0};
+    bool is_hw = false;
+    /// How many of the first parts have their keys made only once, at keygen. The other parts' keys
+    /// are made again during a key's life, so an HW scheme among them needs its parameters for
+    /// life.
+    std::size_t parts_made_once = 0;
+
+    /// As a user writes it, such as "isum(d,A)".
+    [[nodiscard]] std::string usage() const;
+};
+
+/// The schemes that are built into this release, in the order in which they are listed.
+[[nodiscard]] std::vector<SchemeEntry> builtin_schemes();
+
+/// The words that scheme names can use. Threads may share a registry, and its entries never move.
+class Registry {
+public:
+    explicit Registry(std::vector<SchemeEntry> builtin) : builtin_(std::move(builtin)) {}
+
+    /// The registry of this process.
+    [[nodiscard]] static Registry& instance();
+
+    /// Adds a program's own entry. It hides any built-in entry for the same word, unless
+    /// release 1.0 had that word. Errors: `invalid_argument` if the word is malformed or taken.
+    void add(SchemeEntry entry);
+
+    /// The entries for a word. There can be two, as for `hw-std` and `hw-std(k)`.
+    [[nodiscard]] std::vector<const SchemeEntry*> find(std::string_view word) const;
+
+    /// Every entry that is not hidden.
+    [[nodiscard]] std::vector<const SchemeEntry*> entries() const;
+
+private:
+    [[nodiscard]] bool is_added(std::string_view word) const;
+
+    std::vector<SchemeEntry> builtin_;
+    mutable std::mutex mutex_;  // guards `added_`
+    std::deque<SchemeEntry> added_;
+};
+
+}  // namespace fsig::detail

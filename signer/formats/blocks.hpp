@@ -1,0 +1,22 @@
+#pragma once
+
+#include "fsig/files.hpp"
+#include "signer/formats/armor.hpp"
+#include "src/os/file.hpp"
+
+/// From text to objects, for every kind of file. Errors: `malformed`, `unsupported`, `too_large`,
+/// `storage`.
+namespace fsig::detail {
+
+/// How many blocks the text may hold.
+enum class Blocks { one, several };
+
+/// Decodes each block of the text. Every one must be of the `expected` kind.
+[[nodiscard]] std::vector<AnyFile> parse_blocks(std::string_view text, Kind expected,
+                                                Blocks blocks = Blocks::one);
+
+/// The same for a file. With no `expected` kind, any kind is accepted.
+[[nodiscard]] std::vector<AnyFile> read_blocks(const Path& path, std::optional<Kind> expected,
+                                               Blocks blocks = Blocks::one);
+
+}  // namespace fsig::detail

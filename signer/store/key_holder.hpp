@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "fsig/passphrase.hpp"
+#include "fsig/public_key.hpp"
+#include "src/os/process.hpp"
+
+namespace fsig::detail {
+
+/// Wherever a secret key is kept: in a file, in memory only, or in another process.
+///
+/// `Signer` and `LogWriter` decide what to sign and when to move the key. They build the
+/// statements, and reach the key only through this interface. A holder knows nothing of statements
+/// or clocks.
+///
+/// A holder must not return a signature, or return from a move, while it could still fall back to
+/// the key's earlier state. The errors of each call are those of the `SecretKey` call with the same
+/// name.
+class KeyHolder {
+public:
+    /// Makes the bytes of a log's seal from its signature.
+    using SealEncoder = std::function<SecretBuffer(ByteView signature)>;
+
+    KeyHolder(const KeyHolder&) = delete;
+    KeyHolder& operator=(const KeyHolder&) = delete;
+    virtual ~KeyHolder() = default;
+
+    /// What errors call the key, such as its file's name.
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    [[nodiscard]] virtual const PublicKey& public_key() const = 0;
+    [[nodiscard]] virtual Period period() const = 0;
+    virtual void check_signable(std::size_t count) const = 0;
+    [[nodiscard]] virtual std::vector<Bytes> sign_many(std::span<const ByteView> statements) = 0;
+    [[nodiscard]] virtual double seconds_to(Period target) const = 0;
+    virtual void advance_to(Period target, const Progress& progress) = 0;
+
+    /// Call this before any call that needs the secret. Errors: `key_in_use` in a forked child;
+    /// `storage` after a change that failed part-way.
+    virtual void check_usable() const;
+
+    // A holder need not offer what follows. By default these calls fail with `wrong_use`.
+
+    [[nodiscard]] virtual const SecretKey& secret_key() const;
+    virtual void set_passphrase(const std::optional<Passphrase>& passphrase);
+
+    /// Whether the key was made to seal a log. Such a holder implements the next two calls.
+    [[nodiscard]] virtual bool is_for_log() const { return false; }
+    /// Signs, and moves to the next period. The seal is stored together with the moved key, so that
+    /// a crash cannot leave a period used without its seal.
+    [[nodiscard]] virtual Bytes sign_seal(ByteView statement, const SealEncoder& encode);
+    /// The seal that was stored last. It is empty in period 0.
+    [[nodiscard]] virtual ByteView last_seal() const;
+
+protected:
+    explicit KeyHolder(std::string name) : name_(std::move(name)) {}
+
+private:
+    std::string name_;
+    std::uint64_t process_ = this_process();
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,55 @@
+#include <fcntl.h>
+#include <algorithm>
+#include "signer/formats/blocks.hpp"
+#include "signer/formats/seal.hpp"
+#include "signer/store/key_file.hpp"
+#include "src/fail.hpp"
+
+// The readers that may be given a secret key's file, and so know how one is stored.
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+/// For a path that may be a secret key's, whose loss has a better explanation than the reader's.
+std::vector<AnyFile> read_possible_key(const Path& path, std::optional<Kind> expected,
+                                       Blocks blocks) try {
+    return read_blocks(path, expected, blocks);
+} catch (const Error&) {
+    check_is_no_secret_itself(path);
+    check_key_is_not_stranded(path);
+    throw;
+}
+
+std::vector<AnyFile> read_any_kind(const Path& path, std::size_t known_kinds, Blocks blocks) {
+    // Seals can be of any length, so only their start is read.
+    if (holds_seals(path)) {
+        if (const auto key = key_of_seals(File(path, O_RDONLY))) return {SealsInfo{*key}};
+    }
+    std::vector<AnyFile> all = read_possible_key(path, std::nullopt, blocks);
+    if (std::ranges::any_of(all, [&](const AnyFile& each) { return each.index() >= known_kinds; }))
+        fail(Errc::unsupported, "{}: this kind of file is newer than this program", path.string());
+    return all;
+}
+
+}  // namespace
+
+SecretKeyInfo read_secret_key_info(const Path& path) {
+    return std::get<SecretKeyInfo>(read_possible_key(path, Kind::secret_key, Blocks::one).front());
+}
+
+std::vector<AnyFile> read_every_block(const Path& path, std::size_t known_kinds) {
+    return read_any_kind(path, known_kinds, Blocks::several);
+}
+
+AnyFile read_any(const Path& path, std::size_t known_kinds) {
+    return read_any_kind(path, known_kinds, Blocks::one).front();
+}
+
+/// The function that programs compiled against release 1.0 call. They know eight kinds.
+FSIG_API AnyFile read_any(const Path& path) {  // NOLINT(misc-use-internal-linkage)
+    return read_any(path, 8);
+}
+
+}  // namespace fsig
