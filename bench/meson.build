@@ -1,5 +1,4 @@
-versus_ntl = disabler()
-targets = disabler()
+baselines = disabler()
 fsig_bench = disabler()
 if not get_option('bench').disabled()
   timing_dep = declare_dependency(
@@ -12,19 +11,13 @@ if not get_option('bench').disabled()
     include_directories: all_headers,
     dependencies: [fsig_static_dep, fmt, cli11],
   )
-  versus_ntl = executable(
-    'fsig-versus-ntl',
-    files('baselines/ntl.cpp', 'versus_ntl.cpp'),
-    dependencies: [timing_dep, paper_dep],
-    build_rpath: openssl_runtime,
-  )
   subdir('baselines')
   subdir('compare')
   fsig_bench = executable(
     'fsig-bench',
     compare_sources,
     cpp_pch: '../packaging/pch/programs.hpp',
-    dependencies: [cli_dependencies, timing_dep, fsig_internal_dep],
+    dependencies: [terminal_dep, timing_dep, fsig_internal_dep],
     # What is timed is in the library.
     override_options: ['optimization=1', 'unity=on'],
     build_rpath: openssl_runtime,

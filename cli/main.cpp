@@ -7,6 +7,7 @@
 #include "cli/program.hpp"
 #include "cli/terminal/interrupts.hpp"
 #include "cli/terminal/key_arguments.hpp"
+#include "cli/terminal/report.hpp"
 #include "fsig/runtime.hpp"
 
 namespace {
@@ -21,16 +22,16 @@ void occupy_closed_streams() {
 
 cli::Exit run(int argc, const char* const* argv) {
     try {
-        cli::screen_arguments({argv, static_cast<std::size_t>(argc)});
+        terminal::screen_arguments({argv, static_cast<std::size_t>(argc)});
         return cli::parse_and_run(argc, argv);
     } catch (const fsig::Error& error) {
         return cli::report(error);
-    } catch (const cli::Interrupted& interrupt) {
+    } catch (const terminal::Interrupted& interrupt) {
         static_cast<void>(std::raise(interrupt.signal));
     } catch (const std::bad_alloc&) {
-        cli::complain("out of memory");
+        terminal::complain("out of memory");
     } catch (const std::exception& error) {
-        cli::complain("{}", error.what());
+        terminal::complain("{}", error.what());
     }
     return cli::Exit::bad_input;
 }
@@ -46,7 +47,7 @@ int main(int argc, char** argv) {
 
     cli::Exit exit = run(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-        cli::print_problem("standard output: cannot write it");
+        terminal::print_problem("standard output: cannot write it");
         exit = cli::first_of(exit, cli::Exit::bad_input);
     }
     return static_cast<int>(exit);

@@ -1,43 +1,36 @@
 subdir('searchers')
+subdir('terminal')
 
 cli_sources = files(
   'commands/audit.cpp',
+  'commands/export.cpp',
   'commands/import.cpp',
   'commands/inspect.cpp',
   'commands/keygen.cpp',
   'commands/log_append.cpp',
+  'commands/log_rotate.cpp',
   'commands/log_verify.cpp',
   'commands/passphrase.cpp',
   'commands/raw_vector.cpp',
+  'commands/raw_verify.cpp',
   'commands/revoke.cpp',
   'commands/setup.cpp',
   'commands/sign.cpp',
   'commands/update.cpp',
   'commands/verify.cpp',
   'main.cpp',
-  'modulus.cpp',
   'program.cpp',
+  'shared/command.cpp',
   'shared/describe.cpp',
+  'shared/exit.cpp',
+  'shared/files.cpp',
   'shared/key_flags.cpp',
-  'shared/outputs.cpp',
+  'shared/key_messages.cpp',
+  'shared/key_moves.cpp',
+  'shared/raw_flags.cpp',
   'shared/setup_flags.cpp',
   'shared/trust_flags.cpp',
-  'terminal/prompt.cpp',
 )
-# What the benchmark shares with the command.
-terminal = static_library(
-  'terminal',
-  files(
-    'terminal/interrupts.cpp',
-    'terminal/key_arguments.cpp',
-    'terminal/progress_bar.cpp',
-    'terminal/report.cpp',
-    'terminal/values.cpp',
-  ),
-  include_directories: all_headers,
-  dependencies: [fmt, dependency('libutf8proc', include_type: 'system')],
-)
-cli_dependencies = [declare_dependency(link_with: terminal), cli11, fmt, json]
 
 commands_dep = declare_dependency(
   link_with: static_library(
@@ -49,7 +42,7 @@ commands_dep = declare_dependency(
     include_directories: all_headers,
     dependencies: [cli11, fmt, json],
   ),
-  dependencies: [cli_dependencies, gpu_dep],
+  dependencies: [terminal_dep, gpu_dep],
 )
 
 # Linked statically, so that the command can be copied anywhere on its own.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/terminal/report.hpp"
+#include "cli/shared/exit.hpp"
 
 namespace cli {
 

@@ -1,5 +1,5 @@
 paper_dep = disabler()
-ntl = cpp.find_library('ntl', has_headers: 'NTL/ZZ.h', required: get_option('tests').enabled() or get_option('bench').enabled())
+ntl = cpp.find_library('ntl', has_headers: 'NTL/ZZ.h', required: get_option('tests').enabled())
 if ntl.found()
   paper_dependencies = [ntl, gmp, openssl, dependency('threads')]
   paper_dep = declare_dependency(

@@ -4,7 +4,7 @@ pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
 
 # Each area is a file FOLDER/AREA_test.cpp, whose cases have the tag [AREA].
 areas_by_folder = {
-  'src': ['arithmetic', 'key_material', 'secret_memory'],
+  'src': ['arithmetic', 'encoding', 'key_material', 'parallel', 'secret_memory'],
   'sequencer': ['audit', 'checkpoint', 'defects', 'primes', 'proof', 'saved_sequencer', 'sequencer', 'setup'],
   'schemes': [
     'compositions',
@@ -33,6 +33,7 @@ threaded_areas = [
   'compositions',
   'hw',
   'log',
+  'parallel',
   'progress',
   'proof',
   'secret_memory',
@@ -211,7 +212,6 @@ endif
 
 # Under a sanitizer the benchmarks are only built.
 if not sanitized
-  test('versus_ntl', versus_ntl, args: ['--smoke', '--setup', '--rounds', '1'], timeout: 300)
-  test('targets', targets, args: ['--smoke', '--rounds', '1'], timeout: 300)
-  test('setup_targets', targets, args: ['--setups', '--smoke', '--rounds', '1'], timeout: 300)
+  groups = ['ntl', 'schemes', 'audits', 'ntl-setup']
+  test('baselines', baselines, args: [groups, '--smoke', '--rounds', '1'], timeout: 300)
 endif

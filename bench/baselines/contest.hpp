@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,19 +11,24 @@
 
 namespace bench {
 
-/// One of fsig's operations, and what it should stay close to.
-struct Target {
+/// One of fsig's operations, timed beside another way of doing the same work.
+struct Contest {
     std::string name;
     std::string baseline_name;
-    /// The most that ours may take, as a multiple of the baseline; 0 where none is set.
+    /// The target: the most time that fsig may take, as a multiple of the baseline's. 0 means none.
     double most;
     std::function<Entrant()> baseline;
+    /// It is called once for each back end that is timed, with that back end selected.
     std::function<Entrant()> ours;
-    /// For an entrant that takes minutes.
+    /// Limits the rounds, for an entrant that takes minutes.
     unsigned most_rounds = ~0U;
+    /// Whether the back end matters. If not, only the default one is timed.
+    bool on_every_backend = false;
+    /// If it is set, fsig is also timed on two threads, with this target.
+    std::optional<double> most_on_two_threads{};
 };
 
-using Targets = std::vector<Target>;
+using Contests = std::vector<Contest>;
 
 /// What every entrant signs.
 inline constexpr auto message = [] {
@@ -51,19 +57,25 @@ enum class Memory { none, kept };
 [[nodiscard]] Entrant verifying_for_many(const std::string& scheme, std::uint64_t period,
                                          double checks = 1);
 
+/// The HW schemes beside the NTL transcription of the paper, both on these parameters.
+[[nodiscard]] Contests ntl_contests(const fsig::Parameters& parameters);
+
+/// A whole setup beside the NTL transcription.
+[[nodiscard]] Contest ntl_setup_contest(const fsig::SetupOptions& options);
+
 /// The compositions beside libsodium's Ed25519. Trees have this depth.
-[[nodiscard]] Targets leaf_targets(unsigned depth);
+[[nodiscard]] Contests leaf_contests(unsigned depth);
 
 /// An audit with a proof beside the search and a full audit, and a setup's proof beside the setup.
-[[nodiscard]] Targets setup_targets(const fsig::SetupOptions& options);
+[[nodiscard]] Contests setup_contests(const fsig::SetupOptions& options);
 
 /// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
-[[nodiscard]] Targets kes_targets(const std::string& peer_library);
+[[nodiscard]] Contests kes_contests(const std::string& peer_library);
 
 /// WOTS+ beside SHA-256, and the FROGs in period 2^depth beside their leaves.
-[[nodiscard]] Targets post_quantum_targets(unsigned depth);
+[[nodiscard]] Contests post_quantum_contests(unsigned depth);
 
 /// frog in period 2^depth beside Botan's XMSS, in a build that found Botan.
-[[nodiscard]] Targets xmss_targets(unsigned depth);
+[[nodiscard]] Contests xmss_contests(unsigned depth);
 
 }  // namespace bench

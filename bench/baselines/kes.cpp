@@ -6,7 +6,7 @@
 
 namespace bench {
 
-Targets kes_targets(const std::string& peer_library) {
+Contests kes_contests(const std::string& peer_library) {
     void* library = dlopen(std::filesystem::absolute(peer_library).c_str(), RTLD_NOW);
     if (library == nullptr) throw std::runtime_error(dlerror());  // NOLINT(concurrency-mt-unsafe)
     const auto peer = [library](const char* name, double operations = 1) {

@@ -30,8 +30,8 @@ struct Bare {
 
 }  // namespace
 
-Targets leaf_targets(unsigned depth) {
-    Targets targets;
+Contests leaf_contests(unsigned depth) {
+    Contests contests;
     const auto add = [&](const std::string& scheme, std::uint64_t period, double cold,
                          double kept) {
         const auto key = [=] { return key_in_period(scheme, period); };
@@ -39,22 +39,22 @@ Targets leaf_targets(unsigned depth) {
             return Entrant{{}, [bare = Bare()]() mutable { bare.sign(); }};
         };
         const auto bare_verify = [] { return Entrant{{}, [bare = Bare()] { bare.verify(); }}; };
-        targets.push_back(
+        contests.push_back(
             {scheme + " sign", "libsodium", 1.15, bare_sign, [=] { return signing_with(key()); }});
-        targets.push_back({scheme + " verify", "libsodium", cold, bare_verify,
-                           [=] { return verifying_for(key(), Memory::none); }});
+        contests.push_back({scheme + " verify", "libsodium", cold, bare_verify,
+                            [=] { return verifying_for(key(), Memory::none); }});
         if (kept == 0) return;
-        targets.push_back({scheme + " verify, certificate seen", "libsodium", kept, bare_verify,
-                           [=] { return verifying_for(key(), Memory::kept); }});
+        contests.push_back({scheme + " verify, certificate seen", "libsodium", kept, bare_verify,
+                            [=] { return verifying_for(key(), Memory::kept); }});
     };
     add(fmt::format("isum({},ed25519)", depth), 5, 1.25, 0);
     add("mmm(ed25519)", std::uint64_t{1} << depth, 2.4, 1.3);
     add("hw-hybrid", 5, 0, 1.3);
 
     const std::string tree = fmt::format("isum({},ed25519)", depth - 4);
-    targets.push_back({tree + " keygen, all cores", "one thread", 0,
-                       [=] { return keygen_of(tree); }, [=] { return keygen_of(tree, 0); }});
-    return targets;
+    contests.push_back({tree + " keygen, all cores", "one thread", 0,
+                        [=] { return keygen_of(tree); }, [=] { return keygen_of(tree, 0); }});
+    return contests;
 }
 
 }  // namespace bench

@@ -1,7 +1,8 @@
-// Times the compositions beside their bare leaves and other implementations, or else setups and
-// audits, and prints a Markdown table.
+// Times fsig beside NTL, other libraries and its own building blocks, and prints a Markdown table.
 
+#include <NTL/version.h>
 #include <fmt/format.h>
+#include <gmp.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
@@ -11,65 +12,149 @@
 
 namespace {
 
-bench::Targets scheme_targets(const std::string& kes_peer, bool smoke) {
-    bench::Targets targets = bench::leaf_targets(smoke ? 6 : 16);
-    const auto add = [&](const bench::Targets& more) {
-        targets.insert(targets.end(), more.begin(), more.end());
+using bench::Contest;
+using bench::Contests;
+
+struct Options {
+    std::vector<std::string> groups{"ntl", "schemes"};
+    std::string only;
+    std::vector<std::string> backends;
+    std::string default_backend{fsig::backend()};
+    std::string kes_peer;
+    std::optional<unsigned> rounds;
+    bool smoke = false;
+};
+
+Contests scheme_contests(const Options& options) {
+    Contests contests = bench::leaf_contests(options.smoke ? 6 : 16);
+    const auto add = [&](const Contests& more) {
+        contests.insert(contests.end(), more.begin(), more.end());
     };
-    if (!kes_peer.empty()) add(bench::kes_targets(kes_peer));
-    add(bench::post_quantum_targets(smoke ? 2 : 12));
+    if (!options.kes_peer.empty()) add(bench::kes_contests(options.kes_peer));
+    add(bench::post_quantum_contests(options.smoke ? 2 : 12));
 #ifdef FSIG_WITH_BOTAN
-    if (!smoke) add(bench::xmss_targets(12));
+    if (!options.smoke) add(bench::xmss_contests(12));
 #endif
-    return targets;
+    return contests;
+}
+
+/// Contests that are run together. In each round, an entrant runs for at least `stretch_seconds`.
+struct Group {
+    Contests contests;
+    unsigned rounds;
+    double stretch_seconds;
+};
+
+Group group_named(const std::string& name, const Options& options) {
+    fsig::SetupOptions setup;
+    if (options.smoke) setup = {{512, 128, 127}, fsig::PeriodCount{512}, true};
+    if (name == "schemes") return {scheme_contests(options), 21, 0.02};
+    if (name == "audits") return {bench::setup_contests(setup), 5, 0};
+    if (name == "ntl") return {bench::ntl_contests(fsig::Parameters::generate(setup)), 7, 0.1};
+    setup.periods.value *= 4;
+    return {{bench::ntl_setup_contest(setup)}, 1, 0};
+}
+
+/// One way to run fsig's side of a contest. It gets one row of the table.
+struct Variant {
+    std::string backend;
+    unsigned threads;
+    double most;
+};
+
+std::vector<Variant> variants_of(const Contest& contest, const Options& options) {
+    std::vector<Variant> variants;
+    for (const std::string& backend :
+         contest.on_every_backend ? options.backends : std::vector{options.default_backend}) {
+        variants.push_back({backend, 1, contest.most});
+        if (contest.most_on_two_threads)
+            variants.push_back({backend, 2, *contest.most_on_two_threads});
+    }
+    return variants;
+}
+
+/// An entrant's own `prepare` runs last, so it can choose another number of threads.
+bench::Entrant make_under(const Variant& variant, const std::function<bench::Entrant()>& make) {
+    fsig::set_backend(variant.backend);
+    fsig::set_threads(0);
+    bench::Entrant entrant = make();
+    entrant.prepare = [variant, prepare = entrant.prepare] {
+        fsig::set_backend(variant.backend);
+        fsig::set_threads(variant.threads);
+        if (prepare) prepare();
+    };
+    return entrant;
+}
+
+/// For fsig's time divided by the baseline's.
+std::string describe_ratio(double ratio) {
+    if (ratio == 0) return "";
+    return ratio <= 1 ? fmt::format("{:.3g}x faster", 1 / ratio)
+                      : fmt::format("{:.3g}x slower", ratio);
+}
+
+void run(const Contest& contest, const Group& group, const Options& options) try {
+    const std::vector<Variant> variants = variants_of(contest, options);
+    std::vector entrants{make_under({options.default_backend, 1, 0}, contest.baseline)};
+    for (const Variant& variant : variants) entrants.push_back(make_under(variant, contest.ours));
+    const unsigned rounds = std::min(options.rounds.value_or(group.rounds), contest.most_rounds);
+    const auto timings = bench::race(entrants, rounds, options.smoke ? 0 : group.stretch_seconds);
+
+    const bench::Timing& baseline = timings[0];
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+        const auto& [backend, threads, most] = variants[i];
+        const bench::Timing& ours = timings[i + 1];
+        const double spread = std::max(ours.most / ours.least, baseline.most / baseline.least) - 1;
+        fmt::print("| {}{}{} | {} | {} | {} | {} | {} | {} | {} |\n", contest.name,
+                   contest.on_every_backend ? ", " + backend : "",
+                   threads == 2 ? ", 2 threads" : "", fsig::describe_seconds(ours.median),
+                   contest.baseline_name, fsig::describe_seconds(baseline.median),
+                   describe_ratio(ours.median / baseline.median), describe_ratio(most), rounds,
+                   rounds > 1 ? fmt::format("{:.0f}%", 100 * spread) : "");
+    }
+    static_cast<void>(std::fflush(stdout));
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::unsupported) throw;
+    fmt::print(stderr, "{} is left out: {}\n", contest.name, error.what());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-    std::string only;
-    std::string kes_peer;
-    unsigned rounds = 21;
-    bool setups = false;
-    bool smoke = false;
-    CLI::App app("Times the compositions beside their bare leaves and other implementations.");
-    app.add_option("--only", only, "Only the operations whose name holds this text");
-    app.add_option("--rounds", rounds, "Rounds of each race")->check(CLI::Range(1, 1000));
-    app.add_option("--kes-peer", kes_peer, "The library built from bench/baselines/kes-peer");
-    app.add_flag("--setups", setups, "Time setups and audits instead, at the default size");
-    app.add_flag("--smoke", smoke, "Small sizes, to see that it runs");
+    Options options;
+    for (const auto backend : fsig::available_backends()) options.backends.emplace_back(backend);
+    CLI::App app("Times fsig beside other ways of doing the same work.");
+    app.add_option("GROUP", options.groups,
+                   "ntl: the HW schemes beside the paper's NTL transcription (default)\n"
+                   "schemes: the compositions beside their leaves and other libraries (default)\n"
+                   "audits: audits and proofs beside the work that they add to\n"
+                   "ntl-setup: one setup of 2^22 periods beside NTL, which needs minutes")
+        ->check(CLI::IsMember({"ntl", "schemes", "audits", "ntl-setup"}));
+    app.add_option("--only", options.only,
+                   "Time only the operations whose name contains this text");
+    app.add_option("--backend", options.backends, "Time only these back ends beside NTL")
+        ->check(CLI::IsMember(std::vector(options.backends)));
+    app.add_option("--rounds", options.rounds, "How many times to time each operation")
+        ->check(CLI::Range(1, 1000));
+    app.add_option("--kes-peer", options.kes_peer,
+                   "The library built from bench/baselines/kes-peer");
+    app.add_flag("--smoke", options.smoke, "Use toy sizes, only to see that everything runs");
     CLI11_PARSE(app, argc, argv);
 
-    const fsig::SetupOptions toy{{512, 128, 127}, fsig::PeriodCount{512}, true};
-    const bench::Targets targets = setups ? bench::setup_targets(smoke ? toy : fsig::SetupOptions{})
-                                          : scheme_targets(kes_peer, smoke);
-    fmt::print("fsig {} on {}; {}, and medians of {} rounds.\n\n", fsig::version(),
-               bench::cpu_name(), setups ? "all cores" : "one thread", rounds);
-    fmt::print(
-        "| Operation | fsig | Baseline | Its time | Ratio | At most "
-        "|\n|---|---|---|---|---|---|\n");
-    for (const bench::Target& target : targets) {
-        if (target.name.find(only) == std::string::npos) continue;
+    fmt::print("fsig {}, NTL {} and GMP {}, on {}. Times are medians.\n\n", fsig::version(),
+               NTL_VERSION, gmp_version, bench::cpu_name());
+    fmt::print("| Operation | fsig | Baseline | Its time | fsig is | Target | Rounds | Spread |\n");
+    fmt::print("|---|---|---|---|---|---|---|---|\n");
+    for (const std::string& name : options.groups) {
+        fsig::set_backend(options.default_backend);
         fsig::set_threads(0);
-        std::vector<bench::Entrant> entrants;
-        try {
-            entrants = {target.ours(), target.baseline()};
-        } catch (const fsig::Error& error) {
-            if (error.code() != fsig::Errc::unsupported) throw;
-            fmt::print(stderr, "{} is left out: {}\n", target.name, error.what());
-            continue;
+        const Group group = group_named(name, options);
+        for (const Contest& contest : group.contests) {
+            if (contest.name.find(options.only) != std::string::npos) run(contest, group, options);
         }
-        fsig::set_threads(1);
-        const auto timings =
-            bench::race(entrants, std::min(rounds, target.most_rounds), smoke ? 0 : 0.02);
-        fmt::print("| {} | {} | {} | {} | {:.3g} | {} |\n", target.name,
-                   fsig::describe_seconds(timings[0].median), target.baseline_name,
-                   fsig::describe_seconds(timings[1].median), timings[0].median / timings[1].median,
-                   target.most == 0 ? "" : fmt::format("{:.3g}", target.most));
-        static_cast<void>(std::fflush(stdout));
     }
     return 0;
 } catch (const std::exception& error) {
-    static_cast<void>(std::fprintf(stderr, "fsig-targets: %s\n", error.what()));
+    static_cast<void>(std::fprintf(stderr, "fsig-baselines: %s\n", error.what()));
     return 1;
 }

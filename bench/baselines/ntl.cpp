@@ -1,10 +1,7 @@
-#include "bench/contests.hpp"
-
 #include <memory>
 #include <numeric>
-#include <stdexcept>
 
-#include "fsig/fsig.hpp"
+#include "bench/baselines/contest.hpp"
 #include "reference/bridge.hpp"
 
 namespace bench {
@@ -16,10 +13,6 @@ using fsig::SecretKey;
 
 constexpr std::size_t batch_size = 256;
 
-void require(bool verified) {
-    if (!verified) throw std::runtime_error("a genuine signature did not verify");
-}
-
 template <class T>
 std::shared_ptr<T> share(T value) {
     return std::make_shared<T>(std::move(value));
@@ -27,9 +20,9 @@ std::shared_ptr<T> share(T value) {
 
 /// One scheme's inputs, the same for both sides: a key, and a signature from each of its first
 /// periods, so that a verifier has a new prime to find every time.
-class Field {
+class Workload {
 public:
-    Field(const fsig::Parameters& parameters, std::string name)
+    Workload(const fsig::Parameters& parameters, std::string name)
         : name_(std::move(name)),
           encoding_(parameters.encode()),
           pp_(paper::decode_parameters(encoding_)) {
@@ -113,9 +106,9 @@ public:
         return {{},
                 [this, s, keep, kept = fsig::RawVerifier(s, public_key_),
                  next = std::size_t{0}]() mutable {
-                    const auto& [period, message, signature] = claims_[next++ % batch_size];
+                    const auto& [period, text, signature] = claims_[next++ % batch_size];
                     require((keep ? kept : fsig::RawVerifier(s, public_key_))
-                                .verify(period, message, signature));
+                                .verify(period, text, signature));
                 }};
     }
     [[nodiscard]] Entrant verify_batch() const {
@@ -140,6 +133,16 @@ private:
     paper::ro::Oracle G_;
 };
 
+/// `speed_ups` holds the target for one thread and perhaps one for two. 0 means no target.
+Contest against_ntl(std::string name, const std::vector<double>& speed_ups,
+                    std::function<Entrant()> baseline, std::function<Entrant()> ours) {
+    const auto most = [&](std::size_t i) { return speed_ups[i] == 0 ? 0 : 1 / speed_ups[i]; };
+    Contest contest{std::move(name), "NTL", most(0), std::move(baseline), std::move(ours)};
+    contest.on_every_backend = true;
+    if (speed_ups.size() > 1) contest.most_on_two_threads = most(1);
+    return contest;
+}
+
 Contest prime_contest(std::string name, const fsig::PrimeHash& hash, std::size_t count) {
     const auto baseline = [hash] {
         return Entrant{{},
@@ -154,40 +157,44 @@ Contest prime_contest(std::string name, const fsig::PrimeHash& hash, std::size_t
                        },
                        static_cast<double>(count)};
     };
-    return {std::move(name), {8}, baseline, ours};
+    return against_ntl(std::move(name), {8}, baseline, ours);
 }
 
 }  // namespace
 
-std::vector<Contest> key_contests(const fsig::Parameters& parameters) {
-    const auto ro = std::make_shared<const Field>(parameters, "hw-ro");
-    const auto standard = std::make_shared<const Field>(parameters, "hw-std");
+Contests ntl_contests(const fsig::Parameters& parameters) {
+    const auto ro = std::make_shared<const Workload>(parameters, "hw-ro");
+    const auto standard = std::make_shared<const Workload>(parameters, "hw-std");
     const fsig::PrimeHash& hash = parameters.domain().prime_hash();
-    std::vector<Contest> contests{prime_contest("hash to prime, alone", hash, 1),
-                                  prime_contest("hash to prime, in a batch", hash, batch_size)};
-    const auto add = [&](std::string name, std::vector<double> targets, const auto& field,
-                         auto baseline, auto ours, auto... arguments) {
-        contests.push_back({std::move(name), std::move(targets), std::bind_front(baseline, field),
-                            std::bind_front(ours, field, arguments...)});
+    Contests contests{prime_contest("hash to prime, alone", hash, 1),
+                      prime_contest("hash to prime, in a batch", hash, batch_size)};
+    const auto add = [&](std::string name, const std::vector<double>& speed_ups,
+                         const auto& workload, auto baseline, auto ours, auto... arguments) {
+        contests.push_back(against_ntl(std::move(name), speed_ups,
+                                       std::bind_front(baseline, workload),
+                                       std::bind_front(ours, workload, arguments...)));
     };
-    add("keygen, hw-ro", {1.8, 3}, ro, &Field::paper_keygen, &Field::keygen);
-    add("keygen, hw-std", {4, 7}, standard, &Field::paper_keygen, &Field::keygen);
-    add("update, hw-ro", {2, 3.5}, ro, &Field::paper_update, &Field::update);
-    add("update, hw-std", {2, 3.5}, standard, &Field::paper_update, &Field::update);
-    add("sign, hw-ro, load and first", {0}, ro, &Field::paper_sign, &Field::sign_afresh,
+    add("keygen, hw-ro", {1.8, 3}, ro, &Workload::paper_keygen, &Workload::keygen);
+    add("keygen, hw-std", {4, 7}, standard, &Workload::paper_keygen, &Workload::keygen);
+    add("update, hw-ro", {2, 3.5}, ro, &Workload::paper_update, &Workload::update);
+    add("update, hw-std", {2, 3.5}, standard, &Workload::paper_update, &Workload::update);
+    add("sign, hw-ro, load and first", {0}, ro, &Workload::paper_sign, &Workload::sign_afresh,
         std::size_t{1});
-    add("sign, hw-ro, repeated", {1.8}, ro, &Field::paper_sign, &Field::sign);
-    add("sign, hw-ro, in a batch", {3}, ro, &Field::paper_sign, &Field::sign_afresh, batch_size);
-    for (const auto& [scheme, field] : {std::pair{"hw-ro", ro}, std::pair{"hw-std", standard}}) {
+    add("sign, hw-ro, repeated", {1.8}, ro, &Workload::paper_sign, &Workload::sign);
+    add("sign, hw-ro, in a batch", {3}, ro, &Workload::paper_sign, &Workload::sign_afresh,
+        batch_size);
+    for (const auto& [scheme, workload] : {std::pair{"hw-ro", ro}, std::pair{"hw-std", standard}}) {
         const std::string name = std::string("verify, ") + scheme;
-        add(name + ", alone", {2}, field, &Field::paper_verify, &Field::verify, false);
-        add(name + ", kept verifier", {2}, field, &Field::paper_verify, &Field::verify, true);
-        add(name + ", in a batch", {3.5}, field, &Field::paper_verify, &Field::verify_batch);
+        add(name + ", alone", {2}, workload, &Workload::paper_verify, &Workload::verify, false);
+        add(name + ", kept verifier", {2}, workload, &Workload::paper_verify, &Workload::verify,
+            true);
+        add(name + ", in a batch", {3.5}, workload, &Workload::paper_verify,
+            &Workload::verify_batch);
     }
     return contests;
 }
 
-Contest setup_contest(const fsig::SetupOptions& options) {
+Contest ntl_setup_contest(const fsig::SetupOptions& options) {
     const auto baseline = [options] {
         return Entrant{{}, [options] {
                            const fsig::Profile& profile = options.profile;
@@ -199,7 +206,9 @@ Contest setup_contest(const fsig::SetupOptions& options) {
     const auto ours = [options] {
         return Entrant{{}, [options] { static_cast<void>(fsig::Parameters::generate(options)); }};
     };
-    return {"whole setup", {0, 12}, baseline, ours};
+    Contest contest = against_ntl("whole setup", {0, 12}, baseline, ours);
+    contest.most_rounds = 1;
+    return contest;
 }
 
 }  // namespace bench

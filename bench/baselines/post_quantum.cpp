@@ -19,26 +19,26 @@ Entrant compressions(double count) {
 
 }  // namespace
 
-Targets post_quantum_targets(unsigned depth) {
-    Targets targets;
+Contests post_quantum_contests(unsigned depth) {
+    Contests contests;
     const auto keygen = [&](const char* leaf, unsigned chains, unsigned w) {
         // With midstates, a chain's start takes two and a step four; its end takes half a one.
         const unsigned count = chains * (2 + 4 * (w - 1)) + chains / 2 + 4;
-        targets.push_back({std::string(leaf) + " keygen", std::to_string(count) + " compressions",
-                           1.5, [=] { return compressions(count); },
-                           [=] { return keygen_of(leaf); }});
+        contests.push_back({std::string(leaf) + " keygen", std::to_string(count) + " compressions",
+                            1.5, [=] { return compressions(count); },
+                            [=] { return keygen_of(leaf); }});
     };
     keygen("wots-sha256", 67, 16);
     keygen("wots-sha256-w4", 133, 4);
 
     const auto verify = [&](const char* scheme, const char* leaf) {
-        targets.push_back({std::string(scheme) + " verify", "two leaf checks", 1.3,
-                           [=] { return verifying_for_many(leaf, 0, 2); },
-                           [=] { return verifying_for_many(scheme, std::uint64_t{1} << depth); }});
+        contests.push_back({std::string(scheme) + " verify", "two leaf checks", 1.3,
+                            [=] { return verifying_for_many(leaf, 0, 2); },
+                            [=] { return verifying_for_many(scheme, std::uint64_t{1} << depth); }});
     };
     verify("frog", "wots-sha256");
     verify("frog-ml-dsa", "ml-dsa-44");
-    return targets;
+    return contests;
 }
 
 }  // namespace bench

@@ -31,7 +31,7 @@ Entrant setup_of(fsig::SetupOptions options, bool with_proof) {
 
 }  // namespace
 
-Targets setup_targets(const fsig::SetupOptions& options) {
+Contests setup_contests(const fsig::SetupOptions& options) {
     const fsig::ProvenParameters made = fsig::generate_with_proof(options);
     const auto audit_on = [made](unsigned threads) {
         return on_threads(threads, [made] { fsig::audit_with_proof(made.parameters, made.proof); });

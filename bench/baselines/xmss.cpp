@@ -34,7 +34,7 @@ Entrant verifying() {
 
 }  // namespace
 
-Targets xmss_targets(unsigned depth) {
+Contests xmss_contests(unsigned depth) {
     const char* peer = "Botan XMSS-SHA2_10_256";
     const std::uint64_t period = std::uint64_t{1} << depth;
     return {

@@ -24,7 +24,7 @@ const std::map<std::string, Job>& presets() {
 Job job_of(const Advice& command) {
     if (!command.preset &&
         !(command.verifications && command.signatures && (command.needed || command.expected))) {
-        cli::wrong_usage(
+        terminal::wrong_usage(
             "give --preset, or --verifications-per-signature, --signatures-per-update and "
             "--periods");
     }
@@ -34,8 +34,8 @@ Job job_of(const Advice& command) {
     job.expected = command.expected.value_or(command.needed.value_or(job.expected));
     job.needed = command.needed.value_or(std::max(job.needed, job.expected));
     if (job.expected > job.needed) {
-        cli::wrong_usage("--expected-periods is {}, which is more than the {} of --periods",
-                         job.expected, job.needed);
+        terminal::wrong_usage("--expected-periods is {}, which is more than the {} of --periods",
+                              job.expected, job.needed);
     }
     job.most_signature_bytes = command.most_signature_bytes;
     job.most_update_seconds = command.most_update_seconds;
@@ -81,7 +81,7 @@ void print_data(const Job& job, const Ranking& ranking, const Common& common) {
         ranked.push_back(row);
     }
     if (common.format == Format::csv) return print_csv(ranked);
-    cli::print_json(
+    terminal::print_json(
         {{"machine", machine()},
          {"job",
           {{"verifications_per_signature", job.verifications},
@@ -95,11 +95,11 @@ void print_data(const Job& job, const Ranking& ranking, const Common& common) {
 }
 
 void print_text(const Job& job, const Ranking& ranking, const Common& common) {
-    cli::say("{}", machine_line());
-    cli::say(
+    terminal::say("{}", machine_line());
+    terminal::say(
         "{} verifications a signature, {} signatures an update; {} periods, of which {} are used.",
         job.verifications, job.signatures, job.needed, job.expected);
-    cli::say(
+    terminal::say(
         "Cost is everyone's work for each verification (M3*). Plain {} costs {}; x marks an "
         "extrapolation.",
         ranking.plain_name, fsig::describe_seconds(ranking.plain_seconds));
@@ -121,16 +121,16 @@ void print_text(const Job& job, const Ranking& ranking, const Common& common) {
     }
     for (const auto* table : {&rows, &refused}) {
         if (table->size() == 1) continue;
-        cli::say("");
+        terminal::say("");
         print_rows(*table);
     }
     if (rows.size() == 1) return;
     const Candidate& best = ranking.candidates.front();
-    cli::say("");
+    terminal::say("");
     if (best.setup_periods)
-        cli::say(
+        terminal::say(
             "This runs a private setup, which the cost leaves out; --params takes a shared one.");
-    cli::say("{}", keygen_line(best, common.profile));
+    terminal::say("{}", keygen_line(best, common.profile));
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ void Advice::run(const Common& common) const {
     common.finished();
     (common.format == Format::text ? print_text : print_data)(job, ranking, common);
     if (!ranking.candidates.front().objection.empty())
-        cli::wrong_usage("no scheme meets all the limits");
+        terminal::wrong_usage("no scheme meets all the limits");
 }
 
 }  // namespace bench

@@ -30,7 +30,7 @@ std::vector<std::string> default_schemes(std::uint64_t periods, bool quick) {
     names.insert(names.end(), {fmt::format("kes-sum({})", depth), "frog", "frog-ml-dsa"});
     if (!quick) names.emplace_back("frog-star");
     if (const auto missing = ml_dsa_problem()) {
-        cli::complain("note: the schemes over ML-DSA are left out: {}", *missing);
+        terminal::complain("note: the schemes over ML-DSA are left out: {}", *missing);
         std::erase_if(names, [](const std::string& name) {
             return name.find("ml-dsa") != std::string::npos || name == "frog-star";
         });
@@ -47,8 +47,8 @@ Effort effort_for(const Comparison& command, bool quick, const std::vector<Subje
     for (const Subject& subject : subjects)
         keygens += seconds_to_measure(*subject.scheme, {1, 2, 0.01});
     if (keygens > quick_keygen_seconds) {
-        cli::wrong_usage("making these keys takes about {}, which is too long for --quick",
-                         fsig::describe_seconds(keygens));
+        terminal::wrong_usage("making these keys takes about {}, which is too long for --quick",
+                              fsig::describe_seconds(keygens));
     }
     effort.runs = std::min(effort.runs, static_cast<unsigned>(quick_keygen_seconds / keygens));
     effort.walk_seconds =
@@ -97,17 +97,18 @@ std::string with_spread(const Timing& timing) {
 }
 
 void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const Effort& effort) {
-    cli::say("{}", machine_line());
-    cli::say(
+    terminal::say("{}", machine_line());
+    terminal::say(
         "Medians of {} runs; in brackets, the slowest run less the fastest. Sizes are raw bytes.",
         effort.runs);
     if (setups.last) {
         const fsig::Domain& domain = setups.last->parameters.domain();
-        cli::say("The HW setup, for {} periods at {}: {}; {} bytes of parameters.",
-                 domain.periods().value, domain.profile().name(),
-                 with_spread(Timing::of(setups.seconds)), setups.last->parameters.encode().size());
+        terminal::say("The HW setup, for {} periods at {}: {}; {} bytes of parameters.",
+                      domain.periods().value, domain.profile().name(),
+                      with_spread(Timing::of(setups.seconds)),
+                      setups.last->parameters.encode().size());
     }
-    cli::say("");
+    terminal::say("");
     std::vector<TextRow> rows{{"Scheme", "Periods lived", "Keygen", "Update", "Worst update",
                                "Sign", "Verify", "Verify, cached", "Signature", "Public key",
                                "Secret key"}};
@@ -139,7 +140,7 @@ void print_scaling(const Json& scaling) {
     }
     std::stable_sort(rows.begin() + 1, rows.end(),
                      [](const TextRow& a, const TextRow& b) { return a[0] < b[0]; });
-    cli::print_verbatim(
+    terminal::print_verbatim(
         "\nOver whole lives, with trees over Ed25519; x marks an extrapolation.\n\n");
     print_rows(rows);
 }
@@ -156,7 +157,7 @@ void Comparison::run(const Common& common) const {
             *subjects.emplace_back(subject_named(name, common.profile, count)).scheme;
         fsig::check_keygen(scheme);
         if (scheme.name().find("ml-dsa") != std::string::npos && ml_dsa_problem())
-            cli::wrong_usage("{}", *ml_dsa_problem());
+            terminal::wrong_usage("{}", *ml_dsa_problem());
     }
     const bool any_setup = std::ranges::any_of(subjects, needs_setup, &Subject::label);
     const bool with_scaling = scaling && common.format != Format::csv;
@@ -166,8 +167,8 @@ void Comparison::run(const Common& common) const {
         if (any_setup) seconds += effort.runs * (3 + 1.2e-5 * static_cast<double>(count.value));
         for (const Subject& subject : subjects)
             seconds += seconds_to_measure(*subject.scheme, effort);
-        cli::complain("this will take about {}; --quick takes under 30 s",
-                      fsig::describe_seconds(seconds));
+        terminal::complain("this will take about {}; --quick takes under 30 s",
+                           fsig::describe_seconds(seconds));
     }
 
     Setups setups;
@@ -184,14 +185,14 @@ void Comparison::run(const Common& common) const {
     const Json growth = with_scaling ? measure_scaling(common, setups.last) : Json::array();
     common.finished();
     if (any_setup && !setups.last) {
-        cli::complain(
+        terminal::complain(
             "note: the setup was too slow for --quick, so the HW keys are on shaped parameters");
     }
 
     Json results = Json::array();
     for (const Lifetime& life : lives) results.push_back(row_of(life, setups));
     if (common.format == Format::json) {
-        cli::print_json(
+        terminal::print_json(
             {{"machine", machine()},
              {"settings",
               {{"runs", effort.runs}, {"quick", common.quick}, {"profile", common.profile.name()}}},

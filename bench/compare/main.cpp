@@ -27,9 +27,9 @@ CLI::Option* count(CLI::App& app, const std::string& flag, std::optional<T>& tar
         .add_option_function<std::string>(
             flag,
             [=, &target](const std::string& text) {
-                const std::uint64_t value = cli::parse_number(flag, text);
+                const std::uint64_t value = terminal::parse_number(flag, text);
                 if (value < least || value > most)
-                    cli::wrong_usage("{}: {} is not from {} to {}", flag, text, least, most);
+                    terminal::wrong_usage("{}: {} is not from {} to {}", flag, text, least, most);
                 target = static_cast<T>(value);
             },
             help)
@@ -42,7 +42,7 @@ void amount(CLI::App& app, const std::string& flag, std::optional<double>& targe
            flag,
            [=, &target](double value) {
                if (std::isnan(value) || value < 1e-9 || value > 1e15)
-                   cli::wrong_usage("{}: {} is not from 1e-9 to 1e15", flag, value);
+                   terminal::wrong_usage("{}: {} is not from 1e-9 to 1e15", flag, value);
                target = value * unit;
            },
            help)
@@ -134,13 +134,13 @@ void run(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
-        cli::answer(app, request);
+        terminal::answer(app, request);
         return;
     } catch (const CLI::ParseError& error) {
-        cli::wrong_usage("{}; see `fsig-bench --help`", error.what());
+        terminal::wrong_usage("{}; see `fsig-bench --help`", error.what());
     }
     fsig::set_threads(threads.value_or(1));
-    std::optional<cli::ProgressBar> bar(std::in_place);
+    std::optional<terminal::ProgressBar> bar(std::in_place);
     common.progress = bar->callback();
     common.finished = [&] { bar.reset(); };
     if (advise.parsed()) return advice.run(common);
@@ -152,16 +152,16 @@ void run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    cli::program_name = "fsig-bench";
+    terminal::program_name = "fsig-bench";
     try {
-        cli::screen_arguments({argv, static_cast<std::size_t>(argc)});
+        terminal::screen_arguments({argv, static_cast<std::size_t>(argc)});
         run(argc, argv);
         if (std::ferror(stdout) == 0) return 0;
-        cli::complain("standard output: cannot write it");
-    } catch (const cli::Interrupted& interrupt) {
+        terminal::complain("standard output: cannot write it");
+    } catch (const terminal::Interrupted& interrupt) {
         static_cast<void>(std::raise(interrupt.signal));
     } catch (const std::exception& error) {
-        cli::complain("{}", error.what());
+        terminal::complain("{}", error.what());
     }
-    return static_cast<int>(cli::Exit::bad_input);
+    return 2;
 }

@@ -14,7 +14,7 @@ namespace {
 
 std::string csv_field(const Json& value) {
     if (!value.is_string()) return value.is_null() ? "" : value.dump();
-    const std::string text = cli::escaped(value.get<std::string>());
+    const std::string text = terminal::escaped(value.get<std::string>());
     // A spreadsheet would take these as the start of a formula.
     std::string field = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
     for (const char c : text) field.append(c == '"' ? 2 : 1, c);
@@ -60,17 +60,17 @@ void print_rows(const std::vector<TextRow>& rows) {
     std::vector<std::size_t> widths(rows.front().size());
     for (const TextRow& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i)
-            widths[i] = std::max(widths[i], cli::escaped(row[i]).size());
+            widths[i] = std::max(widths[i], terminal::escaped(row[i]).size());
     }
     for (const TextRow& row : rows) {
         std::string line = "|";
         for (std::size_t i = 0; i < row.size(); ++i)
-            line += fmt::format(" {:<{}} |", cli::escaped(row[i]), widths[i]);
+            line += fmt::format(" {:<{}} |", terminal::escaped(row[i]), widths[i]);
         if (&row == &rows.front()) {
             line += "\n|";
             for (const std::size_t width : widths) line += std::string(width + 2, '-') + "|";
         }
-        cli::print_verbatim(line + "\n");
+        terminal::print_verbatim(line + "\n");
     }
 }
 
@@ -87,7 +87,7 @@ void print_csv(const Json& objects) {
         for (const std::string& name : columns)
             text += (&name == &columns.front() ? "\n" : ",") + csv_field(object.at(name));
     }
-    cli::print_verbatim(text + "\n");
+    terminal::print_verbatim(text + "\n");
 }
 
 }  // namespace bench

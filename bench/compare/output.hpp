@@ -9,7 +9,7 @@
 
 namespace bench {
 
-using cli::Json;
+using terminal::Json;
 
 /// The CPU, the back end, the threads and the libraries' versions.
 [[nodiscard]] Json machine();

@@ -27,9 +27,9 @@ std::string text_of(const Cell& cell) {
 }
 
 void print_text(const Table& table) {
-    cli::say("{}", table.title);
-    cli::say("{}", machine_line());
-    cli::say("");
+    terminal::say("{}", table.title);
+    terminal::say("{}", machine_line());
+    terminal::say("");
     std::vector<TextRow> rows{{""}};
     rows[0].insert(rows[0].end(), table.columns.begin(), table.columns.end());
     for (const auto& [label, cells] : table.rows) {
@@ -37,11 +37,11 @@ void print_text(const Table& table) {
         for (const Cell& cell : cells) rows.back().push_back(text_of(cell));
     }
     print_rows(rows);
-    cli::say("");
-    cli::say(
+    terminal::say("");
+    terminal::say(
         "Each cell is ours / the paper's. m: measured. s: measured on a state of the right shape, "
         "with no whole setup. x: extrapolated.");
-    for (const std::string& note : table.notes) cli::say("{}", note);
+    for (const std::string& note : table.notes) terminal::say("{}", note);
 }
 
 Json cells_of(const Table& table) {
@@ -73,10 +73,10 @@ void print_table(const std::string& name, const Common& common) {
     common.finished();
     if (common.format == Format::text) return print_text(table);
     if (common.format == Format::csv) return print_csv(cells_of(table));
-    cli::print_json({{"machine", machine()},
-                     {"title", table.title},
-                     {"notes", table.notes},
-                     {"cells", cells_of(table)}});
+    terminal::print_json({{"machine", machine()},
+                          {"title", table.title},
+                          {"notes", table.notes},
+                          {"cells", cells_of(table)}});
 }
 
 }  // namespace bench

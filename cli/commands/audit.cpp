@@ -1,8 +1,46 @@
-#include "cli/commands.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/setup_flags.hpp"
 
 namespace cli {
 namespace {
+
+struct Audit final : Command {
+    std::string file;
+    SearchFlags search;
+    std::optional<std::string> modulus;
+    std::optional<std::string> proof;
+    bool full = false;
+    bool write_proof = false;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"audit", "Check that a parameter file was computed correctly",
+                R"(  fsig audit team.params                    uses team.params.proof if it is there
+  fsig audit team.params --modulus ceremony.txt
+  fsig audit old.params --write-proof       makes old.params.proof
+  mpirun -n 64 fsig audit big.params --checkpoint audit-work --mpi
+
+An audit checks that the parameters follow from their modulus N, generator g and hash key K.
+With a proof, it takes about as long as the setup did: seconds at the default size.
+A full audit needs no proof, and takes minutes. Neither can show that N, g and K were honestly
+made, or that the factors of N are gone.)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.argument("FILE", file, "The parameter file");
+        flags.value("--proof", "FILE", proof, "The proof of the parameters (default: FILE.proof)");
+        flags.toggle("--full", full, "Use no proof, and repeat every exponentiation");
+        flags.toggle("--write-proof", write_proof,
+                     "Run a full audit, and write a proof if it passes");
+        flags.value("--modulus", "FILE", modulus,
+                    "Also check that the setup was given the N in this file");
+        search.add_to(flags);
+        flags.toggle("--force", force, "With --write-proof, replace the proof if it exists");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 struct FoundProof {
     fsig::SetupProof proof;
@@ -124,8 +162,6 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     return Exit::not_verified;
 }
 
-}  // namespace
-
 Exit Audit::run() const {
     if (full && proof && !write_proof) wrong_usage("--full uses no proof, so it takes no --proof");
     if (full && search != SearchFlags{} && !write_proof)
@@ -134,6 +170,12 @@ Exit Audit::run() const {
         wrong_usage(
             "--write-proof takes no --mpi or --gpu: the search is a small part of its work");
     return search.run([&](const fsig::Searcher& searcher) { return run_audit(*this, searcher); });
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_audit() {
+    return std::make_unique<Audit>();
 }
 
 }  // namespace cli

@@ -1,7 +1,42 @@
-#include "cli/commands.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
 
 namespace cli {
+namespace {
+
+struct Import final : Command {
+    std::string name;
+    std::optional<std::string> signing_key;
+    std::optional<std::string> verification_key;
+    bool compact = false;
+    bool erase_source = false;
+    NewPassphrase passphrase;
+    std::optional<std::string> ratchet;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {
+            "import", "Make NAME.key and NAME.pub from cardano-cli's KES key files",
+            R"(  fsig import --skey kes.skey --vkey kes.vkey -o pool --no-passphrase --erase-source
+  fsig import --vkey kes.vkey -o pool      writes only pool.pub)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.value("-o,--output", "NAME", name, "Write NAME.key and NAME.pub").required();
+        flags.value("--skey", "FILE", signing_key,
+                    "Cardano's signing key file, which may be in any period");
+        flags.value("--vkey", "FILE", verification_key, "Cardano's verification key file");
+        flags.toggle("--compact", compact, "Use the scheme kes-compact instead of kes-sum");
+        flags.toggle("--erase-source", erase_source,
+                     "Overwrite and remove the --skey file once the new key is saved");
+        add_protection_flags(flags, passphrase, ratchet);
+        flags.toggle("--force", force, "Replace the files if they exist, destroying the old key");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 Exit Import::run() const {
     if (!signing_key && !verification_key) wrong_usage("give --skey, --vkey or both");
@@ -49,41 +84,10 @@ Exit Import::run() const {
     return Exit::done;
 }
 
-Exit Export::run() const {
-    const std::string signing_file = name + ".skey";
-    const std::string verification_file = name + ".vkey";
-    if (key.file.empty() != public_key.has_value()) wrong_usage("give either -k or -p");
-    fsig::check_output(verification_file, overwrite_if(force));
-    const auto write_public = [&](const std::string& source, const fsig::PublicKey& open) {
-        if (!open.scheme()->name().starts_with("kes-")) {
-            wrong_usage("{}: a key of {} has no cardano-cli form; only kes-sum and kes-compact do",
-                        source, open.scheme()->name());
-        }
-        fsig::cardano::write_verification_key(verification_file, open, overwrite_if(force));
-        say("{}: verification key", verification_file);
-    };
-    if (public_key) {
-        write_public(*public_key, fsig::read_public_key(input_path(*public_key)));
-        return Exit::done;
-    }
+}  // namespace
 
-    const fsig::Signer signer = key.open();
-    signer.check_signable(1);
-    fsig::check_output(signing_file, overwrite_if(force));
-    write_public(key.file, signer.public_key());
-    fsig::cardano::write_signing_key(signing_file, signer.secret_key(), overwrite_if(force));
-    say("{}: signing key, in period {}", signing_file, signer.period().value);
-    complain(
-        "warning: {} and {} can each sign for period {} and every later one; erase one of them",
-        key.file, signing_file, signer.period().value);
-    if (signer.period() != fsig::Period{0}) {
-        complain(
-            "WARNING: DO NOT GIVE {} TO cardano-node. It takes every key that it loads to be in "
-            "period 0, and this one is in period {}, so its blocks would be invalid and the pool "
-            "would lose them. Export a key that has never been updated",
-            signing_file, signer.period().value);
-    }
-    return Exit::done;
+std::unique_ptr<Command> make_import() {
+    return std::make_unique<Import>();
 }
 
 }  // namespace cli

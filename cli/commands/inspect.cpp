@@ -1,11 +1,51 @@
 #include <algorithm>
 #include <variant>
 
-#include "cli/commands.hpp"
+#include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
+
+struct Inspect final : Command {
+    KeyFlags subject;  ///< any file, unless it is to be checked
+    std::optional<std::string> public_key;
+    std::optional<std::string> max_lag;
+    bool check = false;
+    bool json = false;
+    bool print_public_key = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"inspect", "Describe any fsig file, without verifying it",
+                R"(  fsig inspect alice.key
+  fsig inspect report.pdf.fsig --json
+  fsig inspect alice.key -p alice.pub      checks that it can sign now, for this public key
+  fsig inspect alice.key --print-public-key > alice.pub)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.argument("FILE", subject.file, "Any file that fsig has written");
+        const DeclaredFlag opens =
+            flags.toggle("--check", check,
+                         "Open a secret key, and check that it could sign now; uses no period");
+        const DeclaredFlag against =
+            flags.value("-p,--public-key", "FILE", public_key,
+                        "Like --check, and check that it belongs to this public key");
+        flags.value("--max-lag", "N", max_lag,
+                    "Like --check, and fail if it is over N periods behind the clock");
+        subject.add_unlocking_to(flags);
+        const DeclaredFlag as_json = flags.toggle("--json", json, "Print the result as JSON");
+        flags
+            .toggle("--print-public-key", print_public_key,
+                    "Print the public key file that goes with this key")
+            .excludes({as_json, opens, against});
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 void print_fields(const Json& fields) {
     for (const auto& [key, value] : fields.items()) {
@@ -76,8 +116,6 @@ void print_blocks(const std::vector<fsig::AnyFile>& blocks, bool json) {
     }
 }
 
-}  // namespace
-
 Exit Inspect::run() const {
     const std::string& file = subject.file;
     if (print_public_key) {
@@ -106,6 +144,12 @@ Exit Inspect::run() const {
         print_fields(fields);
     }
     return exit;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_inspect() {
+    return std::make_unique<Inspect>();
 }
 
 }  // namespace cli

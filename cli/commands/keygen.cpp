@@ -1,30 +1,92 @@
-#include "cli/commands.hpp"
+#include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/setup_flags.hpp"
 
 namespace cli {
-
-std::pair<std::string, std::string> key_files(const std::string& name) {
-    if (const std::string stem = std::filesystem::path(name).filename();
-        stem.empty() || stem == "." || stem == ".." || name == standard_stream ||
-        stem.ends_with(".key") || stem.ends_with(".pub")) {
-        wrong_usage("-o: '{}' is not a name to put before .key and .pub", name);
-    }
-    return {name + ".key", name + ".pub"};
-}
-
-void announce_public_key(const std::string& file, const fsig::PublicKey& key) {
-    say("{}: public key, fingerprint {}", file, fsig::to_hex(key.fingerprint()));
-}
-
-void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period) {
-    const auto [secret_file, public_file] = key_files(name);
-    say("{}: secret key, {}, in period {}{}", secret_file, key.scheme()->name(), period.value,
-        out_of_periods(key));
-    announce_public_key(public_file, key);
-}
-
 namespace {
+
+/// A line for each scheme in the registry. Neighbours with the same summary share it.
+std::string table_of_schemes() {
+    const std::vector<fsig::SchemeListing> schemes = fsig::list_schemes();
+    std::string table;
+    for (auto next = schemes.begin(); next != schemes.end();) {
+        const std::string& summary = next->summary;
+        std::string names;
+        for (; next != schemes.end() && next->summary == summary && names.size() < 24; ++next)
+            names += next->usage + "  ";
+        table += fmt::format("\n  {:<36}{}", names, summary);
+    }
+    return table;
+}
+
+struct Keygen final : Command {
+    std::string name;
+    std::string scheme = "hw-ro";
+    std::optional<std::string> parameters;
+    bool builtin = false;
+    std::optional<std::string> fingerprint;
+    Sizes sizes;
+    NewPassphrase passphrase;
+    std::optional<std::string> ratchet;
+    std::optional<std::string> every;
+    std::optional<std::string> start;
+    std::optional<std::string> recovery;
+    bool log = false;
+    bool json = false;
+    bool allow_weak = false;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"keygen", "Make a key pair, NAME.key and NAME.pub",
+                R"(  fsig keygen -o alice --builtin      needs no setup
+  fsig keygen -o bob --params team.params --fingerprint "$published" --scheme hw-std
+  fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first
+  fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      takes no parameters
+  fsig keygen -o dave --builtin --every 1d --ratchet /mnt/token/dave --recovery safe.pub
+
+The built-in parameters have 2^16, 2^20 or 2^24 periods. Their modulus is the RSA-2048 challenge
+number, and whoever factors that number can forge for every key made from them.
+
+Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
+                    table_of_schemes()};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.value("-o,--output", "NAME", name, "Write NAME.key and NAME.pub").required();
+        flags.value("--scheme", "NAME", scheme,
+                    "hw-ro (default), or any other scheme listed below");
+        const DeclaredFlag use_builtin = flags.toggle(
+            "--builtin", builtin, "Use the smallest built-in parameters with enough --periods");
+        const DeclaredFlag shared =
+            flags.value("--params", "FILE", parameters,
+                        "Use this parameter file (default: run a private setup)");
+        flags.value("--fingerprint", "HEX", fingerprint,
+                    "Refuse the parameters unless they have this fingerprint");
+        const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
+            sizes.add_to(flags);
+        for (const DeclaredFlag size : {profile, modulus_bits, prime_bits, challenge_bits}) {
+            size.show_under("Private setup");
+            size.excludes({shared, use_builtin});
+        }
+        shared.excludes({periods, use_builtin});
+        add_protection_flags(flags, passphrase, ratchet);
+        flags.value("--every", "DURATION", every,
+                    "Bind the key to the clock, with periods this long, such as 90m or 1d");
+        flags.value("--start", "TIME", start, "When period 0 starts (default: now, rounded down)");
+        flags.value("--recovery", "FILE", recovery,
+                    "A public key whose owner may revoke the new key from any period");
+        flags.toggle("--log", log,
+                     "Make a key for `fsig log`, which seals one log and signs nothing else");
+        flags.toggle("--json", json, "Print the result as JSON");
+        flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
+        flags.toggle("--force", force, "Replace the files if they exist, destroying the old key");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 std::optional<fsig::Schedule> schedule_of(const Keygen& command) {
     if (!command.every && command.start) wrong_usage("--start needs --every, a period's length");
@@ -123,8 +185,6 @@ std::optional<fsig::Parameters> load_pinned_parameters(const Keygen& command) tr
     return std::nullopt;
 }
 
-}  // namespace
-
 Exit Keygen::run() const {
     if (fingerprint && !parameters && !builtin)
         wrong_usage("--fingerprint needs --params, the file to compare it with");
@@ -180,6 +240,12 @@ Exit Keygen::run() const {
     }
     warn_if_memory_unlocked();
     return Exit::done;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_keygen() {
+    return std::make_unique<Keygen>();
 }
 
 }  // namespace cli

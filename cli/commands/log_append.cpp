@@ -7,11 +7,45 @@
 
 #include <csignal>
 
-#include "cli/log_commands.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/log_writer.hpp"
 
 namespace cli {
 namespace {
+
+struct LogAppend final : Command {
+    KeyFlags key;
+    std::string log;
+    std::optional<std::string> seal_every;
+    std::optional<std::string> seal_bytes;
+    std::optional<std::string> heartbeat;
+    std::optional<std::string> rotate_bytes;
+    bool allow_weak = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"append", "Append standard input to LOG, and sign it in seals in LOG.seals",
+                R"(  journalctl -f | fsig log append -k audit.key audit.log --seal-every 1s
+
+It also seals at the end of its input and on SIGTERM. SIGUSR1 makes it rotate the log.)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.argument("LOG", log, "The log file");
+        key.add_to(flags, "A secret key that was made with `fsig keygen --log`").required();
+        flags.value("--seal-every", "DURATION", seal_every,
+                    "The longest that a line waits for its seal (default: 10s)");
+        flags.value("--seal-bytes", "SIZE", seal_bytes,
+                    "Seal as soon as this much is unsealed (default: 256MiB)");
+        flags.value("--heartbeat", "DURATION", heartbeat,
+                    "Seal this often even if nothing is logged (default: 5m)");
+        flags.value("--rotate-bytes", "SIZE", rotate_bytes,
+                    "Rotate the log when it reaches this size (default: never)");
+        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 constexpr int buffer_bytes = 1 << 20;
 
@@ -42,33 +76,6 @@ void check_input_is_not(const std::string& log) {
     if (fstat(STDIN_FILENO, &input) == 0 && stat(log.c_str(), &output) == 0 &&
         input.st_dev == output.st_dev && input.st_ino == output.st_ino)
         wrong_usage("{}: is also the input, so it would never end", log);
-}
-
-/// Runs something that may seal. A seal moves the key, which in a nested scheme can take minutes.
-/// That shows its progress, and Ctrl-C gives it up, which leaves the records to the next writer.
-template <class Action>
-auto sealing(Action action) {
-    using Clock = std::chrono::steady_clock;
-    ProgressBar bar(ProgressBar::CtrlC::as_before);
-    const fsig::ProgressScope scope(
-        [show = bar.callback(), began = Clock::now()](const auto& report) {
-            show(report);
-            sigset_t pending;
-            if (Clock::now() - began < std::chrono::milliseconds(500) ||
-                sigpending(&pending) != 0 || sigismember(&pending, SIGINT) != 1)
-                return;
-            throw Interrupted{SIGINT};
-        });
-    return action();
-}
-
-fsig::LogWriter open_writer(const KeyAccess& key, const std::string& log,
-                            const fsig::LogWriterOptions& options) {
-    fsig::LogWriter writer = sealing([&] { return fsig::LogWriter::open(key.file, log, options); });
-    if (writer.recovered_bytes() != 0)
-        complain("note: {} had {} unsealed bytes, which are now sealed as recovered", log,
-                 writer.recovered_bytes());
-    return writer;
 }
 
 class Appender {
@@ -145,8 +152,6 @@ private:
     std::uint64_t next_warning_ = ~std::uint64_t{0};
 };
 
-}  // namespace
-
 Exit LogAppend::run() const try {
     check_input_is_not(log);
     fsig::LogWriterOptions options;
@@ -168,17 +173,10 @@ Exit LogAppend::run() const try {
     throw;
 }
 
-Exit LogRotate::run() const try {
-    fsig::LogWriter writer = open_writer(key, log, {key.options()});
-    say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
-    warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
-    return Exit::done;
-} catch (const fsig::Error& error) {
-    if (error.code() != fsig::Errc::key_in_use) throw;
-    throw fsig::Error(
-        error.code(),
-        fmt::format("{}; to rotate a log that is being written, send its writer SIGUSR1",
-                    error.what()));
+}  // namespace
+
+std::unique_ptr<Command> make_log_append() {
+    return std::make_unique<LogAppend>();
 }
 
 }  // namespace cli

@@ -1,11 +1,52 @@
 #include <set>
 
-#include "cli/log_commands.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/trust_flags.hpp"
 #include "cli/terminal/json.hpp"
-#include "cli/terminal/progress_bar.hpp"
 
 namespace cli {
 namespace {
+
+struct LogVerify final : Command {
+    TrustFlags trust;
+    std::vector<std::string> files;
+    std::optional<std::string> max_age;
+    std::vector<std::string> checkpoints;
+    std::optional<std::string> start;
+    std::optional<std::string> write_checkpoint;
+    bool allow_truncated = false;
+    bool force = false;
+    bool json = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"verify", "Check a log, and say what its seals cover",
+                R"(  fsig log verify -p audit.pub audit.log.0* audit.log --max-age 10m
+  fsig log verify -p audit.pub audit.log --checkpoint seen --write-checkpoint seen
+
+A log whose end was cut off looks like a quiet one, so give --max-age, --checkpoint or
+--allow-truncated. A log checkpoint is a small file that records one seal which you have verified.)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.arguments("LOG", files, "The log's files, oldest first");
+        trust.add_to(flags);
+        flags.value("--max-age", "DURATION", max_age, "Fail if the last seal is older than this");
+        flags.values("--checkpoint", "FILE", checkpoints,
+                     "A log checkpoint whose seal must be in the log; may be repeated");
+        flags.value("--start", "FILE", start,
+                    "A log checkpoint for the end of older files that are not given");
+        flags.toggle("--allow-truncated", allow_truncated,
+                     "Accept that the log's end may have been cut off");
+        flags.value("--write-checkpoint", "FILE", write_checkpoint,
+                    "If the log is good, write a log checkpoint for its last seal");
+        flags.toggle("--force", force,
+                     "Replace that file even if it was not given with --checkpoint");
+        flags.toggle("--json", json, "Print the result as JSON");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 using fsig::LogReport;
 using fsig::LogStatus;
@@ -129,8 +170,6 @@ std::vector<std::filesystem::path> logs_among(const std::vector<std::string>& fi
     return logs;
 }
 
-}  // namespace
-
 Exit LogVerify::run() const {
     if (!max_age && checkpoints.empty() && !allow_truncated)
         wrong_usage(
@@ -168,6 +207,12 @@ Exit LogVerify::run() const {
     if (write_checkpoint && report.problem.empty())
         fsig::write_file(*write_checkpoint, fsig::to_text(*report.last_good), overwrite);
     return outcome.exit;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_log_verify() {
+    return std::make_unique<LogVerify>();
 }
 
 }  // namespace cli

@@ -1,6 +1,29 @@
-#include "cli/commands.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
 
 namespace cli {
+namespace {
+
+struct ChangePassphrase final : Command {
+    KeyFlags key;
+    NewPassphrase passphrase;
+
+    [[nodiscard]] Help help() const override {
+        return {"passphrase", "Set, change or remove a key's passphrase",
+                R"(  fsig passphrase -k alice.key
+  fsig passphrase -k alice.key --passphrase-file old.txt --new-passphrase-file new.txt)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        key.add_to(flags).required();
+        flags.value("--new-passphrase-file", "FILE", passphrase.file,
+                    "Read the new passphrase from this file (default: ask)");
+        flags.toggle("--no-passphrase", passphrase.none, "Remove the passphrase");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 Exit ChangePassphrase::run() const {
     const fsig::SignerOptions options = key.options(passphrase.file == standard_stream);
@@ -13,6 +36,12 @@ Exit ChangePassphrase::run() const {
         complain("note: any older copy of the key file still opens as it did");
     warn_if_memory_unlocked();
     return Exit::done;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_passphrase() {
+    return std::make_unique<ChangePassphrase>();
 }
 
 }  // namespace cli

@@ -1,50 +1,36 @@
-#include "cli/commands.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/raw_flags.hpp"
 #include "cli/terminal/json.hpp"
-#include "cli/terminal/progress_bar.hpp"
-#include "cli/terminal/values.hpp"
 #include "fsig/hazmat.hpp"
 
 namespace cli {
 namespace {
 
-fsig::SchemePtr scheme_of(const Raw& command) {
-    if (fsig::parameter_use(command.scheme) == fsig::ParameterUse::never) {
-        if (command.parameters) wrong_usage("{} takes no --params", command.scheme);
-        return fsig::make_scheme(command.scheme);
-    }
-    if (!command.parameters) wrong_usage("the HW schemes need --params FILE");
-    fsig::SchemePtr scheme =
-        fsig::make_scheme(command.scheme, fsig::read_parameters(input_path(*command.parameters)));
-    if (const auto weakness = scheme->weakness(); weakness && !command.allow_weak) {
-        throw fsig::Error(fsig::Errc::weak,
-                          *command.parameters + ": the scheme is weak: " + *weakness);
-    }
-    return scheme;
-}
+struct RawVector final : Command {
+    RawFlags raw;
+    std::string seed;
 
-}  // namespace
-
-Exit Raw::verify() const {
-    const fsig::Period when{parse_number("--period", period)};
-    const fsig::Bytes key = parse_hex("--public-key", public_key);
-    const fsig::Bytes data = parse_hex("--message", message);
-    const fsig::Bytes proof = parse_hex("--signature", signature);
-    const fsig::SchemePtr chosen = scheme_of(*this);
-    const auto verifier =
-        fsig::with_context("--public-key", [&] { return fsig::RawVerifier(chosen, key); });
-    if (!verifier.verify(when, data, proof)) {
-        complain("BAD signature for period {}", when.value);
-        return Exit::not_verified;
+    [[nodiscard]] Help help() const override {
+        return {
+            "vector", "Print a test vector as JSON; the seed is not kept secret",
+            R"sh(  fsig raw vector --scheme hw-ro --params team.params --period 5 --message 616263 \
+      --seed "$(printf '%064d' 0)")sh"};
     }
-    say("good signature, period {}", when.value);
-    return Exit::done;
-}
 
-Exit Raw::vector() const {
-    const fsig::Period when{parse_number("--period", period)};
+    void add_flags(FlagSet& flags) override {
+        raw.add_to(flags);
+        flags.value("--seed", "HEX", seed, "The 32-byte seed from which the key is derived")
+            .required();
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
+
+Exit RawVector::run() const {
+    const fsig::Period when{parse_number("--period", raw.period)};
     const fsig::Bytes test_seed = parse_hex("--seed", seed);
-    const fsig::Bytes data = parse_hex("--message", message);
-    const fsig::SchemePtr chosen = scheme_of(*this);
+    const fsig::Bytes data = parse_hex("--message", raw.message);
+    const fsig::SchemePtr chosen = raw.make_scheme();
     if (when >= chosen->periods().end()) {
         wrong_usage("--period: there is no period {}: the last is {}", when.value,
                     chosen->periods().value - 1);
@@ -65,6 +51,12 @@ Exit Raw::vector() const {
                 {"public_key", fsig::to_hex(key.public_key())},
                 {"signature", fsig::to_hex(proof)}});
     return Exit::done;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_raw_vector() {
+    return std::make_unique<RawVector>();
 }
 
 }  // namespace cli

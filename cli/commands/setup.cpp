@@ -1,29 +1,63 @@
-#include "cli/commands.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/setup_flags.hpp"
 
 namespace cli {
-
-fsig::SetupOptions Sizes::options(bool allow_weak) const {
-    fsig::Profile sizes = profile ? fsig::Profile::named(*profile) : fsig::Profile{};
-    if (modulus_bits) sizes.modulus_bits = parse_small_number("--modulus-bits", *modulus_bits);
-    if (prime_bits) {
-        sizes.prime_bits = parse_small_number("--prime-bits", *prime_bits);
-        sizes.challenge_bits = sizes.prime_bits - 1;
-    }
-    if (challenge_bits) {
-        sizes.challenge_bits = parse_small_number("--challenge-bits", *challenge_bits);
-    }
-    const fsig::PeriodCount wanted{parse_number("--periods", periods)};
-    return {sizes, fsig::with_context("--periods", [&] { return fsig::setup_periods(wanted); }),
-            allow_weak};
-}
-
-fsig::Parameters Sizes::builtin() const {
-    const fsig::PeriodCount wanted{parse_number("--periods", periods)};
-    return fsig::with_context("--periods", [&] { return fsig::builtin_parameters(wanted); });
-}
-
 namespace {
+
+struct Setup final : Command {
+    std::string output;
+    Sizes sizes;
+    SearchFlags search;
+    std::optional<std::string> modulus;
+    std::optional<std::string> proof;
+    bool no_proof = false;
+    bool builtin = false;
+    bool double_check = false;
+    bool allow_weak = false;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"setup", "Make parameters that many HW keys can share",
+                R"(  fsig setup -o team.params      also writes team.params.proof, for audits
+  fsig setup -o small.params --periods 2^12 --profile rsa2048
+  fsig setup -o builtin.params --builtin
+  fsig setup -o big.params --periods 2^32 --checkpoint work --double-check
+  mpirun -n 64 fsig setup -o big.params --periods 2^32 --checkpoint work --mpi
+
+Keys of the Hohenberger-Waters (HW) schemes are made from parameters, which hold an RSA modulus N.
+Whoever runs a setup could keep the factors of N, and then forge for every key made from it.
+`fsig keygen --builtin` needs no setup.)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.value("-o,--output", "FILE", output, "The parameter file to write").required();
+        const DeclaredFlag proof_file =
+            flags.value("--proof", "FILE", proof,
+                        "Where to write the proof for audits (default: the output and .proof)");
+        flags.toggle("--no-proof", no_proof, "Do not make a proof").excludes({proof_file});
+        const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
+            sizes.add_to(flags);
+        const auto [checkpoint, gpu, mpi] = search.add_to(flags);
+        const DeclaredFlag twice =
+            flags.toggle("--double-check", double_check,
+                         "Search for every prime twice, and compare the results");
+        const DeclaredFlag given =
+            flags.value("--modulus", "FILE", modulus,
+                        "Use the N in this file, whose factors nobody has; much slower");
+        given.excludes({twice, gpu, mpi});
+        flags
+            .toggle("--builtin", builtin,
+                    "Write out the smallest built-in parameters with enough periods")
+            .excludes({profile, modulus_bits, prime_bits, challenge_bits, checkpoint, gpu, mpi,
+                       twice, given});
+        flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
+        flags.toggle("--force", force, "Replace the files if they exist");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 fsig::SetupOptions options_of(const Setup& command) {
     fsig::SetupOptions options = command.sizes.options(command.allow_weak);
@@ -116,10 +150,14 @@ Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     return Exit::done;
 }
 
-}  // namespace
-
 Exit Setup::run() const {
     return search.run([&](const fsig::Searcher& searcher) { return run_setup(*this, searcher); });
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_setup() {
+    return std::make_unique<Setup>();
 }
 
 }  // namespace cli

@@ -1,12 +1,49 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/commands.hpp"
-#include "cli/terminal/interrupts.hpp"
-#include "cli/terminal/json.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
+
+struct Sign final : Command {
+    KeyFlags key;
+    std::vector<std::string> files;
+    std::optional<std::string> output;
+    fsig::Labels labels;
+    bool yes = false;
+    bool json = false;
+    bool allow_weak = false;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"sign", "Sign files in the key's current period",
+                R"(  fsig sign -k alice.key report.pdf data.csv      writes FILE.fsig for each
+  fsig sign -k alice.key app.tar --namespace release --comment "version 2.1"
+  tar c src | fsig sign -k alice.key - > src.fsig)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.arguments("FILE", files, "The files to sign; - is standard input");
+        key.add_to(flags).required();
+        flags.value("-o,--output", "FILE", output,
+                    "Where to write a single file's signature; - is standard output");
+        flags.value("--namespace", "TEXT", labels.name_space,
+                    "What the signature is for; verifiers must give the same text");
+        flags.value("--comment", "TEXT", labels.comment, "Text to sign along with the file");
+        flags.toggle("--yes", yes, "Trust the clock, even if it is far ahead of the key's period");
+        flags.toggle("--json", json, "Print the result as JSON");
+        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
+        flags.toggle("--force", force, "Replace signatures that exist");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 /// Signatures are made and written this many at a time, which bounds memory and the wait for
 /// Ctrl-C.
@@ -64,8 +101,6 @@ bool deliver_as_json(JsonRows& rows, const std::string& file, const std::string&
     return !row.contains("error");
 }
 
-}  // namespace
-
 Exit Sign::run() const {
     labels.check();
     const fsig::SignerOptions options =
@@ -109,6 +144,12 @@ Exit Sign::run() const {
     }
     warn_about_key(key.file, signer.public_key(), signer.period(), allow_weak);
     return exit;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_sign() {
+    return std::make_unique<Sign>();
 }
 
 }  // namespace cli

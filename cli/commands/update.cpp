@@ -2,12 +2,42 @@
 
 #include <iostream>
 
-#include "cli/commands.hpp"
-#include "cli/terminal/json.hpp"
-#include "cli/terminal/progress_bar.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
+
+struct Update final : Command {
+    KeyFlags key;
+    std::optional<std::string> to;
+    bool yes = false;
+    bool json = false;
+    bool allow_weak = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"update", "Move a key to a later period, erasing the earlier ones for good",
+                R"(  fsig update -k alice.key                to the next period, or the clock's
+  fsig update -k alice.key --to 2030-01-31T12:00Z
+  fsig update -k alice.key --to 1000
+  fsig update -k alice.key --to end       erases the secret)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        key.add_to(flags).required();
+        flags.value("--to", "PERIOD|TIME|end", to,
+                    "The period to move to (default: the next one, or the clock's)");
+        flags.toggle("--yes", yes,
+                     "Confirm a move of over 30 days, a tenth of its life, or a minute's work");
+        flags.toggle("--json", json, "Print the result as JSON");
+        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 fsig::Period parse_target(const std::string& key, const std::string& text,
                           const fsig::PublicKey& public_key) {
@@ -77,8 +107,6 @@ fsig::Period default_target(const fsig::Signer& signer, bool confirmed) {
                                           : fsig::Period{signer.period().value + 1};
 }
 
-}  // namespace
-
 Exit Update::run() const {
     const fsig::SignerOptions options = key.options();
     Move move{};
@@ -114,6 +142,12 @@ Exit Update::run() const {
                  key.file);
     warn_about_key(key.file, public_key, period, allow_weak);
     return Exit::done;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_update() {
+    return std::make_unique<Update>();
 }
 
 }  // namespace cli

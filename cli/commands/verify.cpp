@@ -1,10 +1,41 @@
 #include <algorithm>
 
-#include "cli/commands.hpp"
-#include "cli/terminal/json.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/trust_flags.hpp"
 
 namespace cli {
 namespace {
+
+struct Verify final : Command {
+    TrustFlags trust;
+    std::vector<std::string> files;
+    std::optional<std::string> signature;
+    std::string name_space;
+    bool json = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"verify", "Check files against their signatures",
+                R"(  fsig verify -p alice.pub report.pdf data.csv
+  fsig verify -p alice.pub report.pdf --before 12      the key was stolen in period 12
+  fsig verify -p alice.pub -p alice2.pub --revocation alice.revoked report.pdf
+  tar c src | fsig verify -p alice.pub - -s src.fsig)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.arguments("FILE", files, "The files to check; - is standard input");
+        trust.add_to(flags);
+        flags.value("-s,--signature", "FILE", signature,
+                    "The signature of a single file (default: FILE.fsig)");
+        flags.value("--namespace", "TEXT", name_space,
+                    "The namespace that the signer gave (default: none)");
+        flags.toggle("--json", json, "Print the result as JSON");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
 
 /// Signatures are read and verified this many at a time, or fewer if they are huge.
 constexpr std::size_t batch_files = 256;
@@ -76,7 +107,7 @@ std::string signature_path(const Verify& command, const std::string& file) {
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
-    Run(const Verify& command, const Trust::Loaded& trust)
+    Run(const Verify& command, const TrustFlags::Loaded& trust)
         : command_(command),
           verifier_(trust.keys, trust.options),
           several_keys_(trust.keys.size() > 1 || command.trust.keys.size() > 1) {}
@@ -164,8 +195,6 @@ private:
     Exit exit_ = Exit::done;
 };
 
-}  // namespace
-
 Exit Verify::run() const {
     if (signature && files.size() != 1) {
         wrong_usage("-s names one signature, but {} files were given", files.size());
@@ -175,11 +204,17 @@ Exit Verify::run() const {
     if (piped_files + trust.piped_inputs() + (signature == standard_stream ? 1 : 0) > 1) {
         wrong_usage("only one input can come from standard input");
     }
-    Trust::Loaded trusted = trust.load();
+    TrustFlags::Loaded trusted = trust.load();
     trusted.options.name_space = name_space;
     Run run(*this, trusted);
     for (const std::string& file : files) run.add(file);
     return run.finish();
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_verify() {
+    return std::make_unique<Verify>();
 }
 
 }  // namespace cli

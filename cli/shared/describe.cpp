@@ -12,6 +12,10 @@ Json text_or_null(const std::optional<std::string>& text) {
     return text ? Json(*text) : Json();
 }
 
+Json time_or_null(const std::optional<fsig::Time>& time) {
+    return time ? Json(fsig::to_text(*time)) : Json();
+}
+
 Json hex_or_null(const std::optional<fsig::Digest>& digest) {
     return digest ? Json(fsig::to_hex(*digest)) : Json();
 }
@@ -128,6 +132,13 @@ Json describe(const fsig::Signature& signature) {
 }
 
 }  // namespace
+
+Json period_bounds(const fsig::PublicKey& key, fsig::Period period) {
+    const auto& schedule = key.schedule();
+    if (!schedule || period >= key.scheme()->periods().end()) return Json::object();
+    return {{"period_start", time_or_null(schedule->start_of(period))},
+            {"period_end", time_or_null(schedule->start_of(fsig::Period{period.value + 1}))}};
+}
 
 Json description_of(const fsig::AnyFile& content) {
     return std::visit([](const auto& object) { return describe(object); }, content);

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "cli/shared/command.hpp"
 #include "cli/terminal/json.hpp"
-#include "fsig/files.hpp"
 
 namespace cli {
 
 /// The fields that `inspect` shows. docs/commands.md lists them.
 [[nodiscard]] Json description_of(const fsig::AnyFile& content);
+
+/// The fields period_start and period_end. There are none for a key that is not bound to the clock.
+[[nodiscard]] Json period_bounds(const fsig::PublicKey& key, fsig::Period period);
 
 }  // namespace cli

@@ -1,10 +1,9 @@
 #include "cli/shared/key_flags.hpp"
 
-#include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/prompt.hpp"
-#include "cli/terminal/report.hpp"
 
 namespace cli {
+
 namespace {
 
 fsig::Passphrase ask_twice(const std::string& key, std::string_view file_flag) {
@@ -14,13 +13,13 @@ fsig::Passphrase ask_twice(const std::string& key, std::string_view file_flag) {
             "there is no terminal to ask for a passphrase on; give {} FILE or --no-passphrase",
             file_flag);
     }
-    if (ask_passphrase("The same again") != passphrase) wrong_usage("the passphrases do not match");
+    if (ask_passphrase("Type it again") != passphrase) wrong_usage("the passphrases do not match");
     return *passphrase;
 }
 
 }  // namespace
 
-fsig::SignerOptions KeyAccess::options(bool input_is_data) const {
+fsig::SignerOptions KeyFlags::options(bool input_is_data) const {
     fsig::SignerOptions options{.ratchet = ratchet};
     // Opening it will say what is wrong with anything else.
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return options;
@@ -50,64 +49,26 @@ std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
     return passphrase;
 }
 
-fsig::Period cutoff_of(std::string_view flag, const std::string& text, const fsig::PublicKey& key) {
-    const fsig::Moment moment = parse_moment(flag, text);
-    const fsig::Period cutoff = fsig::with_context(flag, [&] { return key.period_of(moment); });
-    if (std::holds_alternative<fsig::Time>(moment)) {
-        complain(
-            "warning: {} is rounded down to {}. It must be the time of the last update known to "
-            "precede the theft, and not that of the theft itself",
-            flag, describe_period(key, cutoff));
-    }
-    return cutoff;
+DeclaredFlag KeyFlags::add_to(FlagSet& flags, const char* help) {
+    const DeclaredFlag key = flags.value("-k,--key", "FILE", file, help);
+    add_unlocking_to(flags);
+    return key;
 }
 
-std::string describe_period(const fsig::PublicKey& key, fsig::Period period) {
-    std::string text = fmt::format("period {}", period.value);
-    const auto& schedule = key.schedule();
-    if (const auto start = schedule ? schedule->start_of(period) : std::nullopt) {
-        text += fmt::format(" ({} to {})", fsig::to_text(*start),
-                            fsig::to_text(*start + schedule->length));
-    }
-    return text;
+void KeyFlags::add_unlocking_to(FlagSet& flags) {
+    flags.value("--passphrase-file", "FILE", passphrase_file,
+                "Read the key's passphrase from this file (default: ask)");
+    flags.value("--ratchet", "FILE", ratchet,
+                "Where the key's ratchet file is now, if you have moved it");
 }
 
-std::string out_of_periods(const fsig::PublicKey& key) {
-    // At a million periods a second, these last for over 2,000 years.
-    constexpr std::uint64_t endless = std::uint64_t{1} << 56;
-    const std::uint64_t periods = key.scheme()->periods().value;
-    return periods < endless ? fmt::format(" of {}", periods) : ", with no practical limit";
-}
-
-fsig::Period clock_target(const fsig::Signer& signer, bool confirmed) {
-    const fsig::Period target = signer.clock_period();
-    if (!confirmed) signer.check_near(target);
-    return std::min(target, signer.public_key().scheme()->periods().end());
-}
-
-void move_key(const std::string& file, fsig::Signer& signer, fsig::Period target) try {
-    const bool is_step = target.value - signer.period().value == 1;
-    ProgressBar bar;
-    const fsig::ProgressScope scope(bar.callback());
-    signer.advance_to(target);
-    if (!is_step) stop_if_interrupted();  // a single step that is done must not be repeated
-} catch (const Interrupted&) {
-    complain("{}: stopped in period {}; the same command goes on from there", file,
-             signer.period().value);
-    throw;
-}
-
-void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::Period period,
-                    bool allow_weak) {
-    const fsig::Scheme& scheme = *key.scheme();
-    if (const auto weakness = scheme.weakness(); weakness && !allow_weak) {
-        complain("warning: {} is weak: {}", file, *weakness);
-    }
-    const std::uint64_t periods = scheme.periods().value;
-    if (const std::uint64_t left = periods - period.value; left <= periods / 10) {
-        complain("warning: {} has {} of its {} periods left", file, left, periods);
-    }
-    warn_if_memory_unlocked();
+void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
+                          std::optional<std::string>& ratchet) {
+    flags.value("--passphrase-file", "FILE", passphrase.file,
+                "Read the new key's passphrase from this file (default: ask)");
+    flags.toggle("--no-passphrase", passphrase.none, "Give the key no passphrase");
+    flags.value("--ratchet", "FILE", ratchet,
+                "Create a ratchet file, which stops old copies of the key from opening");
 }
 
 }  // namespace cli

@@ -1,54 +1,38 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include "cli/shared/command.hpp"
 
-#include "cli/terminal/values.hpp"
-#include "fsig/fsig.hpp"
-
-/// What the commands that make or open a secret key share.
 namespace cli {
 
-/// The flags that lead to a secret key.
-struct KeyAccess {
+/// The flags that open an existing secret key.
+struct KeyFlags {
     std::string file;
-    Flag passphrase_file;
-    Flag ratchet;
+    std::optional<std::string> passphrase_file;
+    std::optional<std::string> ratchet;
 
-    /// Gets the passphrase, if the key has one, without holding its lock. `input_is_data` keeps it
-    /// from being read from standard input.
+    /// Adds --key, which it returns, and the flags of `add_unlocking_to`.
+    DeclaredFlag add_to(FlagSet& flags, const char* help = "The secret key's file");
+    void add_unlocking_to(FlagSet& flags);
+
+    /// Gets the passphrase, if the key has one, without holding the key's lock. With
+    /// `input_is_data`, it refuses to read the passphrase from standard input.
     [[nodiscard]] fsig::SignerOptions options(bool input_is_data = false) const;
     [[nodiscard]] fsig::Signer open() const { return fsig::Signer::open(file, options()); }
 };
 
-/// The flags that say what will guard a key.
+/// The flags that give a key a new passphrase, or none.
 struct NewPassphrase {
-    Flag file;
+    std::optional<std::string> file;
     bool none = false;
 
-    /// Asks twice, if neither flag was given. `file_flag` is that of `file`.
+    /// If neither flag was given, it asks twice on the terminal. `file_flag` is the name of the
+    /// flag that sets `file`, for errors.
     [[nodiscard]] std::optional<fsig::Passphrase> choose(
         const std::string& key, std::string_view file_flag = "--passphrase-file") const;
 };
 
-/// Reads a period or a time of `key`'s as a cutoff, and warns of what a time must be.
-[[nodiscard]] fsig::Period cutoff_of(std::string_view flag, const std::string& text,
-                                     const fsig::PublicKey& key);
-
-/// "period 7", and for a key that is bound to the clock its bounds.
-[[nodiscard]] std::string describe_period(const fsig::PublicKey& key, fsig::Period period);
-
-/// " of 1000" to follow a period, or the words for a key that nobody could use up.
-[[nodiscard]] std::string out_of_periods(const fsig::PublicKey& key);
-
-/// The clock's period, unless the move there would have to be confirmed and is not.
-[[nodiscard]] fsig::Period clock_target(const fsig::Signer& signer, bool confirmed);
-
-/// With a progress bar, and a word on where the key is if Ctrl-C stops it.
-void move_key(const std::string& file, fsig::Signer& signer, fsig::Period target);
-
-/// What the owner of a key should hear after using it.
-void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::Period period,
-                    bool allow_weak);
+/// Adds the flags that protect a new key: its passphrase and its ratchet file.
+void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
+                          std::optional<std::string>& ratchet);
 
 }  // namespace cli

@@ -1,8 +1,10 @@
-#include "cli/commands.hpp"
+#include "cli/shared/setup_flags.hpp"
+
 #include "cli/searchers/gpu_search.hpp"
 #include "cli/searchers/mpi.hpp"
 
 namespace cli {
+
 namespace {
 
 fsig::Searcher local_searcher(bool on_gpu) {
@@ -15,6 +17,46 @@ fsig::Searcher local_searcher(bool on_gpu) {
 }
 
 }  // namespace
+
+std::array<DeclaredFlag, 5> Sizes::add_to(FlagSet& flags) {
+    return {flags.value("--periods", "N", periods,
+                        "How many periods, made 2 short of a power of 2 (default: 2^20)"),
+            flags.value("--profile", "NAME", profile,
+                        "The sizes: rsa3072 (default), rsa2048, or the weak `paper`"),
+            flags.value("--modulus-bits", "N", modulus_bits,
+                        "Override the size of the profile's modulus"),
+            flags.value("--prime-bits", "N", prime_bits,
+                        "Override the size of its primes; challenges get one bit fewer"),
+            flags.value("--challenge-bits", "N", challenge_bits,
+                        "Override the size of hw-ro's challenges")};
+}
+
+fsig::SetupOptions Sizes::options(bool allow_weak) const {
+    fsig::Profile sizes = profile ? fsig::Profile::named(*profile) : fsig::Profile{};
+    if (modulus_bits) sizes.modulus_bits = parse_small_number("--modulus-bits", *modulus_bits);
+    if (prime_bits) {
+        sizes.prime_bits = parse_small_number("--prime-bits", *prime_bits);
+        sizes.challenge_bits = sizes.prime_bits - 1;
+    }
+    if (challenge_bits) {
+        sizes.challenge_bits = parse_small_number("--challenge-bits", *challenge_bits);
+    }
+    const fsig::PeriodCount wanted{parse_number("--periods", periods)};
+    return {sizes, fsig::with_context("--periods", [&] { return fsig::setup_periods(wanted); }),
+            allow_weak};
+}
+
+fsig::Parameters Sizes::builtin() const {
+    const fsig::PeriodCount wanted{parse_number("--periods", periods)};
+    return fsig::with_context("--periods", [&] { return fsig::builtin_parameters(wanted); });
+}
+
+std::array<DeclaredFlag, 3> SearchFlags::add_to(FlagSet& flags) {
+    return {flags.value("--checkpoint", "DIR", checkpoint,
+                        "Save finished work in this folder, and resume from it"),
+            flags.toggle("--gpu", gpu, "Search for the primes on a CUDA device"),
+            flags.toggle("--mpi", mpi, "Search for the primes on all ranks of this MPI job")};
+}
 
 void SearchFlags::check(const fsig::Profile& profile) const {
     if (gpu && profile.prime_bits > gpu::max_prime_bits)
@@ -33,6 +75,25 @@ Exit SearchFlags::run(const std::function<Exit(const fsig::Searcher&)>& work) co
         }
     };
     return static_cast<Exit>(::mpi::run(lead, [&] { return local_searcher(gpu); }));
+}
+
+fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr) {
+    fsig::Bytes n = fsig::read_modulus(input_path(file));
+    const fsig::ModulusSummary summary = fsig::summarize_modulus(n);
+    const std::string line = fmt::format("{}: a modulus of {} bits, {} (in hexadecimal, {})", file,
+                                         summary.bits, summary.decimal, summary.hexadecimal);
+    (to_stderr ? print_problem : print_line)(line);
+    if (!summary.usual_size) {
+        // A miscopied number nearly always has a small factor, and then gets an error instead.
+        fsig::with_context(fmt::format("{}: {} bits is an unusual size, so it may be miscopied",
+                                       file, summary.bits),
+                           [&] { fsig::check_modulus(n); });
+        complain(
+            "warning: {}: {} bits is an unusual size for a modulus; check that no digit was lost "
+            "or added",
+            file, summary.bits);
+    }
+    return n;
 }
 
 }  // namespace cli

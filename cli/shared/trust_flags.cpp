@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/shared/key_flags.hpp"
-#include "cli/terminal/report.hpp"
+#include "cli/shared/key_messages.hpp"
 
 namespace cli {
+
 namespace {
 
 /// Calls `use` with each object that `read` finds in the file, and says which one an error is
@@ -15,19 +15,31 @@ template <class Read, class Use>
 void for_each_in(const std::string& file, Read read, Use use) {
     const auto objects = read(input_path(file));
     for (std::size_t i = 0; i < objects.size(); ++i) {
-        fsig::with_context(objects.size() == 1 ? file : fmt::format("{}: block {}", file, i + 1),
-                           [&] { use(objects[i]); });
+        fsig::with_context(file, [&] {
+            if (objects.size() == 1) return use(objects[i]);
+            fsig::with_context(fmt::format("block {}", i + 1), [&] { use(objects[i]); });
+        });
     }
 }
 
 }  // namespace
 
-std::ptrdiff_t Trust::piped_inputs() const {
+void TrustFlags::add_to(FlagSet& flags) {
+    flags.values("-p,--public-key", "FILE", keys, "A file of public keys to trust; may be repeated")
+        .required();
+    flags.value("--before", "PERIOD|TIME", before,
+                "Trust only what was signed before this period, as after a theft");
+    flags.values("--revocation", "FILE", revocations,
+                 "A file of revocations to apply; may be repeated");
+    flags.toggle("--allow-weak", allow_weak, "Accept a key that is too small for real use");
+}
+
+std::ptrdiff_t TrustFlags::piped_inputs() const {
     return std::ranges::count(keys, standard_stream) +
            std::ranges::count(revocations, standard_stream);
 }
 
-Trust::Loaded Trust::load() const {
+TrustFlags::Loaded TrustFlags::load() const {
     Loaded loaded{{}, {.allow_weak = allow_weak}};
     if (before) loaded.options.before = parse_moment("--before", *before);
     std::map<fsig::Digest, fsig::PublicKey> by_fingerprint;

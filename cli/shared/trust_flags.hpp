@@ -1,19 +1,19 @@
 #pragma once
 
-#include <vector>
-
-#include "cli/terminal/values.hpp"
-#include "fsig/verifier.hpp"
+#include "cli/shared/command.hpp"
 
 namespace cli {
 
 /// The flags that say which keys to trust, and how far.
-struct Trust {
+struct TrustFlags {
     std::vector<std::string> keys;
     std::vector<std::string> revocations;
-    Flag before;
+    std::optional<std::string> before;
     bool allow_weak = false;
 
+    void add_to(FlagSet& flags);
+
+    /// How many of the files are standard input.
     [[nodiscard]] std::ptrdiff_t piped_inputs() const;
 
     struct Loaded {

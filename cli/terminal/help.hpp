@@ -4,7 +4,7 @@
 
 #include "cli/terminal/report.hpp"
 
-namespace cli {
+namespace terminal {
 
 /// Answers --help or --version. The footers hold examples and tables, which some versions of CLI11
 /// would reflow as prose, so we print them ourselves.
@@ -21,4 +21,4 @@ inline void answer(CLI::App& program, const CLI::Success& request) {
     print_verbatim(text + "\n");
 }
 
-}  // namespace cli
+}  // namespace terminal

@@ -1,6 +1,6 @@
 #include "cli/terminal/interrupts.hpp"
 
-namespace cli {
+namespace terminal {
 namespace {
 
 constexpr std::array held{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
@@ -26,4 +26,4 @@ void stop_if_interrupted() {
     if (noted != 0) throw Interrupted{noted};
 }
 
-}  // namespace cli
+}  // namespace terminal

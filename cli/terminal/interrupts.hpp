@@ -3,7 +3,7 @@
 #include <array>
 #include <csignal>
 
-namespace cli {
+namespace terminal {
 
 /// Thrown to unwind, and so wipe, before the process dies of this signal.
 struct Interrupted {
@@ -25,4 +25,4 @@ private:
 /// Throws `Interrupted` if a signal has been noted.
 void stop_if_interrupted();
 
-}  // namespace cli
+}  // namespace terminal

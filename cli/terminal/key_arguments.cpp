@@ -8,7 +8,7 @@
 
 #include "fsig/error.hpp"
 
-namespace cli {
+namespace terminal {
 namespace {
 
 std::vector<std::string_view> withheld;
@@ -75,4 +75,4 @@ std::string_view screened(std::string_view text) {
     return repeats ? fsig::key_given_as_argument : text;
 }
 
-}  // namespace cli
+}  // namespace terminal

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdio>
 
-namespace cli {
+namespace terminal {
 namespace {
 
 std::string describe(const fsig::ProgressReport& report, double seconds) {
@@ -55,4 +55,4 @@ void ProgressBar::hear(const fsig::ProgressReport& report) {
     drawn_ = true;
 }
 
-}  // namespace cli
+}  // namespace terminal

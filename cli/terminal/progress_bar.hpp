@@ -7,7 +7,7 @@
 #include "cli/terminal/interrupts.hpp"
 #include "fsig/progress.hpp"
 
-namespace cli {
+namespace terminal {
 
 /// Watches over a long call. It shows progress and the time left if standard error is a terminal,
 /// and turns Ctrl-C into an exception inside the call, which then cleans up after itself.
@@ -56,4 +56,4 @@ auto showing_progress(Action action) {
     return action();
 }
 
-}  // namespace cli
+}  // namespace terminal

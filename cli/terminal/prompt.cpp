@@ -11,7 +11,7 @@
 #include "cli/terminal/key_arguments.hpp"
 #include "cli/terminal/report.hpp"
 
-namespace cli {
+namespace terminal {
 namespace {
 
 /// The terminal, with its echo off for the life of this object.
@@ -78,4 +78,4 @@ std::optional<fsig::Passphrase> ask_passphrase(const std::string& question) {
     return fsig::Passphrase(terminal.read_line().view());
 }
 
-}  // namespace cli
+}  // namespace terminal

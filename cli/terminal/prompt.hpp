@@ -5,9 +5,9 @@
 
 #include "fsig/passphrase.hpp"
 
-namespace cli {
+namespace terminal {
 
 /// Asks on the terminal, with no echo. Nothing if there is no terminal to ask on.
 [[nodiscard]] std::optional<fsig::Passphrase> ask_passphrase(const std::string& question);
 
-}  // namespace cli
+}  // namespace terminal

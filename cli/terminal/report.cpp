@@ -6,9 +6,9 @@
 #include <cstdio>
 
 #include "cli/terminal/key_arguments.hpp"
-#include "fsig/secret.hpp"
+#include "fsig/bytes.hpp"
 
-namespace cli {
+namespace terminal {
 namespace {
 
 /// Whether a reader could miss this character, or take it for a plain space, or whether it could
@@ -36,10 +36,6 @@ bool write_to(std::FILE* stream, std::string_view text) {
 }
 
 }  // namespace
-
-Exit first_of(Exit a, Exit b) {
-    return a == Exit::done || b == Exit::done ? std::max(a, b) : std::min(a, b);
-}
 
 std::string escaped(std::string_view text) {
     std::string out;
@@ -80,43 +76,4 @@ bool print_verbatim(std::string_view text) {
     return write_to(stdout, text);
 }
 
-Exit report(const fsig::Error& error) {
-    using fsig::Errc;
-    std::string_view hint;
-    Exit exit = Exit::bad_input;
-    switch (error.code()) {
-    case Errc::exists:
-        hint = "; give --force to replace it";
-        break;
-    case Errc::weak:
-        hint = "; give --allow-weak if this is only an experiment";
-        break;
-    case Errc::out_of_range:
-        hint = "; to erase the key, give --to end";
-        break;
-    case Errc::too_far:
-        hint = "; give --yes if that is meant";
-        exit = Exit::key_refuses;
-        break;
-    case Errc::key_spent:
-    case Errc::period_passed:
-    case Errc::key_in_use:
-    case Errc::wrong_use:
-    case Errc::clock_behind:
-    case Errc::rolled_back:
-        exit = Exit::key_refuses;
-        break;
-    default:
-        break;
-    }
-    complain("{}{}", error.what(), hint);
-    return exit;
-}
-
-void warn_if_memory_unlocked() {
-    static bool warned = false;
-    if (fsig::secret_memory_locked() || std::exchange(warned, true)) return;
-    complain("warning: memory could not be locked, so secrets may reach swap; raise `ulimit -l`");
-}
-
-}  // namespace cli
+}  // namespace terminal

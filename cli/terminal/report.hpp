@@ -9,24 +9,12 @@
 
 #include "fsig/error.hpp"
 
-/// All that the command tells its user. Everything printed through here is escaped, since file
+/// All that a program prints for its user. Everything printed through here is escaped, since file
 /// names, comments and errors can all hold a stranger's bytes. It is also `screened` for keys.
-namespace cli {
+namespace terminal {
 
 /// What each line on standard error starts with.
 inline std::string_view program_name = "fsig";
-
-enum class Exit {
-    done = 0,
-    not_verified = 1,
-    bad_input = 2,
-    key_refuses = 3,
-    untrusted = 4,
-    unsealed_tail = 5
-};
-
-/// The one to exit with when both apply.
-[[nodiscard]] Exit first_of(Exit a, Exit b);
 
 /// UTF-8 text as it is, but with backslash escapes for control, invisible and unassigned
 /// characters, for unusual spaces, and for bytes that are not UTF-8.
@@ -55,10 +43,4 @@ template <class... Args>
                       fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Prints the error, with what to try, as one line.
-Exit report(const fsig::Error& error);
-
-/// For a command that has handled secrets. It warns only once.
-void warn_if_memory_unlocked();
-
-}  // namespace cli
+}  // namespace terminal

@@ -8,7 +8,7 @@
 /// CLI11 has its own readings of some arguments: [a,b] is two, ++, %% and {} are marks, --flag=
 /// takes the next one for its value, and -- works only before the first file. To us they are file
 /// names and text, so they pass through it with a NUL added, which no real argument holds.
-namespace cli {
+namespace terminal {
 
 /// `valued` is the flags that take a value.
 [[nodiscard]] inline std::vector<std::string> shielded(std::span<const char* const> arguments,
@@ -39,4 +39,4 @@ namespace cli {
     return argument;
 }
 
-}  // namespace cli
+}  // namespace terminal

@@ -7,7 +7,7 @@
 #include "cli/terminal/report.hpp"
 #include "fsig/files.hpp"
 
-namespace cli {
+namespace terminal {
 
 std::uint64_t parse_number(std::string_view flag, std::string_view text) {
     const bool power = text.starts_with("2^");
@@ -65,4 +65,4 @@ fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
     });
 }
 
-}  // namespace cli
+}  // namespace terminal

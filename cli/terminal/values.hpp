@@ -8,9 +8,7 @@
 #include "fsig/time.hpp"
 
 /// The values of flags. Each error names `flag`.
-namespace cli {
-
-using Flag = std::optional<std::string>;
+namespace terminal {
 
 /// The name that stands for standard input, or for standard output.
 inline constexpr std::string_view standard_stream = "-";
@@ -37,4 +35,4 @@ inline constexpr std::string_view standard_stream = "-";
 /// Hexadecimal, or "@FILE" for hexadecimal too long for a command line.
 [[nodiscard]] fsig::Bytes parse_hex(std::string_view flag, const std::string& text);
 
-}  // namespace cli
+}  // namespace terminal

@@ -46,7 +46,7 @@ def write_armored(kind, payload):
         (f"{KEYGEN} --scheme bmtree(65,ed25519)", "64"),
         (f"{KEYGEN} --scheme iprod(64,ed25519)", "512 KiB"),
         (f"{KEYGEN} --scheme isum(63,ed25519)", "years"),
-        (f"raw vector --scheme kes-sum(40) {SEED}", "years"),
+        (f"raw vector --scheme kes-sum(40) {SEED}", "days"),
         (f"{KEYGEN} --every 36501d", "36500d"),
         (f"{KEYGEN} --every 1d --start 1969-12-31", "1970"),
         (f"{KEYGEN} --every 1d --start 2030-01-01T00:00:00.{'0' * 100}Z", "--start"),

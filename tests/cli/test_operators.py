@@ -138,3 +138,9 @@ def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
         assert "After: sysinit.target" in units[unit] and "time-sync.target" not in units[unit]
     assert "TimeoutStartSec: 30min" in units["fsig-update@k.service"]
     assert "/bin/kill" not in units["fsig-journal.service"]
+
+
+def test_the_help_lists_every_scheme():
+    listed = run("keygen", "--help").stdout.split("are numbers:")[1].split()
+    for scheme in ["hw-ro", "hw-std(k)", "isum(d,A)", "wots-sha256-w4", "wots-shake256-w4"]:
+        assert scheme in listed

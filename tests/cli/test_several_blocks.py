@@ -128,10 +128,10 @@ def test_the_work_is_linear_in_the_keys_and_revocations():
 )
 def test_a_block_in_another_encoding_is_not_skipped(keys, first, second):
     Path("team").write_text("".join(keys))
-    harmless, telling = [
+    harmless, telling = (
         run("revoke", "-k", f"{name}.key", "-p", f"{name}.pub", "--from", at, "-o", "-").stdout
         for name, at in [("std", 1), ("ro", 0)]
-    ]
+    )
     both = harmless.encode(first) + telling.encode(second)
     Path("revoked").write_bytes(both + b"\n" * (len(both) % 2))
     refused("verify", "-p", "team", "--revocation", "revoked", "a", says=["UTF-8 and UTF-16"])

@@ -42,7 +42,7 @@ def test_a_person_is_asked_about_a_long_move(answer, code, period):
 def test_a_person_is_told_how_slow_a_move_would_be():
     keygen("-o", "k", "--scheme", "mmm(ed25519)")
     with Terminal("update", "-k", "k.key", "--to", "2^26") as terminal:
-        terminal.expect(r"takes one core about \d+ min")
+        terminal.expect(r"takes one core about [\d.]+ min")
         os.write(terminal.screen, b"n\n")
         assert terminal.process.wait(60) == 2
 

@@ -41,17 +41,18 @@ void fuzz::time(ByteView input) {
 /// What else people type, or paste into a file.
 void fuzz::typed(ByteView input) {
     const std::string_view text = text_of(input);
-    if (const auto number = accepted([&] { return cli::parse_number("", text); }))
-        require(cli::parse_number("", std::to_string(*number)) == *number, "a number is read back");
-    if (const auto size = accepted([&] { return cli::parse_size("", text); }))
-        require(cli::parse_size("", std::to_string(*size)) == *size, "a size is read back");
+    if (const auto number = accepted([&] { return terminal::parse_number("", text); }))
+        require(terminal::parse_number("", std::to_string(*number)) == *number,
+                "a number is read back");
+    if (const auto size = accepted([&] { return terminal::parse_size("", text); }))
+        require(terminal::parse_size("", std::to_string(*size)) == *size, "a size is read back");
     if (const auto bytes = accepted([&] { return from_hex(text); }))
         require(bytes->size() * 2 == text.size() && from_hex(to_hex(*bytes)) == *bytes,
                 "hexadecimal is read back");
     if (const auto n = accepted([&] { return read_modulus(file_with(input)); }))
         require_same(read_modulus(file_with(bytes_of("0x" + to_hex(*n)))), *n);
     accepted([&] { return Passphrase::read(file_with(input)); });
-    require(std::ranges::none_of(bytes_of(cli::escaped(text)),
+    require(std::ranges::none_of(bytes_of(terminal::escaped(text)),
                                  [](std::uint8_t c) { return c < ' ' || c == 0x7f; }),
             "no control character is shown");
 }

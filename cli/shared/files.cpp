@@ -1,4 +1,4 @@
-#include "cli/commands.hpp"
+#include "cli/shared/files.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,6 +8,18 @@
 #include <system_error>
 
 namespace cli {
+
+std::pair<std::string, std::string> key_files(const std::string& name) {
+    if (const std::string stem = std::filesystem::path(name).filename();
+        stem.empty() || stem == "." || stem == ".." || name == standard_stream ||
+        stem.ends_with(".key") || stem.ends_with(".pub")) {
+        wrong_usage(
+            "-o: '{}' cannot be the key's name; give a name such as alice, for alice.key and "
+            "alice.pub",
+            name);
+    }
+    return {name + ".key", name + ".pub"};
+}
 
 void check_destination(const std::string& file, bool force) {
     if (file != standard_stream) return fsig::check_output(file, overwrite_if(force));

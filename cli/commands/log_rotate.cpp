@@ -1,0 +1,46 @@
+#include "cli/commands/all.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/log_writer.hpp"
+
+namespace cli {
+namespace {
+
+struct LogRotate final : Command {
+    KeyFlags key;
+    std::string log;
+    bool allow_weak = false;
+
+    [[nodiscard]] Help help() const override {
+        return {"rotate", "Close LOG, rename it to LOG.PERIOD, and start a new LOG",
+                R"(  fsig log rotate -k audit.key audit.log)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.argument("LOG", log, "The log file");
+        key.add_to(flags, "The secret key that seals this log").required();
+        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
+
+Exit LogRotate::run() const try {
+    fsig::LogWriter writer = open_writer(key, log, {key.options()});
+    say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
+    warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
+    return Exit::done;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::key_in_use) throw;
+    throw fsig::Error(
+        error.code(),
+        fmt::format("{}; to rotate a log that is being written, send its writer SIGUSR1",
+                    error.what()));
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_log_rotate() {
+    return std::make_unique<LogRotate>();
+}
+
+}  // namespace cli

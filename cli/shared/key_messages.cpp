@@ -1,0 +1,66 @@
+#include "cli/shared/key_messages.hpp"
+
+#include "cli/shared/files.hpp"
+
+namespace cli {
+
+fsig::Period cutoff_of(std::string_view flag, const std::string& text, const fsig::PublicKey& key) {
+    const fsig::Moment moment = parse_moment(flag, text);
+    const fsig::Period cutoff = fsig::with_context(flag, [&] { return key.period_of(moment); });
+    if (std::holds_alternative<fsig::Time>(moment)) {
+        complain(
+            "warning: {} is rounded down to {}. It must be the time of the last update known to "
+            "precede the theft, and not that of the theft itself",
+            flag, describe_period(key, cutoff));
+    }
+    return cutoff;
+}
+
+std::string describe_period(const fsig::PublicKey& key, fsig::Period period) {
+    std::string text = fmt::format("period {}", period.value);
+    const auto& schedule = key.schedule();
+    if (const auto start = schedule ? schedule->start_of(period) : std::nullopt) {
+        text += fmt::format(" ({} to {})", fsig::to_text(*start),
+                            fsig::to_text(*start + schedule->length));
+    }
+    return text;
+}
+
+std::string out_of_periods(const fsig::PublicKey& key) {
+    // At a million periods a second, these last for over 2,000 years.
+    constexpr std::uint64_t endless = std::uint64_t{1} << 56;
+    const std::uint64_t periods = key.scheme()->periods().value;
+    return periods < endless ? fmt::format(" of {}", periods) : ", with no practical limit";
+}
+
+void announce_public_key(const std::string& file, const fsig::PublicKey& key) {
+    say("{}: public key, fingerprint {}", file, fsig::to_hex(key.fingerprint()));
+}
+
+void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period) {
+    const auto [secret_file, public_file] = key_files(name);
+    say("{}: secret key, {}, in period {}{}", secret_file, key.scheme()->name(), period.value,
+        out_of_periods(key));
+    announce_public_key(public_file, key);
+}
+
+void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::Period period,
+                    bool allow_weak) {
+    const fsig::Scheme& scheme = *key.scheme();
+    if (const auto weakness = scheme.weakness(); weakness && !allow_weak) {
+        complain("warning: {} is weak: {}", file, *weakness);
+    }
+    const std::uint64_t periods = scheme.periods().value;
+    if (const std::uint64_t left = periods - period.value; left <= periods / 10) {
+        complain("warning: {} has {} of its {} periods left", file, left, periods);
+    }
+    warn_if_memory_unlocked();
+}
+
+void warn_if_memory_unlocked() {
+    static bool warned = false;
+    if (fsig::secret_memory_locked() || std::exchange(warned, true)) return;
+    complain("warning: memory could not be locked, so secrets may reach swap; raise `ulimit -l`");
+}
+
+}  // namespace cli

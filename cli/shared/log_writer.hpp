@@ -1,0 +1,37 @@
+#pragma once
+
+#include <csignal>
+
+#include "cli/shared/key_flags.hpp"
+
+namespace cli {
+
+/// Runs something that may seal. A seal moves the key, which in a nested scheme can take minutes.
+/// That shows its progress, and Ctrl-C gives it up, which leaves the records to the next writer.
+template <class Action>
+auto sealing(Action action) {
+    using Clock = std::chrono::steady_clock;
+    ProgressBar bar(ProgressBar::CtrlC::as_before);
+    const fsig::ProgressScope scope(
+        [show = bar.callback(), began = Clock::now()](const auto& report) {
+            show(report);
+            sigset_t pending;
+            if (Clock::now() - began < std::chrono::milliseconds(500) ||
+                sigpending(&pending) != 0 || sigismember(&pending, SIGINT) != 1)
+                return;
+            throw Interrupted{SIGINT};
+        });
+    return action();
+}
+
+/// Opens the log, and says so if it had to recover unsealed bytes.
+[[nodiscard]] inline fsig::LogWriter open_writer(const KeyFlags& key, const std::string& log,
+                                                 const fsig::LogWriterOptions& options) {
+    fsig::LogWriter writer = sealing([&] { return fsig::LogWriter::open(key.file, log, options); });
+    if (writer.recovered_bytes() != 0)
+        complain("note: {} had {} unsealed bytes, which are now sealed as recovered", log,
+                 writer.recovered_bytes());
+    return writer;
+}
+
+}  // namespace cli
