@@ -1,4 +1,5 @@
 library_sources += files(
+  'base/raw.cpp',
   'base/residues.cpp',
   'builtin_schemes.cpp',
   'generic/bellare_miner.cpp',
@@ -31,6 +32,5 @@ library_sources += files(
   'leaves/wots_chains.cpp',
   'make_scheme.cpp',
   'name.cpp',
-  'raw.cpp',
   'registry.cpp',
 )

@@ -10,9 +10,9 @@
 namespace fsig {
 namespace {
 
-constexpr std::string_view lower = "abcdefghijklmnopqrstuvwxyz";
-constexpr std::string_view upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view small_letters = "abcdefghijklmnopqrstuvwxyz";
+constexpr std::string_view capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::size_t longest_digest_digits = 128;
 
 bool is_in(std::string_view set, char c) {
@@ -20,7 +20,7 @@ bool is_in(std::string_view set, char c) {
 }
 
 bool is_letter_or_digit(char c) {
-    return is_in(lower, c) || is_in(upper, c) || is_in(digits, c);
+    return is_in(small_letters, c) || is_in(capitals, c) || is_in(decimal_digits, c);
 }
 
 /// Whether `test` holds for any run of characters that `belongs` accepts. Those in `skipped` are
@@ -43,7 +43,7 @@ bool any_run(std::string_view text, auto belongs, std::string_view skipped, auto
 bool has_long_word(std::string_view text) {
     return any_run(text, is_letter_or_digit, "", [](std::string_view word) {
         return (word.size() > longest_digest_digits &&
-                word.find_first_of(digits) != std::string::npos) ||
+                word.find_first_of(decimal_digits) != std::string::npos) ||
                (word.size() == 68 && word.starts_with("5820")) ||
                (word.size() > 58 && word.starts_with("sk1"));
     });
@@ -52,15 +52,17 @@ bool has_long_word(std::string_view text) {
 /// Bytes in hexadecimal or decimal, as dumps and source code list them.
 bool has_list_of_bytes(std::string_view text) {
     return any_run(
-        text, [](char c) { return is_in(digits, c) || is_in("abcdefABCDEF", c); }, " \t,:%\\xn",
-        [](std::string_view run) { return run.size() > longest_digest_digits; });
+        text, [](char c) { return is_in(decimal_digits, c) || is_in("abcdefABCDEF", c); },
+        " \t,:%\\xn", [](std::string_view run) { return run.size() > longest_digest_digits; });
 }
 
 /// For 40 characters. In random base64, two neighbours in three differ in being upper case, lower
 /// case or neither, and two characters in five are lower case. Words, even in CamelCase, change
 /// less often and are mostly lower case.
 bool is_random_base64(std::string_view part) {
-    const auto sort = [](char c) { return is_in(lower, c) ? 0 : is_in(upper, c) ? 1 : 2; };
+    const auto sort = [](char c) {
+        return is_in(small_letters, c) ? 0 : is_in(capitals, c) ? 1 : 2;
+    };
     std::size_t changes = 0;
     for (std::size_t i = 1; i < part.size(); ++i)
         changes += sort(part[i]) != sort(part[i - 1]) ? 1U : 0U;

@@ -54,7 +54,7 @@ TEST_CASE("hopeless schemes are refused with an estimate and a better choice", "
         INFO(name);
         CHECK_ERROR(too_large, "years; mmm(ed25519)", SecretKey::generate(make_scheme(name)));
     }
-    CHECK_ERROR(too_large, "hours", SecretKey::generate(make_scheme("isum(18,rsa-3072)")));
+    CHECK_ERROR(too_large, "about 4.37 h", SecretKey::generate(make_scheme("isum(18,rsa-3072)")));
     CHECK_ERROR(invalid_argument, "about 1.8e+14 bytes", make_scheme("iprod(40,ed25519)"));
     CHECK_ERROR(invalid_argument, "mmm(ed25519)",
                 make_scheme("bmtree(64,bmtree(64,bmtree(64,ed25519)))"));

@@ -103,7 +103,7 @@ TEST_CASE("a registered family composes, and its keys live in files", "[registry
 
     // The library cannot know when a family makes its parts' keys.
     CHECK(fsig::parameter_use("first(2,hw-ro)") == fsig::ParameterUse::for_life);
-    const StoredKey key("isum(1,first(1,hw-ro))");
+    const test::StoredKey key("isum(1,first(1,hw-ro))");
     fsig::Signer::open(key.path).update();
     CHECK(key.verify(fsig::Signer::open(key.path).sign(some_data)) == Period{1});
 }

@@ -208,9 +208,9 @@ TEST_CASE("a jump equals its updates, and never costs more", "[sequencer]") {
         Sequencer copy = from.shifted(ones.views());
         in.hash_calls = 0;
         copy.jump_to(target);
-        REQUIRE(snapshot(copy, in.T) == life[target]);
         REQUIRE(in.hash_calls <= (target > in.T ? 0 : (target - from.index()) * levels));
         REQUIRE(in.hash_calls <= 3 * in.T);
+        REQUIRE(snapshot(copy, in.T) == life[target]);
     };
 
     // Up to 5 levels, between all pairs. Above, to every index and from every index.

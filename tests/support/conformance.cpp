@@ -129,7 +129,9 @@ private:
 
     fsig::SchemePtr scheme_;
     /// The library cannot know how large the secret of a registered scheme is.
-    bool knows_its_size_ = scheme_->name().find("probe") == std::string::npos;
+    // A registered scheme cannot say how large its secret gets.
+    bool knows_its_size_ = scheme_->name().find("probe") == std::string::npos &&
+                           !scheme_->name().starts_with("first(");
     Random& random_;
     std::uint64_t end_;
     Bytes seed_;

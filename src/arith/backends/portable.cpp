@@ -29,7 +29,7 @@ void prepare(Limb* modulus, const Limb* n, const Limb* inverse, std::size_t digi
 }
 
 /// out = product / R mod n, below R. Each cleared limb keeps its row's carry until the last sum.
-void reduce(Limb* out, Limb* product, const Limb* modulus, mp_size_t size) {
+void montgomery_reduce(Limb* out, Limb* product, const Limb* modulus, mp_size_t size) {
     const Limb* n = modulus + 1;
     for (mp_size_t i = 0; i < size; ++i) {
         product[i] = mpn_addmul_1(product + i, n, size, product[i] * modulus[0]);
@@ -38,17 +38,17 @@ void reduce(Limb* out, Limb* product, const Limb* modulus, mp_size_t size) {
     mpn_cnd_sub_n(overflow, out, out, n, size);
 }
 
-void multiply(Limb* out, const Limb* a, const Limb* b, const Limb* modulus, std::size_t digits,
-              Limb* scratch) {
+void portable_multiply(Limb* out, const Limb* a, const Limb* b, const Limb* modulus,
+                       std::size_t digits, Limb* scratch) {
     const auto size = static_cast<mp_size_t>(digits);
     mpn_sec_mul(scratch, a, size, b, size, scratch + 2 * digits);
-    reduce(out, scratch, modulus, size);
+    montgomery_reduce(out, scratch, modulus, size);
 }
 
 void square(Limb* out, const Limb* a, const Limb* modulus, std::size_t digits, Limb* scratch) {
     const auto size = static_cast<mp_size_t>(digits);
     mpn_sec_sqr(scratch, a, size, scratch + 2 * digits);
-    reduce(out, scratch, modulus, size);
+    montgomery_reduce(out, scratch, modulus, size);
 }
 
 void select(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limbs,
@@ -57,7 +57,8 @@ void select(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limb
                       static_cast<mp_size_t>(choice[0]));
 }
 
-constexpr Kernel kernel{1, 1, modulus_limbs, scratch_limbs, prepare, multiply, square, select};
+constexpr Kernel kernel{1,      1,     modulus_limbs, scratch_limbs, prepare, portable_multiply,
+                        square, select};
 
 Arithmetic arithmetic(std::size_t modulus_bits) {
     return {64, (modulus_bits + 63) / 64, &kernel, &kernel, 1.0};
