@@ -25,7 +25,8 @@ LIBRARY = {
     "schemes/hw": "",
     "schemes/generic": "",
     "schemes": "scheme_name.hpp",
-    "signer/formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp time.hpp",
+    "signer/formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp "
+    "time.hpp",
     "signer/builtin": "builtin.hpp",
     "signer/trust": "verifier.hpp",
     "signer/store": "keygen.hpp signer.hpp",

@@ -118,16 +118,10 @@ def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
     for unit in ["fsig-update@.service", "fsig-journal.service"]:
         text = (PROJECT / "packaging/systemd" / f"{unit}.in").read_text()
         Path(unit).write_text(re.sub(r"@bindir@/fsig|@libexecdir@/\S+", "/bin/true", text))
+    units = ["./fsig-update@k.timer", "./fsig-update@k.service", "./fsig-journal.service"]
     # This loads the units and prints them. It starts nothing.
     dump = subprocess.run(
-        [
-            "systemd-analyze",
-            "verify",
-            "--man=no",
-            "./fsig-update@k.timer",
-            "./fsig-update@k.service",
-        ]
-        + ["./fsig-journal.service"],
+        ["systemd-analyze", "verify", "--man=no", *units],
         env={**os.environ, "SYSTEMD_LOG_LEVEL": "debug"},
         capture_output=True,
         text=True,
