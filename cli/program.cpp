@@ -21,6 +21,7 @@ constexpr const char* overview = R"(Example:
 
 A key's life is divided into numbered periods. An update moves the key to a later period, and
 erases what it needs to sign for the earlier ones. The public key never changes.
+A cutoff is the first period that a verifier does not trust, such as the period of a theft.
 `fsig COMMAND --help` has each command's flags and examples.
 
 Exit codes; where several apply, the first listed:
@@ -50,7 +51,7 @@ public:
                    make_inspect, make_passphrase, make_revoke});
         add(group("log", "Keep a sealed log that anyone can verify", log_overview),
             {make_log_append, make_log_rotate, make_log_verify});
-        add(group("raw", "Use the bare schemes, for interoperability tests",
+        add(group("raw", "Use the schemes without file formats, for interoperability tests",
                   "Examples are under `fsig raw verify --help` and `fsig raw vector --help`."),
             {make_raw_verify, make_raw_vector});
         add(app_, {make_import, make_export});
@@ -70,7 +71,8 @@ public:
             answer(app_, request);
             return Exit::done;
         } catch (const CLI::ParseError& error) {
-            // A mistyped flag also leaves a required one missing, but it is the cause.
+            // A mistyped flag can also leave a required flag missing. Report the mistyped one,
+            // which is the cause.
             const auto strays = app_.remaining(true);
             wrong_usage("{}; see `{} --help`",
                         strays.empty() ? unshielded(error.what())

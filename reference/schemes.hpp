@@ -7,7 +7,8 @@
 
 #include "reference/sequencer.hpp"
 
-/// Sections 6 and 7 of the paper.
+/// The signature schemes of Hohenberger and Waters' paper, in NTL: section 6 (hw-ro) and section 7
+/// (hw-std).
 namespace paper {
 
 using ByteView = std::span<const std::uint8_t>;
@@ -26,8 +27,9 @@ struct PublicParameters {
     State state;  ///< of length 1, which holds H
 };
 
-/// With the trapdoor. Each e_j is found once and multiplied into its own level's product, where
-/// the paper's count of 2T lg T products would make a slower baseline.
+/// Runs the setup with the trapdoor, that is, with the factors of N. Each e_j is found once and
+/// multiplied into its own level's product, since following the paper's count of 2T lg T products
+/// would make a slower baseline.
 PublicParameters Setup(unsigned modulus_bits, unsigned lambda, Index T, ByteView K);
 
 struct SecretKey {
@@ -46,7 +48,8 @@ struct Signature {
     ZZ sigma2;
 };
 
-/// `len` is 1 in section 6, and k + 2 in section 7. The second form is given its u.
+/// `len` is 1 in section 6, and k + 2 in section 7. The second form takes the secret exponents u
+/// instead of drawing them at random.
 KeyPair KeyGen(const PublicParameters& pp, std::size_t len);
 KeyPair KeyGen(const PublicParameters& pp, const Elements& u);
 void Update(SecretKey& sk);

@@ -7,7 +7,8 @@
 #include <vector>
 
 /// Hohenberger and Waters' paper, line by line, in NTL: the tests' oracle and the benchmark's
-/// baseline. It shares no code with fsig, keeps no secrets and wipes nothing. This is section 5.
+/// baseline. It shares no code with fsig, keeps no secrets and wipes nothing. This file is the
+/// paper's section 5, the RSA sequencer.
 namespace paper {
 
 using NTL::ZZ;
@@ -35,14 +36,16 @@ struct State {
 using RaiseOutside = std::function<Elements(Index first, Index last)>;
 
 State SeqSetup(const ZZ& N, Index T, const Hash& H, const Elements& v);
-/// SeqSetup for a party that has a quicker way to its powers.
+/// SeqSetup for a caller that can compute the powers faster, such as one that knows the factors of
+/// N.
 State SeqSetup(const ZZ& N, Index T, const Hash& H, const RaiseOutside& raise_outside);
 
 void SeqUpdate(State& state);
 Elements SeqCurrent(const State& state);
 State SeqShift(State state, const Elements& z);
 
-/// The paper prints both ranges of R in case 3 one too long.
+/// In case 3 of SeqProgram, the paper prints both ranges of R one index too long. `as_printed`
+/// reproduces that mistake.
 enum class Case3 { corrected, as_printed };
 
 State SeqProgram(const ZZ& N, Index T, const Hash& H, const Elements& v, Index start,

@@ -26,7 +26,7 @@ constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 constexpr int max_json_depth = 16;
 
 struct Role {
-    std::string_view type;  // but for the depth at its end
+    std::string_view type;  // without the depth that ends it
     std::string_view description;
 };
 
@@ -78,7 +78,8 @@ SecretBuffer decode_cbor_string(std::string_view hex) {
     return key;
 }
 
-/// The JSON parser would leave copies of a key on the heap, so it gets the text with that cut out.
+/// The JSON parser would leave copies of a key on the heap, so it is given the text with the key
+/// cut out.
 Envelope open_envelope(SecretBuffer text, const Role& role) {
     constexpr std::string_view marker = R"("cborHex":")";
     text = without_white_space(decode_text(std::move(text)));
@@ -158,7 +159,7 @@ void write_signing_key(const Path& path, const SecretKey& key, Overwrite overwri
     const SecretBuffer text = seal_envelope(signing, *key.scheme(), key.save().view());
     check_output(path, overwrite);
     KeyFile file(path, KeyFile::Presence::optional, {});
-    check_output(path, overwrite);  // a rival may have come first
+    check_output(path, overwrite);  // another process may have created it meanwhile
     file.replace(text.view());
 }
 
@@ -190,7 +191,7 @@ void erase_signing_key(const Path& path, const SecretKey& imported) {
     if (unlink(file.c_str()) != 0) fail_on(file, "remove it");
     sync_folder_of(file);
     std::error_code ignored;
-    // Release 1.0 left this beside a key that it exported.
+    // Release 1.0 left an empty lock file beside a key that it exported.
     if (const Path lock = Path(file) += KeyFile::lock_suffix;
         std::filesystem::file_size(lock, ignored) == 0)
         unlink(lock.c_str());

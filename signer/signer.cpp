@@ -54,7 +54,8 @@ Signer Signer::in_memory(SecretKey key, PublicKey public_key, Clock clock) {
     const SchemePtr& scheme = public_key.scheme();
     if (key.public_key() != public_key.raw() || key.scheme()->name() != scheme->name())
         fail(Errc::key_mismatch, "the secret key does not belong to the public key");
-    // Under the public key's own scheme, so that a wrong domain is found too.
+    // Load the secret again under the public key's own scheme, so that a key made from other
+    // parameters is refused too.
     SecretKey::load(scheme, public_key.raw(), key.period(), key.save().view()).check();
     return {std::make_unique<MemoryKey>(std::move(key), std::move(public_key)), std::move(clock)};
 }

@@ -18,11 +18,12 @@ struct Contest {
     /// The target: the most time that fsig may take, as a multiple of the baseline's. 0 means none.
     double most;
     std::function<Entrant()> baseline;
-    /// It is called once for each back end that is timed, with that back end selected.
+    /// Makes fsig's entrant. It is called once for each back end that is timed, with that back end
+    /// selected.
     std::function<Entrant()> ours;
     /// Limits the rounds, for an entrant that takes minutes.
     unsigned most_rounds = ~0U;
-    /// Whether the back end matters. If not, only the default one is timed.
+    /// Whether to time fsig on every arithmetic back end, and not only on the default one.
     bool on_every_backend = false;
     /// If it is set, fsig is also timed on two threads, with this target.
     std::optional<double> most_on_two_threads{};
@@ -42,18 +43,19 @@ void require(bool succeeded);
 
 using SharedKey = std::shared_ptr<fsig::SecretKey>;
 
-/// An HW scheme has the default profile, and 30 periods.
+/// Makes a new key and moves it to `period`. An HW scheme gets the default profile and 30 periods.
 [[nodiscard]] SharedKey key_in_period(const std::string& scheme, std::uint64_t period);
 
 [[nodiscard]] Entrant keygen_of(const std::string& scheme, unsigned threads = 1);
 [[nodiscard]] Entrant signing_with(const SharedKey& key);
 
 enum class Memory { none, kept };
-/// With a new verifier each time, or with one that has seen this signature's certificates.
+/// Times verification. `Memory::none` uses a new verifier each time. `Memory::kept` reuses one that
+/// has already seen this signature's certificates.
 [[nodiscard]] Entrant verifying_for(const SharedKey& key, Memory memory);
 
-/// With a new verifier for each of several keys, since the time can depend on the signature. One
-/// operation is `checks` verifications.
+/// Times verification with a new verifier for each of several keys, since the time can depend on
+/// the signature. One operation is `checks` verifications.
 [[nodiscard]] Entrant verifying_for_many(const std::string& scheme, std::uint64_t period,
                                          double checks = 1);
 

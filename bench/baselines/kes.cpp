@@ -11,7 +11,8 @@ Contests kes_contests(const std::string& peer_library) {
     if (library == nullptr) throw std::runtime_error(dlerror());  // NOLINT(concurrency-mt-unsafe)
     const auto peer = [library](const char* name, double operations = 1) {
         const auto function = reinterpret_cast<bool (*)()>(dlsym(library, name));
-        if (function == nullptr) throw std::runtime_error(std::string("the peer has no ") + name);
+        if (function == nullptr)
+            throw std::runtime_error(std::string("the --kes-peer library has no function ") + name);
         return [=] {
             require(function());  // its first call makes its key
             return Entrant{{}, [=] { require(function()); }, operations};

@@ -86,7 +86,7 @@ bench::Entrant make_under(const Variant& variant, const std::function<bench::Ent
     return entrant;
 }
 
-/// For fsig's time divided by the baseline's.
+/// `ratio` is fsig's time divided by the baseline's. For example, 0.5 gives "2x faster".
 std::string describe_ratio(double ratio) {
     if (ratio == 0) return "";
     return ratio <= 1 ? fmt::format("{:.3g}x faster", 1 / ratio)
@@ -125,14 +125,15 @@ int main(int argc, char** argv) try {
     for (const auto backend : fsig::available_backends()) options.backends.emplace_back(backend);
     CLI::App app("Times fsig beside other ways of doing the same work.");
     app.add_option("GROUP", options.groups,
-                   "ntl: the HW schemes beside the paper's NTL transcription (default)\n"
-                   "schemes: the compositions beside their leaves and other libraries (default)\n"
-                   "audits: audits and proofs beside the work that they add to\n"
-                   "ntl-setup: one setup of 2^22 periods beside NTL, which needs minutes")
+                   "ntl: the Hohenberger-Waters schemes against plain NTL code (default)\n"
+                   "schemes: composed schemes against their leaves and other code (default)\n"
+                   "audits: audits and setup proofs against the work that they add to\n"
+                   "ntl-setup: one setup of 2^22 periods against NTL, which takes minutes")
         ->check(CLI::IsMember({"ntl", "schemes", "audits", "ntl-setup"}));
     app.add_option("--only", options.only,
                    "Time only the operations whose name contains this text");
-    app.add_option("--backend", options.backends, "Time only these back ends beside NTL")
+    app.add_option("--backend", options.backends,
+                   "Time only these arithmetic back ends against NTL")
         ->check(CLI::IsMember(std::vector(options.backends)));
     app.add_option("--rounds", options.rounds, "How many times to time each operation")
         ->check(CLI::Range(1, 1000));

@@ -41,7 +41,8 @@ public:
         G_ = paper::challenge_oracle(id_, pp_.N, parameters.domain().profile().challenge_bits);
     }
 
-    /// Built anew, since objects keep the back end that they were made under.
+    /// Builds the scheme anew on each call, since an object keeps the back end that was selected
+    /// when it was made.
     [[nodiscard]] fsig::SchemePtr scheme() const {
         return fsig::make_scheme(name_, fsig::Parameters::decode(encoding_));
     }
@@ -53,7 +54,7 @@ public:
         return {{}, [s = scheme()] { static_cast<void>(SecretKey::generate(s)); }};
     }
 
-    // Every stretch starts from period 0, where all the levels are at work.
+    // Every round starts from period 0, where an update works on all the sequencer's levels.
     [[nodiscard]] Entrant paper_update() const {
         const auto first = share(paper::KeyGen(pp_, pk_.size()).sk);
         const auto sk = share(*first);
@@ -100,7 +101,7 @@ public:
                                       i + 1, sigma));
                 }};
     }
-    /// With a new verifier each time, or with one that is kept.
+    /// Verifies with a new verifier each time or, with `keep`, with the same one.
     [[nodiscard]] Entrant verify(bool keep) const {
         const auto s = scheme();
         return {{},

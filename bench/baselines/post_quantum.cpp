@@ -5,7 +5,8 @@
 namespace bench {
 namespace {
 
-/// This many compressions, at the rate of `openssl speed -evp sha256` on its longest input.
+/// An entrant whose operation is `count` calls of SHA-256's compression function, at the rate of
+/// `openssl speed -evp sha256` on its longest input.
 Entrant compressions(double count) {
     constexpr std::size_t blocks = 256;
     return {{},
@@ -22,7 +23,8 @@ Entrant compressions(double count) {
 Contests post_quantum_contests(unsigned depth) {
     Contests contests;
     const auto keygen = [&](const char* leaf, unsigned chains, unsigned w) {
-        // With midstates, a chain's start takes two and a step four; its end takes half a one.
+        // With cached midstates, starting a chain takes two compressions and each step takes four.
+        // Hashing the chain's end takes half a compression.
         const unsigned count = chains * (2 + 4 * (w - 1)) + chains / 2 + 4;
         contests.push_back({std::string(leaf) + " keygen", std::to_string(count) + " compressions",
                             1.5, [=] { return compressions(count); },

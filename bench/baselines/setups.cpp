@@ -10,8 +10,8 @@ Entrant on_threads(unsigned threads, std::function<void()> action) {
     return {[threads] { fsig::set_threads(threads); }, std::move(action)};
 }
 
-/// The search for safe primes takes a random time of some seconds, which would hide the
-/// difference that is being measured. So it is left off the clock.
+/// The search for safe primes takes a random time of some seconds, which would hide the difference
+/// that is being measured. So its time is not counted.
 Entrant setup_of(fsig::SetupOptions options, bool with_proof) {
     const auto safe_prime_seconds = std::make_shared<double>(0);
     Entrant entrant = on_threads(0, [=]() mutable {

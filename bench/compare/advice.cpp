@@ -97,11 +97,12 @@ void print_data(const Job& job, const Ranking& ranking, const Common& common) {
 void print_text(const Job& job, const Ranking& ranking, const Common& common) {
     terminal::say("{}", machine_line());
     terminal::say(
-        "{} verifications a signature, {} signatures an update; {} periods, of which {} are used.",
+        "{} verifications per signature, {} signatures per update; {} periods, of which {} are "
+        "used.",
         job.verifications, job.signatures, job.needed, job.expected);
     terminal::say(
-        "Cost is everyone's work for each verification (M3*). Plain {} costs {}; x marks an "
-        "extrapolation.",
+        "Cost is the signer's and verifiers' total time, per verification (Cronin et al.'s M3*). "
+        "Plain {}, with no forward security, costs {}; x marks an extrapolation.",
         ranking.plain_name, fsig::describe_seconds(ranking.plain_seconds));
     std::vector<TextRow> rows{{"Scheme", "Cost", "Over plain", "Keygen", "Update", "Worst update",
                                "Sign", "Verify", "Signature"}};
@@ -129,7 +130,8 @@ void print_text(const Job& job, const Ranking& ranking, const Common& common) {
     terminal::say("");
     if (best.setup_periods)
         terminal::say(
-            "This runs a private setup, which the cost leaves out; --params takes a shared one.");
+            "The command below runs a private setup, which the cost leaves out. To use shared "
+            "parameters instead, give --params.");
     terminal::say("{}", keygen_line(best, common.profile));
 }
 

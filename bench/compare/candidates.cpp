@@ -28,7 +28,8 @@ Job as_done_by(Job job, bool single_sign) {
     return job;
 }
 
-/// Gathers the candidates, with a model to measure for each that may do.
+/// Gathers the candidates. Each one that may suit the job gets a model: the scheme itself or a
+/// smaller one like it, which is timed in its place.
 class Field {
 public:
     Field(const Job& job, const Common& common)
@@ -50,7 +51,8 @@ public:
             subject_named(name, common_.profile, fsig::PeriodCount{2}).scheme->single_sign();
         const Job job = as_done_by(job_, single_sign);
         if (fsig::parameter_use(name) != fsig::ParameterUse::never) {
-            // A power of two would come two short.
+            // A setup that is asked for a power of two gives two periods fewer, so ask for an odd
+            // count.
             candidate.setup_periods = fsig::setup_periods(
                 fsig::PeriodCount{std::min(job.needed | 1, fsig::max_setup_periods.value)});
         }
@@ -67,7 +69,8 @@ public:
 
     [[nodiscard]] Ranking rank() {
         for (const char* leaf : {"ed25519", "ecdsa-p256", "rsa-3072", "ml-dsa-44", "wots-sha256"}) {
-            // WOTS+ signs once, so it stands in only where there is no other.
+            // WOTS+ signs only once, so it is the plain signature to compare with only if no other
+            // is allowed and available.
             const bool wots = leaf[0] == 'w';
             if (wots ? job_.post_quantum && ml_dsa_missing_ : objection_to_parts(leaf).empty())
                 models_.push_back(subject_named(leaf));

@@ -6,7 +6,7 @@
 
 #include "fsig/fsig.hpp"
 
-/// What fsig-bench was asked to do.
+/// fsig-bench's commands, and the values of their flags.
 namespace bench {
 
 enum class Format { text, csv, json };
@@ -16,11 +16,11 @@ struct Common {
     Format format = Format::text;
     fsig::Profile profile;
     fsig::Progress progress;
-    /// Ends the reports of progress, before any output.
+    /// Removes the progress bar. Call it before printing any results.
     std::function<void()> finished;
 };
 
-/// Times whole lives of keys, and prints them.
+/// The default command: times keys of each scheme through their periods, and prints the results.
 struct Comparison {
     std::vector<std::string> schemes;  ///< the default set if empty
     std::optional<std::uint64_t> periods, walk;

@@ -10,11 +10,13 @@
 namespace bench {
 namespace {
 
-/// A quick run's shares of its 30 seconds. The rest is for the scaling, and for a slower machine.
+/// How a --quick run divides up its 30 seconds. The rest is for the scaling table, and is a margin
+/// for slower machines.
 constexpr double quick_setup_seconds = 7;
 constexpr double quick_keygen_seconds = 6;
 constexpr double quick_walk_seconds = 5;
-/// For one key of a full run, unless its walk was given.
+/// Without --quick, the time limit for walking one key through its periods, unless --walk was
+/// given.
 constexpr double full_walk_seconds = 5;
 
 bool needs_setup(const std::string& name) {
@@ -30,7 +32,7 @@ std::vector<std::string> default_schemes(std::uint64_t periods, bool quick) {
     names.insert(names.end(), {fmt::format("kes-sum({})", depth), "frog", "frog-ml-dsa"});
     if (!quick) names.emplace_back("frog-star");
     if (const auto missing = ml_dsa_problem()) {
-        terminal::complain("note: the schemes over ML-DSA are left out: {}", *missing);
+        terminal::complain("note: the schemes that use ML-DSA are left out: {}", *missing);
         std::erase_if(names, [](const std::string& name) {
             return name.find("ml-dsa") != std::string::npos || name == "frog-star";
         });
@@ -38,7 +40,7 @@ std::vector<std::string> default_schemes(std::uint64_t periods, bool quick) {
     return names;
 }
 
-/// The effort asked for, or less if that would not be quick.
+/// The effort that the flags ask for, reduced if it would not fit in a --quick run.
 Effort effort_for(const Comparison& command, bool quick, const std::vector<Subject>& subjects) {
     Effort effort{command.runs.value_or(quick ? 3 : 5), command.walk.value_or(quick ? 256 : 1024)};
     if (!command.walk) effort.walk_seconds = full_walk_seconds;
@@ -99,7 +101,8 @@ std::string with_spread(const Timing& timing) {
 void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const Effort& effort) {
     terminal::say("{}", machine_line());
     terminal::say(
-        "Medians of {} runs; in brackets, the slowest run less the fastest. Sizes are raw bytes.",
+        "Medians of {} runs; in brackets, the gap between the slowest and the fastest run. Sizes "
+        "are raw bytes.",
         effort.runs);
     if (setups.last) {
         const fsig::Domain& domain = setups.last->parameters.domain();
@@ -141,7 +144,8 @@ void print_scaling(const Json& scaling) {
     std::stable_sort(rows.begin() + 1, rows.end(),
                      [](const TextRow& a, const TextRow& b) { return a[0] < b[0]; });
     terminal::print_verbatim(
-        "\nOver whole lives, with trees over Ed25519; x marks an extrapolation.\n\n");
+        "\nCosts over a key's whole life. The trees have Ed25519 leaves; x marks an "
+        "extrapolation.\n\n");
     print_rows(rows);
 }
 
@@ -186,7 +190,8 @@ void Comparison::run(const Common& common) const {
     common.finished();
     if (any_setup && !setups.last) {
         terminal::complain(
-            "note: the setup was too slow for --quick, so the HW keys are on shaped parameters");
+            "note: the setup was too slow for --quick, so the HW keys are on shaped parameters: "
+            "random values of the right sizes");
     }
 
     Json results = Json::array();

@@ -18,7 +18,7 @@ inline constexpr std::array<Column, 3> table_1_short_term{{{"RSA 1024", {352, 10
                                                            {"DSA 1024", {5500, 4.36, 5.35}},
                                                            {"ECDSA t163k1", {3.68, 3.75, 7.61}}}};
 
-/// Its figures for verification are not transcribed, and stand as 0.
+/// The paper's verification times at these sizes were not copied here, and are given as 0.
 inline constexpr std::array<Column, 3> table_1_long_term{{{"RSA 1536", {862, 27.6, 0}},
                                                           {"DSA 1536", {58500, 8.78, 0}},
                                                           {"ECDSA t223k1", {6.72, 6.81, 0}}}};

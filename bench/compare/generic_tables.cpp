@@ -59,8 +59,8 @@ constexpr std::array<FrogRow, 17> frog_rows{
 Table cronin_table_1(const Common& common) {
     Table table{"Cronin et al., Table 1: the leaves, at today's sizes",
                 {cronin_machine,
-                 "Its DSA keygen makes a group, where our keys share one. Its long-term "
-                 "verification is not transcribed."},
+                 "The paper's DSA keygen also generates a group, whereas our keys share one. Its "
+                 "verification times at the long-term sizes are not copied here."},
                 {"keygen", "sign", "verify"}};
     std::vector<Subject> subjects;
     for (const char* leaf : {"rsa-2048", "dsa-2048", "ecdsa-p256", "rsa-3072"})
@@ -80,8 +80,8 @@ Table cronin_table_1(const Common& common) {
 Table cronin_table_2(const Common& common) {
     Table table{"Cronin et al., Table 2: the first 255 periods, at today's sizes",
                 {cronin_machine,
-                 "Its leaves are RSA 1024 and ECDSA t163k1. Its MMM has 255 periods and an upper "
-                 "tree of 8 leaves; ours has 2^64, and 64."},
+                 "The paper's leaves are RSA 1024 and ECDSA t163k1. Its MMM has 255 periods and an "
+                 "upper tree of 8 leaves; ours has 2^64 periods and an upper tree of 64 leaves."},
                 {"keygen", "sign", "verify", "update", "gen+up"}};
     std::vector<std::string> names;
     std::vector<Subject> models;
@@ -137,7 +137,7 @@ Table frog_table_2(const Common& common) {
     constexpr double hertz = 2.9e9;
     Table table{"FROG, Table II",
                 {"The paper gives its times no unit. We take them as cycles of its 2.9 GHz Core "
-                 "i7. Sign includes the update, as there.",
+                 "i7. Sign includes the update, as it does in the paper.",
                  "Our signatures are sized for period 2^32, and our times and secret keys are from "
                  "the first periods. docs/schemes.md explains the differences."},
                 {"keygen", "sign", "verify", "signature", "public key", "secret key"}};

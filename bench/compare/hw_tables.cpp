@@ -1,4 +1,4 @@
-// Hohenberger and Waters' Figures 1 to 5. Theirs are from NTL on a 1.6 GHz Core i5.
+// Hohenberger and Waters' Figures 1 to 5. Their times are from NTL on a 1.6 GHz Core i5.
 
 #include <fmt/format.h>
 
@@ -173,20 +173,20 @@ Table sizes(std::string title, std::span<const Setting> settings, const Common& 
 }
 
 const char* const times_note =
-    "The paper's times are sums of its Figure 1's. Our setups are single runs, and include a "
-    "random search for safe primes, which the paper leaves out. Updates are a key's first, which "
-    "work on every level.";
+    "The paper's times are computed by adding up the operations in its Figure 1. Our setups are "
+    "single runs, and include a random search for safe primes, which the paper leaves out. We time "
+    "a key's first updates, which work on every level of its state.";
 
 }  // namespace
 
 Table hw_figure_1(const Common& common) {
     using namespace fsig::detail;
-    Table table{
-        "Hohenberger and Waters, Figure 1: operations with a 2048-bit modulus",
-        {"Each is one operation alone; the schemes work in batches, which cost less. P_1024 is the "
-         "constant-time search of the rsa-2048 leaf, "
-         "E_2048 has a secret exponent, and M includes the way into and out of Montgomery form."},
-        {"Time"}};
+    Table table{"Hohenberger and Waters, Figure 1: operations with a 2048-bit modulus",
+                {"P_n finds a prime of n bits, E_n raises to an exponent of n bits, and M "
+                 "multiplies. Each is timed alone; the schemes work in batches, which cost less. "
+                 "P_1024 is the constant-time prime search of the rsa-2048 scheme, E_2048 has a "
+                 "secret exponent, and M includes the conversion into and out of Montgomery form."},
+                {"Time"}};
     std::vector<Entrant> entrants;
     const auto add = [&](const std::string& label, double published,
                          const std::function<void()>& run, double operations = 1) {
@@ -247,7 +247,7 @@ Table hw_figure_2(const Common& common) {
         {times_note,
          "The last two rows are what the paper's introduction compares its KeyGen with. A pebbled "
          "key in the manner of Itkis and Reyzin "
-         "is a setup and a KeyGen for each user. The paper's 7.8 years are for a whole tree, which "
+         "costs each user a setup and a KeyGen. The paper's 7.8 years are for a whole tree, which "
          "it calls MMM; ours is isum over Ed25519."});
     const std::vector<Figure> pebbled = add_times(table, random_oracle[0], common);
     add_row(table, "KeyGen, own pebbled setup", {0, 0, 0, 0, 0, 20 * day},
@@ -269,7 +269,7 @@ Table hw_figure_2(const Common& common) {
 Table hw_figure_3(const Common& common) {
     Table table = over_periods(
         "Hohenberger and Waters, Figure 3: times of hw-std, at 2048 bits with primes of 337, 113 "
-        "and 82",
+        "and 82 bits",
         {times_note});
     for (const Setting& setting : standard_model) add_times(table, setting, common);
     return table;

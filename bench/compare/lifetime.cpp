@@ -11,12 +11,13 @@ using fsig::ByteView;
 using fsig::Period;
 using fsig::SecretKey;
 
-/// Keygen is repeated for this long, and a key with one period signs this often.
+/// Keygen is repeated for this long, and a key with only one period signs `leaf_samples` times.
 constexpr double keygen_stretch_seconds = 0.02;
 constexpr std::uint64_t leaf_samples = 128;
 constexpr unsigned least_turns = 16;
 
-/// The same scheme, but its keys don't move as they sign, so that the two can be timed apart.
+/// The same scheme, but its keys don't move as they sign, so that signing and updating can be timed
+/// separately.
 class Unmoved final : public fsig::Scheme {
 public:
     explicit Unmoved(fsig::SchemePtr scheme) : s_(std::move(scheme)) {}
@@ -52,7 +53,8 @@ double mean(const std::vector<double>& times) {
                : std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
 }
 
-/// Each list has a time for each time that the operation was done.
+/// The measurements of one key. Each list has one entry, in seconds, for each call of the
+/// operation.
 struct Run {
     std::vector<double> keygen, update, sign, verify, verify_cached;
     std::size_t signature_bytes = 0;
@@ -75,7 +77,7 @@ struct Run {
     }
 };
 
-/// One key's life, lived a part at a time.
+/// One key's walk through its periods, which can be paused and continued.
 class Life {
 public:
     Life(const Subject& subject, const Effort& effort, const std::function<void()>& tick)
@@ -90,14 +92,14 @@ public:
         run.secret_key_bytes = first_secret_.size();
     }
 
-    /// Goes on until this part of its steps, or of its time, is spent.
+    /// Continues the walk until the fraction `part` of its steps, or of its time limit, is used.
     void live_until(double part) {
         const auto due = [&] {
             return static_cast<double>(run.sign.size()) < part * static_cast<double>(steps_) &&
                    (run.sign.empty() || spent_seconds_ < part * most_seconds_);
         };
         if (!due()) return;
-        // Other keys have had the caches meanwhile.
+        // Warm up the CPU's caches, which other keys have used since this key's last turn.
         spent_seconds_ += seconds_for([&] { use_first_period(Run{}); });
         do {
             spent_seconds_ += seconds_for([&] { step(); });
@@ -161,13 +163,15 @@ Lifetime summary_of(const Subject& subject, const std::vector<Run>& runs) {
                   .verify_cached = means(&Run::verify_cached),
                   .signature_bytes = runs[0].signature_bytes,
                   .secret_key_bytes = runs[0].secret_key_bytes};
-    // A stall comes in the same period of every run, and a hiccup of the machine's does not.
+    // A slow update falls in the same period of every run, and noise from the machine does not. So
+    // take the median over the runs for each period.
     for (std::size_t period = 0; period + 1 < life.walked; ++period) {
         const Timing timing = over_runs([&](const Run& run) { return run.update[period]; });
         life.updates.push_back(timing.median);
         if (timing.median > life.worst_update.median) life.worst_update = timing;
     }
-    // Noise that falls on other periods in each run raises the means and no median.
+    // Noise that hits different periods in each run raises the means but none of the medians, so
+    // the mean can exceed the worst median.
     if (life.worst_update.median < life.update.median) life.worst_update = life.update;
     return life;
 }
@@ -197,7 +201,8 @@ std::vector<Lifetime> measure(const std::vector<Subject>& subjects, const Effort
             lives.emplace_back(subjects[i],
                                follows ? Effort{1, runs[i][0].update.size() + 1} : effort, tick);
         }
-        // Each run breaks off at other periods, so that no median shows a break as a stall.
+        // Each run pauses at different periods, so that no period's median mistakes the cost of a
+        // pause for a slow update.
         const unsigned turns = least_turns + run;
         for (unsigned turn = 1; turn <= turns; ++turn) {
             for (Life& life : lives) life.live_until(static_cast<double>(turn) / turns);

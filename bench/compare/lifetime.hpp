@@ -7,56 +7,60 @@
 #include "bench/timing/race.hpp"
 #include "fsig/fsig.hpp"
 
-/// Timing keys through their lives, as Cronin et al. do (their section 3.2).
+/// Times keys through their lives, as Cronin et al. do (their section 3.2). A *walk* takes a new
+/// key through its first periods, and signs, verifies and updates in each.
 namespace bench {
 
-/// How a figure was had.
+/// How a figure was obtained.
 enum class Basis {
     measured,
-    shaped,  ///< measured on HW parameters of the right shape, with no whole setup behind them
+    shaped,  ///< measured on `shaped_parameters` (setups.hpp), with no real setup
     extrapolated
 };
 
 [[nodiscard]] const char* name_of(Basis basis);
 
+/// A scheme to time.
 struct Subject {
     std::string label;
     fsig::SchemePtr scheme;
-    /// Shaped parameters give good signatures in period 0 only, so all are made there.
+    /// Shaped parameters give valid signatures only in period 0, so with them all signing is timed
+    /// in that period.
     Basis basis = Basis::measured;
 };
 
 struct Effort {
     unsigned runs;
-    /// How many of a key's periods to live through, if it has so many.
+    /// How many periods to walk through, or all of them if the key has fewer.
     std::uint64_t walk;
-    /// The first run's walk stops after this long, and the others then go as far.
+    /// The first run's walk stops after this long. Later runs walk as many periods as it did.
     double walk_seconds = std::numeric_limits<double>::infinity();
 };
 
-/// Each timing is in seconds, over the runs, of the mean within a run.
+/// The results for one subject. Each run gives a mean time in seconds for each operation, and a
+/// `Timing` holds the least, median and greatest of those means.
 struct Lifetime {
     Subject subject;
     std::uint64_t walked = 0;
     Timing keygen{};
-    Timing update{};         ///< 0 for a leaf
-    Timing worst_update{};   ///< of the period whose median is the worst
-    Timing sign{};           ///< the first in a period, without a single-sign key's update
+    Timing update{};         ///< 0 for a scheme with only one period
+    Timing worst_update{};   ///< the update whose median over the runs is slowest
+    Timing sign{};           ///< a period's first signature, without any update it causes
     Timing verify{};         ///< with a new verifier
     Timing verify_cached{};  ///< with one that has just verified in the same period
-    /// The median of each update in turn, from the one into period 1.
+    /// The median time of each update in order, starting with the update into period 1.
     std::vector<double> updates{};
-    /// The largest on the walk.
+    /// The largest sizes seen during the walk.
     std::size_t signature_bytes = 0;
     std::size_t secret_key_bytes = 0;
 };
 
-/// Each run gives every subject a new key. They take many turns to live their lives, so that a
-/// change in the machine's pace falls on them all alike.
+/// Each run gives every subject a new key. The keys take many short turns at their walks, so that a
+/// change in the machine's speed affects them all equally.
 [[nodiscard]] std::vector<Lifetime> measure(const std::vector<Subject>& subjects,
                                             const Effort& effort, const fsig::Progress& progress);
 
-/// Roughly how long that takes for one subject.
+/// Roughly how long `measure` takes for one subject.
 [[nodiscard]] double seconds_to_measure(const fsig::Scheme& scheme, const Effort& effort);
 
 }  // namespace bench

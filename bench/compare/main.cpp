@@ -17,9 +17,14 @@ constexpr const char* examples = R"(Examples:
   fsig-bench --scheme hw-ro --scheme 'mmm(ed25519)' --periods 2^20
   fsig-bench --json > results.json && scripts/report results.json -o report.html
   fsig-bench advise --preset receipts --no-trusted-setup
-  fsig-bench table hw-2)";
+  fsig-bench table hw-2
 
-/// A whole number within bounds.
+With no subcommand, it compares schemes. Each run makes a new key of each scheme, and times
+signing, verifying and updating in the key's first periods. A period is one step of a key's life,
+and an update moves the key to the next one. The Hohenberger-Waters (HW) schemes first need a
+setup, which makes parameters that many keys can share. With no --scheme, --scaling is always on.)";
+
+/// Adds a flag whose value is a whole number from `least` to `most`.
 template <class T>
 CLI::Option* count(CLI::App& app, const std::string& flag, std::optional<T>& target,
                    std::uint64_t least, std::uint64_t most, const char* help) {
@@ -36,6 +41,7 @@ CLI::Option* count(CLI::App& app, const std::string& flag, std::optional<T>& tar
         ->type_name("N");
 }
 
+/// Adds a flag whose value is a positive real number. `target` gets the value times `unit`.
 void amount(CLI::App& app, const std::string& flag, std::optional<double>& target, double unit,
             const char* help) {
     app.add_option_function<double>(
@@ -51,24 +57,30 @@ void amount(CLI::App& app, const std::string& flag, std::optional<double>& targe
 
 CLI::App& add_advice(CLI::App& parent, bench::Advice& advice) {
     constexpr std::uint64_t any = ~std::uint64_t{0};
-    CLI::App& app =
-        *parent.add_subcommand("advise", "Rank the schemes for a job, and print the keygen line");
-    app.add_option("--preset", advice.preset, "One of Cronin et al.'s cases; other flags change it")
+    CLI::App& app = *parent.add_subcommand(
+        "advise", "Rank the schemes for a workload, and print the best keygen command");
+    app.add_option("--preset", advice.preset,
+                   "Start from a typical workload; other flags override its values")
         ->check(CLI::IsMember(bench::preset_names()));
-    amount(app, "--verifications-per-signature", advice.verifications, 1, "R1; it may be below 1");
-    amount(app, "--signatures-per-update", advice.signatures, 1, "R2*; it may be below 1");
-    count(app, "--periods", advice.needed, 1, any, "Periods that the key must have");
+    amount(app, "--verifications-per-signature", advice.verifications, 1,
+           "How often each signature is verified, on average; may be below 1");
+    amount(app, "--signatures-per-update", advice.signatures, 1,
+           "How many signatures are made per period, on average; may be below 1");
+    count(app, "--periods", advice.needed, 1, any, "How many periods the key must have");
     count(app, "--expected-periods", advice.expected, 1, any,
-          "Periods that it will probably use (default: all)");
+          "How many periods the key will probably use (default: all)");
     count(app, "--max-signature-bytes", advice.most_signature_bytes, 1, any,
-          "Of the raw signature");
-    amount(app, "--max-update-ms", advice.most_update_seconds, 1e-3, "Of the worst update");
+          "Leave out schemes whose raw signature can be larger than this");
+    amount(app, "--max-update-ms", advice.most_update_seconds, 1e-3,
+           "Leave out schemes whose slowest update takes longer than this");
     app.add_flag("--post-quantum", advice.post_quantum,
-                 "Only schemes that resist a quantum computer");
-    app.add_flag("--no-trusted-setup", advice.no_trusted_setup, "Only schemes with no setup");
+                 "Consider only schemes that resist a quantum computer");
+    app.add_flag("--no-trusted-setup", advice.no_trusted_setup,
+                 "Consider only schemes that need no trusted setup");
     app.add_flag("--cached", advice.cached,
-                 "Verifiers live long, and remember certificates and tables");
-    app.add_option("--scheme", advice.schemes, "Another candidate; may be repeated")
+                 "Assume long-lived verifiers that cache certificates and tables");
+    app.add_option("--scheme", advice.schemes,
+                   "Rank this scheme as well as the usual ones; may be repeated")
         ->type_name("NAME")
         ->allow_extra_args(false);
     return app;
@@ -84,41 +96,42 @@ void run(int argc, char** argv) {
     CLI::App app("Times forward-secure signature schemes, and says which to use.", "fsig-bench");
     app.set_version_flag("--version", "fsig-bench " + std::string(fsig::version()));
     app.footer(examples)->require_subcommand(0, 1)->fallthrough();
-    app.add_flag("--quick", common.quick, "Fewer and shorter runs; a comparison ends within 30 s");
+    app.add_flag("--quick", common.quick,
+                 "Make fewer and shorter runs; a comparison then ends within 30 s");
     CLI::Option* json = app.add_flag_callback(
-        "--json", [&] { common.format = bench::Format::json; }, "Print JSON");
+        "--json", [&] { common.format = bench::Format::json; }, "Print the results as JSON");
     app.add_flag_callback(
-           "--csv", [&] { common.format = bench::Format::csv; }, "Print CSV")
+           "--csv", [&] { common.format = bench::Format::csv; }, "Print the results as CSV")
         ->excludes(json);
     count(app, "--threads", threads, 1, fsig::max_threads, "Use N threads (default: 1)");
     app.add_option_function<std::string>(
            "--backend", [](const std::string& name) { fsig::set_backend(name); },
-           "portable, avx2 or avx512-ifma (default: the fastest here)")
+           "The arithmetic: portable, avx2 or avx512-ifma (default: the fastest)")
         ->type_name("NAME");
     CLI::Option* profile =
         app.add_option_function<std::string>(
                "--profile",
                [&](const std::string& name) { common.profile = fsig::Profile::named(name); },
-               "Of the HW schemes: rsa3072 (default), rsa2048 or paper")
+               "Sizes for the HW schemes: rsa3072 (default), rsa2048 or paper")
             ->type_name("NAME");
     const std::array own{
         app.add_option("--scheme", comparison.schemes,
-                       "A scheme to time; may be repeated (default: 16 of them)")
+                       "A scheme to time; may be repeated (default: a set of 16 schemes)")
             ->type_name("NAME")
             ->allow_extra_args(false),
         count(app, "--periods", comparison.periods, 2, fsig::max_setup_periods.value,
-              "Of the HW setup and the default trees (default: 2^16; quick: 2^10)"),
+              "Periods in the HW setup and default trees (default: 2^16; quick: 2^10)"),
         count(app, "--walk", comparison.walk, 2, 1 << 20,
-              "Live through a key's first N periods (default: 1024, or 5 s of them; quick: 256)"),
+              "Time a key's first N periods (default: 1024, at most 5 s; quick: 256)"),
         count(app, "--runs", comparison.runs, 1, 100,
-              "New keys of each scheme (default: 5; quick: 3)"),
+              "How many keys of each scheme to time (default: 5; quick: 3)"),
         app.add_flag("--scaling", comparison.scaling,
-                     "Also time each family from 2^12 to 2^32 periods, as the default set does")};
+                     "Also show how each family's costs grow from 2^12 to 2^32 periods")};
 
     CLI::App& advise = add_advice(app, advice);
-    CLI::App& tables =
-        *app.add_subcommand("table", "One of the papers' tables, with our figures beside theirs");
-    tables.add_option("NAME", table, "Which")
+    CLI::App& tables = *app.add_subcommand(
+        "table", "Print a table from a paper, with this machine's figures beside it");
+    tables.add_option("NAME", table, "The table to print, named by its paper and its number there")
         ->required()
         ->check(CLI::IsMember(bench::table_names()));
     tables.excludes(profile);
@@ -128,8 +141,19 @@ void run(int argc, char** argv) {
         tables.excludes(option);
     }
     const std::string also = "\n\n--quick, --json, --csv, --threads and --backend apply here too.";
-    advise.footer("Example:\n  fsig-bench advise --preset receipts --no-trusted-setup" + also);
-    tables.footer("Example:\n  fsig-bench table " + bench::table_names().front() + also);
+    advise.footer(
+        "Example:\n  fsig-bench advise --preset receipts --no-trusted-setup\n\n"
+        "The presets are the workloads that Cronin, Jamin, Malkin and McDaniel describe:\n"
+        "  ca          a certificate authority: each signature is verified thousands of times\n"
+        "  chequebook  each signature is verified once, and is followed by an update\n"
+        "  receipts    a busy shop: many signatures a day, which are seldom verified\n"
+        "Their paper calls verifications per signature R1, and signatures per update R2*." +
+        also);
+    tables.footer(
+        "Example:\n  fsig-bench table " + bench::table_names().front() +
+        "\n\nIn a table's name, hw is Hohenberger and Waters' paper, cronin is Cronin et al.'s,\n"
+        "and frog is the FROG paper." +
+        also);
 
     try {
         app.parse(argc, argv);

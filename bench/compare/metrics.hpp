@@ -1,12 +1,12 @@
 #pragma once
 
-/// The metrics of Cronin, Jamin, Malkin and McDaniel (their section 3.1): costs with a share of
-/// each rarer operation added on.
+/// The metrics of Cronin, Jamin, Malkin and McDaniel (their section 3.1): each is the cost of an
+/// operation plus its share of the rarer operations that it depends on.
 ///
 /// R1 is verifications for each signature. R2 is signatures for each key, and R2* for each update.
 namespace bench {
 
-/// In any one unit.
+/// The cost of each operation. Any unit will do, if it is the same for all.
 struct Costs {
     double keygen;
     double sign;

@@ -15,19 +15,20 @@ using terminal::Json;
 [[nodiscard]] Json machine();
 [[nodiscard]] std::string machine_line();
 
-/// Rounded to a nanosecond.
+/// Converts seconds to microseconds, rounded to the nearest nanosecond.
 [[nodiscard]] double microseconds(double seconds);
 
-/// A duration, and a mark if it was not plainly measured.
+/// Formats a duration, followed by " x" if it was extrapolated.
 [[nodiscard]] std::string marked(const Figure& figure);
 [[nodiscard]] const char* mark_of(Basis basis);
 
 using TextRow = std::vector<std::string>;
 
-/// As a Markdown table whose columns line up. The first row is the heading.
+/// Prints a Markdown table whose columns line up. The first row is the heading.
 void print_rows(const std::vector<TextRow>& rows);
 
-/// A line for each object, with a column for each field of the first that is not a list or object.
+/// Prints a line for each object. The columns are the first object's fields, except those that hold
+/// lists or objects.
 void print_csv(const Json& objects);
 
 }  // namespace bench

@@ -14,8 +14,9 @@ struct Steps {
     double worst = 0;
 };
 
-/// The estimates of the updates into periods 1 to `life` - 1. Dear ones come at round periods, so
-/// it samples among the periods that have each count of trailing zeros.
+/// The mean and the worst of the scheme's estimates for the updates into periods 1 to `life` - 1.
+/// Expensive updates come at multiples of high powers of two, so this samples separately among the
+/// periods with each count of trailing zero bits.
 Steps steps_of(const fsig::Scheme& scheme, std::uint64_t life) {
     constexpr std::uint64_t most_samples = 32;
     Steps steps;
@@ -80,7 +81,8 @@ std::string member_name(Family family, unsigned depth, const std::string& leaf) 
 Subject model_for(Family family, unsigned depth, const std::string& leaf, double most_seconds) {
     for (;; --depth) {
         Subject subject = subject_named(member_name(family, depth, leaf));
-        // A bmtree's depth is in its verification, so nothing smaller will do.
+        // A bmtree's verification time depends on its depth, so a smaller one cannot stand in for
+        // it.
         if (subject.scheme->estimate().keygen_seconds <= most_seconds || family == Family::bmtree)
             return subject;
         if (family == Family::mmm) return model_for(Family::product, 10, leaf, most_seconds);

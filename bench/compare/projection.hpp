@@ -3,7 +3,7 @@
 #include "bench/compare/metrics.hpp"
 #include "bench/compare/setups.hpp"
 
-/// From what could be measured to a larger key, or a longer life.
+/// Extrapolates from the keys that could be measured to a larger key or a longer life.
 namespace bench {
 
 struct Projection {
@@ -16,19 +16,21 @@ struct Projection {
     }
 };
 
-/// The costs of `real` through its first `life` periods. `model` is a life of the same scheme, or
-/// of one that signs and verifies alike but has smaller trees. Keygen and updates are scaled by the
-/// ratio of the two schemes' own estimates, which count leaf keys and powers.
+/// The costs of `real` through its first `life` periods. `model` holds measurements of the same
+/// scheme, or of one that signs and verifies alike but has smaller trees. Keygen and updates are
+/// scaled by the ratio of the two schemes' own estimates, which count leaf keys and
+/// exponentiations.
 [[nodiscard]] Projection project(const Lifetime& model, const fsig::Scheme& real,
                                  std::uint64_t life);
 
 /// The families of Cronin et al.
 enum class Family { bmtree, isum, product, mmm };
 
-/// The member over `leaf` that has at least 2^depth periods.
+/// The name of the family's scheme that is built on `leaf` and has at least 2^depth periods.
 [[nodiscard]] std::string member_name(Family family, unsigned depth, const std::string& leaf);
 
-/// That member if its keygen takes at most about `most_seconds`, and otherwise a model for it.
+/// The scheme that `member_name` names, if its keygen takes at most about `most_seconds`. Otherwise
+/// a smaller scheme, to be measured as the `model` for `project`.
 [[nodiscard]] Subject model_for(Family family, unsigned depth, const std::string& leaf,
                                 double most_seconds);
 

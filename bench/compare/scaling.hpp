@@ -4,11 +4,12 @@
 
 namespace bench {
 
-/// How each family's costs grow with its periods: an object for each family and each T from 2^12 to
-/// 2^32. `setup` is a measured one, from which a quick run extrapolates the others.
+/// How each family's costs grow with its periods: a JSON object for each family and each number of
+/// periods from 2^12 to 2^32. A quick run extrapolates the times of all the setups from the
+/// measured `setup`.
 [[nodiscard]] Json measure_scaling(const Common& common, const std::optional<TimedSetup>& setup);
 
-/// Roughly, when it is not quick.
+/// Roughly how long `measure_scaling` takes without --quick.
 inline constexpr double scaling_seconds = 80;
 
 }  // namespace bench

@@ -4,23 +4,25 @@
 
 #include "bench/compare/lifetime.hpp"
 
-/// HW parameters for the benchmark, and what it costs to make them.
+/// Hohenberger-Waters (HW) parameters for the benchmark, and what it costs to make them.
 namespace bench {
 
 struct TimedSetup {
     fsig::Parameters parameters;
     double seconds;
-    /// What each further period would add. The rest is the random search for safe primes.
+    /// The time that each further period would add. The rest of `seconds` is the random search for
+    /// safe primes.
     double seconds_per_period;
 };
 
-/// Nothing if it takes longer than `most_seconds`.
+/// Runs and times a setup. Returns nothing if it takes longer than `most_seconds`.
 [[nodiscard]] std::optional<TimedSetup> timed_setup(const fsig::Profile& profile,
                                                     fsig::PeriodCount periods, double most_seconds,
                                                     const fsig::Progress& progress);
 
-/// Parameters with every value of the right size, but unrelated to each other, on a modulus that is
-/// any odd number. Keys from them cost exactly what real ones do, and sign well in period 0.
+/// Makes *shaped* parameters, with no setup: every value has the right size, but they are random
+/// and unrelated, and the modulus is just an odd number. Keys made from them cost exactly what real
+/// ones do, and their signatures verify in period 0.
 [[nodiscard]] fsig::Parameters shaped_parameters(const fsig::Profile& profile,
                                                  fsig::PeriodCount periods);
 
@@ -36,11 +38,11 @@ struct Figure {
     Basis basis;
 };
 
-/// The exponents of T in HW's figures.
+/// The HW paper's figures are for T = 2^12, 2^16 and so on periods. These are the exponents.
 inline constexpr std::array<unsigned, 6> hw_exponents{12, 16, 20, 24, 28, 32};
 
-/// The seconds for a setup at each of those. Those that would take over
-/// `most_seconds` are extrapolated from the last that did not.
+/// The seconds for a setup at each of `hw_exponents`. A setup that would take over `most_seconds`
+/// is not run, but is extrapolated from the last one that was.
 [[nodiscard]] std::vector<Figure> setup_seconds(const fsig::Profile& profile, double most_seconds,
                                                 const fsig::Progress& progress);
 

@@ -39,8 +39,8 @@ void print_text(const Table& table) {
     print_rows(rows);
     terminal::say("");
     terminal::say(
-        "Each cell is ours / the paper's. m: measured. s: measured on a state of the right shape, "
-        "with no whole setup. x: extrapolated.");
+        "Each cell is ours / the paper's. m: measured. s: measured on shaped parameters (random "
+        "values of the right sizes), with no real setup. x: extrapolated.");
     for (const std::string& note : table.notes) terminal::say("{}", note);
 }
 

@@ -6,14 +6,15 @@
 
 namespace bench {
 
-/// One way of doing an operation.
+/// One competitor in a `race`: one way of doing the operation that is being timed.
 struct Entrant {
-    /// Runs before each timed stretch, off the clock.
+    /// Runs at the start of each round, and is not timed.
     std::function<void()> prepare;
     std::function<void()> run;
     /// How many operations one `run` does.
     double operations = 1;
-    /// Gives the time that `run` has spent on something else since the last call, to leave out.
+    /// Returns the seconds that `run` has spent on unrelated work since the last call of this
+    /// function. They are subtracted from the measurement.
     std::function<double()> take_uncounted_seconds{};
 };
 
@@ -23,7 +24,7 @@ struct Timing {
     double median;
     double most;
 
-    /// Of at least one.
+    /// `times` must not be empty.
     [[nodiscard]] static Timing of(std::vector<double> times);
 };
 
@@ -44,8 +45,8 @@ private:
     return watch.seconds();
 }
 
-/// Times the entrants in turn, round after round, so that a change in the machine's pace falls on
-/// them all alike. In each round an entrant runs for at least `stretch_seconds`.
+/// Times the entrants in turn, round after round, so that a change in the machine's speed affects
+/// them all equally. In each round an entrant runs for at least `stretch_seconds`.
 [[nodiscard]] std::vector<Timing> race(const std::vector<Entrant>& entrants, unsigned rounds,
                                        double stretch_seconds);
 

@@ -9,7 +9,8 @@ namespace {
 static_assert(FSIG_INVALID_ARGUMENT == static_cast<int>(Errc::invalid_argument) &&
               FSIG_INTERNAL == static_cast<int>(Errc::internal));
 
-/// Of a fixed size, so that reporting a failure cannot fail.
+/// The text that `fsig_message` returns. Its size is fixed, so that reporting a failure cannot
+/// fail.
 thread_local std::array<char, 2048> last_message{};
 
 fsig_status noted(fsig_status status, std::string_view message) {

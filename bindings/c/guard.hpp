@@ -10,17 +10,18 @@
 #include "fsig/fsig.h"
 #include "src/fail.hpp"
 
-/// What stands between C and the library: every entry point runs in `guard`, and takes its
-/// arguments through the checks below.
+/// The boundary between C callers and the library. Every entry point runs inside `guard`, which
+/// turns exceptions into status codes, and takes its arguments through the checks below.
 namespace fsig::capi {
 
-/// An outcome that has no `Errc`.
+/// Thrown for a status that has no matching `Errc`, such as FSIG_SHORT_BUFFER.
 struct Refusal {
     fsig_status status;
     const char* message;
 };
 
-/// Call it in a handler. It keeps the message for `fsig_message`.
+/// Returns the status for the exception being handled, and keeps its message for `fsig_message`.
+/// Call it only inside a `catch` block.
 [[nodiscard]] fsig_status status_of_exception() noexcept;
 
 template <class Action>
@@ -33,6 +34,7 @@ template <class Action>
     }
 }
 
+/// Returns `pointer`, or fails if it is NULL. `name` is the argument's name, for the message.
 template <class T>
 [[nodiscard]] T* given(T* pointer, std::string_view name) {
     if (pointer == nullptr) detail::fail(Errc::invalid_argument, "`{}` is NULL", name);
@@ -44,11 +46,12 @@ template <class T>
     return {static_cast<const std::uint8_t*>(given(bytes, name)), size};
 }
 
-/// The part of the caller's buffer that `needed` bytes will fill.
+/// Sets `*size` to `needed`, and returns that many bytes of the caller's buffer. Fails with
+/// FSIG_SHORT_BUFFER if `*size` was smaller.
 [[nodiscard]] std::span<std::uint8_t> room(void* buffer, std::size_t* size, std::size_t needed);
 void give_text(std::string_view text, char* buffer, std::size_t* size);
 
-/// A value behind a tag, which tells a handle from one of another type.
+/// What a C handle points to: a value, and a tag that distinguishes handles of different types.
 template <class T, std::uint32_t Tag>
 struct Handle {
     static constexpr std::uint32_t own_tag = Tag;
@@ -57,6 +60,7 @@ struct Handle {
     T value;
 };
 
+/// Returns the handle's value, after checking that the handle is not NULL and has the right tag.
 template <class H>
 [[nodiscard]] auto& held(H* handle, std::string_view name) {
     if (given(handle, name)->tag != H::own_tag)

@@ -20,7 +20,7 @@ struct Options {
     std::vector<Revocation> revocations;
 };
 
-/// The defaults, for NULL.
+/// Returns the handle's options, or the defaults if `options` is NULL.
 [[nodiscard]] const Options& options_of(const fsig_options* options);
 
 [[nodiscard]] inline Digest digest_of(const fsig_digest* data) {

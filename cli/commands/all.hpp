@@ -2,7 +2,8 @@
 
 #include "cli/shared/command.hpp"
 
-/// Each of these is defined in the file of that name. cli/program.cpp arranges them.
+/// One factory for each command. `make_NAME` is defined in cli/commands/NAME.cpp, and
+/// cli/program.cpp arranges the commands into the program.
 namespace cli {
 
 [[nodiscard]] std::unique_ptr<Command> make_setup();

@@ -34,7 +34,7 @@ made, or that the factors of N are gone.)"};
         flags.toggle("--write-proof", write_proof,
                      "Run a full audit, and write a proof if it passes");
         flags.value("--modulus", "FILE", modulus,
-                    "Also check that the setup was given the N in this file");
+                    "Also check that the setup was run on the modulus N in this file");
         search.add_to(flags);
         flags.toggle("--force", force, "With --write-proof, replace the proof if it exists");
     }
@@ -47,7 +47,7 @@ struct FoundProof {
     std::string source;  ///< as in "an audit with ..."
 };
 
-/// The proof that was named, or lies beside the parameters, or is built in.
+/// Finds the proof to use: the one named by --proof, or else FILE.proof, or else a built-in one.
 std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameters& parameters) {
     const std::string file = command.proof.value_or(proof_beside(command.file));
     std::error_code ignored;
@@ -69,7 +69,7 @@ std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameter
     return std::nullopt;
 }
 
-/// Whether `file` is a proof, and is of no use for these parameters.
+/// Whether `file` holds a setup proof that is damaged or is for other parameters.
 bool is_stale_proof(const std::string& file, const fsig::Parameters& parameters) {
     if (!fsig::holds_setup_proof(file)) return false;
     try {
@@ -84,7 +84,10 @@ void check_given_modulus(const Audit& command, const fsig::Parameters& parameter
         throw fsig::Error(fsig::Errc::unsound,
                           command.file + ": its N is not the one in " + *command.modulus);
     if (parameters.origin() != fsig::Origin::given_modulus)
-        throw fsig::Error(fsig::Errc::unsound, command.file + ": it was made with a trapdoor");
+        throw fsig::Error(
+            fsig::Errc::unsound,
+            command.file +
+                ": it was made with a trapdoor, that is, by a setup that knew the factors of N");
 }
 
 /// Says what an audit that passed has shown, and what it has not.
@@ -108,7 +111,7 @@ void explain_audit(const Audit& command, const fsig::Parameters& parameters,
         "{} honestly made, and that the factors of N are gone: whoever has them can forge for "
         "every key.{}",
         given ? "N was" : "N, g and K were",
-        given ? " A given N may not be a product of safe primes." : "");
+        given ? " An N that was given to the setup may not be a product of safe primes." : "");
     if (const auto weakness = domain.profile().weakness(domain.periods()))
         complain("warning: {} is weak: {}", file, *weakness);
 }
@@ -168,7 +171,8 @@ Exit Audit::run() const {
         wrong_usage("--full takes no --checkpoint, --mpi or --gpu; an audit with a proof does");
     if (write_proof && (search.gpu || search.mpi))
         wrong_usage(
-            "--write-proof takes no --mpi or --gpu: the search is a small part of its work");
+            "--write-proof takes no --mpi or --gpu: they speed up only the search for primes, "
+            "which is a small part of its work");
     return search.run([&](const fsig::Searcher& searcher) { return run_audit(*this, searcher); });
 }
 

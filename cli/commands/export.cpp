@@ -16,7 +16,8 @@ struct Export final : Command {
                 R"(  fsig export -k pool.key -o kes
   fsig export -p pool.pub -o kes      writes only kes.vkey
 
-cardano-node takes every key that it loads to be in period 0. Never give it one that was updated.)"};
+KES keys are Cardano's key-evolving signature keys. cardano-node assumes that every key it loads
+is in period 0, so never give it a key that has been updated.)"};
     }
 
     void add_flags(FlagSet& flags) override {

@@ -20,7 +20,9 @@ struct Import final : Command {
         return {
             "import", "Make NAME.key and NAME.pub from cardano-cli's KES key files",
             R"(  fsig import --skey kes.skey --vkey kes.vkey -o pool --no-passphrase --erase-source
-  fsig import --vkey kes.vkey -o pool      writes only pool.pub)"};
+  fsig import --vkey kes.vkey -o pool      writes only pool.pub
+
+KES keys are Cardano's key-evolving signature keys.)"};
     }
 
     void add_flags(FlagSet& flags) override {
@@ -77,8 +79,8 @@ Exit Import::run() const {
         say("{}: overwritten and removed", *signing_key);
     } else {
         complain(
-            "warning: {} can still sign for period {} and every later one, whatever {} does; erase "
-            "it, as --erase-source does",
+            "warning: {} can still sign for period {} and every later one, even after {} is "
+            "updated; erase it, as --erase-source does",
             *signing_key, secret->period().value, secret_file);
     }
     return Exit::done;

@@ -11,7 +11,7 @@ namespace cli {
 namespace {
 
 struct Inspect final : Command {
-    KeyFlags subject;  ///< any file, unless it is to be checked
+    KeyFlags subject;  ///< any fsig file; for --check, a secret key
     std::optional<std::string> public_key;
     std::optional<std::string> max_lag;
     bool check = false;
@@ -78,7 +78,9 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
         throw fsig::Error(fsig::Errc::key_spent, file + ": by the clock, its last period is over");
     if (const std::uint64_t lag = due.value - signer.period().value;
         command.max_lag && lag > parse_number("--max-lag", *command.max_lag)) {
-        complain("{}: is {} periods behind the clock; is its timer running?", file, lag);
+        complain(
+            "{}: is {} periods behind the clock; is the timer that runs `fsig update` working?",
+            file, lag);
         return Exit::key_refuses;
     }
     if (due > signer.period()) {
@@ -94,7 +96,8 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
 }
 
 void print_public_key_in(const std::string& file) {
-    // Stricter than showing a file, since what it prints may be trusted.
+    // Unlike plain `inspect`, this refuses a file of several blocks, since the key that it prints
+    // may then be trusted.
     const fsig::AnyFile content = fsig::read_any(input_path(file));
     const auto* secret = std::get_if<fsig::SecretKeyInfo>(&content);
     const auto* key =

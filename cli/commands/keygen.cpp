@@ -47,6 +47,8 @@ struct Keygen final : Command {
   fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      takes no parameters
   fsig keygen -o dave --builtin --every 1d --ratchet /mnt/token/dave --recovery safe.pub
 
+The Hohenberger-Waters (HW) schemes, such as hw-ro, make keys from parameters, which come from a
+setup. A private setup makes new parameters for this key alone.
 The built-in parameters have 2^16, 2^20 or 2^24 periods. Their modulus is the RSA-2048 challenge
 number, and whoever factors that number can forge for every key made from them.
 
@@ -58,8 +60,9 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
         flags.value("-o,--output", "NAME", name, "Write NAME.key and NAME.pub").required();
         flags.value("--scheme", "NAME", scheme,
                     "hw-ro (default), or any other scheme listed below");
-        const DeclaredFlag use_builtin = flags.toggle(
-            "--builtin", builtin, "Use the smallest built-in parameters with enough --periods");
+        const DeclaredFlag use_builtin =
+            flags.toggle("--builtin", builtin,
+                         "Use the smallest built-in parameters that have enough --periods");
         const DeclaredFlag shared =
             flags.value("--params", "FILE", parameters,
                         "Use this parameter file (default: run a private setup)");
@@ -89,7 +92,8 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
 };
 
 std::optional<fsig::Schedule> schedule_of(const Keygen& command) {
-    if (!command.every && command.start) wrong_usage("--start needs --every, a period's length");
+    if (!command.every && command.start)
+        wrong_usage("--start needs --every, which gives the length of a period");
     if (!command.every) return std::nullopt;
     const fsig::Duration length = parse_duration("--every", *command.every);
     if (!command.start || *command.start == "now")
@@ -135,13 +139,14 @@ void warn_about_schedule(const std::string& file, const fsig::PublicKey& key) {
     const fsig::Schedule& schedule = *key.schedule();
     const auto end = schedule.start_of(key.scheme()->periods().end());
     complain(
-        "note: a theft exposes every period from the one in the key file, whatever the clock says; "
-        "have a timer run `fsig update -k {}` every {}",
+        "note: a thief can sign for the key file's period and every later one, whatever the clock "
+        "says; have a timer run `fsig update -k {}` every {}",
         file, fsig::to_text(schedule.length));
     if (end && *end <= fsig::now()) {
-        complain("warning: by the clock, its last period is over");
+        complain("warning: by the clock, the key's last period is over");
     } else if (schedule.period_at(fsig::now()) > fsig::Period{1}) {
-        complain("warning: until its first update, which may need --yes, it can sign for the past");
+        complain(
+            "warning: until its first update, which may need --yes, the key can sign for the past");
     }
 }
 
@@ -168,7 +173,8 @@ fsig::Parameters load_parameters(const Keygen& command) {
                            : fsig::read_parameters(input_path(*command.parameters));
 }
 
-/// The parameters, if they have the fingerprint that the user gave. Otherwise it says why not.
+/// Loads the parameters. If they do not have the fingerprint that the user gave, it prints why and
+/// returns nothing.
 std::optional<fsig::Parameters> load_pinned_parameters(const Keygen& command) try {
     const fsig::Digest wanted = parse_fingerprint(*command.fingerprint);
     fsig::Parameters parameters = load_parameters(command);
@@ -202,8 +208,8 @@ Exit Keygen::run() const {
     if (fsig::parameter_use(scheme) == fsig::ParameterUse::never) {
         if (parameters || builtin || sizes != Sizes{}) {
             wrong_usage(
-                "{} has no setup, so it takes no --params, --builtin, --periods or sizes; its name "
-                "fixes its periods",
+                "{} has no setup, so it takes no --params, --builtin, --periods or sizes; the "
+                "scheme's name fixes its number of periods",
                 scheme);
         }
         check_scheme(*this, *fsig::make_scheme(scheme), settings);
@@ -234,8 +240,8 @@ Exit Keygen::run() const {
     if (key.scheme()->single_sign() && !ratchet) {
         complain(
             "warning: {} may sign only once in a period. If it is restored from a backup, it will "
-            "sign twice in one, which lets anyone forge there. Never back it up, or make it with "
-            "--ratchet, which refuses an old copy",
+            "sign twice in one, which lets anyone forge signatures for that period. Never back it "
+            "up, or make it with --ratchet, which refuses an old copy",
             files.first);
     }
     warn_if_memory_unlocked();

@@ -24,17 +24,18 @@ struct LogAppend final : Command {
     bool allow_weak = false;
 
     [[nodiscard]] Help help() const override {
-        return {"append", "Append standard input to LOG, and sign it in seals in LOG.seals",
+        return {"append", "Append standard input to LOG, and write its seals to LOG.seals",
                 R"(  journalctl -f | fsig log append -k audit.key audit.log --seal-every 1s
 
-It also seals at the end of its input and on SIGTERM. SIGUSR1 makes it rotate the log.)"};
+A seal is a signature on the bytes logged since the previous seal. The command also seals at the
+end of its input and on SIGTERM. SIGUSR1 makes it rotate the log, as `fsig log rotate` does.)"};
     }
 
     void add_flags(FlagSet& flags) override {
         flags.argument("LOG", log, "The log file");
         key.add_to(flags, "A secret key that was made with `fsig keygen --log`").required();
         flags.value("--seal-every", "DURATION", seal_every,
-                    "The longest that a line waits for its seal (default: 10s)");
+                    "Seal each line within this time (default: 10s)");
         flags.value("--seal-bytes", "SIZE", seal_bytes,
                     "Seal as soon as this much is unsealed (default: 256MiB)");
         flags.value("--heartbeat", "DURATION", heartbeat,
@@ -54,7 +55,8 @@ constexpr int buffer_bytes = 1 << 20;
                       "standard input: cannot read it: " + std::generic_category().message(errno));
 }
 
-/// From here on, these signals are read from a descriptor, between two writes.
+/// Blocks the signals that stop the command or rotate the log, and returns a descriptor from which
+/// to read them. They are then handled only between two writes.
 int signals_descriptor() {
     sigset_t signals;
     sigemptyset(&signals);
@@ -75,7 +77,7 @@ void check_input_is_not(const std::string& log) {
     struct stat output {};
     if (fstat(STDIN_FILENO, &input) == 0 && stat(log.c_str(), &output) == 0 &&
         input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-        wrong_usage("{}: is also the input, so it would never end", log);
+        wrong_usage("{}: is also the input, so appending would never end", log);
 }
 
 class Appender {
@@ -113,9 +115,11 @@ private:
     bool obey_signal() {
         signalfd_siginfo signal{};
         if (read(signals_, &signal, sizeof signal) < 0) return true;
-        // Left pending, Ctrl-C also lets `sealing` give up a last seal that turns out to be slow.
+        // Raise SIGINT again so that it stays pending. `sealing` then abandons the last seal if
+        // that turns out to be slow.
         if (signal.ssi_signo == SIGINT) static_cast<void>(std::raise(SIGINT));
-        // What the sender had written before it signalled belongs before the seal.
+        // Input that was written before the signal was sent must be covered by the seal, so read it
+        // first.
         struct stat input {};
         int waiting = 0;
         if (fstat(STDIN_FILENO, &input) == 0 && !S_ISREG(input.st_mode))
@@ -134,11 +138,12 @@ private:
         return true;
     }
 
-    /// Nothing is read that could not be sealed. It warns at a tenth, and then at each halving.
+    /// Fails if the key is used up, so that no input is read that could not be sealed. Warns when a
+    /// tenth of the key's periods are left, and again each time that number halves.
     void watch_periods() {
         const std::uint64_t left =
             writer_.public_key().scheme()->periods().value - writer_.period().value;
-        if (left == 0) writer_.seal();  // which says that the key is used up
+        if (left == 0) writer_.seal();  // throws, saying that the key is used up
         if (left > next_warning_) return;
         warn_about_key(command_.key.file, writer_.public_key(), writer_.period(),
                        command_.allow_weak);

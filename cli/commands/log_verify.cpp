@@ -35,13 +35,13 @@ A log whose end was cut off looks like a quiet one, so give --max-age, --checkpo
         flags.values("--checkpoint", "FILE", checkpoints,
                      "A log checkpoint whose seal must be in the log; may be repeated");
         flags.value("--start", "FILE", start,
-                    "A log checkpoint for the end of older files that are not given");
+                    "Start after this log checkpoint, when the older files are left out");
         flags.toggle("--allow-truncated", allow_truncated,
                      "Accept that the log's end may have been cut off");
         flags.value("--write-checkpoint", "FILE", write_checkpoint,
                     "If the log is good, write a log checkpoint for its last seal");
         flags.toggle("--force", force,
-                     "Replace that file even if it was not given with --checkpoint");
+                     "Let --write-checkpoint replace a file not given with --checkpoint");
         flags.toggle("--json", json, "Print the result as JSON");
     }
 
@@ -144,7 +144,7 @@ void print_text(const std::string& log, const LogReport& report) {
     if (report.past_cutoff) say("  after the cutoff: {}", text_of(*report.past_cutoff));
     if (report.unsealed_bytes != 0) say("  unsealed tail: {} bytes", report.unsealed_bytes);
     if (report.continues)
-        say("  it was rotated, and goes on in a file that was not given or has no seal");
+        say("  the log was rotated, and goes on in a file that was not given or has no seal");
     for (const auto& [period, lines] : report.recoveries)
         say("  recovered: {}, unsealed until period {}", text_of(lines), period.value);
     for (const auto& [period, from, to] : report.clock_steps)
@@ -152,10 +152,11 @@ void print_text(const std::string& log, const LogReport& report) {
             fsig::to_text(to));
     if (const auto more = report.recovery_count + report.clock_step_count -
                           report.recoveries.size() - report.clock_steps.size())
-        say("  and {} more like those", more);
+        say("  and {} more recoveries or clock steps", more);
 }
 
-/// So that LOG.* can name the rotated files, seals are passed over where their log is given.
+/// Drops each FILE.seals whose FILE is also given, so that the pattern LOG.* can name the rotated
+/// files.
 std::vector<std::filesystem::path> logs_among(const std::vector<std::string>& files) {
     std::set<std::string> seals;
     for (const std::string& file : files) seals.insert(file + ".seals");
@@ -186,8 +187,8 @@ Exit LogVerify::run() const {
     for (const std::string& file : checkpoints)
         options.checkpoints.push_back(fsig::read_log_checkpoint(input_path(file)));
     if (start) options.start = fsig::read_log_checkpoint(input_path(*start));
-    // A checkpoint that the log has been checked against loses nothing by being moved on, unless it
-    // is also the start.
+    // A log checkpoint that was given with --checkpoint can be replaced by a later one with no
+    // loss, unless it was also given with --start.
     const auto overwrite =
         overwrite_if(force || (std::ranges::count(checkpoints, write_checkpoint) != 0 &&
                                write_checkpoint != start));

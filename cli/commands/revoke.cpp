@@ -58,7 +58,8 @@ Exit Revoke::run() const {
     if (const auto& schedule = revoked.schedule();
         schedule && schedule->period_at(fsig::now()) < cutoff)
         complain(
-            "warning: period {} has not begun, so all that a thief signs until then stays trusted",
+            "warning: period {} has not begun, so anything that a thief signs before then stays "
+            "trusted",
             cutoff.value);
     warn_if_memory_unlocked();
     return Exit::done;

@@ -35,7 +35,7 @@ Whoever runs a setup could keep the factors of N, and then forge for every key m
         flags.value("-o,--output", "FILE", output, "The parameter file to write").required();
         const DeclaredFlag proof_file =
             flags.value("--proof", "FILE", proof,
-                        "Where to write the proof for audits (default: the output and .proof)");
+                        "Where to write the proof for audits (default: the -o name plus .proof)");
         flags.toggle("--no-proof", no_proof, "Do not make a proof").excludes({proof_file});
         const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
             sizes.add_to(flags);
@@ -45,7 +45,7 @@ Whoever runs a setup could keep the factors of N, and then forge for every key m
                          "Search for every prime twice, and compare the results");
         const DeclaredFlag given =
             flags.value("--modulus", "FILE", modulus,
-                        "Use the N in this file, whose factors nobody has; much slower");
+                        "Use the modulus N in this file, whose factors nobody has; much slower");
         given.excludes({twice, gpu, mpi});
         flags
             .toggle("--builtin", builtin,
@@ -88,7 +88,8 @@ std::optional<ProofOutput> proof_output(const Setup& command) {
     if (command.no_proof || (command.output == standard_stream && !command.proof))
         return std::nullopt;
     const std::string file = command.proof.value_or(proof_beside(command.output));
-    // The parameters that a proof under this name was for are gone, or are about to be replaced.
+    // An existing OUTPUT.proof may be replaced, since the parameters that it proves are gone or are
+    // about to be replaced.
     const bool leftover = command.output != standard_stream &&
                           file == proof_beside(command.output) && fsig::holds_setup_proof(file);
     ProofOutput output{file, command.force || leftover};
@@ -125,9 +126,11 @@ void announce_setup(const Setup& command, const fsig::Parameters& parameters,
         parameters.domain().periods().value, parameters.domain().profile().name());
     say("{}: fingerprint {}", file, fsig::to_hex(parameters.fingerprint()));
     if (proof) say("{}: their proof, which makes an audit quick; publish both", proof->file);
-    // Proving with no trapdoor finds every prime again, so it is as good as a double check.
+    // Making a proof without the factors of N finds every prime a second time, so it is as good as
+    // --double-check.
     if (command.builtin || command.double_check || (command.modulus && proof)) return;
-    say("One fault in a setup can break half of every key's life. Before you publish it, run "
+    say("One computing error in a setup can make every key fail in half of its periods. Before you "
+        "publish the parameters, run "
         "`fsig audit`{}.",
         command.modulus ? "" : ", or set up with --double-check");
 }
@@ -140,7 +143,8 @@ Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     const Made made =
         command.builtin ? builtin_of(command.sizes) : generate(options, proof.has_value());
 
-    // Neither can be made again, so a failure to save one does not stop the other.
+    // Neither the parameters nor the proof can be made again, so a failure to save one does not
+    // stop the other.
     const bool saved = save_or_print(command.output, fsig::to_text(made.parameters), command.force);
     const bool proof_saved =
         !proof || save_or_print(proof->file, fsig::to_text(*made.proof), proof->replace);

@@ -39,7 +39,7 @@ struct Sign final : Command {
         flags.toggle("--yes", yes, "Trust the clock, even if it is far ahead of the key's period");
         flags.toggle("--json", json, "Print the result as JSON");
         flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
-        flags.toggle("--force", force, "Replace signatures that exist");
+        flags.toggle("--force", force, "Replace signature files that already exist");
     }
 
     [[nodiscard]] Exit run() const override;
@@ -56,7 +56,8 @@ std::string identity(const std::string& file) {
     return error ? file : resolved.string();
 }
 
-/// Where each signature goes, checked so that none is made only to be lost.
+/// Returns where each signature goes. The places are checked first, so that no signature is made
+/// and then cannot be saved.
 std::vector<std::string> plan_outputs(const Sign& command) {
     if (command.output && command.files.size() != 1) {
         wrong_usage("-o names one signature, but {} files were given", command.files.size());
@@ -78,8 +79,9 @@ std::vector<std::string> plan_outputs(const Sign& command) {
     return outputs;
 }
 
-/// Writes a signature, and prints its row. One that goes to no file is in the row, so that it is
-/// not lost and standard output stays JSON. Returns whether it went where it should.
+/// Writes a signature to its file, and prints its JSON row. A signature that is not written to a
+/// file goes in the row itself, so that it is not lost and standard output stays JSON. Returns
+/// false if writing the file failed.
 bool deliver_as_json(JsonRows& rows, const std::string& file, const std::string& output,
                      const fsig::PublicKey& key, const fsig::Signature& signature, bool force) {
     const std::string text = fsig::to_text(signature);
@@ -92,7 +94,7 @@ bool deliver_as_json(JsonRows& rows, const std::string& file, const std::string&
             row["signature_file"] = screened_json(output);
         }
     } catch (const fsig::Error& error) {
-        complain("{}; it is in the JSON instead", error.what());
+        complain("{}; the signature is in the JSON instead", error.what());
         row["error"] = screened_json(error.what());
     }
     const bool in_row = row["signature_file"].is_null();
@@ -110,7 +112,8 @@ Exit Sign::run() const {
         signer.check_signable(files.size());
         return signer;
     };
-    // A wrong key should not wait for the inputs, and the key should not be locked while they come.
+    // Check the key now, so that a bad one is reported before the inputs are read. Then close it,
+    // so that it is not locked while they are read.
     static_cast<void>(clock_target(open(), yes));
     const std::vector<std::string> outputs = plan_outputs(*this);
     std::vector<fsig::Digest> digests;

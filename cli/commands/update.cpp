@@ -29,9 +29,9 @@ struct Update final : Command {
     void add_flags(FlagSet& flags) override {
         key.add_to(flags).required();
         flags.value("--to", "PERIOD|TIME|end", to,
-                    "The period to move to (default: the next one, or the clock's)");
+                    "The period to move to (default: the next, or the clock's current one)");
         flags.toggle("--yes", yes,
-                     "Confirm a move of over 30 days, a tenth of its life, or a minute's work");
+                     "Allow moves of over 30 days, a tenth of all periods, or a minute's work");
         flags.toggle("--json", json, "Print the result as JSON");
         flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
     }
@@ -55,7 +55,7 @@ fsig::Period parse_target(const std::string& key, const std::string& text,
     return target;
 }
 
-/// A move that has been asked for, of the key as it was then.
+/// A requested move of the key. `from` is the key's period when the move was planned.
 struct Move {
     fsig::Period from, to, end;
     double seconds;
@@ -69,14 +69,15 @@ Move plan_move(const Update& command, const fsig::Signer& signer) {
     const std::string out_of = out_of_periods(signer.public_key());
     if (to == end) return {signer.period(), to, end, 0, out_of};
     const fsig::SecretKey& secret = signer.secret_key();
-    // A time can be as wrong as a clock.
+    // A time that was typed can be as wrong as the clock, so it gets the same check.
     if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
     return {signer.period(), to, end,
             fsig::with_context(file, [&] { return secret.seconds_to(to); }), out_of};
 }
 
-/// A slip of the finger could use up a key or never end, so a person is asked about a long move.
-/// A script is taken at its word, unless the move would take hours.
+/// A typing mistake could use up a key or start a move that never ends, so at a terminal a long
+/// move must be confirmed. A script is not asked, and its move goes ahead unless the move would
+/// take hours.
 void confirm(const std::string& key, const Move& move) {
     const std::uint64_t length = move.to.value - move.from.value;
     const bool is_slow = move.seconds > 60;
@@ -111,7 +112,8 @@ Exit Update::run() const {
     const fsig::SignerOptions options = key.options();
     Move move{};
     if (to) {
-        // A person is asked without the key's lock being held.
+        // The key is closed again before the question, so that it is not locked while the user
+        // decides.
         move = plan_move(*this, fsig::Signer::open(key.file, options));
         if (!yes) confirm(key.file, move);
     }

@@ -99,7 +99,7 @@ std::string signature_path(const Verify& command, const std::string& file) {
     if (!std::filesystem::exists(status) && file.ends_with(".fsig")) {
         wrong_usage("{}: give the file that was signed, not its signature", file);
     }
-    // Nobody asked for this name, so it must not make us wait on a pipe.
+    // The user did not type this name, so refuse a pipe or a device, which could block the command.
     if (std::filesystem::is_other(status)) wrong_usage("{}: not a regular file", path);
     return path;
 }

@@ -11,7 +11,8 @@ namespace gpu {
 namespace {
 
 constexpr unsigned block_threads = 256;
-/// Shared memory's. With a copy of the table in each, no two threads of a warp collide.
+/// The number of banks in shared memory. With a copy of the AES table in each bank, no two threads
+/// of a warp conflict.
 constexpr unsigned banks = 32;
 
 void check(cudaError_t result, fsig::Errc code = fsig::Errc::internal,

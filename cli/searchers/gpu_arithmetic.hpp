@@ -10,8 +10,9 @@
 #define FSIG_UNROLL_ON_DEVICE
 #endif
 
-/// Baillie-PSW on one public number of up to 128 bits, for a GPU's threads and, in tests, the CPU.
-/// Each ladder runs the same steps for every number of one size, so a warp stays together.
+/// The Baillie-PSW primality test on one public number of up to 128 bits, for a GPU's threads and,
+/// in tests, the CPU. Each exponentiation runs the same steps for every number of one size, so the
+/// threads of a warp do not diverge.
 namespace gpu {
 
 using Word = std::uint32_t;
@@ -39,13 +40,14 @@ public:
         for (unsigned good = 3; good < 64; good *= 2) inverse_ *= 2 - inverse_ * low(n);
     }
 
-    /// b may be n.
+    /// Returns a - b mod n. As an exception to the rule above, b may equal n.
     [[nodiscard]] FSIG_SHARED Wide subtract(Wide a, Wide b) const {
         return a - b + (a < b ? n : 0);
     }
     [[nodiscard]] FSIG_SHARED Wide add(Wide a, Wide b) const { return subtract(a, n - b); }
 
-    /// With q n equal to a b in the low two limbs, it is the difference of their high two.
+    /// Returns a b / R mod n. It finds q such that q n equals a b in the low two limbs, and the
+    /// result is the difference of the two products' high two limbs.
     [[nodiscard]] FSIG_SHARED Wide multiply(Wide a, Wide b) const {
         const Wide bottom = Wide{low(a)} * low(b);
         const Wide left = Wide{low(a)} * high(b) + high(bottom);
@@ -69,14 +71,15 @@ FSIG_SHARED bool passes_base_2(Wide n, unsigned bits) {
     const Wide minus_one = n - ring.one;
     Wide x = ring.one;
     bool passed = false;
-    // x is 2 to the bits of (n - 1) / 2 that have been shifted out of `rest`.
+    // x is 2^k, where k is the leading bits of (n - 1) / 2 that have been shifted out of `rest`.
     Wide rest = n >> 1 << (129 - bits);
     for (unsigned i = 1; i < bits; ++i) {
         const bool bit = rest >> 127 != 0;
         rest <<= 1;
         x = ring.multiply(x, x);
         x = ring.add(x, bit ? x : 0);
-        // Once only zeros are left, x is 2^d and then its squares.
+        // Write n - 1 = d 2^s with d odd. Once `rest` is 0, x is 2^d, and then its successive
+        // squares.
         passed |= rest == 0 && (x == minus_one || (bit && x == ring.one));
     }
     return passed;
@@ -85,7 +88,7 @@ FSIG_SHARED bool passes_base_2(Wide n, unsigned bits) {
 /// The Jacobi symbol of a small positive `a` over an odd n.
 FSIG_SHARED int jacobi(Word a, Wide n) {
     int sign = 1;
-    Word m = static_cast<Word>(n);  // While it stands for n, only its low bits are looked at.
+    Word m = static_cast<Word>(n);  // in the first pass, only n's low bits are needed
     for (bool first = true; a != 0; first = false) {
         for (; a % 2 == 0; a /= 2) sign = m % 8 == 3 || m % 8 == 5 ? -sign : sign;
         if (a % 4 == 3 && m % 4 == 3) sign = -sign;
@@ -106,7 +109,8 @@ FSIG_SHARED bool passes_lucas(Wide n, unsigned bits) {
     for (Word small = 3;; ++small, p = ring.add(p, ring.one)) {
         const int symbol = jacobi(small * small - 4, n);
         if (symbol == -1) break;
-        // No symbol over a square is -1. A prime gets this far with a chance below 2^-300.
+        // If n is a square, no symbol is -1, so the search needs a limit. A prime reaches that
+        // limit with a chance below 2^-300.
         if (symbol == 0 || small == 2048) return false;
     }
 
@@ -124,7 +128,7 @@ FSIG_SHARED bool passes_lucas(Wide n, unsigned bits) {
         v = bit ? odd : even;
         next = bit ? even : odd;
         if (rest != 0) continue;
-        // With V_d = +-2, U_d is 0 just if V_(d+1) = +-P.
+        // With V_d = +-2, U_d is 0 if and only if V_(d+1) = +-P.
         passed |= bit && ((v == two && next == p) || (v == n - two && next == n - p));
         passed |= v == 0 && i + 1 < bits;
     }

@@ -2,10 +2,12 @@
 
 #include "cli/searchers/gpu_arithmetic.hpp"
 
-/// Hash to prime's candidates, and their sieve. K is public, so AES may go by tables.
+/// Makes the candidates that the hash-to-prime function tests, and sieves out those with small
+/// factors. The hash key K is public, so AES may use lookup tables.
 namespace gpu {
 
-/// All that the stages need to know of K. It is small enough to be a kernel's argument.
+/// Everything that the search's stages precompute from K. It is small enough to pass as a kernel's
+/// argument.
 struct Constants {
     static constexpr unsigned groups = 28;
     static constexpr unsigned group_primes = 3;
@@ -30,14 +32,15 @@ struct Table {
     const Word* entries;
     unsigned stride;
 
-    /// For byte `place` of `word`, counting from the top.
+    /// The table's entry for byte `place` of `word`, counting from the top, rotated for that place.
     [[nodiscard]] FSIG_SHARED Word mixed(Word word, unsigned place) const {
         const Word at = (word >> (24 - 8 * place) & 0xff) * stride;
         const Word entry = entries[at];
         return place == 0 ? entry : entry >> 8 * place | entry << (32 - 8 * place);
     }
 
-    /// The S-box alone, left in that byte.
+    /// Applies only the S-box to byte `place` of `word`. The result is in the same place, and the
+    /// other bytes are 0.
     [[nodiscard]] FSIG_SHARED Word substituted(Word word, unsigned place) const {
         return (mixed(word << 8 * place, 0) >> 8 & 0xff) << (24 - 8 * place);
     }

@@ -12,7 +12,7 @@ namespace {
 
 using RoundTable = std::array<Word, 256>;
 
-/// From FIPS 197's definitions.
+/// Computes AES's first round table from the definitions in FIPS 197.
 RoundTable make_round_table() {
     const auto doubled = [](Word x) { return x << 1 ^ (x >> 7) * 0x11b; };
     std::array<Word, 255> powers{1};  // of 3, which generates the field
@@ -136,7 +136,8 @@ private:
 
     void search(const Constants& k, Word count) {
         std::array<Word, stages> lengths{count, 0, 0};
-        // The longer list goes first. Lucas's can wait, since all but never does it send one back.
+        // Run whichever of the sieve and Fermat stages has the longer list. The Lucas stage can
+        // wait until last, since it almost never rejects a candidate.
         for (unsigned step = 0; lengths != decltype(lengths){}; ++step) {
             if (step == 1 << 20)
                 throw fsig::Error(fsig::Errc::internal, "the GPU search does not end");

@@ -5,9 +5,9 @@
 
 #include "cli/searchers/gpu_candidates.hpp"
 
-/// The search as three stages, each run by one thread for every index on its list. A thread puts
-/// its index on the list of the stage that it needs next, so the lists stay dense and the warps
-/// full.
+/// The GPU's search for each index's prime has three stages: a sieve, a base-2 test and a Lucas
+/// test. Each stage has a list of indices, and runs one thread for each. A thread puts its index on
+/// the list of the stage that it needs next, so the lists stay dense and the warps full.
 namespace gpu {
 
 enum Stage : unsigned { sieve, fermat, lucas, stages };
@@ -15,17 +15,18 @@ enum Stage : unsigned { sieve, fermat, lucas, stages };
 /// Candidates are sieved this many at a time.
 inline constexpr Word run_length = 16;
 
-/// Where one index stands.
+/// The progress of the search for one index's prime. Its candidates are numbered by *attempt*.
 struct Scan {
     Limb index;
-    Word attempt;  ///< the latest tested: in the end, the answer
-    Word run_end;  ///< the first that has not been sieved
+    Word attempt;  ///< the attempt tested last; at the end, the one that gave the prime
+    Word run_end;  ///< the first attempt that has not been sieved
 };
 
-/// A batch, in the device's memory. Lists hold places in it.
+/// A batch of indices, in the device's memory. Each list holds *places*, which are positions in
+/// `scans`.
 struct Batch {
     Scan* scans;
-    Word* untested;  ///< a bit for each of the latest run that has passed the sieve
+    Word* untested;  ///< for each scan, a bit per candidate that is sieved but untested
     Word* lists[stages];
     Word* lengths;  ///< of each list
 };
@@ -74,15 +75,16 @@ public:
     Device& operator=(const Device&) = delete;
     virtual ~Device() = default;
 
-    /// It lasts as long as the device.
+    /// Allocates memory on the device, which is freed when this object is destroyed.
     [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
-    /// Either may be the device's memory. It comes after all earlier work, and is waited for.
+    /// `to` and `from` may each be in the device's memory. The copy starts after all earlier work,
+    /// and has finished when this returns.
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 
     /// Starts the scans of `count` indices at `place` in the batch, and puts them on the sieve's
     /// list at that same place.
     virtual void begin(const Batch& batch, Word place, Limb first, Word count) = 0;
-    /// `run_stage` for each of `count` places. `table` has 256 entries.
+    /// Calls `run_stage` for each of `count` places. `table` has 256 entries.
     virtual void run(Stage stage, const Constants& k, const Word* table, const Batch& batch,
                      const Word* places, Word count) = 0;
     /// out[i] = scan i's attempt.

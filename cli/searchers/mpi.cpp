@@ -15,7 +15,7 @@ using Message = std::vector<std::uint32_t>;
 
 enum Tag : int {
     job,     // to a worker: the primes' size and K's bytes, or nothing at the end
-    ask,     // from one
+    ask,     // from a worker: a request for a range
     range,   // in answer: a count and a first index in two words, or nothing
     result,  // from a worker: the attempts, and then that first index
     done,    // from a worker, which has no more for this job
@@ -32,7 +32,7 @@ struct Received {
     Message message;
 };
 
-/// It sleeps between looks, since MPI's own wait would spin on a core.
+/// Waits for a message. It sleeps between polls, since MPI's own wait would keep a core busy.
 std::optional<Received> receive(int rank, const std::function<bool()>& give_up = {}) {
     MPI_Status status;
     for (int arrived = 0, looks = 0;; ++looks) {
@@ -88,7 +88,8 @@ private:
     fsig::PrimeHash hash_;
 };
 
-/// Returns whether every worker has finished with it.
+/// Hands out the job's ranges to the workers, and collects their results. Returns whether every
+/// worker has finished the job.
 bool share_out(fsig::SearchJob& work, int workers) {
     Message opening{work.hash().prime_bits()};
     for (const std::uint8_t byte : work.hash().key()) opening.push_back(byte);
@@ -119,7 +120,7 @@ bool share_out(fsig::SearchJob& work, int workers) {
 int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
         const std::function<fsig::Searcher()>& local) {
     // No rank may read rank 0's memory, which Open MPI would otherwise do to save a copy.
-    // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
+    // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started yet
     setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 0);
     setenv("OMPI_MCA_smsc", "^cma,knem,xpmem", 0);
     setenv("UCX_TLS", "^cma,knem,xpmem", 0);
@@ -137,7 +138,7 @@ int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
     if (rank == 0) {
         bool in_order = true;
         code = lead({[&](fsig::SearchJob& work) {
-                        in_order = false;  // should it throw
+                        in_order = false;  // stays false if share_out throws
                         in_order = share_out(work, size - 1);
                     }},
                     size - 1);

@@ -2,16 +2,16 @@
 
 #include "fsig/setup.hpp"
 
-/// The search, spread over the ranks of an MPI job. Rank 0 runs the setup, and sends the others
-/// only K and ranges of indices.
+/// Spreads the search for primes over the ranks of an MPI job. Rank 0 runs the setup, and sends the
+/// other ranks only the public hash key K and ranges of indices.
 namespace mpi {
 
 /// Joins the job. On rank 0 it calls `lead` with the searcher that stands for the other ranks and
 /// with their count, and returns its exit code. On the others it searches with what `local` makes,
 /// until rank 0 is done, and returns 0.
 ///
-/// If either fails half-way, the job can't end in order. A worker's exception is then passed on,
-/// and the process must exit with an error, which makes `mpirun` end the rest.
+/// If rank 0 or a worker fails half-way, the job cannot shut down cleanly. A worker's exception is
+/// then passed on, and the process must exit with an error, which makes `mpirun` end the rest.
 int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
         const std::function<fsig::Searcher()>& local);
 

@@ -22,7 +22,7 @@ namespace cli {
 
 using namespace terminal;
 
-/// A flag that has been added to a command. Its calls add rules for it.
+/// A flag that has been added to a command. Its methods add rules for that flag.
 class DeclaredFlag {
 public:
     explicit DeclaredFlag(CLI::Option* option) : option_(option) {}
@@ -57,7 +57,7 @@ public:
 
     /// A required argument that is not a flag, such as a file's name.
     void argument(const char* name, std::string& target, const char* help);
-    /// One or more of those.
+    /// Like `argument`, but takes one or more values.
     void arguments(const char* name, std::vector<std::string>& target, const char* help);
 
 private:

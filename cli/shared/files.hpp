@@ -15,8 +15,7 @@ namespace cli {
     return parameter_file + ".proof";
 }
 
-/// Refuses a place for a proof that is its own parameter file, or that `save_or_print` is known to
-/// be unable to write.
+/// Fails if the proof's `file` is the parameter file itself, or if `check_destination` refuses it.
 void check_proof_destination(const std::string& file, const std::string& parameter_file,
                              bool replace);
 
@@ -32,15 +31,15 @@ void check_proof_destination(const std::string& file, const std::string& paramet
     });
 }
 
-/// Refuses a file, or standard output, that `save_or_print` is known to be unable to write.
+/// Fails early if `save_or_print` would be unable to write to `file`, which may be standard output.
 void check_destination(const std::string& file, bool force);
 
 /// Says why standard output has just failed, and puts `text` on standard error so that it is not
 /// lost.
 void print_instead_of_stdout(std::string_view text);
 
-/// Writes what could not be made again, or only slowly. If that fails, it says so, prints the text
-/// so that it is not lost, and returns false.
+/// Writes text that would be slow or impossible to make again, such as a signature. If the write
+/// fails, it reports the error, prints the text so that it is not lost, and returns false.
 [[nodiscard]] bool save_or_print(const std::string& file, std::string_view text, bool force);
 
 }  // namespace cli

@@ -21,7 +21,7 @@ fsig::Passphrase ask_twice(const std::string& key, std::string_view file_flag) {
 
 fsig::SignerOptions KeyFlags::options(bool input_is_data) const {
     fsig::SignerOptions options{.ratchet = ratchet};
-    // Opening it will say what is wrong with anything else.
+    // If this is not a regular file, `Signer::open` will say what is wrong.
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return options;
     const fsig::SecretKeyInfo info = fsig::read_secret_key_info(file);
     if (!info.has_passphrase) {

@@ -6,8 +6,9 @@
 
 namespace cli {
 
-/// Runs something that may seal. A seal moves the key, which in a nested scheme can take minutes.
-/// That shows its progress, and Ctrl-C gives it up, which leaves the records to the next writer.
+/// Runs an action that may seal the log. A seal moves the key, which in a nested scheme can take
+/// minutes, so this shows a progress bar. Ctrl-C abandons a slow seal, and the next writer then
+/// seals those records.
 template <class Action>
 auto sealing(Action action) {
     using Clock = std::chrono::steady_clock;

@@ -8,7 +8,9 @@ void RawFlags::add_to(FlagSet& flags) {
     flags.value("--params", "FILE", parameters,
                 "The parameter file, if the scheme includes an HW scheme");
     flags.value("--period", "N", period, "The period, counted from 0").required();
-    flags.value("--message", "HEX", message, "The message; for any HEX, @FILE reads it from a file")
+    flags
+        .value("--message", "HEX", message,
+               "The message; any HEX value may be given as @FILE, to read it from a file")
         .required();
     flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
 }

@@ -20,13 +20,13 @@ fsig::Searcher local_searcher(bool on_gpu) {
 
 std::array<DeclaredFlag, 5> Sizes::add_to(FlagSet& flags) {
     return {flags.value("--periods", "N", periods,
-                        "How many periods, made 2 short of a power of 2 (default: 2^20)"),
+                        "Number of periods, rounded to a power of 2 minus 2 (default: 2^20)"),
             flags.value("--profile", "NAME", profile,
                         "The sizes: rsa3072 (default), rsa2048, or the weak `paper`"),
             flags.value("--modulus-bits", "N", modulus_bits,
                         "Override the size of the profile's modulus"),
             flags.value("--prime-bits", "N", prime_bits,
-                        "Override the size of its primes; challenges get one bit fewer"),
+                        "Override the profile's prime size; challenges then get one bit fewer"),
             flags.value("--challenge-bits", "N", challenge_bits,
                         "Override the size of hw-ro's challenges")};
 }
@@ -53,7 +53,7 @@ fsig::Parameters Sizes::builtin() const {
 
 std::array<DeclaredFlag, 3> SearchFlags::add_to(FlagSet& flags) {
     return {flags.value("--checkpoint", "DIR", checkpoint,
-                        "Save finished work in this folder, and resume from it"),
+                        "Save finished work in this setup checkpoint folder, and resume from it"),
             flags.toggle("--gpu", gpu, "Search for the primes on a CUDA device"),
             flags.toggle("--mpi", mpi, "Search for the primes on all ranks of this MPI job")};
 }

@@ -33,16 +33,17 @@ struct SearchFlags {
     /// Returns the flags in the order of the fields.
     std::array<DeclaredFlag, 3> add_to(FlagSet& flags);
 
-    /// Refuses primes that the chosen searcher cannot find.
+    /// Refuses a profile whose primes are too large for the chosen searcher.
     void check(const fsig::Profile& profile) const;
-    /// Calls `work` with the searcher. Under MPI, only rank 0 does, and the others search for it.
+    /// Calls `work` with the searcher. Under MPI, only rank 0 does, and the other ranks search for
+    /// primes on its behalf.
     [[nodiscard]] Exit run(const std::function<Exit(const fsig::Searcher&)>& work) const;
 
     friend bool operator==(const SearchFlags&, const SearchFlags&) = default;
 };
 
-/// Reads N, and shows its size and its first and last digits. With `to_stderr`, it leaves standard
-/// output alone.
+/// Reads N, and shows its size and its first and last digits. With `to_stderr`, it prints them on
+/// standard error instead of standard output.
 [[nodiscard]] fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr);
 
 }  // namespace cli

@@ -52,7 +52,8 @@ TrustFlags::Loaded TrustFlags::load() const {
     }
     for (const std::string& file : revocations) {
         for_each_in(file, fsig::read_revocations, [&](const fsig::Revocation& revocation) {
-            // Against any other key, the check says that it is about another.
+            // If the revoked key was not given, check against the first key. That fails, with an
+            // error that names the revoked key.
             const auto found = by_fingerprint.find(revocation.fingerprint);
             revocation.check(found != by_fingerprint.end() ? found->second : loaded.keys.front(),
                              allow_weak);

@@ -4,7 +4,7 @@
 
 namespace cli {
 
-/// The flags that say which keys to trust, and how far.
+/// The flags that say which keys to trust, and up to which period.
 struct TrustFlags {
     std::vector<std::string> keys;
     std::vector<std::string> revocations;

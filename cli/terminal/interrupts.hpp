@@ -5,12 +5,14 @@
 
 namespace terminal {
 
-/// Thrown to unwind, and so wipe, before the process dies of this signal.
+/// Thrown after a signal, so that the stack unwinds and secrets are wiped. `main` then raises the
+/// signal again to end the process.
 struct Interrupted {
     int signal;
 };
 
-/// For one scope, notes SIGINT, SIGTERM, SIGHUP and SIGQUIT instead of dying of them.
+/// While this exists, SIGINT, SIGTERM, SIGHUP and SIGQUIT are only recorded, and do not end the
+/// process.
 class HoldInterrupts {
 public:
     HoldInterrupts();
@@ -22,7 +24,7 @@ private:
     std::array<struct sigaction, 4> before_{};
 };
 
-/// Throws `Interrupted` if a signal has been noted.
+/// Throws `Interrupted` if a signal has been recorded.
 void stop_if_interrupted();
 
 }  // namespace terminal

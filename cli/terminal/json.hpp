@@ -9,7 +9,8 @@ namespace terminal {
 
 using Json = nlohmann::ordered_json;
 
-/// As printable ASCII, with U+FFFD for bytes that are not UTF-8. An indent of -1 makes one line.
+/// Formats JSON as printable ASCII, with U+FFFD for bytes that are not UTF-8. An indent of -1 makes
+/// one line.
 [[nodiscard]] inline std::string json_text(const Json& value, int indent) {
     return value.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
@@ -18,7 +19,8 @@ inline void print_json(const Json& value) {
     print_verbatim(json_text(value, 2) + "\n");
 }
 
-/// For a string that may hold an argument, such as a file's name or an error.
+/// Makes a JSON string of `screened(text)`. Use it for text that may repeat a command-line
+/// argument, such as a file's name or an error.
 [[nodiscard]] inline Json screened_json(std::string_view text) {
     return screened(text);
 }

@@ -37,7 +37,8 @@ bool starts_a_new_value(std::string_view argument) {
     return argument[2] != '-' && argument[value_start - 1] == '=';
 }
 
-/// For neighbouring values, none of which names a file.
+/// Checks whether adjacent arguments, none of which names a file, look like key material when they
+/// are joined.
 void screen_together(const std::vector<std::string_view>& values) {
     std::string joined;
     for (const std::string_view value : values)

@@ -9,8 +9,9 @@
 
 namespace terminal {
 
-/// Watches over a long call. It shows progress and the time left if standard error is a terminal,
-/// and turns Ctrl-C into an exception inside the call, which then cleans up after itself.
+/// A progress bar for a long library call. It shows progress and the time left if standard error is
+/// a terminal, and turns Ctrl-C into an exception inside the call, which then cleans up after
+/// itself.
 class ProgressBar {
 public:
     enum class CtrlC { unwinds, as_before };
@@ -38,7 +39,8 @@ private:
     bool drawn_ = false;
 };
 
-/// Calls `action` with a progress bar's callback. A Ctrl-C at its very end still counts.
+/// Calls `action` with a progress bar's callback. A Ctrl-C after the last progress report still
+/// throws `Interrupted`.
 template <class Action>
 auto with_progress(Action action) {
     ProgressBar bar;
@@ -47,8 +49,8 @@ auto with_progress(Action action) {
     return result;
 }
 
-/// Shows the progress of whatever long work the library does by itself during `action`. Where
-/// interrupts are held, Ctrl-C stops that work with an exception.
+/// Shows the progress of whatever long work the library does by itself during `action`. If a
+/// `HoldInterrupts` exists, Ctrl-C stops that work with an exception.
 template <class Action>
 auto showing_progress(Action action) {
     ProgressBar bar(ProgressBar::CtrlC::as_before);

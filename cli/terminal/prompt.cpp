@@ -17,7 +17,8 @@ namespace {
 /// The terminal, with its echo off for the life of this object.
 class QuietTerminal {
 public:
-    /// Standard input may be data. With standard error redirected too, nobody is watching.
+    /// Standard input may carry data, so a terminal on standard error is enough. If neither is a
+    /// terminal, nobody is there to answer.
     QuietTerminal() {
         const bool on_input = isatty(STDIN_FILENO) != 0;
         if (!on_input && isatty(STDERR_FILENO) == 0) return;
@@ -43,7 +44,7 @@ public:
         [[maybe_unused]] const ssize_t written = write(descriptor_, text.data(), text.size());
     }
 
-    /// All of it, however long, so that no part is left for the shell to run.
+    /// Reads the whole line, however long, so that no part of it is left for the shell to run.
     [[nodiscard]] fsig::SecretBuffer read_line() const {
         fsig::SecretBuffer line;
         for (std::size_t size = 0;;) {

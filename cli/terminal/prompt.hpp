@@ -7,7 +7,7 @@
 
 namespace terminal {
 
-/// Asks on the terminal, with no echo. Nothing if there is no terminal to ask on.
+/// Asks on the terminal, with no echo. Returns nothing if there is no terminal to ask on.
 [[nodiscard]] std::optional<fsig::Passphrase> ask_passphrase(const std::string& question);
 
 }  // namespace terminal

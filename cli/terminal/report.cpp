@@ -64,7 +64,8 @@ void print_line(std::string_view line) {
 }
 
 void print_problem(std::string_view line) {
-    // A key that the shell has split into words would give this once for each.
+    // Print this message only once. Otherwise a key that the shell has split into words would
+    // repeat it for each word.
     static bool said_that_a_key_was_given = false;
     line = screened(line);
     if (line == fsig::key_given_as_argument && std::exchange(said_that_a_key_was_given, true))

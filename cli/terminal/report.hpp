@@ -9,20 +9,22 @@
 
 #include "fsig/error.hpp"
 
-/// All that a program prints for its user. Everything printed through here is escaped, since file
-/// names, comments and errors can all hold a stranger's bytes. It is also `screened` for keys.
+/// The functions through which the programs print for their user. Everything printed through here
+/// is escaped, since file names, comments and errors can all hold a stranger's bytes. Lines also
+/// pass through `screened`, which hides keys that were given as arguments.
 namespace terminal {
 
 /// What each line on standard error starts with.
 inline std::string_view program_name = "fsig";
 
-/// UTF-8 text as it is, but with backslash escapes for control, invisible and unassigned
+/// Returns UTF-8 text unchanged, but with backslash escapes for control, invisible and unassigned
 /// characters, for unusual spaces, and for bytes that are not UTF-8.
 [[nodiscard]] std::string escaped(std::string_view text);
 
 void print_line(std::string_view line);
 void print_problem(std::string_view line);
-/// For text that we have formatted ourselves, such as a signature or JSON. False if it failed.
+/// Prints text that we have formatted ourselves, such as a signature or JSON, with no escaping.
+/// Returns false if the write failed.
 bool print_verbatim(std::string_view text);
 
 /// A line on standard output.

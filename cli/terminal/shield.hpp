@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
-/// CLI11 has its own readings of some arguments: [a,b] is two, ++, %% and {} are marks, --flag=
-/// takes the next one for its value, and -- works only before the first file. To us they are file
-/// names and text, so they pass through it with a NUL added, which no real argument holds.
+/// Protects arguments that the CLI11 parser would misread. It splits [a,b] in two, treats ++, %%
+/// and {} as markers, gives an empty --flag= the next argument as its value, and honours -- only
+/// before the first file. To fsig these are file names and text, so each gets a NUL byte, which no
+/// real argument holds, and `unshielded` removes it after parsing.
+/// `valued` holds the names of the flags that take a value.
 namespace terminal {
 
 /// `valued` is the flags that take a value.

@@ -45,7 +45,7 @@ std::uint64_t parse_size(std::string_view flag, std::string_view text) {
         if (__builtin_mul_overflow(size, unit == "b" ? 1000U : 1024U, &size))
             wrong_usage("{}: {} is too large", flag, text);
     }
-    if (size == 0) wrong_usage("{}: the size is 0", flag);
+    if (size == 0) wrong_usage("{}: the size is 0; give at least 1 byte", flag);
     return size;
 }
 

@@ -7,7 +7,7 @@
 #include "fsig/bytes.hpp"
 #include "fsig/time.hpp"
 
-/// The values of flags. Each error names `flag`.
+/// Parsers for the values of flags. Each error names `flag`.
 namespace terminal {
 
 /// The name that stands for standard input, or for standard output.
@@ -21,10 +21,12 @@ inline constexpr std::string_view standard_stream = "-";
 /// Decimal, or a power of two as in "2^20".
 [[nodiscard]] std::uint64_t parse_number(std::string_view flag, std::string_view text);
 
-/// The same, but no larger than any size or count of threads could be.
+/// Like `parse_number`, but the value must fit an `unsigned`, as any size in bits or count of
+/// threads does.
 [[nodiscard]] unsigned parse_small_number(std::string_view flag, std::string_view text);
 
-/// Bytes, from 1 up, as in "500", "64kB" or "256MiB". A unit with no B counts in 1024s.
+/// A size of at least 1 byte, as in "500", "64kB" or "256MiB". A unit with no B, as in "64k",
+/// counts in 1024s.
 [[nodiscard]] std::uint64_t parse_size(std::string_view flag, std::string_view text);
 
 /// A number is a period, and anything else a time.

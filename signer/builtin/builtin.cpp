@@ -14,7 +14,7 @@ namespace {
 
 static_assert(builtin_texts.size() == builtin_periods.size());
 
-/// Those of exactly this many periods, or null.
+/// The built-in parameters and proof with exactly this many periods, or null if there are none.
 const BuiltinTexts* builtin_with(PeriodCount periods) {
     const auto* size = std::ranges::find(builtin_periods, periods, setup_periods);
     return size == builtin_periods.end()

@@ -28,7 +28,7 @@ constexpr std::array<KindName, 7> kind_names{
      {Kind::secret_key, "SECRET KEY", "a secret key"},
      {Kind::signature, "SIGNATURE", "a signature"},
      {Kind::revocation, "REVOCATION", "a revocation"},
-     {Kind::log_checkpoint, "LOG CHECKPOINT", "a log's checkpoint"},
+     {Kind::log_checkpoint, "LOG CHECKPOINT", "a log checkpoint"},
      {Kind::setup_proof, "SETUP PROOF", "a setup's proof"}}};
 
 const KindName& name_of(Kind kind) {
@@ -190,7 +190,7 @@ std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out, std::strin
 Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected) {
     const PastedText file = find_blocks(std::move(text), expected);
     if (file.count() == 1) return decode_block(file, 0, expected);
-    decode_blocks(file, std::nullopt, [](const Unarmored&) {});  // Damage is the better message.
+    decode_blocks(file, std::nullopt, [](const Unarmored&) {});  // report any damage first
     fail(Errc::malformed,
          "it holds {}, and only one is wanted here; the first two start at lines {} and {}",
          blocks_in(file), file.line_of_block(0), file.line_of_block(1));

@@ -6,9 +6,9 @@
 
 #include "fsig/secret.hpp"
 
-/// The text around every file: its kind and version, then its bytes and a checksum in base64.
-/// Any file might be a secret key, so all of it stays in secret memory, and timing does not depend
-/// on the base64 digits.
+/// The ASCII armor of fsig's files. A *block* has a BEGIN line that gives its kind and version,
+/// then its payload and a checksum in base64, and then an END line. Any file might be a secret key,
+/// so all of it stays in secret memory, and timing does not depend on the base64 digits.
 namespace fsig::detail {
 
 enum class Kind {
@@ -28,11 +28,11 @@ struct Unarmored {
     SecretBuffer payload;
 };
 
-/// The file's one block. Errors: `malformed`, also if the kind is not the `expected` one, or if
-/// there are several blocks; `unsupported`.
+/// Decodes a file that must hold exactly one block. Errors: `malformed`, also if the kind is not
+/// the `expected` one, or if there are several blocks; `unsupported`.
 [[nodiscard]] Unarmored unarmor(SecretBuffer text, std::optional<Kind> expected);
 
-/// Calls `use` with each of the file's blocks, and puts the block's line before any error.
+/// Calls `use` with each of the file's blocks, and puts the block's line number before any error.
 ///
 /// With an `expected` kind the blocks will be trusted, so a file of several may hold nothing else
 /// but blank lines and comments. Otherwise a stranger's key that is quoted in a mail would count
@@ -40,12 +40,13 @@ struct Unarmored {
 void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
                   const std::function<void(const Unarmored&)>& use);
 
-/// Strict base64, with padding. Returns how much of `out` it filled, or nothing.
+/// Decodes strict base64, with padding. Returns how many bytes of `out` it filled, or nothing if
+/// the text is invalid.
 [[nodiscard]] std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out,
                                                        std::string_view text);
 
-/// Whether the first block in this start of a file says that it is of that kind, in whatever
-/// version.
+/// Given the first bytes of a file, returns whether its first block is labelled as this kind, in
+/// any version.
 [[nodiscard]] bool starts_like(Kind kind, SecretBuffer start);
 
 }  // namespace fsig::detail

@@ -4,8 +4,8 @@
 #include "signer/formats/armor.hpp"
 #include "src/os/file.hpp"
 
-/// From text to objects, for every kind of file. Errors: `malformed`, `unsupported`, `too_large`,
-/// `storage`.
+/// Decodes the blocks (see armor.hpp) of any kind of fsig file into objects. Errors: `malformed`,
+/// `unsupported`, `too_large`, `storage`.
 namespace fsig::detail {
 
 /// How many blocks the text may hold.

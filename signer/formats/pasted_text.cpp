@@ -26,8 +26,8 @@ struct Found {
     std::size_t end;
 };
 
-/// The first `mark` from `from` on, with any filler in it. `mark` starts with a dash. If there is
-/// none, both places are the end of the text.
+/// Finds the first `mark` at or after `from`, skipping whatever `drop_filler` drops inside it.
+/// `mark` starts with a dash. If there is none, `start` and `end` are both the end of the text.
 Found find_mark(std::string_view text, std::string_view mark, std::size_t from) {
     for (auto at = text.find('-', from); at != std::string::npos; at = text.find('-', at + 1)) {
         std::string_view rest = text.substr(at);
@@ -42,8 +42,9 @@ Found find_mark(std::string_view text, std::string_view mark, std::size_t from) 
     return {text.size(), text.size()};
 }
 
-/// Whether a line, without its spaces, is or was a BEGIN or END line. Each test finds one whose
-/// other parts are damaged: its words, its dashes, its start or its end.
+/// Whether a line, without its spaces, is a BEGIN or END line, even a damaged one. Each test looks
+/// for a different part, so the line is found even if its words, its dashes, its start or its end
+/// are damaged.
 bool is_boundary(std::string_view line) {
     const auto has = [&](std::string_view part) { return line.find(part) != std::string::npos; };
     const auto has_word = [&](std::string_view word) {

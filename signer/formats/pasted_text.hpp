@@ -30,8 +30,8 @@ public:
     /// been lost with it, and a block that is commented out. Errors: `malformed`.
     void check_nothing_is_skipped() const;
 
-    /// The number of a line that is quoted, or that stands outside the blocks and is neither blank
-    /// nor a `#` comment.
+    /// The number of a line that has mail quoting (`>`), or that is outside the blocks and is
+    /// neither blank nor a `#` comment. Returns nothing if there is no such line.
     [[nodiscard]] std::optional<std::size_t> line_of_other_text() const;
 
     /// Whether the file is its first block, with nothing added but white space.

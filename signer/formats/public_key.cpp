@@ -33,7 +33,7 @@ Bytes encode_schedule(const std::optional<Schedule>& schedule) {
 SchemePtr scheme_in(std::string_view name, const std::optional<Domain>& domain) {
     if (!domain) return make_scheme(name);
     if (parameter_use(name) == ParameterUse::never)
-        fail(Errc::invalid_argument, "{} has no domain", name);
+        fail(Errc::invalid_argument, "{} uses no parameters, so its key has no domain", name);
     return make_scheme(name, *domain);
 }
 

@@ -59,7 +59,8 @@ RatchetContents parse_ratchet(ByteView contents) {
         ++whole;
         if (!latest || latest->position.counter < value.position.counter) latest = std::move(value);
     }
-    if (!latest) fail(Errc::malformed, "the ratchet file is damaged: neither slot is whole");
+    if (!latest)
+        fail(Errc::malformed, "the ratchet file is damaged: neither slot holds a valid value");
     return {key, std::move(*latest), whole == 2};
 }
 

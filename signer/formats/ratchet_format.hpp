@@ -4,7 +4,8 @@
 #include "fsig/files.hpp"
 #include "src/os/file.hpp"
 
-/// The bytes of a ratchet file, and the step from one of its values to the next.
+/// The format of a ratchet file, and the step from one of its values to the next. A ratchet file
+/// holds a secret value that encrypts a key file; see signer/store/ratchet.hpp.
 namespace fsig::detail {
 
 /// The header and each of the two slots have a disk sector of their own, so that a torn write to
@@ -12,7 +13,8 @@ namespace fsig::detail {
 inline constexpr std::size_t ratchet_sector_bytes = 4096;
 
 /// Says which of the ratchet's values encrypts a key file. Each step hashes in a new random salt,
-/// so if a key is copied and both copies take a step, neither can follow the other afterwards.
+/// so if a key is copied and both copies take a step, neither copy's ratchet file can open the
+/// other's key file afterwards.
 struct RatchetPosition {
     std::uint64_t counter = 0;
     std::array<std::uint8_t, 16> salt{};
@@ -25,9 +27,9 @@ struct RatchetValue {
     SecretBuffer secret;
 
     [[nodiscard]] static RatchetValue first();
-    /// One step on, with a new salt.
+    /// The next value, made with a new random salt.
     [[nodiscard]] RatchetValue next() const;
-    /// One step on, with the salt that a key file has recorded.
+    /// The next value, made with the salt that a key file has recorded.
     [[nodiscard]] RatchetValue step_to(const RatchetPosition& to) const;
 };
 
@@ -46,7 +48,7 @@ struct RatchetContents {
 /// Whether `path` leads to a regular file that starts like a ratchet file, of any version.
 [[nodiscard]] bool holds_ratchet(const Path& path);
 
-/// A whole file, for the key with this fingerprint.
+/// The contents of a new ratchet file for the key with this fingerprint.
 [[nodiscard]] SecretBuffer new_ratchet_file(const Digest& key, const RatchetValue& value);
 
 /// The sector that holds `value`, and its place in the file.

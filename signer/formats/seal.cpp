@@ -15,7 +15,7 @@ constexpr std::string_view seals_mark = "FSIG SEALS V";
 constexpr std::string_view header_start = "FSIG SEALS V1 ";
 constexpr std::size_t line_checksum_bytes = 8;
 
-/// From bit 0 up.
+/// The flags in the order of their bits in the encoding, from bit 0 up.
 constexpr std::array seal_flags{&Seal::opens, &Seal::closes, &Seal::recovered, &Seal::clock_stepped,
                                 &Seal::mid_line};
 

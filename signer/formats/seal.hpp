@@ -6,36 +6,39 @@
 
 namespace fsig::detail {
 
+/// One seal of a log: a signature on the bytes logged since the previous seal. Each seal uses one
+/// period of the key, and includes the previous seal's hash, so the seals form a chain.
 struct Seal {
-    /// In base64, with its checksum.
+    /// The longest line that a seal can take in a .seals file: in base64, with its checksum.
     static constexpr std::size_t max_line_bytes = max_signature_bytes / 3 * 4 + 1024;
 
     Period period{};
-    Digest previous{};  ///< that seal's `hash`, or zeros in period 0
+    Digest previous{};  ///< the previous seal's `hash`, or zeros in period 0
     Time time{};
     bool opens = false;          ///< the first seal of its file
-    bool closes = false;         ///< the last: the log goes on in another file
+    bool closes = false;         ///< the last seal of its file: the log was rotated
     bool recovered = false;      ///< its bytes were found unsealed at start-up
-    bool clock_stepped = false;  ///< since the seal before
+    bool clock_stepped = false;  ///< the clock has jumped since the previous seal
     bool mid_line = false;       ///< the file, up to `end`, does not end with a whole line
-    std::uint64_t start = 0;     ///< of its bytes, in its file
+    std::uint64_t start = 0;     ///< the seal covers bytes [start, end) of its log file
     std::uint64_t end = 0;
-    std::uint64_t line_ends = 0;  ///< among them
-    Digest data{};                ///< their SHA-256
+    std::uint64_t line_ends = 0;  ///< the number of LFs in those bytes
+    Digest data{};                ///< the SHA-256 of those bytes
     Bytes raw{};
 
-    /// What `raw` signs.
+    /// The message that the signature `raw` signs. `key` is the public key's fingerprint.
     [[nodiscard]] Bytes statement(const Digest& key) const;
     [[nodiscard]] Digest hash(const Digest& key) const;
 
-    /// With this signature, which may have to stay secret yet, in the place of `raw`.
+    /// Encodes the seal with `signature` in place of `raw`. The result is in secret memory, since
+    /// the signature may have to stay secret until the key has been saved.
     [[nodiscard]] SecretBuffer encode(ByteView signature) const;
     /// Errors: `malformed`.
     [[nodiscard]] static Seal decode(ByteView encoding);
 
-    /// With its LF.
+    /// The seal's line in a .seals file, with its LF.
     [[nodiscard]] std::string line() const;
-    /// Without its LF. Nothing if it is damaged.
+    /// Parses such a line, given without its LF. Returns nothing if the line is damaged.
     [[nodiscard]] static std::optional<Seal> from_line(std::string_view line);
 };
 
@@ -43,9 +46,10 @@ struct Seal {
     return Path(log) += ".seals";
 }
 
-/// A file of seals starts with this line, which is as long for every key.
+/// A file of seals starts with this line, which has the same length for every key.
 [[nodiscard]] std::string seals_header(const Digest& key);
-/// The key that such a file names, or nothing if it is not one. Errors: `unsupported`.
+/// The fingerprint in the header of a file of seals, or nothing if the file has no such header.
+/// Errors: `unsupported`.
 [[nodiscard]] std::optional<Digest> key_of_seals(std::string_view start);
 [[nodiscard]] std::optional<Digest> key_of_seals(const File& file);
 

@@ -25,7 +25,8 @@ bool is_encrypted(const KeyHeader& header) {
 SecretBuffer cipher_key(const KeyHeader& header, const Locks& locks) {
     if (header.stretching.has_value() == locks.stretched.empty() ||
         header.ratchet.has_value() == locks.ratchet.empty()) {
-        fail(Errc::internal, "the key's locks are not those that its header names");
+        fail(Errc::internal,
+             "the passphrase and ratchet secrets do not match what the key's header requires");
     }
     SecretBuffer key(crypto_aead_xchacha20poly1305_ietf_KEYBYTES);
     kdf(key.span(), "fsig key file v1", {locks.stretched, locks.ratchet});
@@ -92,7 +93,7 @@ KeyHeader read_header(Reader& in) {
     const auto& embedded = header.embedded;
     if (embedded.has_value() != (parameter_use(key.scheme()->name()) == ParameterUse::for_life) ||
         (embedded && embedded->domain().fingerprint() != key.domain()->fingerprint())) {
-        fail(Errc::malformed, "the key does not hold just the parameters that its scheme needs");
+        fail(Errc::malformed, "the key does not hold exactly the parameters that its scheme needs");
     }
     return header;
 }
@@ -139,7 +140,7 @@ SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret, const Loc
 }
 
 void check_key_always_fits(const Scheme& scheme, bool log) {
-    // For the embedded parameters, a ratchet file's path, the encryption and the small fields.
+    // Room for the embedded parameters, a ratchet file's path, the encryption and the small fields.
     constexpr double header_bytes = 128 << 10;
     constexpr double text_per_byte = 65.0 / 48;
     const double bytes =
@@ -149,7 +150,7 @@ void check_key_always_fits(const Scheme& scheme, bool log) {
     if (bytes <= max_secret_file_bytes) return;
     fail(Errc::too_large,
          "a key of {} could grow to {:.1f} MiB during its life, and could then never be updated, "
-         "since the limit is {} MiB; take a scheme with fewer or smaller parts",
+         "since the limit is {} MiB; choose a scheme with fewer or smaller parts",
          scheme.name(), std::ceil(bytes * 10 / (1 << 20)) / 10, max_secret_file_bytes >> 20);
 }
 
@@ -173,7 +174,8 @@ SecretBuffer StoredKey::secret(const Locks& locks) const {
         return plain;
     }
     if (header.stretching) fail(Errc::wrong_passphrase, "wrong passphrase");
-    fail(Errc::key_mismatch, "its ratchet file does not open it: one of the two has been changed");
+    fail(Errc::key_mismatch,
+         "its ratchet file does not open it: the key file or the ratchet file has been changed");
 }
 
 bool holds_secret_key(const Path& path) {

@@ -13,7 +13,7 @@ inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
 /// Whether `path` leads to a regular file that starts like a secret key.
 [[nodiscard]] bool holds_secret_key(const Path& path);
 
-/// How a passphrase becomes a key.
+/// The Argon2id settings that turn a passphrase into an encryption key.
 struct Stretching {
     PassphraseCost cost;
     std::array<std::uint8_t, 16> salt{};
@@ -24,7 +24,8 @@ struct RatchetLink {
     RatchetPosition position;
 };
 
-/// All that stands in the clear. Where the secret is encrypted, this is authenticated with it.
+/// The unencrypted part of a key file. If the secret is encrypted, the encryption authenticates
+/// this header too.
 struct KeyHeader {
     PublicKey public_key;
     Period period{};
@@ -36,14 +37,16 @@ struct KeyHeader {
     [[nodiscard]] SecretKeyInfo info() const;
 };
 
-/// What encrypts a secret. Each is empty unless the header calls for it.
+/// The secrets from which a key file's encryption key is derived: the stretched passphrase and the
+/// ratchet's value. Each is empty unless the header calls for it.
 struct Locks {
     ByteView stretched{};
     ByteView ratchet{};
 };
 
-/// The raw scheme's secret and, for a log, the last seal, which is empty in period 0. That is as
-/// secret until the key has moved for good: a crash before then has its period signed again.
+/// The secret part of a key file: the raw scheme's secret and, in a log's key, the last seal, which
+/// is empty in period 0. The seal must stay secret until the moved key is on disk, because after a
+/// crash before then its period would be signed in again.
 struct KeyBody {
     ByteView raw;
     ByteView last_seal{};
@@ -58,10 +61,12 @@ struct KeyBody {
 [[nodiscard]] SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret,
                                            const Locks& locks = {});
 
-/// Errors: `too_large` if a key file of this scheme could pass the limit in any period.
+/// Errors: `too_large` if a key file of this scheme could exceed `max_secret_file_bytes` in any
+/// period.
 void check_key_always_fits(const Scheme& scheme, bool log);
 
-/// Its views are into the payload.
+/// A parsed key file whose secret has not been decrypted. Its views point into the payload, which
+/// must outlive it.
 struct StoredKey {
     KeyHeader header;
     ByteView header_bytes;
@@ -70,7 +75,8 @@ struct StoredKey {
     /// Errors: `malformed`, `unsupported`, `too_large`.
     [[nodiscard]] static StoredKey decode(ByteView payload);
 
-    /// Errors: `wrong_passphrase`; `key_mismatch` where there is no passphrase to blame.
+    /// Decrypts the secret. Errors: `wrong_passphrase`, or `key_mismatch` if the key has no
+    /// passphrase.
     [[nodiscard]] SecretBuffer secret(const Locks& locks) const;
 };
 

@@ -5,7 +5,8 @@
 
 namespace fsig::detail {
 
-/// The one form of all that a key file's key signs. `tag` keeps the kinds apart.
+/// Builds a *statement*: the message that the raw scheme actually signs. Signatures on files, seals
+/// and revocations all have this form, and `tag` keeps one kind from passing for another.
 [[nodiscard]] inline Bytes statement_of(std::string_view tag, const Digest& fingerprint,
                                         Period period, const Labels& labels, const Digest& data) {
     Writer out;

@@ -43,20 +43,20 @@ RecordsFile::RecordsFile(const Path& path, const Seal* last, std::chrono::millis
       flushed_(sealed_),
       mid_line_(last != nullptr && last->mid_line) {
     sync_folder_of(path);
-    // A tail is written again: after a failed sync, only memory may have it.
+    // Write the unsealed tail again: after a failed sync, it may exist only in the page cache.
     Bytes block(std::size_t{256} << 10);
     while (const std::size_t size = file_.read_at(size_, block)) write(ByteView(block).first(size));
 }
 
 RecordsFile::~RecordsFile() {
-    // A forked child does not have its thread, and must not wait for it.
+    // A forked child does not inherit the hashing thread, and must not wait for it.
     if (process_ != this_process()) [[maybe_unused]]
         const auto* left = hash_.release();
 }
 
 void RecordsFile::append(ByteView bytes) {
     if (bytes.empty()) return;
-    // After a cut, a write would fill the gap with zeros, and so hide it.
+    // If the file has been truncated, a write would fill the gap with zeros and hide the damage.
     file_.check_untouched(size_);
     write(bytes);
 }
@@ -67,7 +67,8 @@ void RecordsFile::write(ByteView bytes) {
     size_ += bytes.size();
     line_ends_ += count_line_ends(bytes);
     mid_line_ = bytes.back() != '\n';
-    // Otherwise the disk would stand idle until the seal, and we through all of its work.
+    // Start writeback early. Otherwise the disk would be idle until the seal, which would then have
+    // to wait for all the writing.
     if (size_ - flushed_ >= std::uint64_t{8} << 20) {
         sync_file_range(file_.descriptor(), static_cast<off_t>(flushed_), 0, SYNC_FILE_RANGE_WRITE);
         flushed_ = size_;

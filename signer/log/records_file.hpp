@@ -6,11 +6,13 @@
 
 namespace fsig::detail {
 
-/// A log's own file, locked, with the hash of what is not yet sealed.
+/// The file that holds a log's records, as opposed to its seals. This locks the file, appends to
+/// it, and hashes the bytes that are not yet sealed.
 class RecordsFile {
 public:
-    /// `last` is its last seal, if it has any. Bytes after that count as unsealed.
-    /// Errors: `rolled_back` if it is shorter than that seal says.
+    /// `last` is the file's last seal, or null if it has none. Bytes after that seal count as
+    /// unsealed.
+    /// Errors: `rolled_back` if the file is shorter than the seal says.
     RecordsFile(const Path& path, const Seal* last, std::chrono::milliseconds lock_wait);
     RecordsFile(const RecordsFile&) = delete;
     RecordsFile& operator=(const RecordsFile&) = delete;
@@ -18,7 +20,8 @@ public:
 
     void append(ByteView bytes);
 
-    /// Makes the unsealed bytes durable, and gives a seal that has the fields about them.
+    /// Syncs the unsealed bytes to disk, and returns an unsigned seal in which the fields that
+    /// describe those bytes are filled in. They then count as sealed.
     [[nodiscard]] Seal take_unsealed();
 
     [[nodiscard]] const File& file() const { return file_; }
@@ -34,7 +37,7 @@ private:
     std::unique_ptr<BackgroundHash> hash_ = std::make_unique<BackgroundHash>();
     std::uint64_t sealed_;
     std::uint64_t size_;
-    std::uint64_t flushed_;  // the disk has been asked to start on all before this
+    std::uint64_t flushed_;  // writeback has been started for all bytes before this offset
     std::uint64_t line_ends_ = 0;
     bool mid_line_;
 };

@@ -19,7 +19,8 @@ std::string read_between(const File& file, std::uint64_t start, std::uint64_t en
     return text;
 }
 
-/// Where `last` belongs: after the seal before it, with no more than one torn write in its place.
+/// The offset at which `last` belongs: just after the previous seal. Returns nothing unless what
+/// follows that offset is `last` itself or at most one torn write.
 std::optional<std::uint64_t> place_of(const Seal& last, const File& file, const Digest& key) {
     const std::string line = last.line();
     const std::uint64_t size = file.size();
@@ -65,8 +66,8 @@ SealsFile SealsFile::start(const Path& path, const Digest& key) {
 SealsFile SealsFile::resume(const Path& path, const Digest& key, const Seal& last) {
     if (!status_of(path)) {
         fail(Errc::rolled_back,
-             "{}: is missing, but the key has made seal {}; a key serves one log, and goes on only "
-             "where that is",
+             "{}: is missing, but the key has made seal {}; a key serves one log, and can continue "
+             "only that log, so check the log's name",
              path.string(), last.period.value);
     }
     File file(path, O_RDWR | O_NOFOLLOW);
@@ -79,7 +80,8 @@ SealsFile SealsFile::resume(const Path& path, const Digest& key, const Seal& las
              "cut or changed, or the key is an old copy",
              path.string(), last.period.value);
     }
-    // Even if it reads well it is written again: after a failed sync, only memory may have it.
+    // Write the seal again even if it reads back correctly: after a failed sync, it may exist only
+    // in the page cache.
     SealsFile seals(std::move(file), *place);
     seals.append(last);
     return seals;

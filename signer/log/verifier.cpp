@@ -33,7 +33,8 @@ struct Segment {
                                             : std::nullopt),
           records(open_regular(path)) {}
 
-    /// The last may be in the midst of a rotation, or about to get its first seal.
+    /// Opens the log's newest file. It retries for a while, since the writer may be in the middle
+    /// of a rotation or about to write the file's first seal.
     static Segment open_live(const Path& path) {
         for (int tries_left = 100;; --tries_left) {
             try {
@@ -70,7 +71,7 @@ struct Segment {
     }
 };
 
-/// Ends the walk at the first flaw.
+/// Thrown at the first flaw in the log, to end the verification.
 struct Flaw : std::runtime_error {
     Flaw(const std::string& problem, std::optional<std::uint64_t> last = {})
         : std::runtime_error(problem), last_line(last) {}
@@ -105,7 +106,8 @@ private:
 
     void check_key_of(const File& seals) {
         const auto named = key_of_seals(seals);
-        if (!named) throw Flaw("it has no seals: their file does not start as one");
+        if (!named)
+            throw Flaw("it has no seals: its .seals file does not start with a valid header");
         if (trusted_ == nullptr) trusted_ = verifier_.find(*named);
         if (trusted_ == nullptr || fingerprint() != *named)
             throw Flaw("it is sealed by another key, " + to_hex(*named));
@@ -130,7 +132,8 @@ private:
         }
         if (!in_file_) {
             if (more_follow || !last_) throw Flaw("it has no seals");
-            // A rotation has got no further, so the log ends with the seal that began that.
+            // A rotation stopped before the new file's first seal, so the log ends with the seal
+            // that closed the previous file.
             report_.unsealed_bytes = size;
             return;
         }
@@ -154,7 +157,8 @@ private:
         }
         const std::vector<bool> genuine = trusted_->key.raw_verifier().verify_many(claims);
 
-        // Only seals that lie end to end are read for, which bounds the work by the file's size.
+        // Hash the log only for seals whose ranges follow on from each other, so that the work is
+        // bounded by the file's size.
         std::size_t count = 0;
         while (count < claims.size() && genuine[count] &&
                (count == 0 || batch[count]->start == batch[count - 1]->end))
@@ -174,12 +178,13 @@ private:
             check_link(seal, hash);
             if (matches[i] == 0) {
                 const std::uint64_t size = segment.records.size();
-                throw Flaw(size < seal.end
-                               ? fmt::format("it is cut short, or lines were dropped: it has {} "
-                                             "bytes, and seal {} covers {}",
-                                             size, seal.period.value, seal.end)
-                               : fmt::format("they are not what seal {} covers", seal.period.value),
-                           last_line_of(seal));
+                throw Flaw(
+                    size < seal.end
+                        ? fmt::format("it is cut short, or lines were dropped: it has {} "
+                                      "bytes, and seal {} covers {}",
+                                      size, seal.period.value, seal.end)
+                        : fmt::format("these lines are not what seal {} covers", seal.period.value),
+                    last_line_of(seal));
             }
             accept(seal, hash);
         }
@@ -189,21 +194,23 @@ private:
         return line_ends_ + std::max<std::uint64_t>(1, seal.line_ends + (seal.mid_line ? 1 : 0));
     }
 
-    /// Only `start` excuses what is missing. A thief can begin a file after any other checkpoint.
+    /// Checks the first seal. Only the log checkpoint `options_.start` allows earlier seals to be
+    /// missing. Other log checkpoints do not, since a thief could begin a file just after one.
     void check_first(const Seal& seal) const {
         const std::uint64_t period = seal.period.value;
         const auto& start = options_.start;
         if (period != 0 && (!start || period - 1 > start->period.value))
-            throw Flaw(
-                fmt::format("it starts at period {}: its earlier seals are missing, or their files "
-                            "must be given, or as its start a checkpoint of period {}",
-                            period, period - 1));
+            throw Flaw(fmt::format(
+                "it starts at period {}: its earlier seals are missing, or their files "
+                "must be given, or a log checkpoint of period {} must be given as its start",
+                period, period - 1));
         for (const LogCheckpoint& checkpoint : checkpoints_) {
             if (checkpoint.fingerprint != fingerprint())
-                throw Flaw("a checkpoint is of another key's log");
+                throw Flaw("a log checkpoint is of another key's log");
             if (period != 0 && checkpoint.period.value < period - 1)
-                throw Flaw(fmt::format("it starts at period {}, after the checkpoint of period {}",
-                                       period, checkpoint.period.value));
+                throw Flaw(
+                    fmt::format("it starts at period {}, after the log checkpoint of period {}",
+                                period, checkpoint.period.value));
         }
     }
 
@@ -214,14 +221,15 @@ private:
             if ((checkpoint.period == seal.period && checkpoint.seal != hash) ||
                 (period > 0 && checkpoint.period.value == period - 1 &&
                  checkpoint.seal != seal.previous))
-                throw Flaw(fmt::format("seal {} is not the one in the checkpoint",
+                throw Flaw(fmt::format("seal {} is not the one in the log checkpoint",
                                        checkpoint.period.value));
         }
         if (last_ && period != last_->period.value + 1)
             throw Flaw(fmt::format("seal {} follows seal {}: seals are missing or out of order",
                                    period, last_->period.value));
         if (last_ && seal.previous != last_hash_)
-            throw Flaw(fmt::format("seal {} was made after another seal than this log's", period));
+            throw Flaw(fmt::format(
+                "seal {} was made after another seal than the one before it in this log", period));
         if (seal.opens == in_file_ || (last_ && last_->closes != seal.opens) ||
             seal.start != (in_file_ ? last_->end : 0))
             throw Flaw(fmt::format("seal {} is not in its place in the files", period));
@@ -230,7 +238,8 @@ private:
     void accept(const Seal& seal, const Digest& hash) {
         const bool trusted = !trusted_->cutoff || seal.period < *trusted_->cutoff;
         auto& span = trusted ? report_.covered : report_.past_cutoff;
-        const bool goes_on = span && in_file_ && last_->mid_line;  // with a record that is counted
+        const bool goes_on =
+            span && in_file_ && last_->mid_line;  // its first line is already counted
         if (!span) span = {seal.period, seal.period, seal.time, seal.time};
         span->last = seal.period;
         span->last_time = seal.time;
@@ -265,13 +274,15 @@ private:
             if (checkpoint.period > last_->period)
                 return set(
                     LogStatus::cut_short,
-                    fmt::format("it ends at period {}, and a checkpoint shows that it reached {}",
-                                last_->period.value, checkpoint.period.value));
+                    fmt::format(
+                        "it ends at period {}, and a log checkpoint shows that it reached {}",
+                        last_->period.value, checkpoint.period.value));
         }
         if (last_->time > now(options_.trust.clock) + max_clock_skew)
             return set(LogStatus::from_future,
                        "its last seal is from the future, " + to_text(last_->time));
-        // By the time at which the seals were measured, since a long log takes a while.
+        // Measure the age at the time when the seals' size was read, since verifying a long log
+        // takes a while.
         if (const Duration age = began_ - last_->time; options_.max_age && age > *options_.max_age)
             return set(
                 LogStatus::stale,
@@ -294,7 +305,7 @@ private:
 
     Path file_;
     bool in_file_ = false;         // `last_` is of this file
-    std::uint64_t line_ends_ = 0;  // in it, so far
+    std::uint64_t line_ends_ = 0;  // in this file, so far
 };
 
 }  // namespace
@@ -304,8 +315,8 @@ LogReport verify_log(std::span<const Path> files, std::span<const PublicKey> key
     if (files.empty()) fail(Errc::invalid_argument, "there is no log to verify");
     if (!options.max_age && options.checkpoints.empty() && !options.allow_truncated) {
         fail(Errc::invalid_argument,
-             "a log that was cut looks like a quiet one: give a greatest age or a checkpoint, or "
-             "allow that");
+             "a log that was cut looks like a quiet one: set `max_age`, give a log checkpoint, or "
+             "set `allow_truncated`");
     }
     const Verifier verifier(keys, options.trust);
     std::uint64_t bytes = 0;

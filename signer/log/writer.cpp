@@ -32,7 +32,7 @@ namespace {
 using Steady = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-/// How far past a limit on size a seal waits for the end of a line.
+/// How many bytes past `seal_bytes` or `rotate_bytes` a seal may wait for the end of a line.
 constexpr std::uint64_t line_allowance = std::uint64_t{1} << 20;
 /// Times are whole seconds, so a smaller step can't be told from rounding.
 constexpr std::chrono::seconds least_clock_step{3};
@@ -40,10 +40,11 @@ constexpr std::chrono::seconds least_clock_step{3};
 WriterSettings settings_of(const LogWriterOptions& options) {
     for (const milliseconds time : {options.seal_after, options.heartbeat}) {
         if (time <= milliseconds(0) || time > max_duration)
-            fail(Errc::invalid_argument, "a time between seals is out of range");
+            fail(Errc::invalid_argument,
+                 "a time between seals (`seal_after` or `heartbeat`) is out of range");
     }
     if (options.seal_bytes == 0 || options.rotate_bytes == 0)
-        fail(Errc::invalid_argument, "a size between seals is 0");
+        fail(Errc::invalid_argument, "`seal_bytes` and `rotate_bytes` must not be 0");
     return {options.seal_after,   options.heartbeat,     options.seal_bytes,
             options.rotate_bytes, options.key.lock_wait, options.key.clock};
 }
@@ -106,8 +107,8 @@ public:
         }
     }
 
-    /// The log is durable first. Then one write commits the next key and the finished seal, so that
-    /// a crash before the seal is appended loses nothing.
+    /// The records are synced first. Then one write of the key file commits both the moved key and
+    /// the finished seal, so that a crash before the seal is appended loses nothing.
     void seal(bool Seal::*mark = nullptr) {
         check_periods(1);
         changing([&] {
@@ -153,7 +154,10 @@ public:
         check_periods(2);
         Path archive = archive_path(key_->period());
         if (const auto path = in_the_way())
-            fail(Errc::exists, "{}: is in the way of the rotation", path->string());
+            fail(
+                Errc::exists,
+                "{}: is in the way of the rotation, which needs that name; move the file elsewhere",
+                path->string());
         seal(&Seal::closes);
         records_.reset();
         finish_rotation();
@@ -164,8 +168,8 @@ public:
     [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
 
 private:
-    /// A restart keeps the beat of the last seal, so that a writer which is restarted often neither
-    /// spends a period each time nor puts its heartbeat off for ever.
+    /// Times the first heartbeat from the last seal, not from the restart. A writer that is
+    /// restarted often then neither spends a period each time nor postpones its heartbeat for ever.
     void schedule_first_heartbeat() {
         const Duration age = now(settings_.clock) - last_->time;
         next_heartbeat_ = Steady::now();
@@ -202,7 +206,8 @@ private:
 
     [[nodiscard]] bool may_rotate() const { return settings_.rotate_bytes && periods_left() >= 2; }
 
-    /// Up to the end of the line in which a limit on size is reached.
+    /// How many of `bytes` to append before the next seal: up to the end of the line that reaches
+    /// `seal_bytes` or `rotate_bytes`.
     std::size_t bytes_before_seal(ByteView bytes) {
         const auto room = [](std::uint64_t size, std::uint64_t limit) {
             return size < limit ? limit - size : 1;
@@ -218,7 +223,7 @@ private:
         return Path(log_) += fmt::format(".{:010}", closing.value);
     }
 
-    /// A file with a name that a rotation would now take.
+    /// An existing file, if any, whose name a rotation would need now.
     [[nodiscard]] std::optional<Path> in_the_way() const {
         const Path archive = archive_path(key_->period());
         for (const Path& path : {archive, seals_path(archive)}) {
@@ -227,7 +232,8 @@ private:
         return std::nullopt;
     }
 
-    /// The log goes before its seals, so while those are in place the rotation is not done.
+    /// The log file is renamed before its seals, so the rotation is unfinished for as long as the
+    /// seals have their old name.
     void finish_rotation() {
         const Path archive = archive_path(last_->period);
         if (SealsFile::is_begun(seals_path(log_)) ||
@@ -248,7 +254,8 @@ private:
         check_periods(1);
         const Path seals = seals_path(log_);
         if (status_of(seals))
-            static_cast<void>(SealsFile::start(seals, fingerprint()));  // which may refuse
+            static_cast<void>(
+                SealsFile::start(seals, fingerprint()));  // fails if it holds other seals
         records_.emplace(log_, nullptr, settings_.lock_wait);
         failed_ = true;
         if (archive) copy_access(records_->file(), *archive);

@@ -13,7 +13,8 @@
 namespace fsig::detail {
 namespace {
 
-/// Some other file gets the reader's verdict, and no lock file beside it.
+/// Returns `path`. If it is a regular file but not a secret key, this throws the reader's error,
+/// before a lock file is created beside it.
 Path if_secret_key(const Path& path) {
     if (std::error_code ignored;
         std::filesystem::is_regular_file(path, ignored) && !holds_secret_key(path)) {
@@ -31,7 +32,8 @@ SecretKey load(const KeyHeader& header, ByteView secret) {
     try {
         key.check();
     } catch (const Error& error) {
-        // A key that this system can't use must still be erasable. All else checks it again.
+        // A key that this system can't use must still be erasable. Every other use checks the key
+        // again.
         if (error.code() != Errc::unsupported) throw;
     }
     return key;
@@ -67,8 +69,8 @@ void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
                 Ratchet::serves(old, header.public_key.fingerprint()) &&
                 !std::filesystem::equivalent(old, *options.ratchet, ignored)) {
                 fail(Errc::storage,
-                     "{} is still its ratchet file, and would keep old copies alive; wipe one of "
-                     "the two",
+                     "{} is still its ratchet file, and would let old copies of the key open; wipe "
+                     "one of the two ratchet files",
                      old.string());
             }
         }
@@ -82,7 +84,8 @@ void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
         stretched_ = stretch(*options.passphrase, *stretching);
     }
     const SecretBuffer secret = stored.secret({stretched_.view(), value.secret.view()});
-    // Only now is it known that the key file, which is durable, really is under this value.
+    // Decryption has shown that the key file, which is already durable, is encrypted under this
+    // value. Only now is it safe to erase the ratchet's other value.
     if (ratchet_) ratchet_->settle(value);
     const KeyBody body = KeyBody::decode(header, secret.view());
     key_ = load(header, body.raw);
@@ -162,7 +165,7 @@ void FileKey::commit(KeyHeader header, ByteView stretched) {
         fail(error.code(), "{}: the key has changed, but old copies may still open: {}", name(),
              error.what());
     }
-    // Field by field, since callers hold references to the public key.
+    // Assign field by field, since callers hold references to the public key.
     header_->period = header.period;
     header_->stretching = header.stretching;
     header_->ratchet = std::move(header.ratchet);

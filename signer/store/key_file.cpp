@@ -50,7 +50,8 @@ LockedFile take_lock(const Path& key, std::chrono::milliseconds wait) {
     }
 }
 
-/// One that cannot be read, or is of a newer version, counts too.
+/// Whether `path` holds a complete secret key. A file that cannot be read, or is of a newer
+/// version, counts as complete too.
 bool holds_whole_key(const Path& path) try {
     const ScrubOnExit scrub;
     if (!holds_secret_key(path)) return false;
@@ -83,7 +84,8 @@ void check_private(const File& file) {
 void erase_leftover(const Path& path) {
     const auto status = status_of(path);
     if (!status) return;
-    // With a second name it is the key itself, or somebody else's file.
+    // A file with a second hard link is the key itself or somebody else's file, so it is unlinked
+    // but not wiped.
     if (S_ISREG(status->st_mode) && status->st_nlink == 1) File(path, O_RDWR | O_NOFOLLOW).wipe();
     if (unlink(path.c_str()) != 0) fail_on(path, "remove it");
 }
@@ -161,7 +163,7 @@ void KeyFile::check_sole_name() const {
 
 SecretBuffer KeyFile::read() {
     check_private(current_.value());
-    // The last signer may have been stopped between its rename and this.
+    // The previous signer may have been stopped after its rename, but before it synced the folder.
     sync_folder_of(path_);
     return current_.value().read_to_end(max_secret_file_bytes);
 }
@@ -173,7 +175,7 @@ StagedFile KeyFile::stage(const Path& temporary, ByteView text) const {
 }
 
 void KeyFile::replace(ByteView text) {
-    // Signals wait until this is gone, and so until the old key is.
+    // Signals are deferred for as long as `staged` exists, and so until the old key has been wiped.
     StagedFile staged = stage(temporary(), text);
     install(staged);
 }

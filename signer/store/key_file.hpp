@@ -9,14 +9,15 @@
 
 namespace fsig::detail {
 
-/// Errors: `storage` if anyone but its owner can read or write it.
+/// Fails with `storage` if anyone but the file's owner can read or write it.
 void check_private(const File& file);
 
 /// Overwrites and removes a file that may hold a secret, if there is one.
 void erase_leftover(const Path& path);
 
-/// Errors: `storage`, saying what to do, if `path` holds no whole key but a change that was cut off
-/// has left one beside it. On NFS, a rename first moves an open target out of the way.
+/// Fails with `storage`, saying what to do, if the key is *stranded*: `path` holds no complete key,
+/// but an interrupted change has left one beside it. This can happen on NFS, where a rename first
+/// moves an open target out of the way.
 void check_key_is_not_stranded(const Path& path);
 
 /// The place of a secret key on disk, locked against all other users of it.
@@ -26,9 +27,10 @@ void check_key_is_not_stranded(const Path& path);
 class KeyFile {
 public:
     static constexpr std::string_view lock_suffix = ".lock";
-    /// Of the key's next state.
+    /// The suffix of the temporary file that holds the key's next state.
     static constexpr std::string_view temporary_suffix = ".fsig-new";
-    /// Of a *draft*: a new key that has never been used, while its other files get their names.
+    /// The suffix of a *draft*: a new, unused key that waits under this name until its public key
+    /// and ratchet file are in place.
     static constexpr std::string_view draft_suffix = ".fsig-gen";
 
     /// A failure that came after the new key had taken the old one's name.
@@ -40,8 +42,9 @@ public:
 
     /// Resolves symbolic links, and takes the lock. With `optional`, the key is about to be
     /// replaced, so it also calls `erase_unfinished_change`.
-    /// Errors: `key_in_use`; `storage`, also for a key that could not be safely replaced or is
-    /// stranded, and for a `required` one that a draft is half way through replacing.
+    /// Errors: `key_in_use`; `storage`, also if the key is stranded or could not be safely
+    /// replaced, or if it is `required` and a draft beside it shows that its replacement was
+    /// interrupted.
     KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
 
     /// Wipes the next state that an interrupted change left behind. Call it only once the key has
@@ -51,14 +54,15 @@ public:
     /// A sentence to add to an error, if there is such a leftover. Otherwise it is empty.
     [[nodiscard]] std::string advice_on_unfinished_change() const;
 
-    /// What it returns is durable. Errors: also as `check_private`.
+    /// Reads the key file, after syncing its folder so that a crash cannot bring back an older key.
+    /// Errors: include those of `check_private`.
     [[nodiscard]] SecretBuffer read();
 
     /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
     /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`, `Unfinished`.
     void replace(ByteView text);
 
-    /// `replace` in two steps, for a new key.
+    /// `write_draft` and then `install` do the work of `replace` in two steps, for a new key.
     [[nodiscard]] StagedFile write_draft(ByteView text) const {
         return stage(draft_of(path_), text);
     }
@@ -67,7 +71,8 @@ public:
     [[nodiscard]] static Path draft_of(Path key) { return key += draft_suffix; }
 
 private:
-    /// Its file stays for as long as there is a key, and is removed where there is none.
+    /// The lock file stays for as long as there is a key. The destructor removes it if there is
+    /// none.
     class Lock : public LockedFile {
     public:
         Lock(const Path& key, std::chrono::milliseconds wait);

@@ -9,11 +9,12 @@
 
 namespace fsig::detail {
 
-/// Wherever a secret key is kept: in a file, in memory only, or in another process.
+/// The interface to a secret key, wherever it is kept: in a file, in memory only, or in another
+/// process.
 ///
-/// `Signer` and `LogWriter` decide what to sign and when to move the key. They build the
-/// statements, and reach the key only through this interface. A holder knows nothing of statements
-/// or clocks.
+/// `Signer` and `LogWriter` decide what to sign and when to move the key. They build the statements
+/// (the exact bytes to sign), and reach the key only through this interface. A holder knows nothing
+/// of statements or clocks.
 ///
 /// A holder must not return a signature, or return from a move, while it could still fall back to
 /// the key's earlier state. The errors of each call are those of the `SecretKey` call with the same

@@ -21,7 +21,8 @@ using namespace detail;
 
 namespace {
 
-/// That of the key at `secret_file`, if there is one and it is in place.
+/// The path of the ratchet file of the key in `secret_file`, if the key has one and it is still at
+/// that path.
 std::optional<Path> ratchet_of(const Path& secret_file) try {
     if (!holds_secret_key(secret_file)) return std::nullopt;
     const SecretKeyInfo info = read_secret_key_info(secret_file);
@@ -43,8 +44,8 @@ bool is_public_key_of(const Path& public_file, const Path& secret_file) try {
     return false;
 }
 
-/// Removes what an earlier attempt left. Its draft is the evidence that the rest belongs to a key
-/// that was never used, so the draft goes last.
+/// Removes what an earlier attempt left. The draft is the evidence that the other files belong to a
+/// key that was never used, so it is removed last.
 void remove_unfinished_key(const Path& draft, const Path& public_file) {
     const auto remove = [](const Path& path) {
         if (unlink(path.c_str()) != 0) fail_on(path, "remove it");
@@ -98,7 +99,7 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
     file.install(draft);
 }
 
-/// A ratchet file may go only with the key that it serves, which would be lost without it.
+/// A ratchet file may be replaced only together with its key, which cannot be opened without it.
 void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
     const auto drafted = ratchet_of(KeyFile::draft_of(secret_file));
     const bool unfinished = drafted && drafted == absolute_path(ratchet);
@@ -140,7 +141,9 @@ void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
     }
     if (!recovery) return;
     if (recovery->schedule() || recovery->scheme()->single_sign()) {
-        fail(Errc::invalid_argument, "the recovery key {}; take a counting key like mmm(ed25519)",
+        fail(Errc::invalid_argument,
+             "the recovery key {}; use a key that is not bound to the clock and can sign "
+             "repeatedly, such as mmm(ed25519)",
              recovery->schedule() ? "is bound to the clock" : "signs only once in a period");
     }
     if (const auto weakness = recovery->scheme()->weakness(); weakness && !allow_weak)
@@ -199,14 +202,15 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     }
     const SecretBuffer text = with_context(secret_file.native(), [&] {
         const SecretBuffer secret = key.save();
-        // As it will be read, which also shows that these are the key's parameters.
+        // Load and check the key just as a signer will. That also shows that `parameters` are the
+        // key's own.
         SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();
         return secret_key_text(header, KeyBody{secret.view()}.encode(header).view(),
                                {stretched.view(), value.secret.view()});
     });
 
     KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);
-    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);  // against a rival
+    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);  // again, now locked
     try {
         install_files(file, secret_file, text.view(), public_file, public_key, overwrite,
                       settings.ratchet, value);

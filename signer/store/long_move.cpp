@@ -7,19 +7,21 @@
 namespace fsig::detail {
 namespace {
 
-/// A long move's first stretch is this many periods, and each is this many times the last.
+/// A long move's first stretch has `first_stretch` periods, and a stretch grows by a factor of
+/// `stretch_growth` at a time.
 constexpr std::uint64_t first_stretch = 256;
 constexpr std::uint64_t stretch_growth = 4;
 
 /// Where a long move should next save the key, about `stretch` periods on.
 ///
-/// A stop must bring the target nearer by a fair part of what it costs. In a tree or a product, one
-/// that is passed over later would only add work, perhaps years of it.
+/// Reaching a stop must save at least 1/`most_waste` as much later work as it costs. In a tree or a
+/// product, stopping in a part that the move would otherwise skip only adds work, perhaps years of
+/// it.
 Period next_stop(const Scheme& scheme, Period from, Period target, std::uint64_t stretch) {
     constexpr double most_waste = 32;
     const std::uint64_t left = target.value - from.value;
-    // A short last stretch would cost more than its share. The others end at a round index, where
-    // the sequencer's lower levels are cheapest to rebuild.
+    // A short last stretch would cost more than its share. The other stretches end at a round
+    // index, where the sequencer's lower levels are cheapest to rebuild.
     for (; stretch <= left / 2;
          stretch = stretch < left / stretch_growth ? stretch * stretch_growth : left) {
         const Period stop{from.value + stretch - (from.value + 1) % stretch};
@@ -38,7 +40,8 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
     const bool only_erases = target == key.scheme()->periods().end();
     std::uint64_t stretch = only_erases ? target.value - start : first_stretch;
     std::uint64_t reported = 0;
-    // A count of so few periods would stand still for most of a slow move.
+    // In a slow move over few periods, a count of periods would hardly change, so the scheme's own
+    // progress reports are passed on instead.
     const bool few_and_slow =
         !given && progress && target.value - start < 100 && key.seconds_to(target) > 0.2;
     while (key.period() < target) {
@@ -52,7 +55,7 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
             if (!progress || report.total == 0) return;
             const auto part = static_cast<std::uint64_t>(static_cast<unsigned __int128>(length) *
                                                          report.done / report.total);
-            // A composed key works in stages, each of which starts from nothing.
+            // A composed key works in stages, each of which counts its progress from zero.
             reported = std::max(reported, from - start + part);
             progress({"moving the key", reported, target.value - start});
         });

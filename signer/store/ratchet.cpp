@@ -69,8 +69,9 @@ void Ratchet::check_in_place() const {
 }
 
 void Ratchet::settle(const RatchetValue& value) {
-    // After a failed sync, only memory may have what a slot reads as, so both are written again.
-    // But once the old slot is no longer whole, the new one was synced, and a write could tear it.
+    // After a failed sync, a slot's contents may exist only in the page cache, so both slots are
+    // written again. But if the old slot is no longer valid, the new one has been synced, and
+    // rewriting it could tear the only value.
     if (value.position != latest_.position || both_whole_) {
         file_.write_at(ratchet_slot_offset(value.position.counter),
                        ratchet_slot(key_, value).view());

@@ -12,7 +12,8 @@ using namespace detail;
 
 namespace {
 
-/// For a path that may be a secret key's, whose loss has a better explanation than the reader's.
+/// Like `read_blocks`, for a path that may be a secret key's. On failure it gives a better error if
+/// the path looks like a key's contents, or if an interrupted change has stranded the key.
 std::vector<AnyFile> read_possible_key(const Path& path, std::optional<Kind> expected,
                                        Blocks blocks) try {
     return read_blocks(path, expected, blocks);
@@ -47,7 +48,7 @@ AnyFile read_any(const Path& path, std::size_t known_kinds) {
     return read_any_kind(path, known_kinds, Blocks::one).front();
 }
 
-/// The function that programs compiled against release 1.0 call. They know eight kinds.
+/// The function that programs compiled against release 1.0 call. They know eight kinds of file.
 FSIG_API AnyFile read_any(const Path& path) {  // NOLINT(misc-use-internal-linkage)
     return read_any(path, 8);
 }

@@ -34,7 +34,7 @@ Verifier::Verifier(std::span<const PublicKey> keys, const VerifyOptions& options
         TrustedKey& trusted = keys_.emplace_back(TrustedKey{key});
         if (options.before) cut_off(trusted, key.period_of(*options.before));
     }
-    // In order, so that `find` is a binary search.
+    // Sort by fingerprint, so that `find` is a binary search.
     std::ranges::sort(keys_, {}, fingerprint_of);
     keys_.erase(std::ranges::unique(keys_, {}, fingerprint_of).begin(), keys_.end());
 
