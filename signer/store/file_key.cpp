@@ -103,6 +103,7 @@ void FileKey::check_signable(std::size_t count) const {
 }
 
 std::vector<Bytes> FileKey::sign_many(std::span<const ByteView> statements) {
+    check_usable();
     Withheld made(with_context(name(), [&] { return key_->sign_many(statements); }));
     save_if_moved();
     return made.release();
@@ -113,11 +114,13 @@ double FileKey::seconds_to(Period target) const {
 }
 
 void FileKey::advance_to(Period target, const Progress& progress) {
+    check_usable();
     with_context(name(), [&] { key_->check_target(target); });
     move_in_stretches(*key_, target, save_interval_, progress, [&] { save_if_moved(); });
 }
 
 Bytes FileKey::sign_seal(ByteView statement, const SealEncoder& encode) {
+    check_usable();
     const Period next{key_->period().value + 1};
     Withheld made(key_->sign_many({&statement, 1}));
     key_->advance_to(next);  // A single-sign key is there already.
@@ -131,6 +134,7 @@ void FileKey::save_if_moved() {
 }
 
 void FileKey::set_passphrase(const std::optional<Passphrase>& passphrase) {
+    check_usable();
     KeyHeader header = *header_;
     header.stretching.reset();
     SecretBuffer stretched;
