@@ -112,7 +112,8 @@ SchemePtr make_scheme(std::string_view name, const Domain& domain) {
 }
 
 ParameterUse parameter_use(std::string_view name) {
-    // At these sizes every k is sound, and signatures are about as small as they can be.
+    // The name must not be refused for its sizes. With these, hw-std(k) is sound for every k, and
+    // signatures are about as small as they can be.
     const Domain any = stand_in_domain({520, 258, Profile::min_challenge_bits}, PeriodCount{2});
     return build_scheme(Registry::instance(), name, HwSetting{any, std::nullopt}).use;
 }

@@ -29,7 +29,8 @@ private:
         }
         skip(" ");
         const std::size_t position = at_ + 1;
-        // No scheme has capitals or underscores, but a word with them can be told its nearest.
+        // No scheme's name has capitals or underscores. They are accepted here so that the error
+        // can suggest the nearest real name.
         constexpr std::string_view letters =
             "abcdefghijklmnopqrstuvwxyz0123456789-ABCDEFGHIJKLMNOPQRSTUVWXYZ_";
         Name result{std::string(skip(letters)), {}, position};
@@ -66,7 +67,7 @@ private:
     std::size_t at_ = 0;
 };
 
-/// Levenshtein's, for a `right` word in lower case.
+/// The Levenshtein distance, ignoring the case of `typed`. `right` must be in lower case.
 std::size_t edit_distance(std::string_view typed, std::string_view right) {
     std::vector<std::size_t> row(right.size() + 1);
     std::iota(row.begin(), row.end(), 0);

@@ -12,7 +12,7 @@ namespace fsig::detail {
 struct Name {
     std::string word;
     std::vector<Name> arguments;
-    std::size_t position;  ///< of the word's first character, from 1
+    std::size_t position;  ///< where the word starts in the text, counting from 1
 
     /// The word as a number, if it is one.
     [[nodiscard]] std::optional<std::uint64_t> number() const;
@@ -21,7 +21,7 @@ struct Name {
     [[nodiscard]] static Name parse(std::string_view text);
 };
 
-/// The word in `words` that the fewest edits make of `word`, whatever its case.
+/// The word in `words` that is closest to `word` by edit distance, ignoring case.
 [[nodiscard]] std::string nearest_word(std::string_view word,
                                        const std::vector<std::string>& words);
 

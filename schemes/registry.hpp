@@ -11,7 +11,7 @@ namespace fsig::detail {
 
 /// What one word in a scheme's name stands for.
 struct SchemeEntry {
-    /// The second argument is the HW setting. It is there if `is_hw` is set.
+    /// The second argument is the HW setting. It has a value whenever `is_hw` is set.
     using Make = std::function<SchemePtr(const SchemeArguments&, const std::optional<HwSetting>&)>;
 
     std::string word;

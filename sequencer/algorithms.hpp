@@ -4,9 +4,9 @@
 
 #include "sequencer/engine/state.hpp"
 
-/// The five algorithms of the RSA sequencer (Hohenberger and Waters, section 5.1). Each is in a
-/// file of its own beside this one. reference/sequencer.cpp has the same five, as the paper writes
-/// them.
+/// The five algorithms of the RSA sequencer (Hohenberger and Waters, or *HW*, section 5). Each is
+/// in a file of its own beside this one. reference/sequencer.cpp has the same five, as the paper
+/// writes them.
 ///
 /// Take a value v mod N, and an exponent e_i = H(i) for each index i from 1 to T. The *root* of
 /// index t is v raised to all the exponents except e_t. A sequencer yields the roots in order. Its
@@ -15,7 +15,9 @@
 /// The paper treats each algorithm separately. Here they share one idea. Every stored number is v
 /// raised to all the exponents outside some set of indices, called its *cover*, and the covers
 /// depend only on the current index (engine/layout.hpp). So an algorithm says which covers it has
-/// and which it wants, and `derive` raises the numbers from the first to the second.
+/// and which it wants, and `derive` raises the numbers from the first to the second. A *short
+/// power* is an exponentiation by one e_i, and a *long power* is one by a number about as long as
+/// N.
 ///
 /// A state can follow `len` values v at once; each is one *component*. These functions do not check
 /// their arguments. `fsig::Sequencer`, in api/, does that.

@@ -5,8 +5,9 @@
 
 #include "fsig/error.hpp"
 
-// A key can be spelled in any encoding, so these tests look for encoded data of a key's length, and
-// not for our own format. Digests of up to 512 bits in hexadecimal pass, since files are named so.
+// Heuristics that keep secret keys out of error messages. A key can be written in any encoding, so
+// they look for encoded data of a key's length, and not for our own format. Hexadecimal digests of
+// up to 512 bits do not count as keys, since files are often named after them.
 namespace fsig {
 namespace {
 
@@ -39,7 +40,8 @@ bool any_run(std::string_view text, auto belongs, std::string_view skipped, auto
     return test(run);
 }
 
-/// Hexadecimal, base32 or bech32 in one piece. Cardano's shortest keys are known by their start.
+/// Looks for one long word of hexadecimal, base32 or bech32. Cardano's shortest keys are recognised
+/// by their prefix.
 bool has_long_word(std::string_view text) {
     return any_run(text, is_letter_or_digit, "", [](std::string_view word) {
         return (word.size() > longest_digest_digits &&
@@ -49,16 +51,17 @@ bool has_long_word(std::string_view text) {
     });
 }
 
-/// Bytes in hexadecimal or decimal, as dumps and source code list them.
+/// Looks for a list of bytes in hexadecimal or decimal, as found in dumps and source code.
 bool has_list_of_bytes(std::string_view text) {
     return any_run(
         text, [](char c) { return is_in(decimal_digits, c) || is_in("abcdefABCDEF", c); },
         " \t,:%\\xn", [](std::string_view run) { return run.size() > longest_digest_digits; });
 }
 
-/// For 40 characters. In random base64, two neighbours in three differ in being upper case, lower
-/// case or neither, and two characters in five are lower case. Words, even in CamelCase, change
-/// less often and are mostly lower case.
+/// Whether `part`, which has 40 characters, looks like random base64. Sort characters into upper
+/// case, lower case and other. In random base64, two adjacent pairs in three differ in kind, and
+/// two characters in five are lower case. Words, even in CamelCase, change kind less often and are
+/// mostly lower case.
 bool is_random_base64(std::string_view part) {
     const auto sort = [](char c) {
         return is_in(small_letters, c) ? 0 : is_in(capitals, c) ? 1 : 2;
@@ -71,7 +74,8 @@ bool is_random_base64(std::string_view part) {
            std::ranges::count(part, 1, sort) >= 6;
 }
 
-/// About one line of base64 or more. A key's fields hold runs of zeros, so only a part is random.
+/// Looks for about one line of base64, or more. A key's fields hold runs of zeros, so only a part
+/// of the text needs to look random.
 bool has_base64(std::string_view text) {
     constexpr std::size_t shortest = 60;
     constexpr std::size_t part = 40;
@@ -87,14 +91,15 @@ bool has_base64(std::string_view text) {
 
 bool is_encoded_data(std::string_view text) {
     const bool is_a_file_of_lines = text.size() > 100 && std::ranges::count(text, '\n') >= 2;
-    // This file is binary, and the shell drops its zero bytes, so no other test is sure to find it.
+    // A ratchet file is binary, and the shell drops its zero bytes, so no other test is sure to
+    // find it.
     const bool is_a_ratchet_file =
         text.size() > 60 && text.find("FSIG RATCHET V") != std::string::npos;
     return is_a_file_of_lines || is_a_ratchet_file || has_long_word(text) ||
            has_list_of_bytes(text) || has_base64(text);
 }
 
-/// What follows the longest start of `text` that is the name of a file or a folder.
+/// The rest of `text` after its longest prefix that names an existing file or folder.
 std::string_view beyond_existing_files(std::string_view text) {
     for (std::size_t end = std::min<std::size_t>(text.size(), PATH_MAX); end > 0; --end) {
         struct stat status {};

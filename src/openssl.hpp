@@ -26,7 +26,8 @@ inline void check_openssl(bool succeeded, std::string_view what) {
          reason != nullptr ? reason : "no reason given");
 }
 
-/// A refusal is an answer, and must not be left in the program's OpenSSL error queue.
+/// Discards the OpenSSL errors that are raised in one scope. Use it where a failure is a normal
+/// answer, such as an invalid signature, and must not stay in the program's OpenSSL error queue.
 class ForgetErrors {
 public:
     ForgetErrors() { ERR_set_mark(); }

@@ -5,20 +5,21 @@
 
 namespace fsig::detail {
 
-/// What the library's own schemes can say beyond `Scheme`, whose virtual functions are fixed by the
-/// programs that implement it.
+/// The base class of the library's own schemes. It adds queries that cannot go in `Scheme`, because
+/// programs implement that class and so its virtual functions cannot change.
 class OwnScheme : public Scheme {
 public:
-    /// No `KeyState::save` gives more, in any period.
+    /// An upper bound on the size of `KeyState::save`, over all periods.
     [[nodiscard]] virtual double largest_secret_bytes() const = 0;
-    /// How much lower that bound is for a key that never passes period `last`. Periods stop at
-    /// 2^64 - 1, so the upper parts of a long product never get far.
+    /// How much lower that bound is for a key that never passes period `last`. This matters because
+    /// a key has at most 2^64 - 1 periods, so the upper keys of a long product use only their first
+    /// few.
     [[nodiscard]] virtual double bytes_saved_by_stopping(Period /*last*/) const { return 0; }
-    /// Whether making a key adds to the `KeyWork` as it goes.
+    /// Whether key generation reports its own progress to the current `KeyWork`.
     [[nodiscard]] virtual bool counts_its_work() const { return true; }
 };
 
-/// A program's own scheme cannot say, and counts as 0.
+/// The scheme's `largest_secret_bytes`, or 0 for a program's own scheme, which has no such bound.
 [[nodiscard]] inline double largest_secret_bytes_of(const Scheme& scheme) {
     const auto* own = dynamic_cast<const OwnScheme*>(&scheme);
     return own != nullptr ? own->largest_secret_bytes() : 0;
@@ -31,7 +32,8 @@ public:
                : 0;
 }
 
-/// Adds `count` new keys of `scheme` to the `KeyWork`, unless it has done so itself.
+/// Adds the cost of making `count` keys of `scheme` to the current `KeyWork`, unless the scheme
+/// reports its own progress.
 inline void count_keys_made(const Scheme& scheme, std::uint64_t count = 1) {
     if (KeyWork::current() == nullptr) return;
     if (const auto* own = dynamic_cast<const OwnScheme*>(&scheme);

@@ -16,14 +16,15 @@ namespace {
 
 void check_public_key_length(const Scheme& scheme, ByteView public_key) {
     if (public_key.size() != scheme.public_key_bytes()) {
-        fail(Errc::malformed, "the public key has {} bytes, where one of {} has {}",
+        fail(Errc::malformed, "the public key has {} bytes, but a public key of {} must have {}",
              public_key.size(), scheme.name(), scheme.public_key_bytes());
     }
 }
 
 void check_seed_length(ByteView seed, std::string_view what) {
     if (seed.size() != seed_bytes) {
-        fail(Errc::invalid_argument, "{} has {} bytes, not {}", what, seed.size(), seed_bytes);
+        fail(Errc::invalid_argument, "{} has {} bytes, but must have {}", what, seed.size(),
+             seed_bytes);
     }
 }
 
@@ -37,7 +38,7 @@ SecretKey::SecretKey(SchemePtr scheme, Scheme::KeyPair pair, Period period)
       process_(this_process()) {}
 
 SecretKey& SecretKey::operator=(SecretKey&& other) noexcept {
-    // The old state goes first, while the scheme that it may refer to is still alive.
+    // Replace the state first: the old state may refer to the old scheme, which must outlive it.
     state_ = std::move(other.state_);
     period_ = other.period_;
     process_ = other.process_;
@@ -75,9 +76,11 @@ SecretKey SecretKey::load(SchemePtr scheme, ByteView public_key, Period period, 
     check_public_key_length(*scheme, public_key);
     const Period end = scheme->periods().end();
     if (period > end) {
-        fail(Errc::malformed, "the key is in period {}, but has only {}", period.value, end.value);
+        fail(Errc::malformed, "the key is in period {}, but has only {} periods", period.value,
+             end.value);
     }
-    if (period == end && !secret.empty()) fail(Errc::malformed, "a spent key holds a secret");
+    if (period == end && !secret.empty())
+        fail(Errc::malformed, "a spent key must hold no secret, but this one does");
     Scheme::KeyPair pair{{public_key.begin(), public_key.end()},
                          period == end ? nullptr : scheme->load(public_key, period, secret)};
     return {std::move(scheme), std::move(pair), period};
@@ -90,7 +93,9 @@ void SecretKey::check_unspent() const {
 void SecretKey::check_signable(std::size_t count) const {
     check_unspent();
     if (scheme_->single_sign() && process_ != this_process())
-        fail(Errc::key_in_use, "the key signs once in a period, and was inherited across fork");
+        fail(Errc::key_in_use,
+             "the key signs once in a period, and was inherited across fork; only the process that "
+             "made or loaded it may sign");
     if (period_used_) {
         fail(Errc::period_passed, "the key has signed in period {} and must be updated",
              period_.value);

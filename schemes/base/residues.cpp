@@ -8,7 +8,7 @@ namespace fsig::detail {
 
 void derive_residues(std::span<const LimbSpan> out, LimbView bound, std::string_view label,
                      std::initializer_list<ByteView> inputs) {
-    // 128 bits more than the bound leave a bias below 2^-128.
+    // Drawing 128 bits more than the bound has keeps the bias below 2^-128.
     const std::size_t each = bytes_for(bit_length_var(bound)) + 16;
     SecretBuffer stream(out.size() * each);
     kdf(stream.span(), label, inputs);

@@ -9,7 +9,8 @@ namespace fsig::detail {
 namespace {
 
 /// bmtree(d,A): a tree with a key of A at every node. An inner key signs once, in its period 0,
-/// over both its children's public keys, and is erased; the right child waits as a seed.
+/// over both its children's public keys, and is erased; the right child is kept as a seed until it
+/// is needed.
 class BellareMiner final : public Composition {
 public:
     BellareMiner(unsigned depth, SchemePtr a)
@@ -52,7 +53,7 @@ public:
     }
 
     /// Adds a link for each level of `chain`, from the root down, and returns the leaf's public
-    /// key. `messages` keeps what they refer to.
+    /// key. `messages` owns the signed messages, to which the links point.
     ByteView add_links(std::vector<Link>& links, std::vector<Bytes>& messages, ByteView root,
                        std::uint64_t leaf, ByteView chain) const {
         const std::size_t key_bytes = a_->public_key_bytes();
@@ -76,7 +77,8 @@ public:
             .take();
     }
 
-    /// A node's seed also yields its children's, so its key gets one of its own.
+    /// Derives the seed of a node's key. The key cannot use the node's seed itself, because that
+    /// also yields the children's seeds.
     static SecretBuffer key_seed(ByteView node_seed) {
         SecretBuffer seed(seed_bytes);
         kdf(seed.span(), "fsig bmtree key v1", {node_seed});
@@ -103,7 +105,7 @@ private:
 
 class BellareMinerKey final : public KeyState {
 public:
-    /// In period 0.
+    /// Makes a new key, in period 0.
     BellareMinerKey(const BellareMiner& scheme, ByteView seed, const Progress& progress)
         : scheme_(scheme),
           root_(scheme.derive_public(seed)),
@@ -152,7 +154,7 @@ public:
 
 private:
     /// Goes down to the target's leaf from the highest node above it that is still only a seed.
-    /// The levels above that have certified it already.
+    /// That node's public key is already certified by the higher levels of the chain.
     void descend(Period target, const Progress& progress) {
         const Scheme& a = scheme_.node();
         const std::uint64_t leaf = scheme_.leaf_of(target);
@@ -189,7 +191,7 @@ private:
     Bytes root_;
     std::uint64_t leaf_ = 0;
     SeedTree seeds_;
-    Bytes chain_;  // its levels, from the bottom up
+    Bytes chain_;  // the levels of the certificate chain, from the bottom up
     Part part_;
 };
 

@@ -5,19 +5,20 @@
 
 namespace fsig::detail {
 
-/// A scheme whose life is a run of *epochs*. Each has its own lower key, which signs the messages,
-/// and is certified by one upper key in the period of the epoch's number. The upper key moves on as
-/// soon as it has certified, or a thief could certify a new lower key and sign the past.
+/// The base class of product, iprod and mmm. A key's periods are divided into *epochs*. Each epoch
+/// has its own *lower key*, which signs the messages. A single *upper key* certifies the lower
+/// keys: it signs epoch i's in its own period i. The upper key moves on as soon as it has signed,
+/// or else a thief could certify a new lower key and forge signatures for past periods.
 ///
 /// The public key is the upper key's.
 class Certified : public Composition {
 public:
     struct Place {
         std::uint64_t epoch;
-        Period period;  ///< of the lower key
+        Period period;  ///< the lower key's own period
     };
 
-    /// There are no more `epochs` than `upper` has periods.
+    /// `epochs` must not exceed the number of periods of `upper`.
     Certified(Facts facts, SchemePtr upper, std::uint64_t epochs)
         : Composition(std::move(facts)), upper_(std::move(upper)), epochs_(epochs) {}
 
@@ -27,7 +28,8 @@ public:
     [[nodiscard]] virtual Place locate(Period period) const = 0;
     [[nodiscard]] virtual const Scheme& lower(std::uint64_t epoch) const = 0;
 
-    /// The next epoch's key, where that is a tree to be built during this one.
+    /// For a scheme that builds the next epoch's tree during the current epoch, as mmm does: that
+    /// tree, and how many of its leaves should be done by now. Otherwise `tree` is null.
     struct Preparation {
         const IteratedSum* tree = nullptr;
         std::uint64_t leaves_done = 0;

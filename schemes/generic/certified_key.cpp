@@ -6,14 +6,15 @@
 namespace fsig::detail {
 namespace {
 
-/// A key's seed splits into the upper key's, and the root of the epochs' seeds.
+/// A key's seed splits into two: the upper key's seed, and the root of the tree of epoch seeds.
 enum Half : std::uint64_t { upper_half, epoch_half };
 
 unsigned seed_depth(const Certified& scheme) {
     return static_cast<unsigned>(std::bit_width(scheme.epochs() - 1));
 }
 
-/// An epoch's seed also fixes its certificate's randomness, which the lower key must not yield.
+/// Derives the lower key's seed. The key cannot use the epoch's seed itself, because that also
+/// determines the certificate's randomness, which must not be computable from the lower key.
 SecretBuffer lower_seed(ByteView epoch_seed) {
     SecretBuffer seed(seed_bytes);
     kdf(seed.span(), "fsig lower key v1", {epoch_seed});
@@ -22,7 +23,7 @@ SecretBuffer lower_seed(ByteView epoch_seed) {
 
 class CertifiedKey final : public KeyState {
 public:
-    /// In period 0.
+    /// Makes a new key, in period 0.
     CertifiedKey(const Certified& scheme, Part upper, SeedTree seeds, const Progress& progress)
         : scheme_(scheme),
           public_key_(upper.public_key),
@@ -115,9 +116,9 @@ private:
         std::optional<Sweep> next = prepared(std::nullopt, place, progress);
         SeedTree seeds = seeds_.after(place.epoch);
 
-        // The upper key's last move must be the last step that can fail. A jump moves it twice, so
-        // it works on a copy. A certificate that is dropped would be made again bit for bit, so
-        // even a one-time key has signed only one thing.
+        // The upper key's last move must be the last step that can fail. A jump over epochs moves
+        // the upper key twice, so it works on a copy. If a failure discards the certificate, a
+        // retry makes the same one bit for bit, so even a one-time key has signed only one thing.
         std::optional<Part> copy;
         if (upper_->period.value != place.epoch) {
             copy = {
@@ -146,8 +147,8 @@ private:
     const Certified& scheme_;
     Bytes public_key_;
     std::uint64_t epoch_ = 0;
-    SeedTree seeds_;             // of the later epochs
-    std::optional<Part> upper_;  // in the next epoch's period, until there is none
+    SeedTree seeds_;             // the seeds of the later epochs
+    std::optional<Part> upper_;  // in the next epoch's period; empty in the last epoch
     Bytes proof_;                // the lower public key, and its certificate
     Part lower_;
     std::optional<Sweep> next_;

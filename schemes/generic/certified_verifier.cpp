@@ -9,11 +9,11 @@ namespace {
 
 /// A lower key whose certificate has verified.
 struct Known {
-    Bytes proof;                              // the key and the certificate, exactly as they were
+    Bytes proof;                              // the exact bytes of the key and its certificate
     std::unique_ptr<VerifierState> verifier;  // null if the key is malformed
 };
 
-/// The latest epochs that have been seen.
+/// A cache of the verified lower keys of recently seen epochs.
 class Memory {
 public:
     [[nodiscard]] std::shared_ptr<const Known> find(std::uint64_t epoch, ByteView proof) const {
@@ -30,7 +30,7 @@ public:
 
 private:
     mutable std::mutex mutex_;
-    // Few, since each may hold a verifier with a memory of its own.
+    // The cache is small, because each entry may hold a verifier that has its own cache.
     std::array<std::pair<std::uint64_t, std::shared_ptr<const Known>>, 4> slots_;
 };
 
@@ -43,7 +43,7 @@ public:
         std::vector<Batch> batches = sort_by_certificate(claims);
         check_new_certificates(batches);
 
-        // A lower signature is checked whatever became of its certificate.
+        // The lower signature is checked even if its certificate is invalid.
         std::vector<std::uint8_t> good(claims.size());
         parallel_if_many(batches.size(), [&](std::size_t b) {
             const Batch& batch = batches[b];

@@ -71,7 +71,7 @@ std::vector<bool> verify_links(const Scheme& scheme, std::span<const Link> links
         const auto verifier = verifier_or_null(scheme, links[0].public_key);
         return {verifier && verifier->verify({&links[0].claim, 1}).at(0)};
     }
-    // Links under one key make one batch.
+    // Links that have the same public key are verified as one batch.
     std::map<std::string_view, std::vector<std::size_t>> by_key;
     for (std::size_t i = 0; i < links.size(); ++i)
         by_key[text_of(links[i].public_key)].push_back(i);

@@ -8,10 +8,10 @@
 #include "schemes/base/own_scheme.hpp"
 #include "src/encoding/codec.hpp"
 
-/// What the schemes that are built from other schemes share.
+/// Shared code for *compositions*: schemes that are built from other schemes, their *parts*.
 namespace fsig::detail {
 
-/// Counts of periods stop here.
+/// A count of periods is capped at this value.
 inline constexpr std::uint64_t max_count = std::numeric_limits<std::uint64_t>::max();
 
 [[nodiscard]] constexpr std::uint64_t capped_sum(std::uint64_t a, std::uint64_t b) {
@@ -34,7 +34,8 @@ inline constexpr std::uint64_t max_count = std::numeric_limits<std::uint64_t>::m
     return static_cast<unsigned>(std::bit_width(a ^ b)) - 1;
 }
 
-/// Answers from facts worked out once: its parts may be shared, and a walk over them exponential.
+/// The base class of compositions. It computes its properties once and stores them. Parts can be
+/// shared, as in iprod, so asking them recursively could take exponential time.
 class Composition : public OwnScheme {
 public:
     struct Facts {
@@ -63,7 +64,7 @@ private:
 
 [[nodiscard]] std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b);
 
-/// The estimate for `Part::derive`.
+/// The estimated time of `Part::derive`.
 [[nodiscard]] inline double derive_seconds(const Scheme& scheme, Period period) {
     return scheme.estimate().keygen_seconds +
            (period.value == 0 ? 0 : scheme.move_seconds(Period{0}, period));
@@ -74,7 +75,7 @@ private:
     return sizeof(std::uint32_t) + largest_secret_bytes_of(scheme);
 }
 
-/// `Scheme::derive_public`, counted as work done.
+/// Calls `Scheme::derive_public`, and adds its cost to the current `KeyWork`.
 [[nodiscard]] inline Bytes derive_public_part(const Scheme& scheme, ByteView seed) {
     Bytes public_key = scheme.derive_public(seed);
     count_keys_made(scheme);
@@ -83,7 +84,8 @@ private:
 
 /// A key of a part, with its public key and its period.
 ///
-/// Unlike a `SecretKey` it never moves by itself, so the whole key moves in one step or not at all.
+/// Unlike a single-sign `SecretKey`, a `Part` does not move on when it signs. So the key that
+/// contains it can move in one step or not at all.
 struct Part {
     Bytes public_key;
     Period period;
@@ -91,43 +93,45 @@ struct Part {
 
     [[nodiscard]] static Part derive(const Scheme& scheme, ByteView seed, Period period,
                                      const Progress& progress);
-    /// With the public key given, or else read first.
+    /// Reads a part's secret from `in`. If `public_key` is not given, the public key is read first.
     [[nodiscard]] static Part read(const Scheme& scheme, Period period, Reader& in,
                                    std::optional<ByteView> public_key = std::nullopt);
     void write_secret(SecretWriter& out) const { out.field(secret->save().view()); }
 
-    /// Does nothing if it is there already.
+    /// Does nothing if the key is already in period `target`.
     void advance_to(Period target, const Progress& progress);
 
     /// Signs, and puts `suffix` after each signature.
     [[nodiscard]] std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness,
                                           ByteView suffix) const;
 
-    /// Signs something that the composition chose, with randomness that is fixed by `seed`.
+    /// Signs a message that the composition itself chose, such as a lower key's certificate. The
+    /// signature's randomness is derived from `seed`.
     [[nodiscard]] Bytes certify(ByteView message, ByteView seed) const;
 };
 
-/// A claim under a public key that came with the signature, and so may be any bytes of its length.
+/// One link in a chain of signatures: a claim, and the public key to check it with. That key came
+/// from the signature, so it may be any bytes of the right length.
 struct Link {
     ByteView public_key;
     Claim claim;
 };
 
-/// Null for a key that is malformed.
+/// A verifier for `public_key`, or null if that key is malformed.
 [[nodiscard]] std::unique_ptr<VerifierState> verifier_or_null(const Scheme& scheme,
                                                               ByteView public_key);
 
-/// Checks every link. A key that is malformed verifies nothing.
+/// Checks every link. A link whose public key is malformed fails.
 [[nodiscard]] std::vector<bool> verify_links(const Scheme& scheme, std::span<const Link> links);
 
 [[nodiscard]] inline bool verify_link(const Scheme& scheme, const Link& link) {
     return verify_links(scheme, {&link, 1}).front();
 }
 
-/// Where both are true.
+/// The element-wise AND of two lists.
 [[nodiscard]] std::vector<bool> both(std::vector<bool> a, const std::vector<bool>& b);
 
-/// The hashes of Merkle trees, each bound to its role and its place.
+/// The hashes of a Merkle tree's nodes. Each includes the node's role (leaf or inner) and position.
 [[nodiscard]] Digest leaf_hash(std::uint64_t index, ByteView public_key);
 [[nodiscard]] Digest node_hash(unsigned height, std::uint64_t index, ByteView left, ByteView right);
 

@@ -6,7 +6,8 @@
 /// docs/format.md gives their keys and signatures.
 namespace fsig::detail {
 
-/// Of a Merkle tree, and of a Bellare-Miner tree or an iterated product.
+/// The largest depth of a Merkle tree, and then that of a Bellare-Miner tree or an iterated
+/// product.
 inline constexpr unsigned max_merkle_depth = 63;
 inline constexpr unsigned max_certified_depth = 64;
 

@@ -13,7 +13,7 @@ constexpr std::string_view leaves_stage = "making leaf keys";
 /// The public nodes that a key holds at one leaf. Copies share them.
 class Nodes {
 public:
-    /// At leaf 0, from the finished sweep of the whole tree.
+    /// The nodes at leaf 0, taken from the finished sweep of the whole tree.
     Nodes(unsigned depth, const Sweep& whole) : depth_(depth), leaf_(0) {
         for (unsigned h = 0; h < depth; ++h) rows_.push_back(whole.kept(h));
         for (unsigned low = 0; low < depth; low += layer_height)
@@ -57,7 +57,8 @@ public:
             out.bytes((*rows_[h])[((leaf_ >> h) ^ 1) % rows_[h]->size()]);
     }
 
-    /// The nodes at a later leaf. `leaves` has the seeds of all that follow the current one.
+    /// The nodes at a later leaf. `leaves` has the seeds of all the leaves that follow the current
+    /// one.
     [[nodiscard]] Nodes at(std::uint64_t target, Leaves leaves, const Progress& progress) const {
         struct Task {
             Sweep* sweep;
@@ -94,7 +95,8 @@ public:
     }
 
 private:
-    /// For the layer that starts at `low`, the subtree after the one above `leaf`, if there is one.
+    /// A new sweep of the subtree that follows the one above `leaf`, in the layer that starts at
+    /// height `low`. Returns nothing if there is no later subtree.
     [[nodiscard]] std::optional<Sweep> next_sweep(unsigned low, std::uint64_t leaf) const {
         const unsigned top = layer_top(low, depth_);
         const std::uint64_t index = (leaf >> top) + 1;
@@ -220,7 +222,7 @@ double IteratedSum::move_seconds(Period from, Period to) const {
     const Period inner{to.value % a};
     if (start == target) return leaf_->move_seconds(Period{from.value % a}, inner);
 
-    // The leaves that `Nodes::at` makes, layer by layer.
+    // Count the leaves that `Nodes::at` makes, layer by layer.
     double leaves = 0;
     for (unsigned low = 0; low < depth_; low += layer_height) {
         const unsigned top = layer_top(low, depth_);

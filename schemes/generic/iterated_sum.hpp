@@ -7,9 +7,9 @@ namespace fsig::detail {
 
 /// isum(d,A): a Merkle tree over 2^d keys of A (Malkin, Micciancio and Miner).
 ///
-/// A key holds one whole subtree of each layer, and builds the next of each by a leaf for every
-/// leaf that it uses, so no update stalls. The builders keep no seeds of their own: they borrow
-/// the key's, which reach only later leaves.
+/// A key holds the current subtree of each layer (see sweep.hpp). For every leaf that it uses, it
+/// also builds one leaf of each layer's next subtree, so that no update takes long. Those
+/// unfinished subtrees store no seeds. They use the key's own seeds, which yield only later leaves.
 class IteratedSum final : public Composition {
 public:
     IteratedSum(unsigned depth, SchemePtr leaf);
@@ -22,7 +22,8 @@ public:
                                                  ByteView secret) const override;
     [[nodiscard]] std::unique_ptr<VerifierState> verifier(ByteView public_key) const override;
 
-    /// `derive` in instalments: a sweep of the whole tree, to be advanced bit by bit and finished.
+    /// These three do the work of `derive` in instalments: `start` begins a sweep of the whole
+    /// tree, `advance` builds more of its leaves, and `finish` builds the rest and returns the key.
     [[nodiscard]] Sweep start() const { return {depth_, 0, 0}; }
     void advance(Sweep& sweep, std::uint64_t done, ByteView seed, const Progress& progress) const;
     [[nodiscard]] KeyPair finish(Sweep sweep, ByteView seed, const Progress& progress) const;

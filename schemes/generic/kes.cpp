@@ -37,7 +37,8 @@ ByteView half(ByteView pair, std::uint64_t index) {
     return pair.subspan(index % 2 * value_bytes, value_bytes);
 }
 
-/// Whether `pairs`, from the bottom up, lead from `root` down to `leaf`'s half of the first.
+/// Whether `pairs`, listed from the bottom up, are a valid Merkle path for `leaf`. The top pair
+/// must hash to `root`, and every other pair to its half of the pair above.
 bool leads_down(ByteView root, std::uint64_t leaf, ByteView pairs) {
     bool good = true;
     for (auto level = static_cast<unsigned>(pairs.size() / sizeof(Pair)); level-- > 0;) {
@@ -66,7 +67,7 @@ private:
 };
 
 /// The values of the leaves of one small subtree. They are public, and a key keeps them in memory
-/// so that it need not make those leaves again on its way through.
+/// so that it need not recompute them at each update within that subtree.
 struct Neighbours {
     std::uint64_t first = 0;
     std::vector<Digest> values;
@@ -136,7 +137,7 @@ private:
 
 class KesKey final : public KeyState {
 public:
-    /// In period 0.
+    /// Makes a new key, in period 0.
     KesKey(const Kes& scheme, ByteView seed, const Progress& progress)
         : scheme_(scheme),
           seeds_(scheme.depth(), seed, split),
@@ -217,7 +218,8 @@ public:
                leads_down(root_, leaf_, pairs_) && part_.secret->matches_public_key();
     }
 
-    /// Whether each waiting seed yields the value that is stored for it.
+    /// Whether each seed that is kept for later periods yields the node value that is stored for
+    /// it.
     [[nodiscard]] bool future_matches(const Progress& progress) const {
         const KeyWork work(progress, "checking leaf keys", [&] {
             return scheme_.seconds_for(static_cast<double>(scheme_.periods().value - 1 - leaf_));
@@ -233,7 +235,8 @@ public:
     }
 
 private:
-    /// Of the subtree of this height above `leaf`, whose own value is known.
+    /// The leaf values of the subtree of this height above `leaf`. `value` is that of `leaf`
+    /// itself.
     [[nodiscard]] Neighbours neighbours_of(std::uint64_t leaf, const Digest& value,
                                            unsigned height) const {
         Neighbours made{leaf >> height << height, {}};
@@ -279,7 +282,7 @@ public:
     }
 
 private:
-    /// `path` is the leaf's value, then its siblings.
+    /// Computes the root. `path` is the leaf's value, followed by its siblings from the bottom up.
     static Digest climb(std::uint64_t index, ByteView path) {
         Digest node = leaf_value(index, path);
         for (std::size_t at = value_bytes; at < path.size(); at += value_bytes, index /= 2) {
@@ -315,7 +318,8 @@ SchemePtr make_kes(KesForm form, unsigned depth) {
 SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const Progress& progress) {
     const auto scheme = std::make_shared<const Kes>(form, depth, make_ed25519());
     check_keygen(*scheme);
-    // A level's seed is erased just when the key goes down its right-hand side.
+    // Work out the period. A level's seed is erased exactly when the key's path takes the
+    // right-hand branch at that level.
     Period period;
     for (unsigned level = 0; level < depth; ++level) {
         if (sodium_is_zero(&secret[kes_secret_bytes(level)], seed_bytes) == 1)
@@ -325,7 +329,8 @@ SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const P
                                    : join(secret.last(sizeof(Pair)), {});
     if (const KesKey key(*scheme, root, period, secret);
         !key.matches_public_key() || !key.future_matches(progress)) {
-        fail(Errc::key_mismatch, "the key is damaged: its seeds do not give its tree");
+        fail(Errc::key_mismatch,
+             "the key is damaged: its seeds do not match the Merkle tree that it stores");
     }
     return SecretKey::load(scheme, root, period, secret);
 }

@@ -2,8 +2,9 @@
 
 #include "fsig/raw.hpp"
 
-/// Cardano's key-evolving signatures, byte for byte: a Merkle tree over Ed25519 with BLAKE2b-256.
-/// Their secret has no room for work done ahead, so the update at the midpoint costs half a keygen.
+/// Cardano's key-evolving signatures (KES), compatible byte for byte: a Merkle tree over Ed25519
+/// with BLAKE2b-256. The format of the secret has no room for precomputed nodes, so the update at
+/// the middle period costs half as much as making the key.
 namespace fsig::detail {
 
 /// The two forms have the same keys, and differ in what a signature carries.
@@ -15,8 +16,9 @@ enum class KesForm { sum, compact };
     return 32 + std::size_t{96} * depth;
 }
 
-/// A key from its secret alone, which implies its public key and its period. Unlike
-/// `SecretKey::check`, this also rebuilds the rest of the tree. Errors: `key_mismatch`.
+/// Rebuilds a key from its secret alone, which determines its public key and its period. Unlike
+/// `SecretKey::check`, this also recomputes and checks the tree for all later periods.
+/// Errors: `key_mismatch`.
 [[nodiscard]] SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret,
                                         const Progress& progress);
 

@@ -6,8 +6,9 @@
 namespace fsig::detail {
 namespace {
 
-/// Of a scheme with `upper` over lower keys, of which keygen makes `first`. `prepared_bytes` is the
-/// most that a key holds of the next epoch's tree.
+/// The properties of a scheme in which `upper` certifies lower keys. `first` is the scheme of the
+/// lower key that keygen makes, and `largest` that of the largest lower key. `prepared_bytes` is
+/// the most that a key holds of the next epoch's tree.
 Composition::Facts facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
                             const Scheme& first, const Scheme& largest, double prepared_bytes = 0) {
     const auto seeds = static_cast<unsigned>(std::bit_width(upper.periods().value - 1));
@@ -72,7 +73,8 @@ private:
     double already_saved_;  // left out of `largest_secret_bytes`
 };
 
-/// mmm(A): epoch i is isum(i,A). Each leaf that it uses pays for two of the next epoch's.
+/// mmm(A): epoch i is isum(i,A). For each leaf that a key uses, it builds two leaves of the next
+/// epoch's tree.
 class Mmm final : public Certified {
 public:
     static constexpr unsigned upper_depth = 6;

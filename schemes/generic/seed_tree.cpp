@@ -56,7 +56,8 @@ SecretBuffer SeedTree::seed_of(unsigned height, std::uint64_t index) const {
 
 void SeedTree::for_each_leaf(std::uint64_t first, std::uint64_t count,
                              const std::function<void(std::uint64_t, ByteView)>& use) const {
-    // Each leaf's path is the last one's, down to where they part.
+    // A leaf shares its path with the previous leaf down to where they branch, so only the seeds
+    // below that point are derived again.
     SecretBuffer path((depth_ + 1) * seed_bytes);
     for (std::uint64_t leaf = first; leaf - first < count; ++leaf) {
         unsigned known = holder_of(leaf);

@@ -7,8 +7,9 @@
 
 namespace fsig::detail {
 
-/// Seeds for 2^depth leaves, split one way from a root, of which only those after some leaf are
-/// still held: one seed for each right-hand sibling on that leaf's path.
+/// A binary tree of seeds with 2^depth leaves, in which each seed is derived from its parent's by a
+/// one-way function. A leaf is *held* while its seed can still be derived. To hold only the leaves
+/// after a given leaf, the tree stores one seed for each right-hand sibling on that leaf's path.
 ///
 /// A node is named by its height above the leaves, and its index at that height.
 class SeedTree {
@@ -19,23 +20,25 @@ public:
     static void own_split(std::span<std::uint8_t> child, ByteView parent, unsigned height,
                           std::uint64_t index);
 
-    /// All the leaves.
+    /// A tree that holds all its leaves.
     SeedTree(unsigned depth, ByteView root, Split split = own_split);
-    /// Those after `leaf`, from `saved()`. Errors: `malformed`.
+    /// Reads, from the output of `saved()`, a tree that holds the leaves after `leaf`.
+    /// Errors: `malformed`.
     [[nodiscard]] static SeedTree read(unsigned depth, std::uint64_t leaf, Reader& in,
                                        Split split = own_split);
 
-    /// Of a tree that is past some leaf: for each height from 0 up, the sibling's seed or zeros.
+    /// The stored seeds: for each height from 0 up, the right-hand sibling's seed, or zeros if
+    /// there is none. The tree must have come from `after` or `read`.
     [[nodiscard]] ByteView saved() const { return seeds_.view(); }
 
     /// The seed of a node whose leaves are all still held.
     [[nodiscard]] SecretBuffer seed_of(unsigned height, std::uint64_t index) const;
 
-    /// Calls `use` with each of `count` held leaves from `first` on, in order, and its seed.
+    /// Calls `use(leaf, seed)` for `count` leaves in order, starting at `first`. All must be held.
     void for_each_leaf(std::uint64_t first, std::uint64_t count,
                        const std::function<void(std::uint64_t, ByteView)>& use) const;
 
-    /// The tree with the held leaf `leaf`, and all before it, gone.
+    /// A copy of the tree that holds only the leaves after `leaf`. This tree must hold `leaf`.
     [[nodiscard]] SeedTree after(std::uint64_t leaf) const;
 
     /// The height of the largest node above the held leaf `leaf` whose leaves are all held.
@@ -48,7 +51,8 @@ private:
     [[nodiscard]] ByteView held(unsigned height) const;
 
     unsigned depth_;
-    std::optional<std::uint64_t> past_;  // without it, seeds_ is the root
+    // The last leaf that was erased. If there is none, `seeds_` is the root's seed.
+    std::optional<std::uint64_t> past_;
     SecretBuffer seeds_;
     Split split_;
 };

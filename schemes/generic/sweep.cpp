@@ -10,7 +10,8 @@ namespace fsig::detail {
 void hash_leaves(Leaves leaves, std::uint64_t first, std::uint64_t count,
                  Digest (*hash)(std::uint64_t, ByteView),
                  const std::function<void(const Digest&)>& take) {
-    // A task is long enough to be worth waking a thread for, and a round's hashes stay few.
+    // Each task is long enough to be worth waking a thread for. The leaves are made in rounds, so
+    // that few hashes are held at once.
     constexpr double task_seconds = 1.6e-4;
     constexpr std::uint64_t round_leaves = 1 << 14;
     const auto each = static_cast<std::uint64_t>(
@@ -56,7 +57,7 @@ void Sweep::add(Digest node) {
 }
 
 double Sweep::largest_bytes(unsigned height, unsigned lowest) {
-    std::size_t nodes = height;  // that wait
+    std::size_t nodes = height;  // the nodes that wait for a sibling
     for (unsigned h = lowest; h < height; ++h)
         nodes += std::size_t{1} << (layer_top(h, height) - h);
     return static_cast<double>(nodes * sizeof(Digest));

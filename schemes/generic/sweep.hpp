@@ -9,8 +9,8 @@
 
 namespace fsig::detail {
 
-/// A Merkle tree's heights are cut into *layers* of this many. A key keeps one whole subtree of
-/// each.
+/// A Merkle tree is cut horizontally into *layers* of this height. A key keeps one whole subtree of
+/// each layer.
 inline constexpr unsigned layer_height = 8;
 
 /// The leaves of a tree: keys of one scheme, from these seeds.
@@ -19,29 +19,31 @@ struct Leaves {
     const SeedTree& seeds;
 };
 
-/// Calls `take` on this thread, in order, with `hash(index, public key)` of `count` leaves from
-/// `first` on. The keys are made on all threads.
+/// Makes the public keys of `count` leaves, starting at `first`, on all threads. Passes
+/// `hash(index, public key)` of each to `take`, in order and on the calling thread.
 void hash_leaves(Leaves leaves, std::uint64_t first, std::uint64_t count,
                  Digest (*hash)(std::uint64_t, ByteView),
                  const std::function<void(const Digest&)>& take);
 
-/// A subtree that is built from left to right, any number of leaves at a time. It is all public.
+/// A *sweep* builds a subtree from left to right, any number of leaves at a time. It holds only
+/// public values.
 ///
-/// It keeps the leftmost subtree of each layer from height `lowest` up, and of the rest only the
-/// nodes that wait for a sibling. Copies are cheap, and share the kept nodes: one that gets ahead
-/// only fills in what the others would.
+/// From height `lowest` up, it keeps the leftmost subtree of each layer. Of the other nodes, it
+/// keeps only those that still wait for a sibling. Copies are cheap, because they share the kept
+/// nodes. That is safe, since a copy that gets ahead writes only the values that the others would
+/// write later.
 class Sweep {
 public:
-    /// Of the node (height, index), with no leaf done.
+    /// Starts a sweep of the subtree under the node (height, index).
     Sweep(unsigned height, std::uint64_t index, unsigned lowest);
 
-    /// Goes on until `done` leaves are.
+    /// Builds leaves until `done` of them are finished in all.
     void advance(std::uint64_t done, Leaves leaves);
 
     [[nodiscard]] std::uint64_t done() const { return done_; }
     [[nodiscard]] std::uint64_t size() const { return std::uint64_t{1} << height_; }
 
-    /// Of a finished sweep.
+    /// The subtree's root. The sweep must be finished.
     [[nodiscard]] const Digest& root() const { return waiting_.back(); }
     /// The finished nodes that it keeps at `height`, from the left.
     [[nodiscard]] std::shared_ptr<const std::vector<Digest>> kept(unsigned height) const {
@@ -51,7 +53,8 @@ public:
     /// The most that `write` writes.
     [[nodiscard]] static double largest_bytes(unsigned height, unsigned lowest);
     void write(SecretWriter& out) const;
-    /// Makes a new sweep into the one that was written with `done` leaves done, short of all.
+    /// Restores what `write` wrote when `done` leaves were finished. This sweep must be new, and
+    /// `done` must be less than `size()`.
     void read(std::uint64_t done, Reader& in);
 
 private:

@@ -8,7 +8,8 @@
 namespace fsig::detail {
 
 void for_each_portion(std::size_t count, const std::function<void(std::size_t, std::size_t)>& run) {
-    // A batch too short to give every thread a portion is spread further down, by its powers.
+    // A batch too short to give every thread a portion is run whole. The exponentiation code then
+    // spreads it over the threads.
     constexpr std::size_t portion = 4 * max_lanes;
     if (count == 0) return;
     if (count < 2 * portion * threads_at_hand()) return run(0, count);

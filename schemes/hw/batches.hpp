@@ -5,11 +5,12 @@
 /// Signing and verifying many messages at once, for both HW schemes.
 namespace fsig::detail {
 
-/// Cuts a batch of signatures into portions, and runs them on the threads at hand.
+/// Cuts a batch of signatures into portions, and runs them on the available threads.
 void for_each_portion(std::size_t count,
                       const std::function<void(std::size_t first, std::size_t size)>& run);
 
-/// Verify's common frame. It takes claims in portions, so that its memory is bounded.
+/// The part of Verify that both schemes share. It checks claims one portion at a time, so that its
+/// memory use is bounded.
 class HwVerifier : public VerifierState {
 public:
     HwVerifier(const HwScheme& scheme, ByteView public_key)

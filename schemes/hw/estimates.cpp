@@ -15,7 +15,8 @@ Scheme::Estimate HwScheme::estimate() const {
 }
 
 double HwScheme::largest_secret_bytes() const {
-    // The root, and two tuples for each level but one, which has at most one.
+    // The state holds the root and up to two tuples for each level, but one level always has at
+    // most one tuple.
     return 2.0 * domain().inputs->levels * static_cast<double>(public_key_bytes());
 }
 

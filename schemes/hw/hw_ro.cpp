@@ -55,9 +55,10 @@ private:
         const Modulus& modulus = scheme().modulus();
         const std::size_t count = messages.size();
 
-        // One r under two challenges gives the root away. So r depends on all that the challenge
-        // does, and on the root, and stays safe even if the randomness repeats. Its place in the
-        // batch keeps it apart from an equal message's, should one change while we work.
+        // Using one nonce r with two different challenges reveals the root. So r is derived from
+        // the root and from everything that the challenge depends on, and stays safe even if the
+        // randomness repeats. The position in the batch is included too, so that two equal messages
+        // get different nonces, in case one of them is changed in memory while we sign.
         Numbers r = modulus.residues(count, Secrecy::secret);
         for (std::size_t i = 0; i < count; ++i) {
             derive_residues(

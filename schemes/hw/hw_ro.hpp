@@ -4,7 +4,7 @@
 
 namespace fsig::detail {
 
-/// The scheme of HW 6.1, secure in the random oracle model.
+/// The scheme of section 6.1 of HW's paper, secure in the random oracle model.
 [[nodiscard]] SchemePtr make_hw_ro(HwSetting setting);
 
 }  // namespace fsig::detail

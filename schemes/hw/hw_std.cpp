@@ -14,7 +14,8 @@ namespace fsig::detail {
 namespace {
 
 constexpr std::size_t digest_bits = 256;
-/// The proof's simulation fails with probability 2^(ell - lambda) for each signature.
+/// The least lambda - ell that counts as strong. The simulation in HW's security proof fails with
+/// probability 2^(ell - lambda) for each signature.
 constexpr std::size_t least_strong_margin_bits = 80;
 
 /// HW's sizes, with f(lambda) = 2^ell. A key's components are those of U_0, U_1 to U_k, and U~.
@@ -30,7 +31,8 @@ struct Sizes {
             fail(Errc::invalid_argument, "hw-std({}): k must divide {}", k, digest_bits);
         }
         ell = digest_bits / k;
-        // A chunk m and a chunk m + e would have signatures one public factor apart.
+        // If a chunk could be as large as a prime e, the signatures for chunks m and m + e would
+        // differ by a public factor, so anyone could turn one into the other.
         if (ell >= lambda) {
             fail(Errc::invalid_argument,
                  "hw-std({}) can be forged with {}-bit primes: its {}-bit chunks need primes of at "
@@ -76,7 +78,8 @@ public:
     std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness) override {
         const Digest digest = message_digest(key_id(), period(), messages.front());
         HwSignatures out = scheme().blank_signatures(1);
-        out.sigma1 = scheme().modulus().residues(1, Secrecy::secret);  // until the key has moved
+        // sigma_1 is secret until the key has moved to its next period.
+        out.sigma1 = scheme().modulus().residues(1, Secrecy::secret);
         choose_r(out.sigma2[0], digest, randomness);
 
         const Numbers m = sizes_.chunks(digest);
@@ -87,7 +90,7 @@ public:
     }
 
 private:
-    /// Uniform in its range, by rejection.
+    /// Chooses r uniformly from 0 to `max_sigma2`, by rejection sampling.
     void choose_r(LimbSpan r, const Digest& digest, ByteView randomness) const {
         const SecretBuffer secret = root_bytes();
         Bytes drawn(bytes_for(sizes_.lambda));

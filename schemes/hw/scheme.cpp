@@ -19,7 +19,8 @@ HwPublicKey::HwPublicKey(const HwScheme& scheme, ByteView encoding) {
 
 Scheme::KeyPair HwScheme::derive(ByteView seed, const Progress& progress) const {
     if (!setting_.parameters) {
-        fail(Errc::invalid_argument, "making a key of {} needs the whole parameters", name());
+        fail(Errc::invalid_argument,
+             "making a key of {} needs the whole parameters, not just their domain", name());
     }
     const auto seconds = [this] { return estimate().keygen_seconds; };
     const KeyWork work(progress, "making the key", seconds);

@@ -20,7 +20,7 @@ struct HwSetting {
 
 class HwScheme;
 
-/// `len` public elements U_j, whose e_t-th roots the secret key holds in index t.
+/// A public key: `len` elements U_j. At index t, the secret key holds their e_t-th roots.
 struct HwPublicKey {
     Numbers elements;
     Numbers inverses;

@@ -21,9 +21,10 @@ protected:
     [[nodiscard]] LimbView root(std::size_t component) const {
         return seq_current(state_, component);
     }
-    /// The first root, big-endian: the period's secret as an input to hashing.
+    /// The root of component 0, big-endian. It stands for the period's secret when nonces are
+    /// derived.
     [[nodiscard]] SecretBuffer root_bytes() const;
-    /// e_t.
+    /// The current period's prime, e_t.
     [[nodiscard]] LimbView prime() const;
 
 private:

@@ -36,7 +36,7 @@ DiscreteLogLeaf::DiscreteLogLeaf(std::string name, std::size_t public_key_bytes,
                                  double keygen_seconds, const PublicInteger& q, bool low_s)
     : Leaf({std::move(name), public_key_bytes, scalar_bytes, 2 * scalar_bytes, keygen_seconds}),
       q_(q),
-      // Four limbs are too few for vectors to pay.
+      // The portable back end is used because vector code does not pay at four limbs.
       order_(limbs_of(q), order_bits, Secrecy::open, portable_backend),
       low_s_(low_s) {}
 
@@ -54,7 +54,7 @@ Bytes DiscreteLogLeaf::generate(std::span<std::uint8_t> secret, ByteView seed) c
 }
 
 bool DiscreteLogLeaf::is_pair(ByteView secret, ByteView public_key) const {
-    Numbers x = order_.residues(2, Secrecy::secret);  // and zero
+    Numbers x = order_.residues(2, Secrecy::secret);  // x[1] stays zero, for the comparison
     from_big_endian(x[0], secret);
     return !declassified(equal(x[0], x[1])) && declassified(less(x[0], order_.value())) &&
            std::ranges::equal(power_of_generator(x[0]), public_key);

@@ -14,14 +14,15 @@ public:
     static constexpr std::size_t order_bits = 256;
 
 protected:
-    /// `low_s`: of s and q - s, which both verify in ECDSA, only the smaller is a signature.
+    /// In ECDSA, s and q - s both verify. With `low_s`, only the smaller is made or accepted.
     DiscreteLogLeaf(std::string name, std::size_t public_key_bytes, double keygen_seconds,
                     const PublicInteger& q, bool low_s);
 
 private:
     /// The generator to a secret power in [1, q - 1], encoded as a public key.
     [[nodiscard]] virtual Bytes power_of_generator(LimbView exponent) const = 0;
-    /// The integer of such an encoding that is reduced mod q to give r.
+    /// The part of an encoded group element that is reduced mod q to give r. For ECDSA, that is the
+    /// x coordinate.
     [[nodiscard]] virtual ByteView coordinate(ByteView element) const = 0;
     /// Errors: `malformed`.
     [[nodiscard]] virtual OpenSslKey import_key(ByteView public_key) const = 0;
@@ -32,7 +33,7 @@ private:
                              ByteView randomness) const final;
     [[nodiscard]] Check checker(ByteView public_key) const final;
 
-    /// In [1, q - 1].
+    /// Derives a secret number in [1, q - 1] from `label` and `inputs`.
     void derive_scalar(LimbSpan out, std::string_view label,
                        std::initializer_list<ByteView> inputs) const;
 

@@ -17,7 +17,7 @@ struct DsaGroup {
     PublicInteger p, q, g;
 
     DsaGroup() {
-        // The first counters that give primes; a test repeats the search.
+        // 10 and 794 are the first counters that give primes. A test repeats the search.
         q = hashed("fsig dsa-2048 q v1", 10, DiscreteLogLeaf::order_bits) | 1;
         p = hashed("fsig dsa-2048 p v1", 794, p_bits) / (2 * q) * (2 * q) + 1;
         const PublicInteger cofactor = (p - 1) / q;

@@ -30,7 +30,8 @@ private:
         return signature;
     }
 
-    // libsodium checks the key with each signature, at far less cost than checking it alone.
+    // The public key is not validated here. libsodium validates it with each signature, which costs
+    // far less than a separate check.
     [[nodiscard]] Check checker(ByteView public_key) const override {
         return [key = Bytes(public_key.begin(), public_key.end())](ByteView message,
                                                                    ByteView signature) {

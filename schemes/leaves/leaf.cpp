@@ -36,7 +36,7 @@ public:
           secret_(std::move(secret)) {}
 
     std::vector<Bytes> sign(std::span<const ByteView> messages, ByteView randomness) override {
-        // A secret used with another's public key can give itself away.
+        // Signing with a public key that does not match the secret can reveal the secret.
         if (!known_pair_ && !matches_public_key()) {
             fail(Errc::key_mismatch, "the secret does not match the public key");
         }
@@ -64,12 +64,13 @@ public:
     void vouch() { known_pair_ = true; }
 
 private:
-    /// `SecretKey` sees to this already, but a second signature would give the key away.
+    /// Refuses to sign a second, different request with a one-time key. `SecretKey` already
+    /// prevents that, but we check again because a second signature would give the key away.
     void allow_only_one(std::span<const ByteView> messages, ByteView randomness) {
         for (const ByteView message : messages) {
             Digest request{};
             blake2b(request, {randomness, message});
-            declassify(request);  // The randomness may be known.
+            declassify(request);  // The randomness need not stay secret.
             if (signed_ && *signed_ != request) {
                 fail(Errc::key_spent, "a key of {} signs only once", leaf_.name());
             }
@@ -104,8 +105,8 @@ Scheme::KeyPair Leaf::derive(ByteView seed, const Progress& /*progress*/) const 
 std::unique_ptr<KeyState> Leaf::load(ByteView public_key, Period /*period*/,
                                      ByteView secret) const {
     if (secret.size() != shape_.secret_bytes) {
-        fail(Errc::malformed, "a secret of {} has {} bytes, not {}", name(), secret.size(),
-             shape_.secret_bytes);
+        fail(Errc::malformed, "a secret of {} has {} bytes, but must have {}", name(),
+             secret.size(), shape_.secret_bytes);
     }
     return std::make_unique<Key>(*this, public_key, SecretBuffer::copy_of(secret));
 }

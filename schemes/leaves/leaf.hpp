@@ -7,8 +7,8 @@
 
 namespace fsig::detail {
 
-/// An ordinary signature scheme, as a key-evolving one with a single period. Its secret is bytes of
-/// a fixed length.
+/// A *leaf* is an ordinary signature scheme, such as Ed25519, presented as a key-evolving scheme
+/// with a single period. Its secret is a byte string of fixed length.
 class Leaf : public OwnScheme {
 public:
     struct Shape {
@@ -48,7 +48,7 @@ private:
     class Key;
 
     /// Fills in the secret for `seed`, and returns its public key. A leaf whose secret is the seed
-    /// itself overrides `derive_public` in place of these two.
+    /// itself overrides `derive_public` instead of `generate` and `is_pair`.
     [[nodiscard]] virtual Bytes generate(std::span<std::uint8_t> secret, ByteView seed) const;
     [[nodiscard]] virtual bool is_pair(ByteView secret, ByteView public_key) const;
 
@@ -63,12 +63,13 @@ private:
 [[nodiscard]] SchemePtr make_ed25519();
 [[nodiscard]] SchemePtr make_ecdsa_p256();
 [[nodiscard]] SchemePtr make_dsa_2048();
-/// For 2048 or 3072 bits.
+/// `modulus_bits` must be 2048 or 3072.
 [[nodiscard]] SchemePtr make_rsa(std::size_t modulus_bits);
-/// For w of 4 or 16.
+/// The Winternitz parameter `w` must be 4 or 16.
 [[nodiscard]] SchemePtr make_wots_sha256(unsigned w);
 [[nodiscard]] SchemePtr make_wots_shake256(unsigned w);
-/// For 44, 65 or 87. Its keys and verifiers fail with `unsupported` where OpenSSL lacks it.
+/// `set` must be 44, 65 or 87. If OpenSSL lacks ML-DSA, the scheme's keys and verifiers fail with
+/// `unsupported`.
 [[nodiscard]] SchemePtr make_ml_dsa(unsigned set);
 
 }  // namespace fsig::detail

@@ -47,11 +47,12 @@ private:
         fail(Errc::unsupported,
              "{} needs OpenSSL 3.5 or newer, and the libcrypto in use ({}) does not offer it; "
              "install a newer one, such as conda-forge's openssl, and put its lib folder in "
-             "LD_LIBRARY_PATH; for a new key, frog needs nothing more",
+             "LD_LIBRARY_PATH; or, for a new key, choose the scheme frog, which works with this "
+             "OpenSSL",
              name(), OpenSSL_version(OPENSSL_VERSION_STRING));
     }
 
-    /// OpenSSL only reads the bytes.
+    /// The const_cast is safe, because OpenSSL only reads the bytes.
     static std::array<OSSL_PARAM, 2> octets(const char* name, ByteView bytes) {
         return {OSSL_PARAM_construct_octet_string(name, const_cast<std::uint8_t*>(bytes.data()),
                                                   bytes.size()),
@@ -89,10 +90,11 @@ private:
         return signature;
     }
 
-    // Any bytes of its length are a public key.
+    // Every byte string of the right length is a valid ML-DSA public key.
     [[nodiscard]] Check checker(ByteView public_key) const override {
         const KeyContext importer = context_or_null();
-        // Only verifying fails, so that the key's files can still be inspected and erased.
+        // If OpenSSL lacks ML-DSA, fail only when a signature is verified, so that the key's files
+        // can still be inspected and erased.
         if (!importer) return [this](ByteView, ByteView) -> bool { fail_as_missing(); };
         EVP_PKEY* imported = nullptr;
         check_openssl(

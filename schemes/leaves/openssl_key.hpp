@@ -9,9 +9,9 @@
 #include "fsig/bytes.hpp"
 #include "src/openssl.hpp"
 
-/// OpenSSL verifies for the RSA and discrete-logarithm leaves. It does not make their keys or sign:
-/// that would take its global generator's randomness, and leave secrets in memory that isn't
-/// locked.
+/// Verification through OpenSSL, for RSA, DSA and ECDSA. We do not let OpenSSL make their keys or
+/// sign, because it would draw on its own global random generator and leave secrets in unlocked
+/// memory.
 namespace fsig::detail {
 
 using Bignum = Owned<BIGNUM, BN_clear_free>;
@@ -30,7 +30,8 @@ public:
     /// Errors: `malformed` if OpenSSL refuses the fields.
     OpenSslKey(const char* algorithm, std::initializer_list<Field> fields);
 
-    /// With SHA-256 and, for RSA, PSS with a salt of 32 bytes. Threads may call it together.
+    /// Verifies with SHA-256. RSA uses PSS padding with a salt of 32 bytes. Threads may call this
+    /// at once.
     [[nodiscard]] bool verify(ByteView message, ByteView signature) const;
 
 private:

@@ -49,7 +49,8 @@ private:
     }
 
     [[nodiscard]] bool is_pair(ByteView secret, ByteView public_key) const override {
-        // Any value will do whose root depends on every part. The root is not released.
+        // Test the secret by taking a root. Any value will do, provided that its root depends on
+        // every part of the secret. The root is not released.
         return !rsa_root(secret, public_key, Bytes(public_key.size(), 1)).empty();
     }
 
@@ -61,7 +62,8 @@ private:
         declassify(salt);  // A verifier recovers it.
         Bytes signature =
             rsa_root(secret, public_key, pss_encoding(digest, salt, public_key.size()));
-        if (signature.empty()) fail(Errc::internal, "an RSA signature failed its check");
+        if (signature.empty())
+            fail(Errc::internal, "a new RSA signature did not verify, so it was not released");
         return signature;
     }
 

@@ -20,7 +20,8 @@ namespace {
 enum Part : std::size_t { p, q, d_p, d_q, q_inverse };
 
 constexpr std::array<Limb, 1> e{rsa_exponent};
-/// For random candidates of 1024 bits and more, these leave an error below 2^-128.
+/// For random candidates of 1024 bits and more, this many Miller-Rabin rounds leave an error
+/// probability below 2^-128.
 constexpr std::size_t rounds_for_a_prime = 8;
 
 Numbers parts_of(ByteView secret) {
@@ -47,7 +48,7 @@ const SecretSieve& sieve_for(std::size_t bits) {
 }
 
 /// The first candidate that is prime and not 1 mod e. Candidates are unrelated hash values, so the
-/// count of those rejected says nothing of it.
+/// number of rejected candidates reveals nothing about the prime.
 void derive_prime(LimbSpan out, ByteView seed, Part which) {
     const std::size_t bits = 64 * out.size();
     const SecretPrimality primality(bits);
@@ -127,7 +128,8 @@ Bytes rsa_modulus(ByteView secret) {
 }
 
 Bytes rsa_root(ByteView secret, ByteView modulus, ByteView value) {
-    // A valid N is odd and of full length, so factors that give it are too.
+    // A valid N is odd and of full length. If p * q equals such an N, then p and q are also odd and
+    // of full length.
     if (!std::ranges::equal(rsa_modulus(secret), modulus) || modulus.front() < 0x80 ||
         modulus.back() % 2 == 0) {
         return {};
@@ -153,7 +155,7 @@ Bytes rsa_root(ByteView secret, ByteView modulus, ByteView value) {
     root_mod(mod_p, h[0], parts[d_p]);
     root_mod(mod_q, root_q.first(limbs), parts[d_q]);
 
-    // Garner: root = root_q + q * ((root_p - root_q) / q mod p).
+    // Garner's formula: root = root_q + q * ((root_p - root_q) / q mod p).
     subtract_mod(h[0], h[0], reduced(root_q, parts[p])[0], parts[p]);
     multiply_mod(mod_p, h[0], h[0], parts[q_inverse]);
     multiply(root, h[0], parts[q]);

@@ -66,7 +66,8 @@ private:
         return wots_hash(hash_, {label_, public_seed, ends});
     }
 
-    /// The randomizer can't be foreseen, so a collision found beforehand forges nothing.
+    /// The digits to sign. An attacker cannot predict the randomizer, so a hash collision found in
+    /// advance does not help to forge.
     [[nodiscard]] std::vector<unsigned> digits_of(ByteView randomizer, ByteView public_key,
                                                   ByteView message) const {
         return wots_digits(

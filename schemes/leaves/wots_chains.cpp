@@ -23,8 +23,9 @@ void place(std::span<std::uint8_t> address, std::uint32_t chain, std::uint32_t s
     std::memcpy(&address[20], words.data(), sizeof words);
 }
 
-/// Every input here fills whole blocks and a last half or none, and starts with a block that many
-/// share. So a step takes four compressions, where hashing afresh takes six.
+/// The chains over SHA-256. Every hash input here is 1.5 or 2 blocks long, and many inputs share
+/// their first block, whose compression is done only once. So a step takes four compressions, where
+/// hashing from scratch takes six.
 class Sha256Chains final : public WotsChains {
 public:
     Sha256Chains(const Digest& public_seed, const Digest& address, ByteView secret_seed)
@@ -57,8 +58,8 @@ public:
         store(value.data(), secret_->state);
     }
 
-    // Three of a step's compressions don't depend on the chain's value. Made in passes, they
-    // overlap in the CPU.
+    // Three of a step's compressions don't depend on the chain's value. They are done first, in
+    // separate loops over all the steps, so that the CPU can overlap them.
     void walk(WotsValue value, std::uint32_t chain, unsigned from, unsigned to) override {
         for (unsigned j = from; j < to; ++j) {
             place(steps_[j].key_address, chain, j, 0);
@@ -115,7 +116,7 @@ private:
 
     struct Step {
         Block key_address, mask_address;
-        Block first;  // of the step's own hash: its prefix and its key
+        Block first;  // the first block of the step's own hash: its prefix and its key
     };
     struct Secrets {
         SHA256_CTX seeded, state;
@@ -130,8 +131,8 @@ private:
     Secrets* secret_ = new (memory_.data()) Secrets;
 };
 
-/// Each input fits one block, so there is no midstate to keep. OpenSSL holds the state, in memory
-/// that it wipes but may not lock.
+/// The chains over SHAKE256. Each input fits one block, so there is no midstate to keep. OpenSSL
+/// holds the state, in memory that it wipes but may not lock.
 class Shake256Chains final : public WotsChains {
 public:
     Shake256Chains(const Digest& public_seed, const Digest& address, ByteView secret_seed)

@@ -31,13 +31,13 @@ enum class WotsRole : std::uint8_t { step = 0, message = 2, prf = 3, start = 4 }
 /// The digest's digits in base w, which is 4 or 16, and then its checksum's: one for each chain.
 [[nodiscard]] std::vector<unsigned> wots_digits(const Digest& digest, unsigned w);
 
-/// The chains of one key. For one thread.
+/// The hash chains of one key. Only one thread may use an object at a time.
 class WotsChains {
 public:
     static constexpr unsigned max_w = 16;
 
-    /// The last three words of `address` are ours to set. Only `start` needs `secret_seed`, which
-    /// must outlive this.
+    /// The chains overwrite the last three words of their copy of `address`. Only `start` needs
+    /// `secret_seed`, which must outlive this.
     [[nodiscard]] static std::unique_ptr<WotsChains> make(WotsHash hash, const Digest& public_seed,
                                                           const Digest& address,
                                                           ByteView secret_seed = {});
@@ -46,9 +46,10 @@ public:
     WotsChains& operator=(const WotsChains&) = delete;
     virtual ~WotsChains() = default;
 
-    /// A chain's secret value 0.
+    /// Sets `value` to the secret start of a chain, which is its position 0.
     virtual void start(WotsValue value, std::uint32_t chain) = 0;
-    /// Takes a chain's value number `from` to number `to`, which is below `max_w`.
+    /// Hashes `value` along a chain from position `from` to position `to`. `to` must be below
+    /// `max_w`.
     virtual void walk(WotsValue value, std::uint32_t chain, unsigned from, unsigned to) = 0;
 };
 

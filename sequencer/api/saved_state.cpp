@@ -13,7 +13,7 @@ constexpr std::string_view saved_state_line = "FSIG SEQUENCER V1\n";
 constexpr std::string_view saved_state_kind = "FSIG SEQUENCER V";
 constexpr std::size_t saved_state_checksum_bytes = 16;
 
-/// H is a function, so its first value stands for it.
+/// A hash that identifies N, T and H. A function cannot be hashed, so H is represented by H(1).
 Digest inputs_id(const PublicInputs& inputs) {
     const PublicInteger e_1 = inputs.exponents(std::array<std::uint64_t, 1>{1}).at(0);
     Writer out;
@@ -33,7 +33,7 @@ ByteView checked_body(ByteView saved) {
     const ByteView content = saved.first(saved.size() - saved_state_checksum_bytes);
     SecretBuffer wanted(saved_state_checksum_bytes);
     blake2b(wanted.span(), {content});
-    // This is true of all that we saved.
+    // The result reveals nothing, since the checksum matches for every state that we saved.
     if (!declassified(sodium_memcmp(wanted.data(), &saved[content.size()], wanted.size()) == 0))
         fail(Errc::malformed, "the saved sequencer is damaged: its checksum does not match");
     return content.subspan(saved_state_line.size());

@@ -7,7 +7,8 @@ namespace fsig::detail {
 
 [[nodiscard]] SecretBuffer save_state(const SequencerState& state);
 
-/// Errors: `malformed`, also for a state with another N, T or H; `unsupported`.
+/// Errors: `malformed` if the state is damaged, or was saved with another N, T or H; `unsupported`
+/// if it needs a newer fsig.
 [[nodiscard]] SequencerState load_state(SharedInputs inputs, ByteView saved);
 
 }  // namespace fsig::detail

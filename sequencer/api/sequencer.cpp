@@ -25,13 +25,15 @@ struct HashToPrimes {
 };
 
 Exponents exponents_of(const Sequencer::Hash& hash) {
-    if (!hash) fail(Errc::invalid_argument, "the sequencer has no hash");
+    if (!hash) fail(Errc::invalid_argument, "the sequencer's definition has no hash function H");
     if (const auto* primes = hash.target<HashToPrimes>()) return prime_exponents(primes->hash);
     return [hash](std::span<const std::uint64_t> indices) {
         std::vector<PublicInteger> exponents;
         for (const std::uint64_t index : indices) {
             exponents.push_back(integer_from_var(ByteView(hash(index))));
-            if (exponents.back() == 0) fail(Errc::invalid_argument, "H({}) is zero", index);
+            if (exponents.back() == 0)
+                fail(Errc::invalid_argument, "H({}) is zero, but every exponent must be positive",
+                     index);
         }
         return exponents;
     };
@@ -46,14 +48,15 @@ SharedInputs inputs_of(const Sequencer::Definition& definition) {
     }
     const auto levels = static_cast<unsigned>(std::popcount(definition.indices));
     if (levels < 1 || levels > Sequencer::max_levels || definition.indices != indices_for(levels)) {
-        fail(Errc::invalid_argument, "T is {}, which is not 2^(levels + 1) - 2 for 1 to {} levels",
+        fail(Errc::invalid_argument,
+             "T is {}, but must be 2^(levels + 1) - 2, such as 6 or 14, with 1 to {} levels",
              definition.indices, Sequencer::max_levels);
     }
     return std::make_shared<const PublicInputs>(PublicInputs{
         Modulus(limbs_of(n), bits, Secrecy::open), levels, exponents_of(definition.hash)});
 }
 
-/// Secret integers at one width, that of the longest and at least `min_limbs`.
+/// Imports secret integers at a common width: that of the longest, but at least `min_limbs`.
 Numbers import_all(std::span<const ByteView> integers, std::size_t min_limbs) {
     if (integers.empty()) fail(Errc::invalid_argument, "a sequencer needs at least one value");
     std::size_t limbs = min_limbs;
@@ -77,7 +80,7 @@ Numbers import_residues(const Modulus& modulus, std::span<const ByteView> values
 
 void check_index(std::uint64_t index, std::uint64_t lowest, const PublicInputs& inputs) {
     if (const std::uint64_t end = indices_for(inputs.levels) + 1; index < lowest || index > end) {
-        fail(Errc::invalid_argument, "index {} is not from {} to {}", index, lowest, end);
+        fail(Errc::invalid_argument, "index {} is out of range: use {} to {}", index, lowest, end);
     }
 }
 
@@ -152,8 +155,9 @@ std::vector<SecretBuffer> Sequencer::current() const {
 Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
     const ScrubOnExit scrub;
     if (len() != 1 && exponents.size() != len()) {
-        fail(Errc::invalid_argument, "{} exponents were given for {} values", exponents.size(),
-             len());
+        fail(Errc::invalid_argument,
+             "{} exponents were given for {} values; give one exponent for each value",
+             exponents.size(), len());
     }
     const Numbers numbers = import_all(exponents, 1);
     return Sequencer(seq_shift(*state_, numbers.views(), 64 * numbers.width()));

@@ -8,7 +8,8 @@
 namespace fsig::detail {
 namespace {
 
-/// A step takes this many exponents at a time, as one longer one, which allows a larger window.
+/// A step multiplies up to this many exponents into one longer exponent, which allows a larger
+/// window in the exponentiation.
 constexpr std::uint64_t max_round_length = 32;
 
 /// Runs a plan in rounds. In each, every step whose input is ready takes the same number of
@@ -24,7 +25,7 @@ public:
           latest_(plan_.source_count + plan_.steps.size()) {
         for (std::size_t i = 0; i < plan_.source_count; ++i) latest_[i] = sources[i * len].data();
 
-        // A step that makes a target works in that target's place.
+        // A step that makes a target writes straight into that target's memory.
         for (std::size_t t = 0; t < plan_.outputs.size(); ++t) {
             if (plan_.outputs[t] < plan_.source_count) continue;
             homes_[plan_.outputs[t] - plan_.source_count] = targets_[t * len].data();

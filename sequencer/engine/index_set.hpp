@@ -5,7 +5,7 @@
 
 namespace fsig::detail {
 
-/// A set of indices made of a few runs.
+/// A set of indices, stored as a few ranges of consecutive indices.
 class IndexSet {
 public:
     IndexSet() = default;

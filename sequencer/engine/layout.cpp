@@ -3,7 +3,8 @@
 namespace fsig::detail {
 
 IndexSet TupleShape::cover() const {
-    // Both ranges end before the next half begins. HW's case 3 prints them one longer, in error.
+    // Both ranges end before the next half begins. Case 3 in section 5.1 of HW prints each range
+    // one index longer, which is an error in the paper.
     const std::uint64_t half = std::uint64_t{1} << (level - 1);
     IndexSet indices(open, half);
     indices.add({closing + count, half - count});

@@ -9,7 +9,7 @@
 namespace fsig::detail {
 namespace {
 
-/// The smallest source that holds `target`, and so the one with least left to do.
+/// The smallest source that includes `target`, which is the one that needs the fewest powers.
 std::size_t nearest_source(std::span<const IndexSet> sources, const IndexSet& target) {
     std::optional<std::size_t> best;
     for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -17,7 +17,9 @@ std::size_t nearest_source(std::span<const IndexSet> sources, const IndexSet& ta
             best = i;
         }
     }
-    if (!best) fail(Errc::internal, "the sequencer was asked for a value that it cannot reach");
+    if (!best)
+        fail(Errc::internal,
+             "the sequencer was asked for a value that cannot be computed from its state");
     return *best;
 }
 
@@ -43,11 +45,12 @@ std::size_t Plan::narrow(std::size_t node, const IndexSet& cover, const IndexSet
 
 /// Makes the `group` of targets from one node, the largest first. The node is carried along,
 /// narrowed to what the remaining targets need, so that they share the powers they have in common.
-/// Covers halve from level to level, so the whole costs a small multiple of the first step.
+/// Covers halve from level to level, so the whole group costs a small multiple of the first step.
 void Plan::peel(std::size_t node, IndexSet cover, std::span<const IndexSet> targets,
                 std::vector<std::size_t> group) {
     std::ranges::sort(group, {}, [&](std::size_t t) { return targets[t].size(); });
-    std::vector<IndexSet> needed(group.size());  // by each target and all smaller ones
+    // needed[i] is the union of target i and all the smaller targets.
+    std::vector<IndexSet> needed(group.size());
     for (std::size_t i = 0; i < group.size(); ++i) {
         if (i > 0) needed[i] = needed[i - 1];
         needed[i].add(targets[group[i]]);

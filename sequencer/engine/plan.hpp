@@ -7,23 +7,25 @@
 
 namespace fsig::detail {
 
-/// How to get values with one list of covers from values with another.
+/// A list of exponentiations that turns values with one list of covers, the *sources*, into values
+/// with another, the *targets*. layout.hpp defines a cover.
 ///
-/// Raising a value to e_i takes i out of its cover, and that is the only move. Setup, program,
-/// update and jump are all this one problem. For a move of one index the plan is SeqUpdate's,
-/// power for power.
+/// Raising a value to e_i takes i out of its cover, and that is the only operation. SeqSetup,
+/// SeqProgram, SeqUpdate and a jump over many indices are all cases of this one problem. For a move
+/// of one index the plan is SeqUpdate's, power for power.
 ///
-/// Node i is source i; after the sources, each step makes one more node.
+/// The values are numbered as *nodes*. Node i is source i; after the sources, each step makes one
+/// more node.
 struct Plan {
     struct Step {
-        std::size_t from;  ///< an earlier node
-        IndexSet raise;    ///< never empty
+        std::size_t from;  ///< the earlier node that this step raises
+        IndexSet raise;    ///< the indices whose exponents it is raised to; never empty
     };
 
-    /// Each target must lie within some source.
+    /// Each target must be a subset of some source.
     Plan(std::span<const IndexSet> sources, std::span<const IndexSet> targets);
 
-    /// Short powers for each component, in all. It stops counting at 2^64 - 1.
+    /// The total number of short powers that the plan takes for each component, capped at 2^64 - 1.
     [[nodiscard]] std::uint64_t cost() const;
 
     std::size_t source_count;

@@ -11,7 +11,8 @@ Numbers read_residues(Reader& in, const Modulus& modulus, std::size_t count, Sec
     Numbers residues = modulus.residues(count, secrecy);
     for (std::size_t i = 0; i < count; ++i) {
         from_big_endian(residues[i], bytes.subspan(i * each, each));
-        if (!declassified(less(residues[i], modulus.value()))) {  // true of every sound key
+        // This comparison reveals nothing, since every valid key passes it.
+        if (!declassified(less(residues[i], modulus.value()))) {
             fail(Errc::malformed, "{} holds a number that is not below the modulus", what);
         }
     }

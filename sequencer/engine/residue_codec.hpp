@@ -3,7 +3,8 @@
 #include "src/arith/modulus.hpp"
 #include "src/encoding/codec.hpp"
 
-/// Residues as every format holds them: big-endian, each as long as the modulus.
+/// Reads and writes numbers mod N as every format stores them: big-endian, and each padded to the
+/// length of the modulus.
 namespace fsig::detail {
 
 /// Errors: `malformed`.

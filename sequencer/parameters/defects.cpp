@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::uint32_t smoothness_bound = 1 << 17;
 
-/// The exponent of the p - 1 method, as a factor for each step. It has every prime below the bound,
-/// and 2048! for the small primes that can divide p - 1 many times.
+/// The exponent of the p - 1 method, split into one factor for each step. It includes every prime
+/// below the bound, and 2048 factorial for the small primes that can divide p - 1 many times.
 const std::vector<PublicInteger>& smooth_exponent() {
     static const std::vector<PublicInteger> factors = [] {
         constexpr std::size_t step_bits = 8192;
@@ -45,7 +45,7 @@ void check_modulus_var(const PublicInteger& n) {
             fail(Errc::unsound, "the modulus has the small factor {}", prime);
     }
     if (mpz_probab_prime_p(n.get_mpz_t(), 24) != 0) fail(Errc::unsound, "the modulus is prime");
-    // Fermat's method.
+    // Fermat's method finds two factors that are close together.
     PublicInteger middle = sqrt(n);
     for (int step = 0; step < 1000; ++step) {
         ++middle;
@@ -93,14 +93,14 @@ void SmoothOrderTest::step() {
     if (steps_done_ < smooth_exponent().size() || !is_one_modulo_a_factor(modulus_, power_[0]))
         return;
 
-    // If N is at fault, any other base fails too.
+    // Try base 3 to tell whether N or g is at fault. If N is, any other base fails too.
     assign_var(power_[0], 3);
     for (const PublicInteger& factor : smooth_exponent())
         raise_in_place(modulus_, power_[0], factor);
     if (is_one_modulo_a_factor(modulus_, power_[0])) {
         fail(Errc::unsound,
-             "the modulus has a factor p for which p - 1 is smooth: its prime factors are all "
-             "below {}, so anyone can find p",
+             "the modulus has a factor p for which p - 1 is smooth: the prime factors of p - 1 are "
+             "all below {}, so anyone can find p",
              smoothness_bound);
     }
     fail(Errc::unsound,

@@ -33,7 +33,7 @@ Numbers DomainData::checked_inverses_var(const Numbers& elements, std::string_vi
     // Montgomery's trick: one inversion, of the product of them all.
     const PublicInteger n = integer_from_var(modulus().value());
     std::vector<PublicInteger> values;
-    std::vector<PublicInteger> products;  // of each value and those before it
+    std::vector<PublicInteger> products;  // products[i] is the product of values 0 to i
     for (const LimbView element : elements.views()) {
         const PublicInteger& value = values.emplace_back(integer_from_var(element));
         if (value <= 1 || value == n - 1) fail(Errc::malformed, "{} holds 0, 1 or -1", what);
@@ -58,7 +58,7 @@ Domain Domain::decode(ByteView encoding) {
     as_malformed([&] { profile.check(); });
     const unsigned levels = in.u8("the number of levels");
     if (levels < 1 || levels > max_setup_levels) {
-        fail(Errc::malformed, "{} levels are out of range: there can be 1 to {}", levels,
+        fail(Errc::malformed, "{} levels are out of range: there must be 1 to {}", levels,
              max_setup_levels);
     }
     const PublicInteger n =

@@ -38,7 +38,7 @@ struct DomainData {
                                                std::string_view what) const;
 };
 
-/// `profile` has been checked, and `n` is odd and of its size.
+/// The caller must have checked `profile`, and `n` must be odd and have the profile's size.
 [[nodiscard]] Domain make_domain(const Profile& profile, unsigned levels, LimbView n,
                                  const PrimeHash& hash);
 

@@ -47,7 +47,8 @@ Parameters Parameters::decode(ByteView encoding) {
             fail(Errc::unsound, "level {} is wrong: its values do not agree with each other",
                  slot / 2 + 1);
     }
-    if (!equal(data.y()[0], y[0])) fail(Errc::unsound, "Y and level 1 do not agree");
+    if (!equal(data.y()[0], y[0]))
+        fail(Errc::unsound, "the parameters' value Y and level 1 do not agree");
     return Access::wrap<Parameters>(std::move(data));
 }
 

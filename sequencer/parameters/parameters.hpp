@@ -5,11 +5,12 @@
 
 namespace fsig::detail {
 
-/// HW's pp, and g so that it can be audited.
+/// The data behind `Parameters`: HW's public parameters pp, plus the generator g, which an audit
+/// needs.
 struct ParametersData {
     Domain domain;
     Numbers g;
-    SequencerState state;  ///< of g alone, at index 1
+    SequencerState state;  ///< the state at index 1, whose one component has v = g
     Origin origin = Origin::own_modulus;
 
     /// Y: g raised to all the primes.

@@ -22,7 +22,8 @@ constexpr Profile least_strong{2048, 113, 112};
 constexpr std::array<NamedProfile, 3> profiles{
     {{"rsa3072", {3072, 128, 127}}, {"rsa2048", least_strong}, {"paper", {2048, 81, 80}}}};
 
-/// Two periods with one prime have one root, so the later can forge for the earlier.
+/// The base-2 logarithm of the largest acceptable chance that two periods share a prime. Such
+/// periods have the same root, so the later period's key can forge for the earlier.
 constexpr double max_lg_shared_prime_chance = -40;
 
 double lg_shared_prime_chance(unsigned prime_bits, PeriodCount periods) {
@@ -51,7 +52,8 @@ void Profile::check() const {
         fail(Errc::invalid_argument, "a modulus of {} bits is out of range: use {} to {}",
              modulus_bits, min_modulus_bits, max_modulus_bits);
     }
-    // A prime must be shorter than p' and q', so that it is neither.
+    // A period's prime must be shorter than p' = (p - 1) / 2 and q' = (q - 1) / 2, where N = pq, so
+    // that it cannot equal either.
     const unsigned most = std::min(PrimeHash::max_bits, modulus_bits / 2 - 2);
     if (prime_bits < PrimeHash::min_bits || prime_bits > most) {
         fail(Errc::invalid_argument, "primes of {} bits are out of range: use {} to {}", prime_bits,
@@ -59,7 +61,8 @@ void Profile::check() const {
     }
     if (challenge_bits < min_challenge_bits || challenge_bits >= prime_bits) {
         fail(Errc::invalid_argument,
-             "a challenge of {} bits is out of range: use {} to {}, so that it is below the primes",
+             "a challenge of {} bits is out of range: use {} to {}, so that it is shorter than the "
+             "primes",
              challenge_bits, min_challenge_bits, prime_bits - 1);
     }
 }

@@ -24,7 +24,7 @@ AesCandidates::AesCandidates(unsigned bits, ByteView key)
 
 void AesCandidates::generate(std::span<const CandidateId> starts, std::uint32_t run, LimbSpan out) {
     const std::size_t limbs = mask_.size();
-    const std::size_t halves = (limbs + 1) / 2 * 2;  // of blocks, in each candidate
+    const std::size_t halves = (limbs + 1) / 2 * 2;  // 64-bit halves of AES blocks per candidate
     blocks_.resize(starts.size() * run * halves);
     auto half = blocks_.begin();
     for (const auto& [index, first] : starts) {

@@ -12,7 +12,7 @@
 
 namespace fsig::detail {
 
-/// Candidate number `attempt`, from 0, for the prime of `index`.
+/// Names one candidate for the prime of `index`. Each index numbers its attempts from 0.
 struct CandidateId {
     std::uint64_t index;
     std::uint32_t attempt;
@@ -26,11 +26,13 @@ public:
     Candidates& operator=(const Candidates&) = delete;
     virtual ~Candidates() = default;
 
-    /// Writes `run` candidates from each of `starts` on, end to end in whole limbs.
+    /// For each of `starts`, writes `run` consecutive candidates that begin with that one. They are
+    /// packed one after another in `out`, each in a whole number of limbs.
     virtual void generate(std::span<const CandidateId> starts, std::uint32_t run, LimbSpan out) = 0;
 };
 
-/// H_K's candidates: c xor AES-256 of (index, attempt, block), with the end bits set.
+/// The candidates of HW's hash to primes, H_K. Each is the key's mask c, xor AES-256 of (index,
+/// attempt, block), with its top and bottom bits set.
 class AesCandidates final : public Candidates {
 public:
     /// `key` is as for `PrimeHash`.

@@ -13,11 +13,12 @@ namespace {
 
 /// Candidates are made and sieved this many at a time.
 constexpr std::uint32_t run_length = 16;
-/// Indices are searched this many at a time: enough to fill the lanes, and few for the cache.
+/// Indices are searched this many at a time: enough to fill the lanes, and few enough to stay in
+/// the cache.
 constexpr std::size_t indices_at_once = 512;
 
-/// The search for a batch of indices. Every round tests the next sieved candidates of all those
-/// still open together, so that the back end's lanes stay full.
+/// The search for a batch of indices. Every round tests the next sieved candidates of all the
+/// unfinished indices together, so that the back end's lanes stay full.
 class Batch {
 public:
     Batch(unsigned bits, const SmallFactors& sieve, Candidates& candidates,
@@ -35,7 +36,7 @@ public:
         std::iota(open.begin(), open.end(), 0);
         while (!open.empty()) {
             find_base_2_passes(open);
-            // All but never does a number pass the first half and fail the second.
+            // Now the Lucas test. A number that has passed the base-2 test almost never fails it.
             numbers_.resize(open.size() * limbs_);
             std::vector<CandidateId> ids;
             for (const std::size_t i : open) ids.push_back(results_[i]);
@@ -55,13 +56,14 @@ private:
     /// Where one index stands. Its latest run of candidates ends before attempt `next_run`.
     struct Scan {
         std::uint32_t next_run = 0;
-        std::uint32_t untested = 0;  // a bit for each in that run that passed the sieve
+        // a bit for each untested candidate of that run that passed the sieve
+        std::uint32_t untested = 0;
     };
 
     void find_base_2_passes(std::vector<std::size_t> open) {
         std::vector<std::uint32_t> attempts;
         while (!open.empty()) {
-            // With few indices left, spare lanes try their later candidates ahead of need.
+            // When few indices are left, spare lanes test their later candidates speculatively.
             const std::size_t each = std::max<std::size_t>(1, bpsw_.batch() / open.size());
             attempts.resize(open.size() * each);
             numbers_.resize(attempts.size() * limbs_);
@@ -112,7 +114,8 @@ private:
     std::vector<Limb> numbers_;
 };
 
-/// Setting AES up costs a tenth of a lone search, so each thread keeps the last that it used.
+/// Setting AES up costs a tenth as much as the search for one index, so each thread keeps the
+/// generator that it used last.
 Candidates& candidates_for(unsigned bits, const Bytes& key) {
     thread_local std::pair<unsigned, Bytes> last;
     thread_local std::optional<AesCandidates> candidates;

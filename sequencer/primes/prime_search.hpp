@@ -10,11 +10,13 @@
 
 namespace fsig::detail {
 
-/// The chance that an index needs more is below 2^-8000.
+/// The most candidates that are tried for one index. The chance that an index needs more is below
+/// 2^-8000.
 inline constexpr std::uint32_t max_attempts = std::uint32_t{1} << 20;
 
-/// Finds the first candidate of each index that passes Baillie-PSW. All of it is public, and runs
-/// on the calling thread; threads may share one.
+/// Computes the hash to primes: an index's prime is its first candidate that passes the Baillie-PSW
+/// test. All the data is public, and the work runs on the calling thread. Threads may share a
+/// `PrimeSearch`.
 class PrimeSearch {
 public:
     PrimeSearch(unsigned bits, ByteView key);
@@ -27,7 +29,8 @@ public:
                                                     Candidates& candidates) const;
     [[nodiscard]] std::vector<CandidateId> find_var(std::span<const std::uint64_t> indices) const;
 
-    /// The same answer by another road: one candidate at a time, with GMP's test.
+    /// Gives the same answer as `find_var` by an independent method: it tests one candidate at a
+    /// time, with GMP.
     [[nodiscard]] CandidateId find_with_gmp_var(std::uint64_t index) const;
 
     /// The candidates' values.

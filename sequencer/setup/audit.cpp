@@ -7,9 +7,9 @@
 #include "src/access.hpp"
 #include "src/os/parallel.hpp"
 
-// Every audit checks the claims of claims.hpp. If all the levels agree and the top one follows from
-// g, then each w is the root that it should be, unless a prime divides the group's order. Only a
-// holder of the factors could use that.
+// Every audit checks the claims of proof/claims.hpp. If all the levels agree and the top one
+// follows from g, then each w is the root that it should be, unless a prime divides the group's
+// order. Only someone who knows the factors of N could exploit that case.
 namespace fsig {
 
 using namespace detail;
@@ -23,10 +23,13 @@ void check_public_values(const ParametersData& data) {
     check_modulus_var(n);
     check_squares_var(data);
     const PublicInteger g = integer_from_var(data.g[0]);
-    if (gcd(g * g - 1, n) != 1) fail(Errc::unsound, "g gives a factor of the modulus away");
-    if (mpz_jacobi(g.get_mpz_t(), n.get_mpz_t()) != 1) fail(Errc::unsound, "g is not a square");
+    if (gcd(g * g - 1, n) != 1)
+        fail(Errc::unsound, "the generator g gives a factor of the modulus away");
+    if (mpz_jacobi(g.get_mpz_t(), n.get_mpz_t()) != 1)
+        fail(Errc::unsound, "the generator g is not a square mod N");
     const PublicInteger y = integer_from_var(data.y()[0]);
-    if (gcd(y * y - 1, n) != 1) fail(Errc::unsound, "Y gives a factor of the modulus away");
+    if (gcd(y * y - 1, n) != 1)
+        fail(Errc::unsound, "the parameters' value Y gives a factor of the modulus away");
 
     if (data.origin == Origin::given_modulus &&
         (!std::ranges::equal(
@@ -34,18 +37,19 @@ void check_public_values(const ParametersData& data) {
              hashed_prime_key(n, domain.inputs->levels, domain.hash.prime_bits()).key()) ||
          !equal(data.g[0], hashed_generator(domain)[0])))
         fail(Errc::unsound,
-             "they claim a given modulus, but K and g are not those that follow from it");
+             "the parameters claim a given modulus, but their hash key K and "
+             "generator g are not the ones derived from that modulus");
 }
 
 SmoothOrderTest smooth_order_test(const ParametersData& data) {
     return {inside(data.domain).modulus(), data.g[0]};
 }
 
-/// Level i's w, raised to that level's own primes, must give g to all of them. A changed w, and a
-/// wrong prime in that level's product, both leave it the one level that gives something else.
-/// `results` are those of the lowest levels.
+/// Level i's w, raised to that level's own primes, must equal g raised to all the primes. If a
+/// level's w was changed, or its product had a wrong prime, that level alone gives a different
+/// result. `results` has the results of the lowest levels, in order.
 void check_agreement(std::span<const LimbView> results, unsigned levels) {
-    // It takes three to tell which is the odd one.
+    // It takes three results to tell which one is wrong.
     if (results.size() < std::min(3U, levels)) return;
     const auto company = [&](LimbView result) {
         return std::ranges::count_if(results, [&](LimbView other) { return equal(result, other); });
@@ -63,7 +67,8 @@ void check_agreement(std::span<const LimbView> results, unsigned levels) {
     }
 }
 
-/// For each claim's true base^E, which lets us say where the fault is.
+/// Checks the claims against `powers`, which holds each claim's correctly computed base^E. Unlike a
+/// proof, those values let the error say where the fault is.
 void check_true_powers(const Claims& claims, const Numbers& powers) {
     const std::vector<LimbView> all = powers.views();
     check_agreement(std::span(all).first(claims.levels()), claims.levels());
@@ -142,7 +147,7 @@ void audit_with_proof(const Parameters& parameters, const SetupProof& proof,
     if (failures.empty()) return;
     fail(Errc::unsound,
          "the proof fails for {}, so the parameters or the proof are wrong; a full audit tells "
-         "which",
+         "which of the two is at fault",
          failures[0] < claims.levels() ? fmt::format("level {}", failures[0] + 1) : "g");
 }
 

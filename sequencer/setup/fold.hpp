@@ -6,19 +6,22 @@
 
 namespace fsig::detail {
 
-/// The secret half of setup. Knowing the order of the squares mod N, it multiplies primes together
-/// where anyone else would have to raise to each in turn. It lives in secret memory, and its
-/// timing depends on public values only, but for what `reduce` shows.
+/// The secret half of setup, called the *fold*. It knows the order of the squares mod N, which is
+/// the *trapdoor*. So it can multiply the primes together modulo that order, where anyone else must
+/// raise g to each prime in turn. Its data is in secret memory. Its timing depends only on public
+/// values, except for the leak described at `reduce` in src/arith/limbs.hpp.
 ///
-/// HW reduce mod phi(N) = 4p'q'. g is a square, so p'q' serves as well, and is odd.
+/// The paper reduces mod phi(N) = 4p'q', where p = 2p' + 1 and q = 2q' + 1. We use p'q', which
+/// works as well because g is a square, and which is odd.
 class Fold {
 public:
-    /// For N = pq, where p and q are distinct safe primes of `prime_bits` bits, top two bits set.
+    /// N is pq. `p` and `q` must be distinct safe primes of `prime_bits` bits, with their top two
+    /// bits set.
     Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels);
 
-    /// One for the same modulus, that has absorbed nothing.
+    /// A new fold for the same modulus, which has absorbed no primes yet.
     [[nodiscard]] Fold afresh() const;
-    /// The lowest level in which the two have absorbed different primes.
+    /// The lowest level in which this fold and `other` have absorbed different primes, if any.
     [[nodiscard]] std::optional<unsigned> first_difference(const Fold& other) const;
 
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }
@@ -28,7 +31,8 @@ public:
     /// A random generator of the squares mod N.
     [[nodiscard]] Numbers random_generator() const;
 
-    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
+    /// any thread.
     void absorb(unsigned level, const Numbers& primes) { products_.absorb(level, primes); }
 
     /// For each level, g raised to the primes of all other levels: SeqSetup's w.

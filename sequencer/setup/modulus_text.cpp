@@ -29,7 +29,8 @@ std::string_view without_ending(std::string_view text, std::string_view characte
     return text.substr(0, text.find_last_not_of(characters) + 1);
 }
 
-/// Such a file may hold a private key, so the error quotes none of it.
+/// Refuses a key file that was given in place of a number. It may hold a private key, so the error
+/// quotes none of it.
 void refuse_key_files(std::string_view text) {
     for (const std::string_view mark : {"-----begin", "public-key:", "private-key:"}) {
         if (text.find(mark) == std::string_view::npos) continue;
@@ -39,8 +40,8 @@ void refuse_key_files(std::string_view text) {
     }
 }
 
-/// Drops "modulus:", "n:", or any label before "=". Text with many digits is no label: it is a
-/// number, and something else follows it.
+/// Drops "modulus:", "n:", or any label before "=". If the text before "=" has many digits, it is
+/// not a label but the number itself, followed by something else.
 std::string_view without_label(std::string_view text) {
     constexpr std::ptrdiff_t most_digits_in_label = 24;
     const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
@@ -84,7 +85,8 @@ std::string_view without_exponent_label(std::string_view text) {
     return text;
 }
 
-/// A public key is often pasted whole. Its exponent would pass for the modulus's last digits.
+/// Refuses a modulus that is followed by an RSA exponent. People often paste a whole public key,
+/// and its exponent would be read as the modulus's last digits.
 void refuse_exponent(std::string_view text) {
     constexpr std::string_view gaps = " ,;";
     text = without_ending(text, gaps);
@@ -115,7 +117,8 @@ void refuse_exponent(std::string_view text) {
         if (!text.ends_with(exponent)) continue;
         const std::string_view before = text.substr(0, text.size() - exponent.size());
         const std::string_view number = without_exponent_label(without_ending(before, gaps));
-        // Many a modulus ends in the digits of a short exponent, so that one must stand apart.
+        // A modulus can easily end in the digits of a short exponent, such as 3. So a short
+        // exponent counts only if a gap or a label separates it from the modulus.
         const bool may_be_joined = exponent.size() >= 5;
         if ((number.size() < before.size() || may_be_joined) &&
             looks_like_a_modulus(without_ending(number, gaps))) {
@@ -142,7 +145,7 @@ Bytes parse_pasted(std::string_view text) {
     const PublicInteger n(digits, base);
     const std::size_t bits = bits_of(n);
     if (bits < Profile::min_modulus_bits || bits > Profile::max_modulus_bits) {
-        fail(Errc::malformed, "the number has {} bits, and a modulus has {} to {}", bits,
+        fail(Errc::malformed, "the number has {} bits, but a modulus must have {} to {}", bits,
              Profile::min_modulus_bits, Profile::max_modulus_bits);
     }
     return public_bytes(limbs_of(n), bytes_for(bits));

@@ -7,9 +7,10 @@
 namespace fsig::detail {
 namespace {
 
-/// Works from the top level down. On reaching level i, the *spine* is g raised to the primes of all
-/// higher levels. Raising it to those of all lower ones gives w_i, and meanwhile the spine goes on
-/// through level i's own, of which there are two more.
+/// Computes each level's w, from the top level down. On reaching level i, the *spine* is g raised
+/// to the primes of all higher levels. Raising a copy of it to the primes of all lower levels gives
+/// w_i. Meanwhile the spine is raised to level i's own primes, which number two more than those of
+/// all the lower levels together.
 class Descent final : public Resumable {
 public:
     Descent(const DomainData& domain, LimbView g)
@@ -28,7 +29,7 @@ public:
     }
 
 private:
-    /// Counted in the primes that the spine goes through.
+    /// The number of primes to which the spine has still to be raised.
     [[nodiscard]] std::uint64_t left() const override { return indices_for(level_) - 2 - done_; }
 
     std::uint64_t step() override {
@@ -55,19 +56,21 @@ private:
         Reader in(saved);
         if (in.array<sizeof(Digest)>("the checkpoint") != subject_)
             fail(Errc::malformed,
-                 "the checkpoint is from a setup on another modulus, or at other sizes");
+                 "the setup checkpoint was made on another modulus, or at other sizes; use a new "
+                 "folder");
         level_ = in.u8("the checkpoint");
         done_ = in.u64("the checkpoint");
         if (level_ < 1 || level_ >= values_.size() || done_ >> level_ != 0 ||
             (level_ == 1 && done_ != 0))
-            fail(Errc::malformed, "the checkpoint is at a place that the setup does not have");
+            fail(Errc::malformed,
+                 "the position saved in the setup checkpoint is out of range; use a new folder");
         values_ = domain_.read_residues(in, values_.size(), Secrecy::open, "the checkpoint");
         in.finish();
     }
 
     const DomainData& domain_;
     unsigned level_;
-    std::uint64_t done_ = 0;  // of this level's primes
+    std::uint64_t done_ = 0;  // how many of this level's primes the spine has been raised to
     Numbers values_;          // the spine, and then each level's w
     Digest subject_;
 };

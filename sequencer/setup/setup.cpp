@@ -27,9 +27,12 @@ struct Setup {
     const Checkpoint* checkpoint;  // may be null
     PrimeHash hash;
 
-    /// A proof's challenge follows from the finished parameters, so it takes a second pass over the
-    /// primes. That pass is the double check's own search if there is one. Otherwise it reads the
-    /// first search's results again: a wrong prime among them then fails every audit.
+    /// Sets up on a new modulus, using its factors.
+    ///
+    /// A proof's challenge is derived from the finished parameters, so a proof needs a second pass
+    /// over the primes. With a double check, that pass is the second search. Otherwise it reads the
+    /// first search's results again, and if one of those primes is wrong, the parameters fail every
+    /// audit.
     [[nodiscard]] Outcome with_trapdoor() const {
         const ScrubOnExit scrub;
         std::optional<Checkpoint> second;
@@ -94,8 +97,9 @@ private:
         search_all(hash, levels, folder, options.searcher, options.progress, stage, take);
     }
 
-    /// Searches and folds again, and compares. `own` is the second search's checkpoint. Its primes
-    /// go to `also` too, unless that is empty.
+    /// Repeats the search and the fold, and compares the results with `first`. `own` is the second
+    /// search's setup checkpoint. If `also` is not empty, it receives the second search's primes
+    /// too.
     void double_check(const Fold& first, const std::optional<Checkpoint>& own,
                       const Parameters& parameters, const Absorb& also) const {
         Fold second = first.afresh();
@@ -107,15 +111,16 @@ private:
         if (const auto level = first.first_difference(second)) {
             if (own) discard_differences(*own, *level);
             fail(Errc::unsound,
-                 "the two searches disagree in level {}, so one has gone wrong; run the setup "
-                 "again{}",
+                 "the two searches for primes disagree in level {}, so one has gone wrong; run the "
+                 "setup again{}",
                  *level, own ? ", which redoes just the chunks that differed" : "");
         }
         const Numbers blocks = blocks_of(inside(parameters).state);
         const Numbers again = second.blocks(inside(parameters).g[0]);
         if (!std::ranges::equal(blocks.views(), again.views(), equal))
             fail(Errc::unsound,
-                 "the two folds disagree, so one has gone wrong; run the setup again");
+                 "computing the parameters twice from the same primes gave different results, so "
+                 "one computation has gone wrong; run the setup again");
     }
 
     void discard_differences(const Checkpoint& second, unsigned from_level) const {
@@ -138,12 +143,12 @@ private:
 PublicInteger given_modulus(const SetupOptions& options) {
     if (options.searcher.run || options.double_check) {
         fail(Errc::invalid_argument,
-             "on a given modulus the search is a small part of the work, so it takes no other "
-             "searcher and no second search; an audit checks the result");
+             "a setup on a given modulus takes no other searcher and no double check, since the "
+             "search for primes is a small part of its work; run an audit to check the result");
     }
     PublicInteger n = integer_from_var(ByteView(*options.modulus));
     if (const std::size_t bits = bit_length_var(limbs_of(n)); bits != options.profile.modulus_bits)
-        fail(Errc::invalid_argument, "the modulus has {} bits, not {}", bits,
+        fail(Errc::invalid_argument, "the modulus has {} bits, but the profile asks for {}", bits,
              options.profile.modulus_bits);
     check_modulus_var(n);
     return n;

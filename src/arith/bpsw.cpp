@@ -15,9 +15,10 @@ std::optional<Limb> lucas_parameter_var(LimbView limbs) {
     for (Limb p = 3;; ++p) {
         const int symbol = mpz_ui_kronecker(p * p - 4, n);
         if (symbol == -1) return p;
-        // n shares a factor with (P - 2)(P + 2). A prime below P + 2 has found its P by now.
+        // n shares a factor with (P - 2)(P + 2), so it is composite unless it is P + 2. A prime
+        // below P + 2 would have found its P by now.
         if (symbol == 0 && mpz_cmp_ui(n, p + 2) != 0) return std::nullopt;
-        // No symbol over a square is -1.
+        // If n is a perfect square, the symbol is never -1, so the search would not find a P.
         if (p == suspiciously_large && mpz_perfect_square_p(n) != 0) return std::nullopt;
     }
 }

@@ -7,11 +7,12 @@
 
 namespace fsig::detail {
 
-/// The Baillie-PSW test, half by half, on batches of public numbers: odd, above 5, of exactly
-/// `bits` bits and packed end to end in whole limbs. Each answer is 1 for a pass.
+/// The two halves of the Baillie-PSW primality test, on batches of public numbers. The numbers must
+/// be odd, above 5, of exactly `bits` bits, and packed one after another in whole limbs. Each
+/// answer is 1 for a pass.
 class Bpsw {
 public:
-    /// On the current back end. `bits` is at most `max_tested_bits`.
+    /// Uses the current back end. `bits` must be at most `max_tested_bits`.
     explicit Bpsw(unsigned bits);
 
     /// Testing this many numbers takes little longer than testing one.

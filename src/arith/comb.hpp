@@ -5,7 +5,8 @@
 
 #include "src/arith/lanes.hpp"
 
-/// Lim and Lee's comb: powers of one base with most of the squarings done beforehand.
+/// Lim and Lee's *comb* method for fixed-base exponentiation: a precomputed table of powers of one
+/// base saves most of the squarings.
 namespace fsig::detail {
 
 /// Row d of a comb's table is the product of base^(2^(i * spacing)) over the set bits i of d.
@@ -36,8 +37,8 @@ struct Comb {
     Numbers table;  ///< rows of one lane
 };
 
-/// A residue that is raised to many public exponents. It gains a comb, and then a larger one, as
-/// its use shows that they will pay. Threads may share it.
+/// A residue that is raised to many public exponents. It builds a small comb, and later a larger
+/// one, once it has been used often enough to repay the cost. Threads may share it.
 class FixedBase {
 public:
     /// `modulus` and `base` must outlive this.
@@ -46,7 +47,8 @@ public:
 
     [[nodiscard]] LimbView base() const { return base_; }
 
-    /// Announces `uses` more powers, and gives the comb to compute them with, if any.
+    /// Records that `uses` more powers are about to be computed. Returns the comb to compute them
+    /// with, or null if a comb is not yet worth building.
     [[nodiscard]] std::shared_ptr<const Comb> comb_for(std::size_t uses) const;
 
 private:

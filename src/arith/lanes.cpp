@@ -22,7 +22,7 @@ PerLane<const Modulus*> repeat(const Modulus& modulus) {
     return moduli;
 }
 
-/// How many wide groups to make; each job left over is a narrow group.
+/// How many groups to run on the wide kernel. Each job left over runs alone on the narrow kernel.
 std::size_t best_wide_groups(const Arithmetic& arithmetic, std::size_t count) {
     const std::size_t lanes = arithmetic.wide->lanes;
     const std::size_t team = threads_at_hand();

@@ -8,13 +8,13 @@
 
 namespace fsig::detail {
 
-/// Something for each lane; those past `Lanes::count()` are ignored.
+/// One value for each lane. Entries past `Lanes::count()` are ignored.
 template <class T>
 using PerLane = std::array<T, max_lanes>;
 
-/// Montgomery arithmetic on a few numbers at once: on the narrow kernel for one number, on the
-/// wide one for more. It works on *rows*, as `Kernel` lays them out, in constant time.
-/// One thread uses it at a time.
+/// Montgomery arithmetic on a few numbers at once, one in each SIMD *lane*. It runs on the narrow
+/// kernel for one number, on the wide one for more. It works on *rows*, as `Kernel` lays them out,
+/// in constant time. One thread uses it at a time.
 class Lanes {
 public:
     /// A lane for each modulus. All have the same size and back end.
@@ -29,12 +29,13 @@ public:
         return {count, row_limbs_, secrecy};
     }
 
-    /// Takes numbers no longer than the modulus into Montgomery's form.
+    /// Converts numbers into Montgomery form. They must be no longer than the modulus.
     void enter(LimbSpan row, const PerLane<LimbView>& numbers);
     void enter_one(LimbSpan row);
-    /// Takes residues as they are, and so as if they were 1/R of that.
+    /// Loads residues without converting them. In Montgomery form, a residue x then stands for x /
+    /// R.
     void load(LimbSpan row, const PerLane<LimbView>& residues) const;
-    /// Gives back residues.
+    /// Converts a row out of Montgomery form, into fully reduced residues.
     void leave(const PerLane<LimbSpan>& residues, LimbView row);
 
     /// `out` may be `a` or `b`.
@@ -55,7 +56,8 @@ public:
         kernel_->select(out.data(), table[first].data(), count, row_limbs_, choice.data());
     }
 
-    /// Lane l of `out` = the digits at `from[l]`, `stride` apart. The addresses show.
+    /// Lane l of `out` = the digits at `from[l]`, `stride` apart. The addresses can leak through
+    /// timing, so they must not depend on a secret.
     void gather(LimbSpan out, const PerLane<const Limb*>& from, std::size_t stride) const;
 
 private:
@@ -76,7 +78,7 @@ private:
 };
 
 /// Cuts `count` independent jobs of equal cost into groups that one `Lanes` can hold, so that the
-/// threads at hand finish soonest, and runs them.
+/// available threads finish soonest, and runs them.
 void for_each_group(const Arithmetic& arithmetic, std::size_t count,
                     const std::function<void(std::size_t first, std::size_t size)>& run);
 

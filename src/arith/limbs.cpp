@@ -103,7 +103,7 @@ void subtract_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus) {
 }
 
 void add_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus) {
-    // a + b could overflow, so take modulus - b from a.
+    // a + b could overflow, so compute a - (modulus - b) instead.
     Numbers negated(1, modulus.size(), Secrecy::secret);
     mpn_sub_n(negated[0].data(), modulus.data(), b.data(), std::ssize(modulus));
     subtract_mod(out, a, negated[0], modulus);

@@ -9,7 +9,8 @@
 #include "fsig/secret.hpp"
 #include "src/arith/backends/backend.hpp"
 
-/// Numbers of a fixed, public width: little-endian limbs. Timing here depends on widths alone.
+/// Big numbers of a fixed, public width, stored as little-endian 64-bit *limbs*. Unless a function
+/// says otherwise or ends in `_var`, its timing depends only on the widths.
 namespace fsig::detail {
 
 using LimbView = std::span<const Limb>;
@@ -24,7 +25,8 @@ enum class Secrecy { open, secret };
     return (bits + 7) / 8;
 }
 
-/// `size()` numbers of `width()` limbs each, at first all zero, end to end from a 64-byte boundary.
+/// An array of `size()` numbers of `width()` limbs each. They start as zero, and are stored one
+/// after another from a 64-byte boundary.
 class Numbers {
 public:
     Numbers() = default;
@@ -37,7 +39,7 @@ public:
     [[nodiscard]] LimbSpan operator[](std::size_t i) { return {data_ + i * width_, width_}; }
     [[nodiscard]] LimbView operator[](std::size_t i) const { return {data_ + i * width_, width_}; }
 
-    /// Each number in turn.
+    /// A view of each number, in order.
     [[nodiscard]] std::vector<LimbView> views() const;
     [[nodiscard]] std::vector<LimbSpan> spans();
 
@@ -86,7 +88,7 @@ inline void set_bit(LimbSpan number, std::size_t position) {
     return inverse;
 }
 
-/// For numbers of one width. The answer is all that the timing shows.
+/// Comparisons of two numbers of the same width. Their timing reveals nothing but the answer.
 [[nodiscard]] bool equal(LimbView a, LimbView b);
 [[nodiscard]] bool less(LimbView a, LimbView b);
 
@@ -103,7 +105,8 @@ void subtract_mod(LimbSpan out, LimbView a, LimbView b, LimbView modulus);
 void multiply(LimbSpan out, LimbView a, LimbView b);
 
 /// Leaves number mod `modulus` in the low limbs of `number`, which is at least as wide. The
-/// modulus's top limb must not be zero; GMP's reciprocal table lets its top nine bits show.
+/// modulus's top limb must not be zero.
+/// Timing: GMP looks up the modulus's top nine bits in a table of reciprocals, so those can leak.
 void reduce(LimbSpan number, LimbView modulus);
 
 /// quotient = floor(number / divisor), and `number` is left as `reduce` leaves it. The quotient is

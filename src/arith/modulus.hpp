@@ -4,12 +4,13 @@
 
 namespace fsig::detail {
 
-/// The back end's arithmetic for a modulus of this size, or else the portable one's.
+/// `backend`'s arithmetic for a modulus of this size, or the portable back end's if `backend`
+/// declines the size.
 [[nodiscard]] Arithmetic arithmetic_for(std::size_t bits, const Backend& backend);
 
 /// An odd modulus, public or secret, made ready for one back end: by default, the current one.
 ///
-/// A *residue* is a number below the modulus, `limbs()` wide and in no special form.
+/// A *residue* is a number below the modulus, `limbs()` wide and not in Montgomery form.
 class Modulus {
 public:
     /// `value` is odd and has exactly `bits` bits.

@@ -8,8 +8,9 @@
 /// Batches of powers with **public exponents**. Bases, results and the modulus may be secret:
 /// timing and addresses follow the exponents and nothing else.
 ///
-/// A batch is spread over the back end's lanes and the threads at hand. Bases are no longer than
-/// the modulus, and results are residues. A result may overwrite a base of its own job.
+/// A batch is spread over the back end's lanes and the available threads. Bases are no longer than
+/// the modulus, and results are residues. A result may overwrite one of the bases that it is
+/// computed from.
 namespace fsig::detail {
 
 inline constexpr std::array<Limb, 1> exponent_one{1};
@@ -17,13 +18,15 @@ inline constexpr std::array<Limb, 1> exponent_one{1};
 struct Factor {
     LimbView base;
     LimbView exponent;
-    /// A comb for `base` that spans the exponent. Every job of a batch has the same one here.
+    /// An optional comb for `base`, which must be long enough for the exponent. Every product in a
+    /// batch must use the same comb for the factor in this position.
     const Comb* comb = nullptr;
 };
 
-/// results[i] = the product of base^exponent over the i-th of as many equal runs of `factors`.
-/// One product's factors share their squarings. With `Secrecy::open` the caller vouches that the
-/// bases and the modulus are public, which allows larger tables.
+/// Splits `factors` into `results.size()` groups of equal length, and sets results[i] to the
+/// product of base^exponent over group i. One product's factors share their squarings. With
+/// `Secrecy::open` the caller vouches that the bases and the modulus are public, which allows
+/// larger tables.
 void products_of_powers(const Modulus& modulus, std::span<const LimbSpan> results,
                         std::span<const Factor> factors, Secrecy secrecy = Secrecy::secret);
 

@@ -16,7 +16,7 @@
 namespace fsig::detail {
 namespace {
 
-/// A composite survives this many random bases with probability under 2^-128, whatever it is.
+/// Any composite passes this many Miller-Rabin rounds with probability under 2^-128.
 constexpr std::size_t confirming_rounds = 64;
 constexpr std::size_t drawn_at_once = 128;
 
@@ -39,7 +39,8 @@ public:
         for (const LimbSpan candidate : candidates_.spans()) draw_sieved(candidate);
         const PerLane<bool> passed = wholes_.pass_base_2(candidates_.views());
 
-        // By Pocklington, p is prime if q is, given that 2^(p - 1) = 1 and 3 does not divide p.
+        // Let q = (p - 1) / 2. By Pocklington's criterion, p is prime if q is, given that 2^(p - 1)
+        // = 1 mod p and 3 does not divide p.
         std::vector<LimbView> found;
         for (std::size_t i = 0; i < lanes_; ++i) {
             if (passed[i] && half_is_prime(candidates_[i])) found.emplace_back(candidates_[i]);

@@ -10,8 +10,8 @@ namespace fsig::detail {
 /// `bits` is from 32 to 8192.
 ///
 /// Candidates are drawn independently, not stepped from one to the next, so the work spent on the
-/// rejected ones says nothing of the winners. A winner is handled in constant time, but
-/// for what `reduce` shows.
+/// rejected ones reveals nothing about the chosen primes. A chosen prime is handled in constant
+/// time, except for the leak described at `reduce` in limbs.hpp.
 [[nodiscard]] Numbers random_safe_primes(std::size_t count, std::size_t bits,
                                          const Progress& progress);
 

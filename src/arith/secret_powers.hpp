@@ -13,13 +13,13 @@ namespace fsig::detail {
 void secret_powers(Lanes& lanes, const PerLane<LimbSpan>& results, const PerLane<LimbView>& bases,
                    const PerLane<LimbView>& exponents, std::size_t exponent_bits);
 
-/// results[i] = bases[i]^exponents[i], over all lanes and the threads at hand.
+/// results[i] = bases[i]^exponents[i], spread over all lanes and the available threads.
 void secret_powers(const Modulus& modulus, std::span<const LimbSpan> results,
                    std::span<const LimbView> bases, std::span<const LimbView> exponents,
                    std::size_t exponent_bits);
 
 /// results[i * exponents.size() + j] = bases[i]^exponents[j]. The exponents share each base's
-/// squarings, which are kept in memory of the bases' secrecy.
+/// squarings, which are kept in secret memory if `base_secrecy` is `secret`.
 void secret_power_grid(const Modulus& modulus, std::span<const LimbSpan> results,
                        std::span<const LimbView> bases, Secrecy base_secrecy,
                        std::span<const LimbView> exponents, std::size_t exponent_bits,

@@ -38,9 +38,10 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
     PerLane<bool> passed{};
     for (std::size_t i = 0; i < count; ++i) {
         const auto is_one = static_cast<unsigned>(equal(results[i], one));
-        results[i][0] ^= 1;  // takes n - 1, and nothing else, to n
+        results[i][0] ^= 1;  // turns n - 1, and no other value, into n
         const auto is_minus_one = static_cast<unsigned>(equal(results[i], moduli[i].value()));
-        passed[i] = declassified((is_one | is_minus_one) != 0);  // but not which of the two
+        // Only the verdict becomes public, not whether the result was 1 or -1.
+        passed[i] = declassified((is_one | is_minus_one) != 0);
     }
     return passed;
 }
@@ -57,7 +58,7 @@ PerLane<bool> SecretPrimality::pass_base_2(std::span<const LimbView> numbers) co
 bool SecretPrimality::passes_random_bases(LimbView n, std::size_t rounds) const {
     n = n.first(limbs_for(bits_));
     const std::vector<LimbView> copies(lanes_, n);
-    // A base is a much longer random number reduced mod n, so all but uniform.
+    // A base is a much longer random number reduced mod n, so its bias is negligible.
     Numbers random(lanes_, n.size() + 2, Secrecy::secret);
     // A composite nearly always fails at once, so the first round runs alone.
     for (std::size_t done = 0, count = 1; done < rounds;

@@ -51,7 +51,7 @@ bool SecretSieve::passes(LimbView p) const {
             divisors += static_cast<Limb>(rest * prime->inverse <= prime->max_quotient);
             divisors += static_cast<Limb>((rest - offset_) * prime->inverse <= prime->max_quotient);
         }
-        // A candidate that fails is thrown away.
+        // This branch is safe, because a candidate that fails is thrown away.
         if (declassified(divisors != 0)) return false;
     }
     return true;

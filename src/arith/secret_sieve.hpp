@@ -7,15 +7,16 @@
 
 namespace fsig::detail {
 
-/// Sifts secret candidates for a prime, of up to 128 limbs, without dividing.
+/// Rejects secret prime candidates that have a small factor, without using division. A candidate
+/// may have up to 128 limbs.
 class SecretSieve {
 public:
     enum class Kind { prime, safe_prime };
 
     SecretSieve(Kind kind, std::size_t limbs, std::uint32_t bound);
 
-    /// Whether no odd prime below the bound divides p, nor (p - 1) / 2 if it is to be safe. Every
-    /// p that passes takes the same time.
+    /// Whether p has no odd prime factor below the bound. For `Kind::safe_prime`, (p - 1) / 2 must
+    /// have none either. Every p that passes takes the same time.
     [[nodiscard]] bool passes(LimbView p) const;
 
 private:

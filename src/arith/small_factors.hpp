@@ -10,13 +10,14 @@ namespace fsig::detail {
 /// The odd primes below `bound`, by the sieve of Eratosthenes.
 [[nodiscard]] std::vector<std::uint32_t> odd_primes_below(std::uint32_t bound);
 
-/// Trial division of short public numbers by as many small primes as pays at their size.
+/// Trial division of short public numbers by as many small primes as are worth trying at that size.
 class SmallFactors {
 public:
     /// For numbers of 12 to `max_tested_bits` bits.
     explicit SmallFactors(unsigned bits);
 
-    /// Of up to 32 numbers packed end to end, a set bit for each that has no small factor.
+    /// Takes up to 32 numbers, packed one after another. Bit i of the result is set if number i has
+    /// no small factor.
     [[nodiscard]] std::uint32_t survivors_var(LimbView numbers) const {
         return current_backend().trial_divide_var(numbers.data(), limbs_, numbers.size() / limbs_,
                                                   table_.data(), blocks_);

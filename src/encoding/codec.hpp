@@ -17,7 +17,8 @@
 /// *field* is a 32-bit length followed by that many bytes.
 namespace fsig::detail {
 
-/// A cursor that cannot leave its input. Errors: `malformed` or `too_large`, naming `what`.
+/// A cursor that never reads past the end of its input. Each call takes `what`, the name of the
+/// item being read, for use in error messages. Errors: `malformed` or `too_large`.
 class Reader {
 public:
     explicit Reader(ByteView input) : rest_(input) {}

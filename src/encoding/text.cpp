@@ -29,12 +29,13 @@ SecretBuffer from_utf_16(SecretBuffer saved, std::endian order) {
                             .out(state, units.data(), units.data() + units.size(), read, start,
                                  start + text.size(), written);
     if (result != Converter::ok || read != units.data() + units.size() || saved.size() % 2 != 0)
-        fail(Errc::malformed, "it starts like UTF-16 text, but is cut short or is not text");
+        fail(Errc::malformed, "the file starts like UTF-16 text, but is cut short or is not text");
     text.resize(static_cast<std::size_t>(written - start));
     return text;
 }
 
-/// How many bytes the white space at the start of `text` has. Every base64 digit takes one path.
+/// How many bytes the white space at the start of `text` has. All base64 digits take the same
+/// branch, so the timing does not tell them apart.
 std::size_t white_space_at(std::string_view text) {
     if (const auto c = static_cast<std::uint8_t>(text[0]); c > ' ' && c < 0x80) return 0;
     for (const std::string_view space : std::array<std::string_view, 7>{

@@ -2,13 +2,14 @@
 
 #include "fsig/secret.hpp"
 
-/// The one reader of text as editors and shells save it. Any file might be a secret key, so the
-/// text stays in secret memory. Timing shows only where white space and non-ASCII characters are.
+/// Decodes text files in the forms in which editors and shells save them. Any file might be a
+/// secret key, so the text stays in secret memory. Timing shows only where white space and
+/// non-ASCII characters are.
 namespace fsig::detail {
 
 /// What a file with no byte order mark is taken to be.
 enum class Unmarked {
-    bytes,  ///< itself, as for a passphrase, which may be random bytes
+    bytes,  ///< raw bytes, as for a passphrase, which may be random
     text,   ///< UTF-16 if one of its first two bytes is zero, and otherwise UTF-8
 };
 
@@ -17,9 +18,10 @@ enum class Unmarked {
 
 enum class Keep { nothing, line_ends, one_space };
 
-/// Removes spaces, tabs and line ends from UTF-8 text. So too no-break spaces, which web pages and
-/// mail put in, and byte order marks, which stay where saved files are joined. `line_ends` keeps
-/// one LF for each line end, and `one_space` one space for each run of white space.
+/// Removes spaces, tabs and line ends from UTF-8 text. It also removes no-break spaces, which web
+/// pages and mail insert, and byte order marks, which end up inside the text when files are
+/// concatenated. `line_ends` keeps one LF for each line end, and `one_space` one space for each run
+/// of white space.
 [[nodiscard]] SecretBuffer without_white_space(SecretBuffer text, Keep keep = Keep::nothing);
 
 }  // namespace fsig::detail

@@ -9,7 +9,7 @@
 namespace fsig::detail {
 
 /// SHA-256 of a stream, with large pieces hashed on a thread of its own while the caller fetches
-/// more. It holds a few mebibytes at most, and belongs to the process that made it.
+/// more. It holds a few mebibytes at most, and only the process that made it may use it.
 class BackgroundHash {
 public:
     BackgroundHash() = default;
@@ -18,13 +18,13 @@ public:
     ~BackgroundHash();
 
     void update(ByteView data);
-    /// And starts again.
+    /// Returns the digest, and resets the hash for a new stream.
     [[nodiscard]] Digest finish();
 
 private:
     void serve();
 
-    Sha256 hash_;  // the thread's while anything is queued
+    Sha256 hash_;  // only the background thread may use this while anything is queued
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Bytes> queued_;

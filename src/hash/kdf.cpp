@@ -29,7 +29,7 @@ public:
 
     void start() {
         if (crypto_generichash_init(state_, nullptr, 0, digest_bytes_) != 0) {
-            fail(Errc::internal, "BLAKE2b has no digest of {} bytes", digest_bytes_);
+            fail(Errc::internal, "BLAKE2b cannot make a digest of {} bytes", digest_bytes_);
         }
     }
 

@@ -25,7 +25,7 @@ auto retrying(Call call) {
 int rename_without_replacing(const Path& from, const Path& to) {
     const int result = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
     if (result == 0 || (errno != EINVAL && errno != ENOSYS)) return result;
-    // The file system lacks that flag. A link never replaces either.
+    // The file system lacks RENAME_NOREPLACE. Use link(2), which also never replaces a file.
     return link(from.c_str(), to.c_str()) == 0 ? unlink(from.c_str()) : -1;
 }
 
@@ -66,7 +66,7 @@ File::File(const Path& path, int flags, mode_t mode) : path_(path) {
 }
 
 File File::for_reading(const Path& path) {
-    // Opening that path afresh fails for a socket, or for another user's pipe.
+    // Reopening /dev/stdin by name fails if it is a socket, or another user's pipe.
     return path == "/dev/stdin" ? duplicate(0, "standard input") : File(path, O_RDONLY);
 }
 
@@ -207,7 +207,7 @@ SecretBuffer start_of_file(const Path& path) {
 }
 
 void check_folder_writable(const Path& path, std::string_view action) {
-    // Reading is needed to sync it.
+    // Read permission is needed to sync the folder.
     if (faccessat(AT_FDCWD, folder_of(path).c_str(), R_OK | W_OK | X_OK, AT_EACCESS) != 0) {
         fail_on(path, action);
     }

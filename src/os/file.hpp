@@ -17,15 +17,17 @@ namespace fsig::detail {
 
 using Path = std::filesystem::path;
 
-/// Reports `errno`.
+/// Throws an error of the form "<path>: cannot <action>: <the reason in errno>".
 [[noreturn]] void fail_on(const Path& path, std::string_view action);
 
-/// Of the name itself, not of what a symbolic link leads to. Nothing if there is no such name.
+/// The result of lstat(2), which does not follow a symbolic link, or nothing if `path` does not
+/// exist.
 [[nodiscard]] std::optional<struct stat> status_of(const Path& path);
 
 [[nodiscard]] Path folder_of(const Path& path);
 
-/// With the links in its folders resolved. The file need not exist.
+/// The absolute form of `path`, with the symbolic links in its folders resolved. The file need not
+/// exist.
 [[nodiscard]] Path absolute_path(const Path& path);
 
 class File {
@@ -47,7 +49,7 @@ public:
     [[nodiscard]] std::uint64_t size() const {
         return static_cast<std::uint64_t>(status().st_size);
     }
-    /// Errors: `storage` unless it still has its name, and this size.
+    /// Errors: `storage` unless the file is still at its path and has exactly `size_bytes` bytes.
     void check_untouched(std::uint64_t size_bytes) const;
     /// Whether `path`, with links followed, leads to this very file.
     [[nodiscard]] bool is_at(const Path& path) const;
@@ -61,10 +63,10 @@ public:
     [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<std::uint8_t> out) const;
     void write_at(std::uint64_t offset, ByteView data);
     void sync();
-    /// Writes zeros over all of it, and syncs.
+    /// Overwrites the whole file with zeros, and syncs it.
     void wipe();
 
-    /// Gives it the name `to`, atomically. Errors: also `exists`, unless `replace`.
+    /// Renames the file atomically. Errors: also `exists`, if `to` exists and `replace` is false.
     void rename(const Path& to, bool replace);
 
 private:
@@ -74,16 +76,17 @@ private:
     Path path_;
 };
 
-/// Errors: `storage` if there is no such file, and the name may be the secret that it should lead
-/// to. This is stricter than `looks_like_key_material`, which lets a bare seed pass for a digest.
+/// Catches a user who gave a secret itself in place of the name of its file. This is stricter than
+/// `looks_like_key_material`, which takes a bare seed for a digest and lets it pass.
+/// Errors: `storage` if no such file exists and `path` is 32 or more hexadecimal digits.
 void check_is_no_secret_itself(const Path& path);
 
 /// Makes the last change to `path`'s name durable. Some network file systems cannot sync a folder,
-/// and leave that to their server. That is no error.
+/// and leave that to their server. That is not treated as an error.
 void sync_folder_of(const Path& path);
 
-/// Up to the first 4 KiB of a file, to tell its kind by. It is empty unless `path` leads to a
-/// regular file.
+/// Up to the first 4 KiB of a file, for identifying its format. It is empty unless `path` leads to
+/// a regular file.
 [[nodiscard]] SecretBuffer start_of_file(const Path& path);
 
 /// Errors: `storage` unless files can be made and renamed in `path`'s folder.

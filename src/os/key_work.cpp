@@ -48,7 +48,7 @@ KeyWork::~KeyWork() {
 void KeyWork::report() {
     if (stopped_) std::rethrow_exception(reason_);
     if (std::this_thread::get_id() != owner_) return;
-    // The callback may use other keys, and that is no part of this work.
+    // The callback may use other keys. Their progress must not be counted as part of this work.
     const ProgressScope none({});
     current() = nullptr;
     try {

@@ -9,7 +9,8 @@
 
 namespace fsig::detail {
 
-/// `given`, or if that is empty, the callback of this thread's `ProgressScope`, if it has one.
+/// Returns `given`, unless that is empty and this thread has a `ProgressScope`. Then it returns the
+/// scope's callback.
 [[nodiscard]] const Progress& given_or_scoped(const Progress& given);
 
 /// The progress of making or moving one key, however deeply its schemes are nested and whichever
@@ -21,8 +22,9 @@ namespace fsig::detail {
 /// or `pulse`.
 class KeyWork {
 public:
-    /// Has no effect if there is no callback, or if this thread serves a `KeyWork` already. Only
-    /// otherwise does it call `estimate`, for the whole work's seconds on one core.
+    /// Has no effect if there is no callback, or if this thread already serves a `KeyWork`.
+    /// Otherwise it calls `estimate`, which returns the seconds that the whole work would take on
+    /// one core.
     KeyWork(const Progress& progress, std::string_view stage,
             const std::function<double()>& estimate);
     KeyWork(const KeyWork&) = delete;
@@ -33,10 +35,12 @@ public:
     /// the step that changes a key.
     static void add(double seconds);
 
-    /// Lets the callback stop the work, which has not got further. It is cheap, and it may throw.
+    /// Gives the callback a chance to cancel the work, without adding any progress. It is cheap,
+    /// and it may throw.
     static void pulse();
 
-    /// A callback for a step that reports in its own units. It adds that fraction of `estimate`.
+    /// Makes a callback for a step that reports progress in its own units. When the step reports a
+    /// fraction as done, the callback adds that fraction of `estimate` to the current work.
     [[nodiscard]] static Progress share(const std::function<double()>& estimate);
 
     /// The work that this thread is serving, or null.

@@ -19,7 +19,8 @@ LockedFile::LockedFile(File file, std::chrono::milliseconds wait, const std::str
     }
 }
 
-// A forked child shares the lock. It must neither keep it for us nor give it up for us.
+// A forked child shares the lock. The parent unlocks explicitly, so that a child's open descriptor
+// cannot keep the lock held. A child never unlocks, since that would release the parent's lock.
 LockedFile::~LockedFile() {
     if (descriptor() >= 0 && holder_ == this_process()) flock(descriptor(), LOCK_UN);
 }

@@ -7,7 +7,7 @@
 
 namespace fsig::detail {
 
-/// An open file that no other `LockedFile` has, in any process.
+/// An open file with an exclusive lock: no other `LockedFile`, in any process, holds the same file.
 class LockedFile : public File {
 public:
     /// Errors: `key_in_use`, with the message `busy`, if it is not free within `wait`.

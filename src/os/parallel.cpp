@@ -48,7 +48,7 @@ public:
         detail::scrub();
     }
 
-    /// If `action` throws, that is the job's error, unless it has one.
+    /// Runs `action`. If it throws, no more tasks start, and the job keeps its first exception.
     void attempt(const auto& action) noexcept {
         try {
             action();
@@ -71,7 +71,8 @@ private:
     std::exception_ptr error_;
 };
 
-/// Waking a sleeping thread takes a fair part of a key update, so watch for a moment first.
+/// Polls `ready` for a moment before the caller sleeps, because waking a sleeping thread takes a
+/// fair part of the time of a key update.
 void watch_briefly(const auto& ready) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
     while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
@@ -82,7 +83,8 @@ class Pool {
 public:
     static Pool& instance() {
         static Pool* pool = new Pool;
-        // A child has none of the workers, and may have inherited a locked mutex.
+        // A forked child gets a new pool: it has none of the workers, and may have inherited a
+        // locked mutex.
         [[maybe_unused]] static const int registered =
             pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
         return *pool;

@@ -12,15 +12,17 @@
 namespace fsig::detail {
 
 /// Runs task(0) to task(count - 1), started in that order, on up to `fsig::threads()` threads, the
-/// caller's among them. Each thread scrubs itself when it has done its share.
+/// caller's among them. Each thread calls `scrub`, to wipe its stack and registers, when it has
+/// done its share.
 ///
 /// If a task throws, the rest are not started and the first exception is passed on. A call made
 /// inside a task, or while another thread is using the workers, runs on its own thread alone.
 /// The workers serve the caller's `KeyWork`, which can stop the call between any two tasks.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
-/// For tasks of some tens of microseconds: a few are done sooner without waking anyone. Those few
-/// are left to the caller's scrub.
+/// `parallel_for` for tasks that take tens of microseconds. If there are only a few, they run on
+/// the calling thread, which is faster than waking workers. Calling `scrub` is then up to the
+/// caller.
 inline void parallel_if_many(std::size_t count, const std::function<void(std::size_t)>& task) {
     if (count >= 8) return parallel_for(count, task);
     for (std::size_t i = 0; i < count; ++i) task(i);

@@ -11,7 +11,8 @@
 
 namespace fsig {
 
-// A process id can come round again, and a raw clone runs no fork handler, so it takes both.
+// Combines the process id with a count of forks. Neither is enough alone: an id can be reused, and
+// a raw clone(2) runs no fork handler.
 std::uint64_t detail::this_process() {
     static std::atomic<std::uint64_t> forks{0};
     [[maybe_unused]] static const int registered =

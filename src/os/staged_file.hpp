@@ -5,16 +5,19 @@
 
 namespace fsig::detail {
 
-/// New contents, whole and synced, under a temporary name beside their destination. Unless they
-/// are committed, they are wiped and removed. Signals wait meanwhile, so Ctrl-C leaves no litter.
+/// Writes a file atomically. The contents are first written and synced under a temporary name
+/// beside their destination. Unless they are committed, they are wiped and removed. Signals are
+/// deferred meanwhile, so that Ctrl-C leaves no temporary file behind.
 class StagedFile {
 public:
-    /// Under a random name, with the permissions of any new file, or for its owner alone.
+    /// These two use a random temporary name. `open_to_all` gives the permissions of any new file,
+    /// and `owner_only` gives access to the owner alone.
     [[nodiscard]] static StagedFile open_to_all(const Path& destination, ByteView content);
     [[nodiscard]] static StagedFile owner_only(const Path& destination, ByteView content);
 
-    /// Under the name `temporary`, which must be free, and readable by its owner alone. That is
-    /// the owner in `like`, if given, so that root's update leaves a user's key to that user.
+    /// Uses the name `temporary`, which must not exist, and gives access to the owner alone. If
+    /// `like` is given, the file gets its owner, so that a user's key still belongs to that user
+    /// after root updates it.
     [[nodiscard]] static StagedFile owner_only(const Path& destination, const Path& temporary,
                                                ByteView content,
                                                const std::optional<struct stat>& like);
@@ -30,7 +33,7 @@ public:
     void rename(bool replace);
     [[nodiscard]] File release() { return std::move(file_); }
 
-    /// Leaves it under its temporary name if it is never committed.
+    /// Keeps the file under its temporary name, instead of removing it, if it is never committed.
     void keep() { kept_ = true; }
 
 private:
@@ -44,7 +47,7 @@ private:
     bool kept_ = false;
 };
 
-/// Gives `file` the owner in `like`, if it has another.
+/// Changes the owner of `file` to the one in `like`, if they differ.
 void copy_owner(const File& file, const struct stat& like);
 
 }  // namespace fsig::detail

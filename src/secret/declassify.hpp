@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <span>
 
-/// Does nothing. The constant-time test links its own in its place, which tells Valgrind that these
-/// bytes may now be branched on; so the code that it checks is the code that ships.
+/// Does nothing in the library. The constant-time test links in its own version, which tells
+/// Valgrind that these bytes may now be branched on. That way, the test checks the same code that
+/// ships.
 extern "C" void fsig_declassify(const void* bytes, std::size_t size) noexcept;
 
-/// Where a value that depends on secrets becomes public. Each use gives its reason.
+/// Marks the point where a value that depends on secrets becomes public. Each use gives its reason.
 namespace fsig::detail {
 
 void declassify(const auto& values) {

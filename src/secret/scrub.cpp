@@ -8,8 +8,8 @@
 namespace fsig::detail {
 namespace {
 
-/// Several times our deepest path, with room for the dynamic linker or a signal handler, both of
-/// which save every register on the stack.
+/// How much stack to wipe: several times what our deepest chain of calls uses, with room for the
+/// dynamic linker or a signal handler, both of which save every register on the stack.
 constexpr std::size_t stack_bytes = std::size_t{32} << 10;
 
 #if defined(__x86_64__)
@@ -18,8 +18,9 @@ constexpr std::size_t stack_bytes = std::size_t{32} << 10;
     "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
         "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
 
-// Even the portable back end needs the widest form: the C library's memcpy uses every register
-// that the CPU has. No caller expects any of them to survive a call.
+// Every vector register is wiped at its full width, even with the portable back end, because the C
+// library's memcpy uses every register that the CPU has. No caller expects any of them to survive a
+// call.
 [[gnu::noinline]] void wipe_vector_registers() {
     if (__builtin_cpu_supports("avx512f")) {
         asm volatile(

@@ -68,7 +68,7 @@ public:
         return slot;
     }
 
-    /// It only moves slabs between shelves, which allocates nothing and so cannot fail.
+    /// This only moves slabs between maps, which allocates nothing and so cannot fail.
     void give_back(std::uint8_t* slot, std::size_t slot_bytes) {
         Shelf& open = open_shelf(slot_bytes);
         if (const auto full = find(full_, slot); full != full_.end())
@@ -94,9 +94,9 @@ private:
     struct Slab {
         std::size_t bytes;
         std::uint64_t all;   // a bit for each slot
-        std::uint64_t free;  // those of them that are not in use
+        std::uint64_t free;  // a bit for each slot that is not in use
     };
-    /// Slabs by their start, from the highest address down.
+    /// A *shelf* is a set of slabs, sorted by start address from the highest down.
     using Shelf = std::map<std::uint8_t*, Slab, std::greater<>>;
 
     static Shelf::iterator find(Shelf& shelf, std::uint8_t* slot) {
@@ -163,7 +163,7 @@ struct Heap {
                        [] { instance().start_afresh(); });
     }
 
-    /// A child inherits the pages but not their locks.
+    /// Runs in a forked child, which inherits the pages but not their memory locks.
     void start_afresh() {
         slabs.retire_all();
         spares = {};

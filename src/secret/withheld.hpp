@@ -7,8 +7,9 @@
 
 namespace fsig::detail {
 
-/// Signatures that are wiped unless they are released. If a single-sign key fails to move on, its
-/// period may be used again, and the two signatures together would let anyone forge in it.
+/// Holds new signatures, and wipes them unless `release` is called. If a single-sign key fails to
+/// move on, its period may be used again, and two signatures from that period would let anyone
+/// forge in it.
 struct Withheld {
     std::vector<Bytes> signatures;
 

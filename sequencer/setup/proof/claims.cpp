@@ -64,17 +64,19 @@ Numbers Claims::quotients_in(const SetupProof& proof) const {
     const Modulus& modulus = domain().modulus();
     const PublicInteger n = integer_from_var(modulus.value());
     if (proof.elements.size() != count()) {
-        fail(Errc::unsound, "the proof has {} elements, and these parameters need {}",
+        fail(Errc::unsound, "the proof has {} elements, but these parameters need {}",
              proof.elements.size(), count());
     }
     Numbers quotients = modulus.residues(count(), Secrecy::open);
     for (std::size_t claim = 0; claim < count(); ++claim) {
         const ByteView element = proof.elements[claim];
         const PublicInteger q = integer_from_var(element);
-        // N - Q passes whenever Q does, so only the smaller counts. An honest Q can be 1.
+        // N - Q passes whenever Q does, so only the smaller of the two is accepted. An honest Q can
+        // be 1.
         if (element.size() != modulus.bytes() || q == 0 || 2 * q > n) {
             fail(Errc::unsound,
-                 "element {} of the proof is not a number from 1 to N / 2, written as long as N",
+                 "element {} of the proof is not a number from 1 to N / 2, padded to be as long as "
+                 "N",
                  claim + 1);
         }
         assign_var(quotients[claim], q);

@@ -9,16 +9,17 @@
 /// What a proof of a setup states, and how it is checked. The method is that of Wesolowski,
 /// "Efficient Verifiable Delay Functions", 2019.
 ///
-/// Let E_i be the product of level i's primes, w_i its block, and L the number of levels. There
-/// are L + 1 *claims* of the form base^E = result. The first L are w_i^E_i = Y, and the last is
-/// g^(E_1 ... E_(L-1)) = w_L. For each, the proof holds Q = base^floor(E / 2l). A verifier works
-/// out only r = E mod 2l, and checks that Q^(2l) * base^r = result.
+/// Let E_i be the product of level i's primes, w_i the value that covers its block, and L the
+/// number of levels. There are L + 1 *claims* of the form base^E = result. The first L are
+/// w_i^E_i = Y, and the last is g^(E_1 ... E_(L-1)) = w_L. For each claim, the proof holds
+/// Q = base^floor(E / 2l). A verifier works out only r = E mod 2l, and checks that
+/// Q^(2l) * base^r = result.
 ///
 /// The divisor is 2l, where Wesolowski has l. With l alone, -Q would prove a level whose sign was
 /// changed, and half the keys made from those parameters would break at that level.
 namespace fsig::detail {
 
-/// Each claim's Q and r.
+/// The quotient element Q and the remainder r of each claim.
 struct Divisions {
     Numbers quotients;
     std::vector<PublicInteger> remainders;
@@ -40,7 +41,8 @@ public:
     /// The indices whose primes make up the claim's E, without the lowest `skipped`.
     [[nodiscard]] IndexSet indices(std::size_t claim, std::uint64_t skipped = 0) const;
 
-    /// The prime l. It comes from the fingerprint, so it is fixed only after every claim is.
+    /// The challenge prime l. It is derived from the parameters' fingerprint, so it is not known
+    /// until every claim is fixed.
     [[nodiscard]] const PublicInteger& challenge() const { return challenge_; }
     /// 2l.
     [[nodiscard]] const PublicInteger& divisor() const { return divisor_; }
@@ -48,7 +50,8 @@ public:
     /// The proof that holds each claim's Q, or N - Q if that is smaller.
     /// Errors: `unsound` if it would not pass with these remainders.
     [[nodiscard]] SetupProof checked_proof(const Divisions& divisions) const;
-    /// Each claim's Q. Errors: `unsound` if one is not in the form that `checked_proof` gives.
+    /// Reads each claim's Q from `proof`.
+    /// Errors: `unsound` if a Q is not in the form that `checked_proof` gives.
     [[nodiscard]] Numbers quotients_in(const SetupProof& proof) const;
 
     /// Q^(2l) * base^r for each claim, which for an honest Q is base^E.
@@ -71,10 +74,11 @@ public:
     explicit Remainders(const Claims& claims)
         : divisor_(claims.divisor()), levels_(claims.levels(), 1) {}
 
-    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
+    /// any thread.
     void absorb(unsigned level, const Numbers& primes);
 
-    /// Call it once every prime has been absorbed.
+    /// Each claim's r. Call this only after every prime has been absorbed.
     [[nodiscard]] std::vector<PublicInteger> of_claims() const;
 
 private:

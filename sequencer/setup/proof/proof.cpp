@@ -10,13 +10,13 @@ namespace {
 
 void check_proof_shape(std::size_t elements, std::size_t element_bytes) {
     if (elements < 2 || elements > max_setup_levels + 1) {
-        fail(Errc::invalid_argument, "the proof has {} elements, and there can be 2 to {}",
-             elements, max_setup_levels + 1);
+        fail(Errc::invalid_argument, "the proof has {} elements, but must have 2 to {}", elements,
+             max_setup_levels + 1);
     }
     constexpr std::size_t least = bytes_for(Profile::min_modulus_bits);
     constexpr std::size_t most = bytes_for(Profile::max_modulus_bits);
     if (element_bytes < least || element_bytes > most) {
-        fail(Errc::invalid_argument, "the proof's elements have {} bytes, and can have {} to {}",
+        fail(Errc::invalid_argument, "the proof's elements have {} bytes, but must have {} to {}",
              element_bytes, least, most);
     }
 }

@@ -65,17 +65,20 @@ private:
         constexpr std::string_view what = "the checkpoint";
         Reader in(saved);
         if (in.array<sizeof(Digest)>(what) != claims_.fingerprint())
-            fail(Errc::malformed, "the checkpoint is from a proof of other parameters");
+            fail(Errc::malformed,
+                 "the checkpoint is from a proof of other parameters; use a new folder");
         done_ = in.u64(what);
         if (done_ > longest())
-            fail(Errc::malformed, "the checkpoint is at a place that the proof does not have");
+            fail(Errc::malformed,
+                 "the proof's position saved in the checkpoint is out of range; use a new folder");
         quotients_ = claims_.domain().read_residues(in, claims_.count(), Secrecy::open, what);
         for (PublicInteger& r : remainders_) r = integer_from_var(in.bytes(remainder_bytes, what));
         in.finish();
     }
 
     const Claims& claims_;
-    std::uint64_t done_ = 0;  // of each claim's primes, or all of them if it has fewer
+    // How many of each claim's primes are done. A claim with fewer primes than this is finished.
+    std::uint64_t done_ = 0;
     Numbers quotients_;
     std::vector<PublicInteger> remainders_;
 };

@@ -5,8 +5,8 @@
 
 namespace fsig::detail {
 
-/// Proves the claims from public values alone, in 1.5 double powers for each period. `checkpoint`
-/// may be null.
+/// Proves the claims without the factors of N. For each period, it costs 1.5 double exponentiations
+/// (of the form a^x * b^y). `checkpoint` is a setup or audit checkpoint, or null.
 [[nodiscard]] Divisions prove_without_trapdoor(const Claims& claims, const Checkpoint* checkpoint,
                                                const Progress& progress);
 

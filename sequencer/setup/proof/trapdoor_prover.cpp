@@ -8,8 +8,9 @@
 namespace fsig::detail {
 namespace {
 
-/// l p'q'. Its length is public, and we take it from l N / 4. The two agree in nearly all of their
-/// top half, so their lengths differ with a chance below 2^-120.
+/// The secret modulus l p'q'. Its length in bits must be public, so we use the length of l N / 4.
+/// The two numbers agree in nearly all of their top half, so their lengths differ with a chance
+/// below 2^-120.
 Modulus challenge_times_order(const Claims& claims, const Modulus& order) {
     const LimbView challenge = limbs_of(claims.challenge());
     Numbers product(1, order.limbs() + challenge.size(), Secrecy::secret);

@@ -5,9 +5,10 @@
 
 namespace fsig::detail {
 
-/// Proves a setup's claims with a second fold. It finds X = E mod 2l p'q', and then
-/// Q = base^floor(X / 2l). That is the very Q that anyone could compute, so it reveals nothing.
-/// The secrets live in secret memory, and the timing depends on public values only.
+/// Proves a setup's claims with the trapdoor p'q', by multiplying the primes together a second
+/// time, as `Fold` did. It finds X = E mod 2l p'q', and then Q = base^floor(X / 2l). This is
+/// exactly the Q that anyone could compute without the trapdoor, so it reveals nothing. The secrets
+/// live in secret memory, and the timing depends on public values only.
 ///
 /// Taking Q as a 2l-th root of result / base^r would be quicker still, and wrong: it would "prove"
 /// parameters that were made with a wrong prime.
@@ -16,10 +17,12 @@ public:
     /// `order` is p'q'. `claims` must outlive this.
     TrapdoorProver(const Claims& claims, const Modulus& order);
 
-    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
+    /// any thread.
     void absorb(unsigned level, const Numbers& primes);
 
-    /// Call it once every prime has been absorbed. It checks the proof against those primes first.
+    /// Makes the proof, and checks it against the absorbed primes before returning it. Call this
+    /// only after every prime has been absorbed.
     /// Errors: `unsound`.
     [[nodiscard]] SetupProof proof() const;
 

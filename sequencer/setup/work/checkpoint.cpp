@@ -32,7 +32,8 @@ LockedFile lock_folder(const Path& folder) try {
     return {File(folder / "lock", O_RDWR | O_CREAT | O_NOFOLLOW, 0666), std::chrono::seconds(2),
             folder.string() + ": the checkpoint is in use by another setup or audit"};
 } catch (const Error& error) {
-    throw Error(Errc::storage, error.what());  // It is no key that refuses.
+    // A busy lock throws `key_in_use`, which would mislead here, since no key is involved.
+    throw Error(Errc::storage, error.what());
 }
 
 std::optional<Checkpoint::Record> read_record(const Path& path) {
@@ -87,8 +88,9 @@ Bytes Checkpoint::encode(IndexRange chunk, const Attempts& attempts) {
 Attempts Checkpoint::decode(IndexRange chunk, ByteView body) {
     Reader in(body);
     if (const IndexRange range{in.u64("the range"), in.u32("the range")}; range != chunk) {
-        fail(Errc::malformed, "holds another range: {} indices from {}, and not {} from {}",
-             range.count, range.first, chunk.count, chunk.first);
+        fail(Errc::malformed,
+             "holds another range: {} indices from {}, where {} from {} were expected", range.count,
+             range.first, chunk.count, chunk.first);
     }
     Attempts attempts(chunk.count);
     for (std::uint32_t& attempt : attempts) {
@@ -97,7 +99,7 @@ Attempts Checkpoint::decode(IndexRange chunk, ByteView body) {
             attempt |= (byte & 0x7f) << shift;
             if ((byte == 0 && shift > 0) || attempt >= max_attempts ||
                 (shift == 14 && byte >= 0x80))
-                fail(Errc::malformed, "an attempt is out of range");
+                fail(Errc::malformed, "the stored attempt number of a prime is out of range");
         }
     }
     in.finish();
@@ -113,13 +115,14 @@ Checkpoint::Checkpoint(const Path& folder, unsigned prime_bits, unsigned levels,
       purpose_(purpose),
       hash_(std::move(hash)),
       source_of_hash_("this one") {
-    // The first whole file says whose folder this is, before any long work.
+    // Read the first intact file now, to learn which setup the folder belongs to before any long
+    // work starts.
     const auto look_at = [&](const Path& path) {
         const auto record = record_at(path);
         if (record && !hash_) {
             hash_ = record->hash;
             source_of_hash_ = path;
-            static_cast<void>(body_of(path));  // which refuses other sizes
+            static_cast<void>(body_of(path));  // throws if the file is for other sizes
         }
         return record.has_value();
     };
@@ -144,7 +147,8 @@ std::optional<Checkpoint::Record> Checkpoint::record_at(const Path& path) const 
     if (record && record->purpose != purpose_) {
         fail(Errc::malformed, "{}: is from {}; use a new folder", path.string(),
              purpose_ == Purpose::audit
-                 ? "a setup's checkpoint, and an audit would repeat any wrong prime in that"
+                 ? "a setup's checkpoint, and an audit that reused it would repeat any wrong prime "
+                   "in it"
                  : "an audit's checkpoint, which must stay apart from a setup's");
     }
     return record;
@@ -155,12 +159,13 @@ std::optional<Bytes> Checkpoint::body_of(const Path& path) const {
     if (!record) return std::nullopt;
     if (record->levels != levels_ || record->hash.prime_bits() != prime_bits_) {
         fail(Errc::malformed,
-             "{}: is from another setup, of {} periods and {}-bit primes, where this has {} and {}",
+             "{}: is from another setup, of {} periods and {}-bit primes, but this run has {} "
+             "periods and {}-bit primes",
              path.string(), indices_for(record->levels), record->hash.prime_bits(),
              indices_for(levels_), prime_bits_);
     }
     if (!std::ranges::equal(record->hash.key(), hash_->key())) {
-        fail(Errc::malformed, "{}: is from another setup than {}: their keys K differ",
+        fail(Errc::malformed, "{}: is from another setup than {}: their prime hash keys K differ",
              path.string(), source_of_hash_.string());
     }
     return std::move(record->body);
@@ -189,7 +194,7 @@ std::optional<Attempts> Checkpoint::load(IndexRange chunk) const {
     return with_context(path.native(), [&] { return decode(chunk, *body); });
 }
 
-// It is not synced: a chunk that a crash damages is only done again.
+// The file is not synced: if a crash damages a chunk, that chunk is simply searched again.
 void Checkpoint::store(IndexRange chunk, const Attempts& attempts) const try {
     File(path_of(chunk.first), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666)
         .write_at(0, Record{levels_, hash(), encode(chunk, attempts), purpose_}.encode());

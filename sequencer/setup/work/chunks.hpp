@@ -5,15 +5,17 @@
 
 #include "fsig/setup.hpp"
 
-/// The pieces in which the search is shared out and stored. Level i's block is the indices t for
-/// which t + 1 has i + 1 bits, and each block splits into equal chunks.
+/// The search for primes is shared out and stored in *chunks*, which are ranges of indices. Level
+/// i's block is the indices t for which t + 1 has i + 1 bits, and each block splits into equal
+/// chunks.
 namespace fsig::detail {
 
 [[nodiscard]] constexpr unsigned level_of(std::uint64_t index) {
     return static_cast<unsigned>(std::bit_width(index + 1)) - 1;
 }
 
-/// The chunk that holds `index`: a 64th of its block, so that a short setup still spreads evenly.
+/// The chunk that holds `index`. Within fixed bounds, a chunk is a 64th of its block, so that even
+/// a short setup can be shared out evenly.
 [[nodiscard]] constexpr IndexRange chunk_at(std::uint64_t index) {
     const std::uint64_t block = std::uint64_t{1} << level_of(index);
     const std::uint64_t size =

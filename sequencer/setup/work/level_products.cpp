@@ -6,7 +6,7 @@
 namespace fsig::detail {
 namespace {
 
-/// Multiplies the public primes together into numbers of at most `bits` bits.
+/// Multiplies the public primes together into *packs*: numbers of at most `bits` bits.
 std::vector<PublicInteger> pack_var(const Numbers& primes, std::size_t bits) {
     std::vector<PublicInteger> packs;
     std::size_t room = 0;
@@ -31,8 +31,9 @@ LevelProducts::LevelProducts(Modulus modulus, std::size_t levels)
     for (const LimbSpan product : products_.spans()) product[0] = 1;
 }
 
-// Taking a pack into Montgomery's form would cost as much as multiplying it in. So each leaves a
-// factor of 1/R instead, and `own` makes up for them all at once.
+// Converting a pack to Montgomery form would cost as much as multiplying it in. So packs are not
+// converted, and each leaves a factor of 1/R in the product. `own` cancels all those factors at
+// once.
 void LevelProducts::absorb(unsigned level, const Numbers& primes) {
     std::vector<PublicInteger> packs = pack_var(primes, modulus_.bits() - 1);
     Lanes lanes(modulus_, std::min(packs.size(), modulus_.arithmetic().wide->lanes));

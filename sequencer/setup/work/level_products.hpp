@@ -7,8 +7,8 @@
 
 namespace fsig::detail {
 
-/// For each level, the product of its public primes modulo a secret odd number. It lives in secret
-/// memory, and its timing depends on the primes and the sizes only.
+/// For each level, the product of its public primes modulo a secret odd number. The products are in
+/// secret memory, and the timing depends on the primes and the sizes only.
 class LevelProducts {
 public:
     /// `modulus` must be longer than any prime.
@@ -17,7 +17,8 @@ public:
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }
     [[nodiscard]] std::size_t levels() const { return packs_.size(); }
 
-    /// Takes some of the primes of `level`'s block, in any order and from any thread.
+    /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
+    /// any thread.
     void absorb(unsigned level, const Numbers& primes);
 
     /// For each level, the product of its own primes so far.
@@ -27,7 +28,9 @@ public:
 
 private:
     Modulus modulus_;
-    Numbers products_;  // each level's product, divided by R once for each of its packs
+    // Each level's product, divided by Montgomery's R once for each pack of primes that it
+    // absorbed. `packs_` counts those packs.
+    Numbers products_;
     std::vector<Limb> packs_;
     std::mutex mutex_;
 };

@@ -4,7 +4,8 @@
 
 namespace fsig::detail {
 
-/// Long public work that goes in short steps, and can be saved between any two.
+/// A long computation on public values. It runs in short steps, and can be saved to a setup or
+/// audit checkpoint between any two of them.
 class Resumable {
 public:
     Resumable() = default;
@@ -19,7 +20,7 @@ public:
 
 private:
     [[nodiscard]] virtual std::uint64_t left() const = 0;
-    /// Returns by how much it lowered `left`.
+    /// Does one step, and returns the amount by which `left` fell.
     virtual std::uint64_t step() = 0;
     [[nodiscard]] virtual Bytes save() const = 0;
     /// Errors: `malformed`.

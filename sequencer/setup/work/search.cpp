@@ -50,7 +50,7 @@ public:
         if (searcher.run) {
             const DeferSignals it_takes_no_signals;
             searching_ = true;
-            scrub();  // A new thread starts with our vector registers.
+            scrub();  // A new thread would inherit any secrets in our vector registers.
             outside = std::jthread([&] {
                 try {
                     searcher.run(*this);
@@ -112,7 +112,7 @@ private:
         changed_.notify_all();
     }
 
-    /// Returns how many indices the checkpoint had.
+    /// Passes on the chunks that the checkpoint has stored, and returns how many indices they hold.
     std::uint64_t take_stored(const Progress& progress) {
         stored_ = checkpoint_->chunks();
         std::atomic<std::uint64_t> indices{0};
@@ -173,8 +173,8 @@ private:
         return true;
     }
 
-    /// One answer is checked against GMP, which catches a searcher that is broken but not a single
-    /// wrong result.
+    /// Stores a chunk and passes it on, after checking one random answer in it against GMP. That
+    /// check catches a searcher that is broken, but not a single wrong result.
     void accept(IndexRange chunk, const Attempts& attempts) {
         const std::uint32_t sample = random_below(static_cast<std::uint32_t>(chunk.count));
         if (inside(hash_).find_with_gmp_var(chunk.first + sample).attempt != attempts[sample]) {
@@ -196,7 +196,7 @@ private:
     std::mutex mutex_;  // guards changes to what follows
     std::condition_variable changed_;
     std::uint64_t next_ = 1;
-    std::set<std::uint64_t> taken_;  // and not yet answered
+    std::set<std::uint64_t> taken_;  // the chunks that are handed out and not yet answered
     std::deque<std::pair<IndexRange, Attempts>> waiting_;
     std::atomic<bool> caught_wrong_{false};
     std::atomic<bool> searching_{false};
@@ -233,7 +233,8 @@ void detail::search_all(const PrimeHash& hash, unsigned levels, const Checkpoint
     try {
         job.run(searcher, progress, stage);
     } catch (...) {
-        // A searcher that is wrong now and then has had many chunks pass before one was caught.
+        // A searcher that is only sometimes wrong may have passed many spot checks before it was
+        // caught, so no stored chunk can be trusted.
         if (job.caught_wrong() && checkpoint != nullptr) {
             for (const std::uint64_t first : checkpoint->chunks()) checkpoint->discard({first});
         }

@@ -14,7 +14,8 @@
 namespace fsig::detail {
 namespace {
 
-/// How far the file may grow. Passing either limit could kill the process, not just fail a write.
+/// How far the file may grow. It is limited by RLIMIT_FSIZE and, on a file system that is kept in
+/// memory, by a fixed cap. Passing either limit could kill the process, not just fail a write.
 std::uint64_t room_in(const File& file) {
     constexpr std::uint64_t most_bytes_in_memory = std::uint64_t{128} << 20;
     struct statfs system {};

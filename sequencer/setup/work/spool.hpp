@@ -7,10 +7,10 @@
 namespace fsig::detail {
 
 /// Keeps a search's results for a second pass, in a temporary file that has no name and so cannot
-/// be left behind. They are public, and take about a byte for each index.
+/// be left behind. The results are public, and take about a byte for each index.
 ///
-/// It only saves time. So if the file cannot be written, or would take much memory, it gives up
-/// without an error.
+/// The spool exists only to save time. So if the file cannot be written, or would take much memory,
+/// the spool gives up without an error.
 class Spool {
 public:
     Spool();
@@ -18,10 +18,11 @@ public:
     /// Threads may call this at once.
     void keep(IndexRange chunk, const Attempts& attempts);
 
-    /// Whether it still has every chunk that it was given.
+    /// Whether the spool still has every chunk that it was given.
     [[nodiscard]] bool whole() const { return file_.has_value(); }
 
-    /// Hands those chunks over again, on the threads at hand. Errors: `storage`, `malformed`.
+    /// Passes every kept chunk to `take_chunk`, on the available threads.
+    /// Errors: `storage`, `malformed`.
     void replay(const Progress& progress, std::string_view stage, const TakeChunk& take_chunk);
 
 private:

@@ -5,8 +5,9 @@
 
 /// The contract between the arithmetic and the CPU-specific code under it.
 ///
-/// A back end is tables of plain functions. Files built for a newer CPU share no inline function
-/// with the rest of the library, or the linker could hand their copy of it to an older CPU.
+/// A *back end* is the code for one instruction set, given as tables of plain functions. A file
+/// built for a newer CPU must share no inline function with the rest of the library. Otherwise the
+/// linker could pick that file's copy, and an older CPU would run it.
 namespace fsig::detail {
 
 using Limb = std::uint64_t;
@@ -42,13 +43,13 @@ struct Kernel {
                    const Limb* choice);
 };
 
-/// Two kernels with one R, so that a number can move between them as it is.
+/// Two kernels that use the same R, so that a number can move between them without conversion.
 struct Arithmetic {
     unsigned digit_bits;
     std::size_t digits;
     const Kernel* narrow;  ///< one lane
     const Kernel* wide;    ///< as many lanes as the CPU has; may be `narrow`
-    double wide_cost;      ///< the time of a wide product, in narrow ones
+    double wide_cost;      ///< the time of a wide product, divided by that of a narrow one
 };
 
 /// The two halves of Baillie-PSW for public odd numbers above 5, all of exactly `bits` bits and
@@ -69,14 +70,16 @@ inline constexpr std::size_t divisor_block = 16;
 
 struct Backend {
     const char* name;
-    /// May decline a size, by giving no digits; the portable back end never does.
+    /// The kernels for a modulus of this size. A back end may decline a size by returning zero
+    /// `digits`. The portable back end never does.
     Arithmetic (*arithmetic)(std::size_t modulus_bits);
-    /// For `bits` up to `max_tested_bits`.
+    /// The primality tests for numbers of `bits` bits, up to `max_tested_bits`.
     PrimeTests (*prime_tests)(unsigned bits);
-    /// The same in scalar registers, where a few numbers are done sooner.
+    /// The same tests in scalar registers, which are faster when there are only a few numbers.
     PrimeTests (*scalar_prime_tests)(unsigned bits);
 
-    /// A set bit for each of `count` public numbers, at most 32, that no prime in `table` divides.
+    /// Trial division of `count` public numbers, at most 32. Bit i of the result is set if no prime
+    /// in `table` divides number i.
     ///
     /// The table has `blocks` blocks, each of rows that hold a word for each of `divisor_block`
     /// primes p. Row i, for each 16-bit chunk i of a number, is (2^(16 i) mod p) / p mod 2^32, and

@@ -2,7 +2,8 @@
 
 #include "src/arith/backends/backend.hpp"
 
-/// Carry-free column sums, from which every vector kernel is built.
+/// Long multiplication by *columns*, from which every vector kernel is built. A column is the sum
+/// of all the digit products of one weight, and carries are put off until it is complete.
 ///
 /// The templates in this folder take an instruction set `Isa`, defined in an unnamed namespace so
 /// that each back end gets private copies. It supplies:
@@ -62,7 +63,7 @@ struct Column {
 
     [[nodiscard]] FSIG_INLINE Vec digit() const { return static_cast<Vec>(low) & digit_mask<Isa>; }
 
-    /// What belongs to the next column.
+    /// The carry into the next column.
     [[nodiscard]] FSIG_INLINE typename Isa::Sum carry() const {
         if constexpr (Isa::split) return (low >> Isa::digit_bits) + high;
         return low >> Isa::digit_bits;
@@ -117,7 +118,8 @@ void select_row(Limb* out, const Limb* table, std::size_t rows, std::size_t row_
     for (std::size_t i = 0; i < row_limbs; i += Isa::lanes) store<Isa>(out + i, Vec{});
     for (std::size_t row = 0; row < rows; ++row, table += row_limbs) {
         Vec mask = Vec{} - (((choice ^ row) - 1) >> 63);
-        // Hides from the compiler that this is all or nothing, so it can't skip the loads.
+        // Hides from the compiler that the mask is all ones or all zeros, so that it cannot skip
+        // the loads.
 #ifdef __AVX2__
         asm("" : "+x"(mask));
 #else

@@ -13,7 +13,7 @@ using detail::Backend;
 
 std::atomic<const Backend*> chosen_backend{nullptr};
 
-/// Slowest first.
+/// The back ends that this CPU can run, slowest first.
 const std::vector<const Backend*>& usable() {
     static const auto backends = [] {
         std::vector<const Backend*> found{&detail::portable_backend};

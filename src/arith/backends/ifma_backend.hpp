@@ -10,7 +10,7 @@ using EightLimbs [[gnu::vector_size(64)]] = Limb;
 using SixteenWords [[gnu::vector_size(64)]] = std::uint32_t;
 
 /// Eight lanes of 52 by 52-bit products. `Instructions` supplies `mul_add`, `mul_add_high` and
-/// `any_at_most`: the CPU's own, or in tests stand-ins for them.
+/// `any_at_most`: either the CPU's own instructions, or the emulations that tests use.
 template <class Instructions>
 struct Ifma : Instructions {
     using Vec = EightLimbs;

@@ -4,8 +4,8 @@
 
 namespace fsig::detail {
 
-/// A Montgomery product of one number, whose digits lie across the vectors. It has the bounds of
-/// `WideKernel`.
+/// Montgomery multiplication of a single number, whose digits are spread across the vector lanes.
+/// It has the same bounds on its inputs and output as `WideKernel`.
 ///
 /// Each pass takes a vector's worth of b's digits, finds as many quotient digits, adds both
 /// products to the running sum, and drops the sum's cleared lowest vector. Digit s of a pass
@@ -24,8 +24,8 @@ class NarrowKernel {
     }
     static std::size_t padded_limbs(std::size_t digits) { return (vectors_in(digits) + 2) * width; }
 
-    // The modulus is its inverse, then n spread. The scratch is a spread, the running sum, b's
-    // digits and the quotient's.
+    // Layout of `modulus`: -1/n, then the shifted copies of n that `spread` makes. Layout of
+    // `scratch`: the shifted copies of a, the running sum, b's digits and the quotient's digits.
     static std::size_t modulus_limbs(std::size_t digits) { return width + spread_limbs(digits); }
     static std::size_t scratch_limbs(std::size_t digits) {
         return spread_limbs(digits) + 3 * padded_limbs(digits);
@@ -114,7 +114,8 @@ class NarrowKernel {
         spread(scratch, a, count, sum);
         for (std::size_t v = 0; v <= count; ++v) store<Isa>(sum + v * width, Vec{});
 
-        // Zeros put before b fill the first pass, so that the passes together divide by just R.
+        // Pad b with low zero digits to fill the first pass, so that the passes together divide by
+        // exactly R.
         Limb* b_digits = sum + padded_limbs(digits);
         Limb* q_digits = b_digits + count * width;
         const std::size_t filler = count * width - digits;
@@ -142,8 +143,9 @@ class NarrowKernel {
                                partial_product(n + v * stride, q));
             }
         };
-        // The quotient is a slow scalar chain. It needs only the lowest vector of the pass before,
-        // so it starts there and runs beside the rest.
+        // Finding the quotient digits is a slow chain of scalar steps. It needs only the lowest
+        // vector of the previous pass, so it starts as soon as that is ready, and overlaps with the
+        // rest of that pass.
         find_quotient(0);
         for (std::size_t first = 0; first < count * width; first += width) {
             add_pass(first, 1, 1);

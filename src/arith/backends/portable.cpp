@@ -11,7 +11,8 @@
 namespace fsig::detail {
 namespace {
 
-// The modulus is its inverse, then its limbs. The scratch is a double-length product, then GMP's.
+// Layout of `modulus`: -1/n, then n's limbs. Layout of `scratch`: a double-length product, then
+// GMP's own scratch.
 std::size_t modulus_limbs(std::size_t digits) {
     return digits + 1;
 }
@@ -28,7 +29,8 @@ void prepare(Limb* modulus, const Limb* n, const Limb* inverse, std::size_t digi
     std::copy_n(n, digits, modulus + 1);
 }
 
-/// out = product / R mod n, below R. Each cleared limb keeps its row's carry until the last sum.
+/// out = product / R mod n, below R. Each step clears one limb of `product` and stores its carry
+/// there. The final addition adds all those carries at once.
 void montgomery_reduce(Limb* out, Limb* product, const Limb* modulus, mp_size_t size) {
     const Limb* n = modulus + 1;
     for (mp_size_t i = 0; i < size; ++i) {

@@ -4,12 +4,13 @@
 
 namespace fsig::detail {
 
-/// `PrimeTests` on a `Ring`, such as `ShortModulus`, in which a *flag* is 0 or 1 in each lane.
+/// Implements `PrimeTests` on a `Ring`, such as `ShortModulus`. A *flag* is a vector that holds 0
+/// or 1 in each lane.
 ///
 /// Both tests write n -+ 1 as d * 2^s with d odd, and look at d, 2d, 4d and so on. Those are the
 /// last values that a left-to-right ladder over (n -+ 1) / 2 meets, so all lanes climb the same
-/// ladder whatever their s. A set bit restarts a lane's verdict, and its last set bit leaves it at
-/// d.
+/// ladder whatever their s. Each set bit of the exponent resets that lane's verdict. At the last
+/// set bit the ladder is at d, so only d, 2d, 4d and so on decide the result.
 template <class Ring>
 class PrimeKernel {
     using Vec = typename Ring::Vec;

@@ -6,7 +6,8 @@
 
 namespace fsig::detail {
 
-/// `Tag` keeps each back end's copy its own.
+/// An `Isa` (see columns.hpp) with one lane, in scalar registers. `Tag` gives each back end its own
+/// instantiation, so that the linker cannot share code between them.
 template <class Tag>
 struct Scalar {
     using Vec = Limb;

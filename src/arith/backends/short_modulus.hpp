@@ -100,7 +100,7 @@ public:
         return out;
     }
 
-    /// a - b where that is not negative, and a elsewhere.
+    /// a - b in the lanes where that is not negative, and a in the others.
     FSIG_INLINE static Number subtract_if_possible(const Number& a, const Number& b) {
         Number out;
         Vec borrow{};
@@ -120,7 +120,7 @@ public:
     [[nodiscard]] Number negate(const Number& a) const {
         return subtract_if_possible(subtract_if_possible(n, a), n);
     }
-    /// From below 4n to below n.
+    /// Reduces a number that is below 4n to one below n.
     [[nodiscard]] Number reduce(const Number& x) const {
         return subtract_if_possible(subtract_if_possible(x, sum(n, n)), n);
     }

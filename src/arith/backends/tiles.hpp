@@ -11,11 +11,12 @@
 /// 2 * side and so on, and from then on reads no digit of a or b below k - digits + side.
 namespace fsig::detail {
 
-/// A tile's columns fit in AVX2's registers, and 1536, 2048 and 3072 bits come to whole tiles, or
-/// nearly, with digits of 28 and of 52 bits.
+/// The side of a tile, in digits. At this size a tile's columns fit in AVX2's registers. Also,
+/// 1536, 2048 and 3072 bits come to a whole number of tiles, or nearly, with digits of 28 and of 52
+/// bits.
 inline constexpr std::size_t tile_digits = 5;
 
-/// Each tile as it stands. If `Square`, b is a.
+/// Computes each tile directly, by schoolbook multiplication. If `Square` is set, b must be a.
 template <class Isa, bool Square>
 struct PlainTiles {
     using Vec = typename Isa::Vec;
@@ -64,7 +65,8 @@ struct PairedTiles {
 
     const Vec *a, *b, *q, *n;
     std::size_t digits;
-    /// At 2 * k: the diagonals below digit k, of a * b from 0 and of q * n from `side` up.
+    /// Running totals. The entry at 2 * k sums the diagonal tiles below digit k: those of a * b
+    /// from digit 0 up, and those of q * n from digit `side` up.
     Vec* totals;
 
     static std::size_t scratch_vectors(std::size_t digits) { return 2 * (digits + side); }
@@ -142,7 +144,8 @@ private:
     }
 };
 
-/// Split products take no negative digits.
+/// `PairedTiles` multiplies differences, which may be negative. An `Isa` with split products cannot
+/// do that.
 template <class Isa, bool Square>
 using Tiles = std::conditional_t<Isa::split, PlainTiles<Isa, Square>, PairedTiles<Isa, Square>>;
 

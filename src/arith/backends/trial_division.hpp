@@ -40,7 +40,8 @@ class TrialDivision {
     FSIG_INLINE static std::uint32_t survivors(const Limb* numbers, std::size_t limbs,
                                                std::size_t count, const std::uint32_t* table,
                                                std::size_t blocks) {
-        // The first block removes seven in ten.
+        // The first block of primes rules out about seven numbers in ten, so only the survivors are
+        // tried against the other blocks.
         std::uint32_t alive = 0;
         for (std::size_t i = 0; i < count; ++i) {
             alive |= (1 - divisible(numbers + i * limbs, limbs, table, 1)) << i;

@@ -4,8 +4,8 @@
 
 namespace fsig::detail {
 
-/// `ShortModulus` for one number of up to 128 bits, the size of every profile's primes, in two
-/// full limbs. Results are always below n. `Tag` keeps each back end's copy its own.
+/// `ShortModulus` for one number of up to 128 bits, the size of every profile's primes, in two full
+/// limbs. Results are always below n. `Tag` gives each back end its own instantiation.
 template <class Tag>
 class TwoLimbModulus {
     using Wide = unsigned __int128;
@@ -49,7 +49,7 @@ public:
 
     FSIG_INLINE static Vec equal(Number a, Number b) { return whole(a) == whole(b) ? 1 : 0; }
 
-    /// a + b can overflow, so take n - b from a.
+    /// a + b can overflow, so compute a - (n - b) instead.
     [[nodiscard]] FSIG_INLINE Number add(Number a, Number b) const {
         return subtract(a, parts(whole(n) - whole(b)));
     }
@@ -61,7 +61,7 @@ public:
         const Number x = subtract(top, taken);
         return add(x, {x.low & (0 - flag), x.high & (0 - flag)});
     }
-    // c joins the term that is ready first, off the critical path.
+    // c is added to the term that is ready first, which keeps the addition off the critical path.
     [[nodiscard]] FSIG_INLINE Number square_and_add(Number a, Number c) const {
         const auto [top, taken] = square(a);
         return subtract(add(top, c), taken);
@@ -72,7 +72,7 @@ public:
     }
 
 private:
-    /// top - taken, both below n.
+    /// Stands for top - taken mod n. Both are below n.
     struct Difference {
         Number top;
         Number taken;
@@ -83,8 +83,9 @@ private:
         return {static_cast<Limb>(x), static_cast<Limb>(x >> 64)};
     }
 
-    // Montgomery's product, a * b / 2^128 mod n. With q * n equal to a * b in the low two limbs, it
-    // is the difference of their high two. `subtract` is mod n, for a below n and b at most n.
+    // Montgomery's product, a * b / 2^128 mod n. Choose q so that q * n and a * b agree in their
+    // low two limbs. The product is then the difference of their high two limbs. `subtract` is mod
+    // n, for a below n and b at most n.
 #if defined(__x86_64__) && defined(__BMI2__)
     // GCC's code for the C++ form below takes twice as many instructions.
 

@@ -5,7 +5,8 @@
 
 namespace fsig::detail {
 
-/// Both kernels of `Isa` for a modulus of this size, or no digits if a column could overflow.
+/// The narrow and wide kernels of `Isa` for a modulus of this size. If a column sum could overflow,
+/// it declines the size by returning zero `digits`.
 template <class Isa>
 Arithmetic vector_arithmetic(std::size_t modulus_bits, double wide_cost) {
     constexpr std::size_t tile_bits = tile_digits * Isa::digit_bits;

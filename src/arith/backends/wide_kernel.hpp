@@ -16,8 +16,8 @@ class WideKernel {
     static const Vec* vectors(const Limb* limbs) { return reinterpret_cast<const Vec*>(limbs); }
     static Vec* vectors(Limb* limbs) { return reinterpret_cast<Vec*>(limbs); }
 
-    // The modulus is its inverse, then its digits. The scratch is the quotient's digits, then
-    // what the tiles need.
+    // Layout of `modulus`: -1/n, then n's digits. Layout of `scratch`: the quotient's digits, then
+    // the tiles' scratch.
     static std::size_t modulus_limbs(std::size_t digits) { return (digits + 1) * Isa::lanes; }
     static std::size_t scratch_limbs(std::size_t digits) {
         return (digits + Tiles<Isa, false>::scratch_vectors(digits)) * Isa::lanes;
@@ -30,7 +30,8 @@ class WideKernel {
     }
 
     /// Step k sums the tiles whose lowest column is k. In the first half it then clears `side`
-    /// columns; in the second it gives out as many digits, whose inputs no later step reads.
+    /// columns; in the second half it writes `side` digits of `out`. No later step reads those
+    /// digits of a or b, so `out` may be either of them.
     template <bool Square>
     FSIG_INLINE static void product(Vec* out, const Vec* a, const Vec* b, const Vec* modulus,
                                     std::size_t digits, Vec* q) {
