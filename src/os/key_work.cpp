@@ -24,6 +24,7 @@ ProgressScope::~ProgressScope() {
 namespace detail {
 
 const Progress& given_or_scoped(const Progress& given) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every caller passes a named object
     return given || scoped_progress == nullptr ? given : *scoped_progress;
 }
 
