@@ -1,6 +1,6 @@
 add_languages('c', native: false)
 examples = []
-# Each, with what it needs besides fsig.
+# Each example's source file, and the libraries that it needs besides fsig.
 foreach source, others : {
   'one_time_passwords.cpp': gmp,
   'own_composition.cpp': sodium,

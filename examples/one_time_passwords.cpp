@@ -1,9 +1,13 @@
-// One-time passwords, built on the RSA sequencer. Each run makes the next one and checks it.
+// One-time passwords, built on the RSA sequencer of fsig/sequencer.hpp. Each run makes the client's
+// next password, and checks it as the server would.
 //
-// Password t is the sequencer's root at index t. The server keeps only a public value U, and
-// accepts a password if raising it to e_t gives U. So a copy of the server's data makes no
-// password, and however many the client has skipped, the check is one short power. A copy of the
-// client's state gives no password that the client has already passed.
+// Password t is the sequencer's root at index t. The server keeps only a public value U. It accepts
+// password t if raising it to e_t, the prime of index t, gives U. So a thief who copies the
+// server's data cannot make any password, and a thief who copies the client's state cannot make the
+// earlier ones. The check is one modular exponentiation with a short exponent, however many
+// passwords the client has skipped.
+//
+// Usage: one_time_passwords FOLDER
 
 #include <gmpxx.h>
 #include <sys/random.h>
@@ -23,7 +27,8 @@ mpz_class number(fsig::ByteView big_endian) {
     return value;
 }
 
-/// The parameters' own sequencer is public. A secret exponent makes it ours, and is then wiped.
+/// Makes a new client's sequencer. The sequencer in the parameters is public, so this shifts it by
+/// a random secret exponent, which is wiped on return.
 fsig::Sequencer enrol(const fsig::Parameters& parameters) {
     fsig::SecretBuffer exponent(parameters.domain().modulus().size());
     if (getrandom(exponent.data(), exponent.size(), 0) != std::ssize(exponent))
@@ -31,8 +36,8 @@ fsig::Sequencer enrol(const fsig::Parameters& parameters) {
     return fsig::Sequencer::from_parameters(parameters).shifted(std::array{exponent.view()});
 }
 
-// These two use no stream buffer, which would keep a copy of the secret. A real client would also
-// survive a crash half-way through a write, as `fsig::Signer` does.
+// `store` and `fetch` turn off the stream's buffering, because the buffer would keep a copy of the
+// secret. A real client should also survive a crash during a write, as `fsig::Signer` does.
 void store(const Path& path, const fsig::SecretBuffer& state) {
     std::filebuf file;
     file.pubsetbuf(nullptr, 0);
@@ -52,7 +57,8 @@ fsig::SecretBuffer fetch(const Path& path) {
     return state;
 }
 
-/// The server's side. Its file holds U, and the index of the last password that it accepted.
+/// Checks a password on the server's side. The server's file holds U, and the index of the last
+/// password that it accepted.
 bool accept(const Path& path, const fsig::Domain& domain, std::uint64_t index,
             const mpz_class& password) {
     mpz_class u;
@@ -85,7 +91,7 @@ int main(int argc, char** argv) try {
         store(client, fresh.save());
     }
 
-    // The client moves on, and saves that, before it lets the password out.
+    // The client moves to the next index and saves its state before it reveals the password.
     auto sequencer =
         fsig::Sequencer::load(fsig::Sequencer::definition_of(domain), fetch(client).view());
     const std::uint64_t index = sequencer.index();

@@ -1,6 +1,6 @@
-// Registers a composition of its own. both(A,B) signs with a key of A and a key of B, so a forger
-// must break both schemes. The example pairs Ed25519 with the post-quantum FROG, in an ordinary key
-// file.
+// Shows how to register your own composition: a scheme that is built from other schemes. both(A,B)
+// signs with a key of A and a key of B, so a forger must break both schemes. The example pairs
+// mmm(ed25519) with the post-quantum scheme FROG, and keeps the key in an ordinary key file.
 //
 // Usage: own_composition FOLDER
 
@@ -18,7 +18,7 @@ using fsig::ByteView;
 using fsig::Period;
 using fsig::SecretBuffer;
 
-/// A secret key of one of the two parts.
+/// One half of a key of both(A,B): the key of A, or the key of B.
 struct Half {
     const fsig::Scheme* scheme;
     Bytes public_key;
@@ -37,8 +37,8 @@ public:
         return signatures;
     }
 
-    /// A move that fails must change nothing. So the first half moves as a copy, which replaces the
-    /// original only after the second half has moved too.
+    /// A move that fails must change nothing. So this moves a copy of the first half, and replaces
+    /// the original with that copy only after the second half has moved too.
     void advance_to(Period target, const fsig::Progress& progress) override {
         Half& first = halves_[0];
         auto moved = first.scheme->load(first.public_key, period_, first.secret->save().view());
@@ -52,7 +52,7 @@ public:
         return halves_[0].secret->matches_public_key() && halves_[1].secret->matches_public_key();
     }
 
-    /// The first secret's length in four bytes, big-endian, and then both secrets.
+    /// Returns the first secret's length (four bytes, big-endian), followed by both secrets.
     [[nodiscard]] SecretBuffer save() const override {
         const SecretBuffer first = halves_[0].secret->save();
         const SecretBuffer second = halves_[1].secret->save();

@@ -1,4 +1,5 @@
-// Registers a leaf of its own, Ed448 from OpenSSL, and uses it in mmm.
+// Shows how to register your own leaf: an ordinary signature scheme, which has only one period. The
+// example wraps OpenSSL's Ed448, and builds a forward-secure key from it with the composition mmm.
 
 #include <openssl/evp.h>
 
@@ -56,7 +57,7 @@ public:
         }
         return signatures;
     }
-    // With one period, there is nowhere to move to.
+    // A leaf has only one period, so there is no later period to move to.
     void advance_to(Period /*target*/, const fsig::Progress& /*progress*/) override {}
     [[nodiscard]] bool matches_public_key() const override {
         return public_key_of(secret_.view()) == public_key_;

@@ -1,4 +1,4 @@
-/* Makes alice.key and alice.pub, signs a file, and erases the period that it signed in. */
+/* Makes alice.key and alice.pub, signs a file in period 0, and then moves the key to period 1. */
 
 #include <fsig/fsig.h>
 #include <stdio.h>
@@ -12,11 +12,11 @@ int main(int argc, char** argv) {
     fsig_digest data;
 
     const int failed = fsig_hash_file(argv[1], &data) ||
-                       /* For keys of at least 1000 periods. */
+                       /* Get parameters for keys with at least 1000 periods. */
                        fsig_builtin_parameters(1000, &parameters) ||
-                       /* Once for each signer. */
+                       /* Make a key. Each signer does this only once. */
                        fsig_keygen("hw-ro", parameters, "alice.key", "alice.pub", NULL) ||
-                       /* For each file. */
+                       /* Sign. Repeat these steps for each file. */
                        fsig_signer_open("alice.key", NULL, &signer) ||
                        fsig_sign(signer, &data, NULL, &signature) ||
                        fsig_signature_write(signature, argv[2], NULL) ||

@@ -1,4 +1,5 @@
-// Makes a key, signs, moves the key on, and verifies. Give it an empty folder to work in.
+// Makes a key, signs in two periods, and verifies both signatures as if the key had been stolen in
+// the second period. Give the program an empty folder to work in.
 
 #include <fsig/fsig.hpp>
 #include <iostream>
@@ -10,7 +11,7 @@ int main(int argc, char** argv) try {
     }
     const std::filesystem::path folder = argv[1];
 
-    // Once, for any number of keys.
+    // Run a setup. This is needed only once, since any number of keys can share its parameters.
     const auto parameters = fsig::Parameters::generate({.periods = fsig::PeriodCount{1024}});
     fsig::generate_key_files(folder / "alice.key", folder / "alice.pub", parameters);
 
@@ -20,7 +21,7 @@ int main(int argc, char** argv) try {
     signer.update();  // nobody can sign for period 0 any more
     const fsig::Signature late = signer.sign(data);
 
-    // Suppose that the key is stolen now, in period 1.
+    // Suppose that the key is stolen now, in period 1. Verifiers then trust only earlier periods.
     const fsig::Verifier verifier(fsig::read_public_key(folder / "alice.pub"),
                                   {.before = fsig::Period{1}});
     std::cout << std::boolalpha << "period 0 trusted: " << verifier.verify(data, early).good()

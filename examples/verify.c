@@ -1,4 +1,4 @@
-/* Checks a file against its signature. */
+/* Verifies a file's signature under a public key, and prints the period in which it was signed. */
 
 #include <fsig/fsig.h>
 #include <inttypes.h>

@@ -1,11 +1,12 @@
 #!/usr/bin/python3
 """Verifies an fsig signature of the scheme hw-ro, hw-std(k) or mmm(ed25519).
 
-Exits with 0 if it is good, 1 if it does not verify or is from the future, and 2 on bad input.
+Exits with 0 if the signature is good, 1 if it does not verify or is from the future, and 2 if the
+input is malformed.
 """
 
-# This is a second implementation, written from docs/format.md alone, and its sections are that
-# page's. It checks the format and no policy: it knows no revocations and accepts weak parameters.
+# This is a second implementation, written from docs/format.md alone, and its sections follow that
+# page's. It applies no trust policy: it ignores revocations, and accepts weak parameters.
 # It needs Debian's python3-cryptography and python3-gmpy2.
 
 import argparse
@@ -76,7 +77,7 @@ def cut(data: bytes, size: int) -> list[bytes]:
 
 
 class Reader:
-    """Refuses missing bytes, trailing bytes and values out of range."""
+    """Parses binary fields, refusing missing bytes, trailing bytes and values out of range."""
 
     def __init__(self, data: bytes) -> None:
         self.rest = data
@@ -188,7 +189,7 @@ def raw_key(name: bytes, domain: bytes, raw: bytes) -> RawKey:
 
 
 class Hw:
-    """What both share: the key id, and a signature's two parts."""
+    """What the two Hohenberger-Waters (HW) schemes share: the key id and a signature's layout."""
 
     def __init__(self, name: str, domain: Domain, raw: bytes, sigma2_bits: int) -> None:
         self.domain = domain
@@ -248,7 +249,7 @@ SMALL_ORDER_Y = {0, 1, ED25519_P - 1, ORDER_8_Y, ED25519_P - ORDER_8_Y}
 
 
 def ed25519_verifies(key: bytes, message: bytes, signature: bytes) -> bool:
-    for point in key, signature[:32]:  # OpenSSL lets these through.
+    for point in key, signature[:32]:  # OpenSSL does not reject these points.
         y = int.from_bytes(point, "little") % 2**255
         if y >= ED25519_P or y in SMALL_ORDER_Y:
             return False
@@ -267,7 +268,7 @@ def isum_size(depth: int) -> int:
 
 
 def isum_verifies(root: bytes, leaf: int, message: bytes, signature: bytes) -> bool:
-    """isum(d,ed25519), for a signature of isum_size(d) bytes."""
+    """Verifies a signature of isum(d,ed25519), which must have isum_size(d) bytes."""
     inner, key, siblings = signature[:64], signature[64:96], signature[96:]
     node = sha256(field(b"fsig tree leaf v1"), u64(leaf), key)
     for h, sibling in enumerate(cut(siblings, 32), 1):

@@ -6,37 +6,41 @@
 
 #include "fsig/export.h"
 
+/// How fsig reports failures: it throws an `Error`, which carries an `Errc` code. The "Errors:"
+/// lines in the other headers list these codes.
 namespace fsig {
 
-/// Why a call failed. A signature that does not verify is a result, never an error.
+/// Says why a call failed. A signature that does not verify is reported as a result, never as an
+/// error.
 enum class Errc {
-    invalid_argument = 1,  ///< a mistake by the caller
-    malformed,             ///< input that is damaged, or not what it should be
-    unsupported,           ///< well-formed input that needs a newer fsig or another CPU
-    too_large,             ///< input beyond a stated limit
-    weak,                  ///< sizes too small for real use, and weak ones were not allowed
+    invalid_argument = 1,  ///< the caller made a mistake
+    malformed,             ///< the input is damaged, or is not of the expected kind
+    unsupported,           ///< the input is well-formed, but needs a newer fsig or another CPU
+    too_large,             ///< the input exceeds a documented limit
+    weak,                  ///< the sizes are too small for real use, and `allow_weak` was not set
     storage,               ///< the system could not read or write a file
-    exists,                ///< a file is in the way, and overwriting was not allowed
+    exists,                ///< the output file already exists, and overwriting was not allowed
     key_spent,             ///< the key has too few periods left
-    period_passed,         ///< the key has already left that period
-    out_of_range,          ///< the key has no such period
-    too_far,               ///< the move is so long that it needs to be confirmed
-    key_in_use,            ///< another signer holds the key
-    key_mismatch,          ///< the secret does not belong to the public key and period
-    wrong_passphrase,      ///< or none, for a key that has one
-    wrong_use,             ///< a key for a log was asked to sign files, or the other way round
-    clock_behind,          ///< the key's period has not begun
-    rolled_back,           ///< the key, its ratchet file or its log is older than the rest
-    bad_revocation,        ///< forged, about another key, or beyond its signer's right
-    unsound,               ///< parameters, or a modulus, that no good setup gives
-    internal,              ///< a self-check or a library beneath us failed
+    period_passed,         ///< the key has already moved past the requested period
+    out_of_range,          ///< the requested period is beyond the end of the key's life
+    too_far,               ///< the key would move so far that a person should confirm it first
+    key_in_use,            ///< another signer or process holds the key
+    key_mismatch,          ///< the secret does not belong to this public key and period
+    wrong_passphrase,      ///< the key has a passphrase, and a wrong one or none was given
+    wrong_use,             ///< the key is not for this use, as when a log's key signs a file
+    clock_behind,          ///< by the clock, the key's current period has not begun yet
+    rolled_back,           ///< a key file, its ratchet file or its log is older than the others
+    bad_revocation,        ///< a revocation is forged, unauthorised, or about another key
+    unsound,               ///< no correct setup gives these parameters or this modulus
+    internal,              ///< a self-check failed, or a library that fsig uses failed
 };
 
-/// The one exception that fsig throws, besides `std::bad_alloc` and whatever a callback throws.
+/// The only exception that fsig throws, apart from `std::bad_alloc` and whatever your own callbacks
+/// throw.
 ///
-/// `what()` names the cause and, where there is one, the file. It may quote untrusted bytes, so
-/// escape it before showing it on a terminal. If it would quote something that
-/// `looks_like_key_material`, it is `key_given_as_argument` instead.
+/// `what()` names the cause, and the file if one is involved. The message may quote untrusted
+/// bytes, so escape it before showing it on a terminal. If the message would quote text for which
+/// `looks_like_key_material` is true, the whole message is replaced by `key_given_as_argument`.
 class FSIG_API Error : public std::runtime_error {
 public:
     Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -47,19 +51,22 @@ private:
     Errc code_;
 };
 
-/// Whether text that should be a name or a setting looks like a key's contents, in any common
-/// encoding. Do not log such text. The name of a file that exists never counts.
+/// Returns whether `text`, which was meant to be a name or a setting, looks like the contents of a
+/// key in any common encoding. Do not log such text. Returns false for the name of a file that
+/// exists.
 [[nodiscard]] FSIG_API bool looks_like_key_material(std::string_view text);
 
+/// The message that an `Error` has in place of one that might have revealed a key.
 inline constexpr const char* key_given_as_argument =
     "an argument looks like a key itself, so it is not shown; a file's name is wanted, not its "
     "contents. If it was a secret key, count that key as exposed now, and replace it";
 
-/// Throws `error` again, with `subject` and a colon before its message.
+/// Throws a copy of `error` whose message starts with `subject` and a colon.
 [[noreturn]] FSIG_API void rethrow_with_context(std::string_view subject, const Error& error);
 
-/// Runs `action`, and returns its result. If it throws an `Error`, the message gets `subject` in
-/// front. For example, "the file is empty" becomes "alice.pub: the file is empty".
+/// Runs `action` and returns its result. If `action` throws an `Error`, the error is thrown again
+/// with `subject` in front of its message. For example, "the file is empty" becomes "alice.pub: the
+/// file is empty".
 template <class Action>
 auto with_context(std::string_view subject, Action action) {
     try {

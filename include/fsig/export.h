@@ -1,4 +1,4 @@
 #pragma once
 
-/// Marks what the shared library exports. Everything else in it is hidden.
+/// Marks the functions and classes that the shared library exports. All other symbols are hidden.
 #define FSIG_API __attribute__((visibility("default")))

@@ -12,47 +12,56 @@
 #include "fsig/revocation.hpp"
 #include "fsig/signature.hpp"
 
-/// Parameters and their proofs, public keys, signatures and revocations as text, and in files.
-/// docs/format.md has the formats.
+/// Converts fsig's public objects to and from text, and reads and writes their files. The objects
+/// are parameters, setup proofs, public keys, signatures, revocations and log checkpoints.
+/// docs/format.md specifies the formats.
 ///
-/// Each is one *block*, from a BEGIN line to an END line. The readers accept a block as people
-/// paste it: with other text around it, quoted as in a mail, or with its line ends written as `\n`.
+/// As text, each object is one *block*, which runs from a BEGIN line to an END line. The readers
+/// accept a block as people paste it: with other text around it, quoted as in an email, or with its
+/// line ends written as `\n`.
 ///
-/// The path "/dev/stdin" is read from descriptor 0, whatever that is.
+/// The path "/dev/stdin" is read from file descriptor 0, whatever kind of file that is.
 ///
-/// Errors in reading: `malformed`, `unsupported`, `too_large`, `storage`.
+/// Errors: the functions that read or parse fail with `malformed`, `unsupported`, `too_large` or
+///         `storage`.
 namespace fsig {
 
+/// The size limit for a public file that fsig reads.
 inline constexpr std::size_t max_public_file_bytes = std::size_t{4} << 20;
 
-/// What a secret key file says in the clear.
+/// The unencrypted header of a secret key file. None of it is secret.
 struct SecretKeyInfo {
     PublicKey public_key;
-    Period period;
+    Period period;  ///< the key's current period
     bool has_passphrase = false;
+    /// The path of the key's ratchet file, if it has one. See `KeySettings::ratchet`.
     std::optional<std::filesystem::path> ratchet{};
-    bool log = false;
+    bool log = false;  ///< whether the key was made to seal a log
 };
 
+/// The public part of a ratchet file, which is the small file whose secret encrypts a key file.
 struct RatchetInfo {
-    Digest fingerprint;     ///< of the key that it serves
-    std::uint64_t changes;  ///< of that key, so far
+    Digest fingerprint;     ///< identifies the key that the ratchet file belongs to
+    std::uint64_t changes;  ///< how many times that key has changed so far
 };
 
-/// What a log's file of seals says of itself.
+/// The header of a log's seals file, LOG.seals. A *seal* is a signature on a part of a log; see
+/// fsig/log.hpp.
 struct SealsInfo {
-    Digest fingerprint;
+    Digest fingerprint;  ///< identifies the key that the file claims to be sealed by
 };
 
-/// One seal of a log, to be kept out of a thief's reach.
+/// A *log checkpoint* records one seal of a log. Keep it out of a thief's reach. A verifier that is
+/// given the log checkpoint can then detect a log that was cut off before that seal.
 struct LogCheckpoint {
-    Digest fingerprint;  ///< of the log's key
-    Period period;
-    Digest seal;  ///< its hash
+    Digest fingerprint;  ///< identifies the log's key
+    Period period;       ///< the period in which the seal was signed
+    Digest seal;         ///< the hash of the seal
 
     friend bool operator==(const LogCheckpoint&, const LogCheckpoint&) = default;
 };
 
+/// Each `to_text` returns its argument as one block of text, ready for `write_file`.
 [[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
 [[nodiscard]] FSIG_API std::string to_text(const SetupProof& proof);
 [[nodiscard]] FSIG_API std::string to_text(const PublicKey& key);
@@ -60,6 +69,7 @@ struct LogCheckpoint {
 [[nodiscard]] FSIG_API std::string to_text(const Revocation& revocation);
 [[nodiscard]] FSIG_API std::string to_text(const LogCheckpoint& checkpoint);
 
+/// Each of these parses the one block of its kind in `text`.
 [[nodiscard]] FSIG_API Parameters parse_parameters(std::string_view text);
 [[nodiscard]] FSIG_API SetupProof parse_setup_proof(std::string_view text);
 [[nodiscard]] FSIG_API PublicKey parse_public_key(std::string_view text);
@@ -67,49 +77,60 @@ struct LogCheckpoint {
 [[nodiscard]] FSIG_API Revocation parse_revocation(std::string_view text);
 [[nodiscard]] FSIG_API LogCheckpoint parse_log_checkpoint(std::string_view text);
 
+/// Each of these reads a file, and parses it as the matching `parse_` function does.
 [[nodiscard]] FSIG_API Parameters read_parameters(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API SetupProof read_setup_proof(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API PublicKey read_public_key(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Signature read_signature(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API Revocation read_revocation(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API LogCheckpoint read_log_checkpoint(const std::filesystem::path& path);
-/// Takes no lock and changes nothing, so it can run beside a signer.
+/// Reads the header of a secret key file. This call needs no passphrase, takes no lock and changes
+/// nothing, so it can run while a `Signer` has the key open.
 [[nodiscard]] FSIG_API SecretKeyInfo read_secret_key_info(const std::filesystem::path& path);
 
-/// Text or a file with one block or more. If it has several, it may hold nothing else but blank
-/// lines and `#` comments, so that a stranger's key that is quoted in a mail is never trusted.
+/// These read one or more blocks from text or from a file. Input with several blocks may hold
+/// nothing else except blank lines and `#` comments. That rule keeps a stranger's key from being
+/// trusted just because an email quotes it.
 [[nodiscard]] FSIG_API std::vector<PublicKey> parse_public_keys(std::string_view text);
 [[nodiscard]] FSIG_API std::vector<Revocation> parse_revocations(std::string_view text);
 [[nodiscard]] FSIG_API std::vector<PublicKey> read_public_keys(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API std::vector<Revocation> read_revocations(const std::filesystem::path& path);
 
-/// A file of hexadecimal digits and white space, for public values.
+/// Reads a file of hexadecimal digits and white space, and returns the decoded bytes. Use it only
+/// for public values.
 [[nodiscard]] FSIG_API Bytes read_hex(const std::filesystem::path& path);
 
-/// Later versions may append kinds, so give a visitor a case for all others.
+/// The public contents of any kind of fsig file. Later releases may append kinds, so a visitor
+/// should have a default case.
 using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
                              RatchetInfo, SealsInfo, LogCheckpoint, SetupProof>;
-/// Leave `known_kinds` out. It tells a newer library which kinds your program was compiled with,
-/// and the library reports any other as `unsupported`.
+/// Reads an fsig file of any kind.
+///
+/// Do not pass `known_kinds`. Its default tells a newer library which kinds your program was
+/// compiled with, so that the library can report any other kind as `unsupported`.
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path,
                                         std::size_t known_kinds = std::variant_size_v<AnyFile>);
 
-/// The same for every block of a file, whatever text stands between them. This is for showing a
-/// file: do not trust the keys that it returns.
+/// Like `read_any`, but returns every block in the file, whatever text stands between the blocks.
+/// Use it only to display a file, and do not trust the keys that it returns.
 [[nodiscard]] FSIG_API std::vector<AnyFile> read_every_block(
     const std::filesystem::path& path, std::size_t known_kinds = std::variant_size_v<AnyFile>);
 
-/// Whether `path` leads to a regular file that starts like a setup's proof, even a damaged one.
+/// Returns whether `path` leads to a regular file that starts like a setup proof, even a damaged
+/// proof.
 [[nodiscard]] FSIG_API bool holds_setup_proof(const std::filesystem::path& path);
 
+/// Says whether a call may replace a file that already exists.
 enum class Overwrite : bool { no, yes };
 
-/// Writes `text` durably, and whole or not at all. It replaces only regular files, and never a
-/// secret key, its lock, a ratchet file or a log's seals. Errors: `exists`, `storage`.
+/// Writes `text` to a file, atomically and durably. Even with `Overwrite::yes`, it replaces only
+/// regular files, and never a secret key, a key's lock file, a ratchet file or a log's seals file.
+/// Errors: `exists`, `storage`.
 FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
                          Overwrite overwrite = Overwrite::no);
 
-/// What `write_file` would refuse, as far as that can be known before the work that it would save.
+/// Throws the error that `write_file` would throw for `path`, as far as that can be known without
+/// writing. Call this before long work whose result will go to `path`.
 FSIG_API void check_output(const std::filesystem::path& path, Overwrite overwrite);
 
 }  // namespace fsig

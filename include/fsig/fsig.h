@@ -1,17 +1,22 @@
-/* fsig for C99, and for any language that can call it. docs/library.md is the guide. Each call does
- * what its counterpart in the C++ headers does, and their comments have the details.
+/* fsig's interface for C99, and for any language that can call C. docs/library.md is the guide.
+ * Each call does the same as its counterpart in the C++ headers, whose comments have the details.
  *
- * Errors:  a call returns FSIG_OK or says why not, and fsig_message() then names the cause. No
- *          exception leaves the library.
- * Handles: a call that makes one sets `*out`, to NULL if it fails. Each has a `_free`, which takes
- *          NULL too. No handle refers to another, so they can be freed in any order.
- * Buffers: the caller's. `*size` comes in as the capacity and goes out as the size needed, also
- *          with FSIG_SHORT_BUFFER; so a NULL buffer and a size of 0 ask for that. Text ends with a
- *          NUL, which is counted.
- * NULL:    is refused, except for options, for empty bytes, and where a comment allows it.
- * Threads: may share a handle for calls that take it as const. Other calls need it to themselves.
- *          Don't cancel a thread that is in a call.
- */
+ * A key's life is divided into numbered periods. Moving the key to a later period erases its
+ * ability to sign for earlier ones, so a thief who steals the key cannot forge signatures for those
+ * periods.
+ *
+ * Errors:  a call returns FSIG_OK, or a status that says why it failed. After a failure,
+ *          fsig_message() describes the cause. No C++ exception leaves the library.
+ * Handles: a call that makes a handle stores it in `*out`, or stores NULL there if it fails. Each
+ *          type of handle has a `_free` function, which also accepts NULL. No handle refers to
+ *          another, so handles can be freed in any order.
+ * Buffers: the caller owns every output buffer. Set `*size` to the buffer's capacity, and the call
+ *          sets it to the size needed, even when it returns FSIG_SHORT_BUFFER. So to ask for the
+ *          size, pass a NULL buffer and a size of 0. Text ends with a NUL, which the size includes.
+ * NULL:    a NULL pointer is refused, except for options, for a byte string of length 0, and where
+ *          a comment allows it.
+ * Threads: several threads may share a handle in calls that take it as const. Other calls need
+ *          exclusive access to the handle. Don't cancel a thread while it is in a call. */
 #ifndef FSIG_FSIG_H
 #define FSIG_FSIG_H
 
@@ -25,11 +30,11 @@
 extern "C" {
 #endif
 
-/* Later versions may add more. */
+/* The result of a call. Later releases may add more statuses. */
 typedef enum fsig_status {
     FSIG_OK = 0,
 
-    /* As fsig::Errc, in fsig/error.hpp. */
+    /* These mean the same as the codes of fsig::Errc, in fsig/error.hpp. */
     FSIG_INVALID_ARGUMENT = 1,
     FSIG_MALFORMED = 2,
     FSIG_UNSUPPORTED = 3,
@@ -52,10 +57,10 @@ typedef enum fsig_status {
     FSIG_INTERNAL = 20,
 
     FSIG_OUT_OF_MEMORY = 100,
-    FSIG_SHORT_BUFFER = 101,
-    FSIG_STOPPED = 102, /* by a callback */
+    FSIG_SHORT_BUFFER = 101, /* the output buffer is too small */
+    FSIG_STOPPED = 102,      /* a callback stopped the call */
 
-    /* From fsig_verify: as fsig::Verdict, in fsig/verifier.hpp. */
+    /* fsig_verify returns these. They mean the same as fsig::Verdict, in fsig/verifier.hpp. */
     FSIG_INVALID_SIGNATURE = 200,
     FSIG_OTHER_KEY = 201,
     FSIG_OTHER_NAMESPACE = 202,
@@ -63,22 +68,26 @@ typedef enum fsig_status {
     FSIG_FROM_FUTURE = 204
 } fsig_status;
 
-/* A call whose status must be looked at. */
+/* Declares a function that returns a status. The compiler warns if the caller ignores the
+ * status. */
 #define FSIG_CALL FSIG_API __attribute__((warn_unused_result)) fsig_status
 
-/* Why this thread's last failed call failed. It lasts until another fails. It is printable ASCII,
- * with \xNN for any other byte that it quotes. */
+/* Returns the reason why this thread's most recent failed call failed. The string stays valid until
+ * another call fails on this thread. It is printable ASCII, with \xNN in place of any other byte
+ * that it quotes. */
 FSIG_API const char* fsig_message(void);
 
+/* Returns the library's version number. */
 FSIG_API const char* fsig_version(void);
 
-/* The most threads that one call uses; 0 for one on each core. */
+/* Sets the most threads that one call will use. A count of 0 means one thread for each core. */
 FSIG_CALL fsig_set_threads(unsigned count);
 
-/* Stops this process from dumping core, and its user's other processes from reading its memory.
- * Returns whether the system agreed. */
+/* Stops this process from dumping core, and stops other processes of the same user from reading its
+ * memory. Returns nonzero if the system accepted the request. */
 FSIG_API int fsig_forbid_core_dumps(void);
-/* 0 once the system has refused to lock a secret in memory, so that it may be swapped out. */
+/* Returns 0 once the system has refused to lock a secret in memory, which means that the secret may
+ * be written to swap. Until then, it returns nonzero. */
 FSIG_API int fsig_secret_memory_locked(void);
 
 typedef struct fsig_options fsig_options;
@@ -91,77 +100,103 @@ typedef struct fsig_revocation fsig_revocation;
 typedef struct fsig_verifier fsig_verifier;
 typedef struct fsig_sequencer fsig_sequencer;
 
-/* A SHA-256 value: of the data to sign, or a fingerprint. */
+/* A SHA-256 hash: either the hash of the data to sign, or a fingerprint, which identifies a public
+ * key or a set of parameters. */
 typedef struct fsig_digest {
     uint8_t bytes[32];
 } fsig_digest;
 
+/* These compute the hash that fsig_sign and fsig_verify take in place of the data itself. */
 FSIG_CALL fsig_hash_bytes(const void* data, size_t size, fsig_digest* out);
 FSIG_CALL fsig_hash_file(const char* path, fsig_digest* out);
 
-/* ---- Options. Each call says which it uses, and passes over the rest. ---- */
+/* ---- Options ---- */
 
-/* A setter replaces the earlier value with a copy of the new one. NULL restores the default. */
+/* One type holds the options of all calls. The "Options:" line of a call lists the options that it
+ * uses, and the call ignores the rest. A setter replaces the earlier value with a copy of the new
+ * one. Passing NULL as the value restores the default. */
 
+/* The flags for fsig_options_set_flags. Combine them with `|`. */
 enum {
-    FSIG_ALLOW_WEAK = 1,  /* accept sizes too small for real use */
-    FSIG_OVERWRITE = 2,   /* replace files that exist; a replaced key is wiped */
-    FSIG_DOUBLE_CHECK = 4 /* in a setup, search twice and compare */
+    FSIG_ALLOW_WEAK = 1,  /* accept sizes that are too small for real use */
+    FSIG_OVERWRITE = 2,   /* replace existing files; a key that is replaced is wiped */
+    FSIG_DOUBLE_CHECK = 4 /* in a setup, search for the primes twice and compare */
 };
 
-/* Called on the calling thread. `total` is 0 if nobody knows it. Return 0 to go on; anything else
- * ends the call with FSIG_STOPPED. */
+/* Receives a long call's progress, on the thread that made the call. `total` is 0 if the total is
+ * unknown. Return 0 to continue. Any other value ends the call with FSIG_STOPPED. */
 typedef int (*fsig_progress)(void* context, const char* stage, uint64_t done, uint64_t total);
 
 FSIG_CALL fsig_options_new(fsig_options** out);
 FSIG_API void fsig_options_free(fsig_options* options);
 
 FSIG_CALL fsig_options_set_flags(fsig_options* options, unsigned flags);
-/* `context` is not copied: it must outlive the calls that use these options. */
+/* Sets the progress callback. What `context` points to is not copied, so it must outlive the calls
+ * that use these options. */
 FSIG_CALL fsig_options_set_progress(fsig_options* options, fsig_progress progress, void* context);
-/* A folder in which a setup or an audit keeps its finished work. */
+/* Sets the setup checkpoint or audit checkpoint: a folder in which a setup or an audit saves its
+ * finished work, so that repeating an interrupted call resumes it. */
 FSIG_CALL fsig_options_set_checkpoint(fsig_options* options, const char* folder);
-/* The copy is in secret memory, and is wiped with the options. Wipe your own. */
+/* Sets the passphrase of a key file. The options keep a copy in secret memory, which is wiped when
+ * they are freed. You must wipe your own copy. */
 FSIG_CALL fsig_options_set_passphrase(fsig_options* options, const void* passphrase, size_t size);
-/* For a new key, a new ratchet file; for one that is opened, where that has moved to. */
+/* Sets the path of a ratchet file: a small file whose secret encrypts the key file and changes
+ * whenever the key does, so that old copies of the key file no longer open. fsig_keygen creates the
+ * ratchet file at this path. fsig_signer_open needs the path only if the file has been moved. */
 FSIG_CALL fsig_options_set_ratchet(fsig_options* options, const char* path);
-/* Binds a new key to the clock: period 0 starts at this Unix time. */
+/* Makes a new key clock-bound: its period 0 starts at the Unix time `start`, and each period lasts
+ * `period_seconds`. Without a schedule, a key is a counting key, whose periods are just numbers. */
 FSIG_CALL fsig_options_set_schedule(fsig_options* options, int64_t start, int64_t period_seconds);
-/* A key that may revoke the new one from any period. */
+/* Sets a new key's recovery key: a second key that may revoke the new key from any period. */
 FSIG_CALL fsig_options_set_recovery(fsig_options* options, const fsig_public_key* key);
-/* What a signature is for. A verifier accepts only its own; the default is "". */
+/* Sets the namespace, which says what a signature is for. A verifier accepts only signatures that
+ * have the verifier's own namespace. The default is "". */
 FSIG_CALL fsig_options_set_namespace(fsig_options* options, const char* text);
+/* Sets the comment that is signed as part of a signature or a revocation. */
 FSIG_CALL fsig_options_set_comment(fsig_options* options, const char* text);
-/* The cutoff: trust only earlier periods. */
+/* Sets a verifier's cutoff: only signatures from periods before `period` are trusted. */
 FSIG_CALL fsig_options_set_before(fsig_options* options, uint64_t period);
-/* One more for a verifier to obey. */
+/* Adds a revocation for a verifier to apply, keeping any that were added before. */
 FSIG_CALL fsig_options_add_revocation(fsig_options* options, const fsig_revocation* revocation);
 
-/* ---- The global setup ---- */
+/* ---- Parameters, setups and audits ---- */
 
-/* The smallest built-in parameters that are long enough: they have 2^16, 2^20 or 2^24 periods, less
- * two. They need no setup and have no organiser; fsig/builtin.hpp says what they rest on. */
+/* The Hohenberger-Waters (HW) schemes need public parameters, which any number of keys can share. A
+ * setup computes them, and an audit checks that it did so correctly. They hold the number of
+ * periods T, an RSA modulus N, a number g, a hash key K, and a state computed from N, g and K. */
+
+/* Gets the smallest built-in parameters that are long enough for `periods`. The three built-in sets
+ * have 2^16 - 2, 2^20 - 2 and 2^24 - 2 periods. They need no setup, and have no organiser to trust.
+ * fsig/builtin.hpp says what their security depends on. */
 FSIG_CALL fsig_builtin_parameters(uint64_t periods, fsig_parameters** out);
-/* FSIG_INVALID_ARGUMENT unless the parameters are built in. */
+/* Gets the proof of built-in parameters. Returns FSIG_INVALID_ARGUMENT for any other parameters. */
 FSIG_CALL fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** out);
 
-/* `profile` is "rsa3072", "rsa2048" or "paper", or NULL for the first. The real count of periods is
- * two short of a power of two. Options: weak, double check, checkpoint, progress.
- * Warning: whoever runs a setup could forge for every key made from it. */
+/* Runs a setup. `profile` names the sizes, and is "rsa3072", "rsa2048" or "paper"; NULL means
+ * "rsa3072". The real number of periods is always two less than a power of two.
+ * Options: weak, double check, checkpoint, progress.
+ * Warning: whoever runs a setup could forge signatures for every key made from its parameters. */
 FSIG_CALL fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                      fsig_parameters** out);
-/* The same, with a proof that makes their audit quick. It makes both handles or neither. */
+/* Like fsig_setup, but also makes a proof, with which the parameters can be audited quickly. It
+ * makes either both handles or neither. */
 FSIG_CALL fsig_setup_with_proof(const char* profile, uint64_t periods, const fsig_options* options,
                                 fsig_parameters** out, fsig_proof** proof);
 
-/* The full audit: FSIG_UNSOUND unless their state follows from N, g and K. Options: progress.
- * Warning: no audit shows that those were honestly made, or that the factors of N are gone. */
+/* Runs the full audit. Returns FSIG_UNSOUND unless the parameters' state was correctly computed
+ * from N, g and K.
+ * Options: progress.
+ * Warning: no audit can show that N, g and K were honestly made, or that the factors of N were
+ *          destroyed. */
 FSIG_CALL fsig_audit(const fsig_parameters* parameters, const fsig_options* options);
-/* An audit that is about as quick as a setup. FSIG_UNSOUND if the parameters or the proof are
- * wrong, and FSIG_INVALID_ARGUMENT if the proof is for others. Options: checkpoint, progress. */
+/* Audits parameters with the help of their proof, in about the time that a setup takes. Returns
+ * FSIG_UNSOUND if the parameters or the proof are wrong, and FSIG_INVALID_ARGUMENT if the proof is
+ * for other parameters.
+ * Options: checkpoint, progress. */
 FSIG_CALL fsig_audit_with_proof(const fsig_parameters* parameters, const fsig_proof* proof,
                                 const fsig_options* options);
-/* The full audit, which also makes a proof. It needs no secret. Options: checkpoint, progress. */
+/* Runs the full audit, and makes a proof as it goes. This needs no secret.
+ * Options: checkpoint, progress. */
 FSIG_CALL fsig_prove(const fsig_parameters* parameters, const fsig_options* options,
                      fsig_proof** out);
 
@@ -169,70 +204,87 @@ FSIG_CALL fsig_parameters_read(const char* path, fsig_parameters** out);
 /* Options: overwrite. */
 FSIG_CALL fsig_parameters_write(const fsig_parameters* parameters, const char* path,
                                 const fsig_options* options);
+/* Gets T, the number of periods that the parameters have. */
 FSIG_CALL fsig_parameters_periods(const fsig_parameters* parameters, uint64_t* out);
 FSIG_CALL fsig_parameters_fingerprint(const fsig_parameters* parameters, fsig_digest* out);
-/* Sets `*out` to 1 or 0. */
+/* Sets `*out` to 1 if these are built-in parameters, and to 0 otherwise. */
 FSIG_CALL fsig_parameters_are_builtin(const fsig_parameters* parameters, int* out);
 FSIG_API void fsig_parameters_free(fsig_parameters* parameters);
 
 FSIG_CALL fsig_proof_read(const char* path, fsig_proof** out);
 /* Options: overwrite. */
 FSIG_CALL fsig_proof_write(const fsig_proof* proof, const char* path, const fsig_options* options);
-/* Of the parameters that it claims to be for. */
+/* Gets the fingerprint of the parameters that the proof claims to be for. */
 FSIG_CALL fsig_proof_fingerprint(const fsig_proof* proof, fsig_digest* out);
 FSIG_API void fsig_proof_free(fsig_proof* proof);
 
 /* ---- Keys ---- */
 
-/* Writes a new key's two files. `scheme` is a name such as "hw-ro" or "mmm(ed25519)". `parameters`
- * are NULL for a scheme with no HW scheme in it.
+/* Makes a new key, and writes its secret and public files. `scheme` is a name such as "hw-ro" or
+ * "mmm(ed25519)". Pass NULL for `parameters` if the name contains no HW scheme.
  * Options: weak, overwrite, passphrase, ratchet, schedule, recovery, progress. */
 FSIG_CALL fsig_keygen(const char* scheme, const fsig_parameters* parameters,
                       const char* secret_file, const char* public_file,
                       const fsig_options* options);
 
-/* What a secret key file says in the clear. It takes no lock, and needs no passphrase. */
+/* Reads the current period and the public key from the unencrypted header of a secret key file.
+ * This call takes no lock, and needs no passphrase. */
 FSIG_CALL fsig_inspect_key(const char* secret_file, uint64_t* period, fsig_public_key** out);
 
 FSIG_CALL fsig_public_key_read(const char* path, fsig_public_key** out);
 FSIG_CALL fsig_public_key_parse(const char* text, size_t size, fsig_public_key** out);
+/* Gets the key as text, in the form that its file has and that fsig_public_key_parse takes. */
 FSIG_CALL fsig_public_key_text(const fsig_public_key* key, char* buffer, size_t* size);
+/* Gets the full name of the key's scheme. */
 FSIG_CALL fsig_public_key_scheme(const fsig_public_key* key, char* buffer, size_t* size);
+/* Gets the total number of periods in the key's life. */
 FSIG_CALL fsig_public_key_periods(const fsig_public_key* key, uint64_t* out);
-/* For a key that is bound to the clock, the period that holds a Unix time. It is 0 before the
- * start, and after the end is one that the key does not have. */
+/* Gets the period of a clock-bound key that contains the Unix time `time`. A time before the key's
+ * start gives period 0. A time after its end gives a period that the key does not have. */
 FSIG_CALL fsig_public_key_period_at(const fsig_public_key* key, int64_t time, uint64_t* out);
 FSIG_CALL fsig_public_key_fingerprint(const fsig_public_key* key, fsig_digest* out);
 FSIG_API void fsig_public_key_free(fsig_public_key* key);
 
-/* ---- Signing. Every change of the key is on disk before its call returns. ---- */
+/* ---- Signing ---- */
 
-/* Locks the key until the signer is freed. Options: passphrase, ratchet. */
+/* A call that changes the key returns only after the change is on disk. */
+
+/* Opens a secret key file, and locks it until the signer is freed.
+ * Options: passphrase, ratchet. */
 FSIG_CALL fsig_signer_open(const char* secret_file, const fsig_options* options, fsig_signer** out);
-/* The earliest that it can still sign in. */
+/* Gets the key's current period, which is the earliest that it can still sign in. */
 FSIG_CALL fsig_signer_period(const fsig_signer* signer, uint64_t* out);
-/* Wipes the secret from memory. */
+/* Frees the signer, and wipes its secret from memory. */
 FSIG_API void fsig_signer_free(fsig_signer* signer);
 
-/* A key that is bound to the clock first moves to the clock's period, as fsig_update does, and
- * gives FSIG_CLOCK_BEHIND if it is past that. A single-sign key has moved on when this returns.
+/* Signs `data` in the current period. A clock-bound key first moves to the period that the clock is
+ * in, as in fsig_update. If the key is already past that period, the result is FSIG_CLOCK_BEHIND. A
+ * single-sign key (one that signs only once in each period) has moved to the next period by the
+ * time this returns.
  * Options: namespace, comment. */
 FSIG_CALL fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
                     fsig_signature** out);
-/* To the next period, or to the clock's, which may be the one that it is in. This cannot be undone.
- * FSIG_TOO_FAR says that the clock looks wrong. If it is right, give fsig_advance_to the period
- * from fsig_public_key_period_at, or the key's count of periods if that is less. */
+/* Moves a counting key to its next period. Moves a clock-bound key to the period that the clock is
+ * in, which may be the key's current period. This cannot be undone.
+ *
+ * FSIG_TOO_FAR means that the move is so long that the clock may be wrong. If the clock is right,
+ * call fsig_advance_to with the period from fsig_public_key_period_at, or with the count from
+ * fsig_public_key_periods if that is smaller. */
 FSIG_CALL fsig_update(fsig_signer* signer);
-/* The same, to `period`. The key's count of periods erases its whole secret. Options: progress. */
+/* Moves the key to `period`. This cannot be undone. If `period` equals the key's number of periods,
+ * the whole secret is erased.
+ * Options: progress. */
 FSIG_CALL fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options);
-/* With NULL and 0, the key is stored under none. */
+/* Encrypts the key file under a new passphrase. Pass NULL and 0 to remove the passphrase. */
 FSIG_CALL fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size);
 
 /* ---- Revocations ---- */
 
-/* Says to trust `revoked` only before `cutoff`. The signer is that key, or its recovery key, which
- * may name a `successor`; that is otherwise NULL. A single-sign key spends a period, so keep the
- * result until it is stored. Options: comment. */
+/* Signs a revocation, which says to trust `revoked` only for periods before `cutoff`. `signer` must
+ * hold the revoked key itself, or its recovery key. Only a recovery key may name a `successor`, a
+ * key to use from now on; otherwise pass NULL. A single-sign key uses up a period for this call, so
+ * keep the result until it has been stored.
+ * Options: comment. */
 FSIG_CALL fsig_revoke(fsig_signer* signer, const fsig_public_key* revoked, uint64_t cutoff,
                       const fsig_public_key* successor, const fsig_options* options,
                       fsig_revocation** out);
@@ -242,11 +294,14 @@ FSIG_CALL fsig_revocation_parse(const char* text, size_t size, fsig_revocation**
 /* Options: overwrite. */
 FSIG_CALL fsig_revocation_write(const fsig_revocation* revocation, const char* path,
                                 const fsig_options* options);
+/* Gets the revocation as text, in the form that fsig_revocation_parse takes. */
 FSIG_CALL fsig_revocation_text(const fsig_revocation* revocation, char* buffer, size_t* size);
-/* None of these is to be trusted until a verifier has accepted it. First, the revoked key's. */
+/* Gets the fingerprint of the revoked key. Do not trust the results of this call or the next two
+ * until a verifier has accepted the revocation. */
 FSIG_CALL fsig_revocation_fingerprint(const fsig_revocation* revocation, fsig_digest* out);
+/* Gets the cutoff, which is the first period that is not trusted. */
 FSIG_CALL fsig_revocation_cutoff(const fsig_revocation* revocation, uint64_t* out);
-/* Its fingerprint, or all zeros if none is named. */
+/* Gets the successor's fingerprint, or all zeros if the revocation names no successor. */
 FSIG_CALL fsig_revocation_successor(const fsig_revocation* revocation, fsig_digest* out);
 FSIG_API void fsig_revocation_free(fsig_revocation* revocation);
 
@@ -257,86 +312,107 @@ FSIG_CALL fsig_signature_parse(const char* text, size_t size, fsig_signature** o
 /* Options: overwrite. */
 FSIG_CALL fsig_signature_write(const fsig_signature* signature, const char* path,
                                const fsig_options* options);
+/* Gets the signature as text, in the form that fsig_signature_parse takes. */
 FSIG_CALL fsig_signature_text(const fsig_signature* signature, char* buffer, size_t* size);
-/* None of these is to be trusted until it has verified. Texts may be any bytes, NUL among them. */
+/* The next four calls get a signature's fields. Do not trust them until the signature has verified.
+ * The comment and the namespace may hold any bytes, including NUL. */
 FSIG_CALL fsig_signature_comment(const fsig_signature* signature, char* buffer, size_t* size);
 FSIG_CALL fsig_signature_namespace(const fsig_signature* signature, char* buffer, size_t* size);
 FSIG_CALL fsig_signature_period(const fsig_signature* signature, uint64_t* out);
-/* Of the key that it names. */
+/* Gets the fingerprint of the key that the signature claims to be made by. */
 FSIG_CALL fsig_signature_fingerprint(const fsig_signature* signature, fsig_digest* out);
 FSIG_API void fsig_signature_free(fsig_signature* signature);
 
-/* It gets faster as it is used. FSIG_BAD_REVOCATION unless each revocation is genuine and is about
- * this key. Options: weak, namespace, before, revocations. */
+/* Makes a verifier that trusts `key`. A verifier gets faster as it is used. Returns
+ * FSIG_BAD_REVOCATION unless every revocation in the options is genuine and is about `key`.
+ * Options: weak, namespace, before, revocations. */
 FSIG_CALL fsig_verifier_new(const fsig_public_key* key, const fsig_options* options,
                             fsig_verifier** out);
 FSIG_API void fsig_verifier_free(fsig_verifier* verifier);
 
-/* FSIG_OK only for a signature that is genuine and is to be trusted. A genuine one sets `*period`,
- * unless that is NULL. A stolen key can sign for any later period, so it matters which. */
+/* Verifies a signature. Returns FSIG_OK only if the signature is genuine and is to be trusted. For
+ * any genuine signature, it sets `*period` to the period of signing, unless `period` is NULL. The
+ * period matters, because a stolen key can sign for any period from the theft onwards. */
 FSIG_CALL fsig_verify(const fsig_verifier* verifier, const fsig_digest* data,
                       const fsig_signature* signature, uint64_t* period);
 
-/* ---- The sequencer of fsig/sequencer.hpp. Its indices run from 1. ---- */
+/* ---- The RSA sequencer ---- */
 
-/* Big-endian. */
+/* A sequencer steps through the indices 1 to T, and a hash H gives each index an exponent. For each
+ * of its starting values modulo N, the sequencer holds a root: that value raised to all the
+ * exponents except the current index's. fsig/sequencer.hpp has the details. Names such as SeqSetup
+ * are those of Hohenberger and Waters' paper. */
+
+/* An unsigned big-endian integer. */
 typedef struct fsig_integer {
     const uint8_t* bytes;
     size_t size;
 } fsig_integer;
 
-/* H: points `*out` at the exponent for `index`, which must last until the next call. Return 0;
- * anything else ends the call with FSIG_STOPPED. */
+/* A callback for the hash H. It points `*out` at the exponent for `index`, whose bytes must stay
+ * valid until the next call of the callback. Return 0 to continue. Any other value ends the
+ * library's call with FSIG_STOPPED. */
 typedef int (*fsig_exponent)(void* context, uint64_t index, fsig_integer* out);
 
+/* Defines a sequence by its N, T and H. */
 typedef struct fsig_sequence {
-    fsig_integer modulus;   /* N: any odd number */
-    uint64_t indices;       /* T: two short of a power of two */
-    fsig_exponent exponent; /* H, or NULL for the hash to primes, H_K */
-    void* context;          /* for `exponent`; it must outlive the sequencers that use it */
-    unsigned prime_bits;    /* for H_K */
-    fsig_integer prime_key; /* for H_K: K, of 32 + (prime_bits + 7) / 8 bytes */
+    fsig_integer modulus;   /* N, which may be any odd number */
+    uint64_t indices;       /* T, which is two less than a power of two */
+    fsig_exponent exponent; /* H, or NULL to use H_K, the paper's hash to primes */
+    void* context;          /* passed to `exponent`; must outlive the sequencers that use it */
+    unsigned prime_bits;    /* for H_K: the size of its primes */
+    fsig_integer prime_key; /* for H_K: its key K, of 32 + (prime_bits + 7) / 8 bytes */
 } fsig_sequence;
 
-/* The N, T and H_K of a global setup. `*out` points into `parameters`, so keep them while you use
- * it. */
+/* Gets the N, T and H_K of HW parameters. `*out` points into `parameters`, so do not free the
+ * parameters while you use `*out`. */
 FSIG_CALL fsig_parameters_sequence(const fsig_parameters* parameters, fsig_sequence* out);
-/* H(index), big-endian. */
+/* Gets H(index), the exponent of `index`, big-endian. */
 FSIG_CALL fsig_sequence_exponent(const fsig_sequence* sequence, uint64_t index, uint8_t* buffer,
                                  size_t* size);
 
-/* The state that a global setup has already computed, at index 1.
- * Warning: it is public. Shift it by a random exponent as long as N to make one of your own. */
+/* Makes the sequencer that the setup of `parameters` has already computed, at index 1.
+ * Warning: this state is public. To make a secret state of your own, call fsig_sequencer_shift with
+ *          a random exponent as long as N. */
 FSIG_CALL fsig_sequencer_from_parameters(const fsig_parameters* parameters, fsig_sequencer** out);
-/* What fsig_sequencer_save gave. FSIG_MALFORMED if it is damaged, or is of another sequence. */
+/* Restores a state that fsig_sequencer_save gave. Returns FSIG_MALFORMED if the state is damaged,
+ * or belongs to another sequence. */
 FSIG_CALL fsig_sequencer_load(const fsig_sequence* sequence, const uint8_t* saved, size_t size,
                               fsig_sequencer** out);
-/* SeqSetup, for `len` values. Options: progress. */
+/* SeqSetup: makes the state at index 1, for an array of `len` values.
+ * Options: progress. */
 FSIG_CALL fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integer* values,
                                size_t len, const fsig_options* options, fsig_sequencer** out);
-/* SeqProgram: each value has been raised to the exponents before `start`. Options: progress. */
+/* SeqProgram: makes the state at index `start`. Each value must already have been raised to the
+ * exponents of all the indices before `start`.
+ * Options: progress. */
 FSIG_CALL fsig_sequencer_program(const fsig_sequence* sequence, const fsig_integer* values,
                                  size_t len, uint64_t start, const fsig_options* options,
                                  fsig_sequencer** out);
-/* SeqShift. */
+/* SeqShift: makes the sequencer that would have resulted if each value had been raised to the
+ * matching one of `exponents` from the start. */
 FSIG_CALL fsig_sequencer_shift(const fsig_sequencer* sequencer, const fsig_integer* exponents,
                                size_t count, fsig_sequencer** out);
-/* SeqUpdate. */
+/* SeqUpdate: moves to the next index, and wipes the old state. */
 FSIG_CALL fsig_sequencer_update(fsig_sequencer* sequencer);
-/* Options: progress. */
+/* Moves forward to `index`, with the same result as repeated updates.
+ * Options: progress. */
 FSIG_CALL fsig_sequencer_jump_to(fsig_sequencer* sequencer, uint64_t index,
                                  const fsig_options* options);
 FSIG_CALL fsig_sequencer_index(const fsig_sequencer* sequencer, uint64_t* out);
-/* SeqCurrent: each value's root, as long as N, one after another.
- * Warning: they are secret, and only you can wipe this copy. */
+/* SeqCurrent: gets each value's root at the current index. The roots follow one another in
+ * `buffer`, and each is as long as N.
+ * Warning: the roots are secret, and you must wipe `buffer` yourself. */
 FSIG_CALL fsig_sequencer_current(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size);
-/* Each root raised to its exponent, laid out likewise. These are the same at every index. */
+/* Gets each root raised to the current index's exponent, laid out as in fsig_sequencer_current.
+ * These values are the same at every index. */
 FSIG_CALL fsig_sequencer_public_values(const fsig_sequencer* sequencer, uint8_t* buffer,
                                        size_t* size);
-/* Its whole state, not encrypted.
- * Warning: every copy keeps this index and the later ones alive, and only you can wipe it. */
+/* Gets the sequencer's whole state, unencrypted.
+ * Warning: every copy can give the roots of this index and all later ones. You must wipe the copies
+ *          yourself. */
 FSIG_CALL fsig_sequencer_save(const fsig_sequencer* sequencer, uint8_t* buffer, size_t* size);
-/* Wipes its state. */
+/* Frees the sequencer, and wipes its state. */
 FSIG_API void fsig_sequencer_free(fsig_sequencer* sequencer);
 
 #ifdef __cplusplus

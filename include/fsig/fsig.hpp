@@ -1,6 +1,8 @@
 #pragma once
 
-/// All of fsig but `fsig/hazmat.hpp`.
+/// Includes fsig's whole C++ API, except for `fsig/hazmat.hpp`. docs/library.md is the guide.
+///
+/// To sign and verify, start with `fsig/keygen.hpp`, `fsig/signer.hpp` and `fsig/verifier.hpp`.
 
 #include "fsig/builtin.hpp"
 #include "fsig/bytes.hpp"

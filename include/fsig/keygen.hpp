@@ -8,56 +8,75 @@
 #include "fsig/passphrase.hpp"
 #include "fsig/progress.hpp"
 
+/// Creates a key's files: the secret key file, which `Signer` and `LogWriter` open, and the public
+/// key file, which verifiers need.
 namespace fsig {
 
-/// How a key will be held. Only the passphrase can be changed later.
+/// Says how a new key is protected and used. Only the passphrase can be changed later.
 struct FSIG_API KeySettings {
+    /// If this is set, the secret key file is encrypted under the passphrase.
     std::optional<Passphrase> passphrase{};
-    /// A small new file, whose secret also encrypts the key and is hashed forward at every change,
-    /// so that old copies of the key open no more. The key remembers its absolute path.
-    /// Warning: the key is lost with it, and a copy of it undoes its protection.
+    /// Where to create a *ratchet file*: a small file that holds a secret under which the key file
+    /// is also encrypted. Every change of the key replaces that secret with its hash, so old copies
+    /// of the key file can no longer be opened. The key file stores the ratchet file's absolute
+    /// path.
+    /// Warning: if the ratchet file is lost, so is the key. A copy of the ratchet file defeats its
+    ///          protection.
     std::optional<std::filesystem::path> ratchet{};
-    /// Binds the key to the clock. A single-sign key can't be.
-    /// Warning: a theft exposes the period in the key file, so something must update it on time.
+    /// If this is set, the key is *clock-bound*: each period is a fixed span of time. Otherwise it
+    /// is a *counting key*, whose periods are just numbers. A single-sign key (one that signs only
+    /// once in each period) or a key for a log cannot be clock-bound.
+    /// Warning: a thief can sign from the period that is stored in the key file, whatever the clock
+    ///          says. So something must update the key on time.
     std::optional<Schedule> schedule{};
-    /// A key that can revoke this one from any period. It must count, and not be single-sign.
-    /// Warning: its holder can disown all that this key has signed.
+    /// The *recovery key*: a second key that can revoke the new key from any period, even a past
+    /// one. It must be a counting key, and must not be single-sign.
+    /// Warning: whoever holds the recovery key can disown everything that the new key has signed.
     std::optional<PublicKey> recovery{};
-    /// The key will seal one log, and sign nothing else.
+    /// If true, the key will seal one log (see fsig/log.hpp), and will sign nothing else.
     bool log = false;
 
-    /// Errors: `invalid_argument` if they don't suit the scheme or each other; `weak`; `too_large`
-    /// if the key's file could pass 16 MiB at any time in its life.
+    /// Checks that these settings can be used for a key of `scheme`.
+    /// Errors: `invalid_argument` if the settings conflict with the scheme or with each other;
+    ///         `weak` if the recovery key is weak and `allow_weak` is false; `too_large` if the
+    ///         key's file could exceed 16 MiB at any time in its life.
     void check(const Scheme& scheme, bool allow_weak) const;
 };
 
 struct KeygenOptions {
+    /// The scheme's name; see fsig/scheme_name.hpp.
     std::string scheme = "hw-ro";
+    /// Whether to accept sizes that are too small for real use.
     bool allow_weak = false;
-    Overwrite overwrite = Overwrite::no;  ///< a replaced key is wiped, with its ratchet file
+    /// Whether to replace existing files. A key that is replaced is wiped, and so is its ratchet
+    /// file.
+    Overwrite overwrite = Overwrite::no;
     Progress progress{};
     KeySettings settings{};
 };
 
-/// Makes a key in period 0, and writes its secret file, with mode 0600, and its public file.
-/// `parameters` are needed only by a scheme with HW in it. After a crash, either the new key is
-/// complete, or the same call makes one.
-/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound`
-/// if the parameters hold a number whose square is 1.
+/// Makes a key in period 0, writes its secret file (with mode 0600) and its public file, and
+/// returns the public key. `parameters` are needed only if the scheme is, or contains, a
+/// Hohenberger-Waters (HW) scheme. After a crash, either the new key is complete, or repeating the
+/// call makes a key.
+/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound` if
+///         the parameters hold a number whose square is 1.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
                                       const std::filesystem::path& public_file,
                                       const std::optional<Parameters>& parameters,
                                       const KeygenOptions& options = {});
 
-/// The same for a key that exists, made from these parameters if its scheme needs any.
-/// Warning: `key` stays a second copy until it is destroyed.
+/// Like `generate_key_files`, but writes the files of a key that is already in memory. If the key's
+/// scheme needs parameters, `parameters` must be the ones that the key was made from.
+/// Warning: `key` remains a second copy of the secret until it is destroyed.
 FSIG_API PublicKey write_key_files(const std::filesystem::path& secret_file,
                                    const std::filesystem::path& public_file, const SecretKey& key,
                                    const std::optional<Parameters>& parameters,
                                    Overwrite overwrite = Overwrite::no,
                                    const KeySettings& settings = {});
 
-/// What `generate_key_files` would refuse about these paths, before a long setup is run for it.
+/// Throws the error that `generate_key_files` would throw for these paths, without making a key.
+/// Call this before running a long setup for the key.
 FSIG_API void check_key_outputs(const std::filesystem::path& secret_file,
                                 const std::filesystem::path& public_file, Overwrite overwrite,
                                 const std::optional<std::filesystem::path>& ratchet = {});

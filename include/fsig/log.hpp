@@ -9,38 +9,48 @@
 #include "fsig/signer.hpp"
 #include "fsig/verifier.hpp"
 
-/// Sealed logs. docs/logs.md is the guide.
+/// Writes and verifies tamper-evident logs. docs/logs.md is the guide.
 ///
-/// A log is plain bytes in a file LOG, with its seals in LOG.seals. Seal n is signed in period n,
-/// and covers the seal before it, the bytes since and the time; the key then moves on. So a thief
-/// can neither change nor drop what was sealed before the theft without leaving a hole in the
-/// periods.
+/// A log is plain bytes in a file LOG, and a *record* is one line of it. From time to time the
+/// writer adds a *seal* to the file LOG.seals. A seal is a signature that covers the previous seal,
+/// the bytes added since then, and the time. Seal n is signed in period n, and the key then moves
+/// to the next period. So a thief who steals the key cannot change or drop anything that was sealed
+/// earlier without leaving a gap in the periods.
 namespace fsig {
 
 struct LogWriterOptions {
+    /// The options for opening the log's secret key file.
     SignerOptions key{};
-    /// A record waits at most this long for its seal, if `seal_if_due` is called on time.
+    /// The longest that a record stays unsealed, provided that `seal_if_due` is called on time.
     std::chrono::milliseconds seal_after = std::chrono::seconds(10);
-    /// An idle log is sealed this often, so that a verifier can tell it from one that was cut.
+    /// How often an idle log is sealed, so that a verifier can tell it from a log whose end was cut
+    /// off.
     std::chrono::milliseconds heartbeat = std::chrono::minutes(5);
-    /// With this much unsealed, it seals at the end of the line, or a mebibyte on if there is none.
+    /// Once this many bytes are unsealed, the writer seals at the end of the current line. If the
+    /// line goes on for another 1 MiB, the writer seals there instead.
     std::uint64_t seal_bytes = std::uint64_t{256} << 20;
-    /// Likewise, a log this long is rotated.
+    /// If this is set, the writer calls `rotate` once the log file has this many bytes. It waits
+    /// for the end of the line, as for `seal_bytes`.
     std::optional<std::uint64_t> rotate_bytes{};
 };
 
-/// Appends to a log and seals it, with a key made for that. Each seal takes a period.
+/// Appends to a log and seals it. The key must have been made with `KeySettings::log`. Each seal
+/// uses one of the key's periods.
 ///
-/// After a `storage` error it refuses everything until it is opened again. All that it had sealed
-/// still verifies. Destroying it seals nothing.
+/// After a `storage` error, the writer refuses all further work until the log is opened again.
+/// Everything that it had sealed still verifies. The destructor does not seal, so call `finish`
+/// first.
 ///
 /// Threads: needs exclusive access.
 class FSIG_API LogWriter {
 public:
-    /// Locks the key and the log, and finishes whatever a crash cut off. A new log gets a seal at
-    /// once, and bytes found past the last seal get one that marks them as recovered.
-    /// Errors: as `Signer::open`; `key_spent`; `wrong_use` for a key that is not for logs;
-    ///         `rolled_back` unless the log ends with the key's last seal and all that it covers.
+    /// Opens and locks the key and the log, and completes any work that a crash interrupted. A new
+    /// log gets its first seal at once. If the log has bytes after its last seal, they get a seal
+    /// that marks them as *recovered*, since anyone could have changed them while they were
+    /// unsealed.
+    /// Errors: those of `Signer::open`; `key_spent`; `wrong_use` if the key was not made for a log;
+    ///         `rolled_back` unless the log ends with the key's last seal, and has all the bytes
+    ///         that this seal covers.
     [[nodiscard]] static LogWriter open(const std::filesystem::path& secret_file,
                                         const std::filesystem::path& log,
                                         const LogWriterOptions& options = {});
@@ -49,26 +59,32 @@ public:
     LogWriter& operator=(LogWriter&& other) noexcept;
     ~LogWriter();
 
-    /// Any bytes. They are in the file when this returns, and durable once sealed.
-    /// Errors: `storage`; `key_spent`, in which case they are in the file but not all sealed.
+    /// Appends `bytes`, which may be any bytes. They are in the file when this call returns, and
+    /// are durable once they have been sealed.
+    /// Errors: `storage`; `key_spent`, in which case the bytes are in the file but are not all
+    ///         sealed.
     void append(ByteView bytes);
 
+    /// Makes a seal now, even if nothing has been appended since the last seal.
     /// Errors: `storage`, `key_spent`.
     void seal();
-    /// Seals if `seal_after` or `heartbeat` has passed, and returns how long until one will have.
+    /// Makes a seal if `seal_after` or `heartbeat` has passed. Returns how long it will be until
+    /// the next seal is due, if nothing more is appended.
     std::chrono::milliseconds seal_if_due();
-    /// Seals, unless this writer has made a seal and nothing has been appended since.
+    /// Makes a final seal. Does nothing if this writer has already made a seal and nothing has been
+    /// appended since.
     void finish();
 
-    /// Closes the log with a seal, renames it and its seals to LOG.N and LOG.N.seals, where N is
-    /// that seal's period, and goes on in a new LOG. It takes two periods, and returns LOG.N.
-    /// Errors: `exists` and `key_spent`: nothing has changed. `storage`.
+    /// Closes the log with a seal, renames LOG and LOG.seals to LOG.N and LOG.N.seals, and
+    /// continues in a new LOG. N is the period of the closing seal. A rotation uses two periods.
+    /// Returns the path LOG.N.
+    /// Errors: `exists` or `key_spent`, in which case nothing has changed; `storage`.
     std::filesystem::path rotate();
 
     [[nodiscard]] const PublicKey& public_key() const;
-    /// That of the next seal.
+    /// Returns the period in which the next seal will be signed.
     [[nodiscard]] Period period() const;
-    /// How much `open` found unsealed.
+    /// Returns the number of unsealed bytes that `open` found in the log.
     [[nodiscard]] std::uint64_t recovered_bytes() const;
 
 private:
@@ -79,44 +95,52 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// A log that was cut at its end looks like a quiet one, so one of the first three must be given.
+/// A log whose end was cut off looks like a quiet log, so you must say how to judge the end. Set at
+/// least one of `max_age`, `checkpoints` and `allow_truncated`.
 struct LogVerifyOptions {
-    /// The last seal must be no older.
+    /// The last seal must be no older than this.
     std::optional<Duration> max_age{};
-    /// The log must have each of these seals.
+    /// The log must contain the seal that each of these log checkpoints records. A *log checkpoint*
+    /// holds one seal's period and hash; `LogReport::last_good` gives you one.
     std::vector<LogCheckpoint> checkpoints{};
+    /// If true, the log may end anywhere, and needs neither `max_age` nor `checkpoints`.
     bool allow_truncated = false;
-    /// The last seal of the files that have been retired. The log may start right after it, and
-    /// otherwise must at period 0.
+    /// If the log's oldest files have been deleted, set this to a log checkpoint for their last
+    /// seal. The log may then start right after that seal. Without this, the log must start at
+    /// period 0.
     std::optional<LogCheckpoint> start{};
-    /// The cutoffs and the clock. The namespace is not used.
+    /// Gives the cutoffs (the periods from which keys are no longer trusted) and the clock. Its
+    /// `name_space` is not used.
     VerifyOptions trust{};
     Progress progress{};
 };
 
-/// Where several apply, the first listed.
+/// The result of verifying a log. If several statuses apply, the first in this list is reported.
 enum class LogStatus {
-    tampered,       ///< something that was sealed is changed or missing, or nothing is sealed
-    after_cutoff,   ///< genuine, but partly sealed at or after the key's cutoff
-    cut_short,      ///< genuine, but it ends before a checkpoint
-    from_future,    ///< genuine, but its last seal's time has not come
-    stale,          ///< genuine, but its last seal is older than `max_age`
-    unsealed_tail,  ///< good as far as it is sealed
-    recovered,      ///< good, but some of it lay unsealed through a crash
-    intact,
+    tampered,       ///< sealed bytes or seals are changed or missing, or the log has no seals
+    after_cutoff,   ///< the log is genuine, but some seals are in or after the cutoff period
+    cut_short,      ///< the log is genuine, but ends before the seal of a log checkpoint
+    from_future,    ///< the log is genuine, but its last seal is dated in the future
+    stale,          ///< the log is genuine, but its last seal is older than `max_age`
+    unsealed_tail,  ///< the sealed part is good, and unsealed bytes follow it
+    recovered,      ///< the log is good, but a crash left some of it unsealed for a time
+    intact,         ///< the whole log is sealed and good
 };
 
+/// Everything that `verify_log` found.
 struct LogReport {
+    /// The most entries that `recoveries` and `clock_steps` each hold.
     static constexpr std::size_t max_events = 100;
 
-    /// Lines of one file, counted from 1.
+    /// A range of lines in one file. Lines are counted from 1.
     struct Lines {
         std::filesystem::path file;
         std::uint64_t first = 1;
-        std::optional<std::uint64_t> last{};  ///< nothing for all that follow
+        std::optional<std::uint64_t> last{};  ///< empty if the range runs to the end of the file
     };
 
-    /// A run of seals. A record is a line, or what a file ends with that is not one.
+    /// A run of consecutive seals: their first and last periods and times, and how much they cover.
+    /// A record is a line, or an unfinished line at the end of a file.
     struct Span {
         Period first, last;
         Time first_time, last_time;
@@ -124,41 +148,49 @@ struct LogReport {
         std::uint64_t bytes = 0;
     };
 
+    /// A seal that is marked as recovered, and the lines that it covers.
     struct Recovery {
         Period period;
         Lines lines;
     };
 
+    /// A jump in the writer's clock, noticed at the seal of `period`.
     struct ClockStep {
         Period period;
-        Time from, to;  ///< the times of the seal before, and of this one
+        Time from, to;  ///< the times of the previous seal and of this seal
     };
 
     LogStatus status = LogStatus::tampered;
-    /// What is wrong, for the statuses before `unsealed_tail`. It may quote file names.
+    /// Describes what is wrong, for the statuses listed before `unsealed_tail`. It may quote file
+    /// names.
     std::string problem{};
-    /// Where it was tampered with.
+    /// The lines that were tampered with, if the status is `tampered`.
     std::optional<Lines> damage{};
 
-    /// What can be trusted: the seals before any flaw or cutoff, and the last of them.
+    /// The part of the log that can be trusted: the seals before any damage and before the cutoff.
     std::optional<Span> covered{};
+    /// A log checkpoint for the last seal in `covered`.
     std::optional<LogCheckpoint> last_good{};
+    /// The seals that are genuine, but were made in or after the cutoff period.
     std::optional<Span> past_cutoff{};
 
+    /// The number of bytes after the last seal.
     std::uint64_t unsealed_bytes = 0;
-    /// The last seal closed its file, so the log goes on in one that was not given or has no seal
-    /// yet.
+    /// True if the last seal closed its file in a rotation. The log then continues in a file that
+    /// was not given to the verifier, or that has no seal yet.
     bool continues = false;
-    /// The first `max_events` of each, and how many there are.
+    /// The first `max_events` recovered seals and clock jumps. The two counts below give the
+    /// totals.
     std::vector<Recovery> recoveries{};
     std::vector<ClockStep> clock_steps{};
     std::uint64_t recovery_count = 0;
     std::uint64_t clock_step_count = 0;
 };
 
-/// Verifies a log's files, oldest first, under whichever of `keys` sealed it. It streams, uses all
-/// threads, and can run beside the writer.
-/// Errors: `invalid_argument`, `storage`, `unsupported`, and as `Verifier`.
+/// Verifies a log under whichever of `keys` sealed it. `files` are the log's files, oldest first,
+/// without their ".seals" files. This call streams the files, uses all threads, and can run while a
+/// `LogWriter` is appending.
+/// Errors: `invalid_argument`, `storage`, `unsupported`, and those of `Verifier`'s constructor.
 [[nodiscard]] FSIG_API LogReport verify_log(std::span<const std::filesystem::path> files,
                                             std::span<const PublicKey> keys,
                                             const LogVerifyOptions& options);

@@ -3,6 +3,9 @@
 #include <compare>
 #include <cstdint>
 
+/// A forward-secure key's life is divided into numbered *periods*. The key signs in its current
+/// period, and moving it to a later period erases its ability to sign for earlier ones. A period
+/// and a number of periods are distinct types, so that mixing them up fails to compile.
 namespace fsig {
 
 /// One of a key's periods, counted from 0.
@@ -22,7 +25,8 @@ struct PeriodCount {
     constexpr explicit PeriodCount(std::uint64_t count) : value(count) {}
     friend constexpr auto operator<=>(PeriodCount, PeriodCount) = default;
 
-    /// The period after the last. A key that gets there holds no secret.
+    /// Returns the period after the last one. A key that reaches it is *spent*, and holds no
+    /// secret.
     [[nodiscard]] constexpr Period end() const { return Period{value}; }
 };
 

@@ -9,6 +9,7 @@
 #include "fsig/bytes.hpp"
 #include "fsig/export.h"
 
+/// The hash that assigns a prime to each period of the Hohenberger-Waters schemes.
 namespace fsig {
 
 namespace detail {
@@ -16,18 +17,22 @@ struct Access;
 class PrimeSearch;
 }  // namespace detail
 
-/// Hohenberger and Waters' hash from indices to primes, H_K (their section 6).
+/// The keyed hash H_K from indices to primes, from section 6 of Hohenberger and Waters' paper.
 ///
-/// Everything in it is public, and its timing is not constant. Threads may share one.
+/// Timing: not constant. Everything in this class is public, including the key K.
+/// Threads: may share one.
 class FSIG_API PrimeHash {
 public:
     static constexpr unsigned min_bits = 32;
     static constexpr unsigned max_bits = 512;
 
-    /// `key` is K: 32 bytes of AES key, then `(prime_bits + 7) / 8` bytes of mask.
-    /// Errors: `invalid_argument` for a size out of range or a key of the wrong length.
+    /// Makes a hash whose primes have `prime_bits` bits. `key` is K: a 32-byte AES key, followed by
+    /// a mask of `(prime_bits + 7) / 8` bytes.
+    /// Errors: `invalid_argument` if `prime_bits` is out of range, or `key` has the wrong length.
     PrimeHash(unsigned prime_bits, ByteView key);
+    /// Makes a hash with a new random key.
     [[nodiscard]] static PrimeHash random(unsigned prime_bits);
+    /// Returns the length that K must have for primes of this size.
     [[nodiscard]] static constexpr std::size_t key_bytes(unsigned prime_bits) {
         return 32 + (prime_bits + 7) / 8;
     }
@@ -35,9 +40,9 @@ public:
     [[nodiscard]] unsigned prime_bits() const noexcept;
     [[nodiscard]] ByteView key() const noexcept;
 
-    /// The prime for `index`, big-endian and of exactly `prime_bits()` bits.
+    /// Returns the prime for `index`, big-endian. It has exactly `prime_bits()` bits.
     [[nodiscard]] Bytes prime(std::uint64_t index) const;
-    /// The same for many indices, at less cost for each.
+    /// Returns the prime for each of `indices`. This is faster than calling `prime` for each.
     [[nodiscard]] std::vector<Bytes> primes(std::span<const std::uint64_t> indices) const;
 
 private:

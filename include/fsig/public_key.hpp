@@ -7,36 +7,50 @@
 #include "fsig/raw.hpp"
 #include "fsig/time.hpp"
 
+/// Public keys, in the form that fsig's files hold and that `Verifier` takes.
 namespace fsig {
 
-/// A public key as people pass it around: all that a verifier needs, and nothing to look up.
-/// Immutable; threads may share one.
+/// A self-contained public key. It holds everything that a verifier needs, so there is nothing else
+/// to look up.
+///
+/// Threads: may share one, since it is immutable.
 class FSIG_API PublicKey {
 public:
-    /// With a domain just if the scheme uses parameters.
-    /// Errors: `invalid_argument` for the name, the domain or the schedule; `malformed` if `raw` is
-    /// no key of that scheme.
+    /// Builds a public key from its parts, which the accessors below describe. `domain` is required
+    /// if the scheme is or contains a Hohenberger-Waters (HW) scheme, and must be empty otherwise.
+    /// Errors: `invalid_argument` if the name, the domain or the schedule is wrong; `malformed` if
+    ///         `raw` is not a public key of that scheme.
     PublicKey(std::string_view scheme_name, std::optional<Domain> domain, ByteView raw,
               std::optional<Schedule> schedule = {}, std::optional<Digest> recovery = {});
 
+    /// Parses bytes that `encoding` returned.
     /// Errors: `malformed`, `unsupported`, `too_large`.
     [[nodiscard]] static PublicKey decode(ByteView encoding);
     [[nodiscard]] const Bytes& encoding() const noexcept { return encoding_; }
 
-    /// The hash of the whole encoding. Signatures name their key by it.
+    /// Returns the key's *fingerprint*, which is the hash of its whole encoding. A signature names
+    /// its key by this fingerprint.
     [[nodiscard]] const Digest& fingerprint() const noexcept { return fingerprint_; }
 
     [[nodiscard]] const SchemePtr& scheme() const noexcept { return scheme_; }
+    /// Returns the part of the HW parameters that a verifier needs, or `nullopt` if the scheme uses
+    /// no parameters.
     [[nodiscard]] const std::optional<Domain>& domain() const noexcept { return domain_; }
+    /// Returns the *raw* public key: the scheme's own bytes, as `SecretKey::public_key` gives them.
     [[nodiscard]] const Bytes& raw() const noexcept { return raw_; }
-    /// Nothing for a key that counts its periods by hand.
+    /// Returns the times of the periods, if the key is *clock-bound*. Returns `nullopt` for a
+    /// *counting key*, whose periods are just numbers.
     [[nodiscard]] const std::optional<Schedule>& schedule() const noexcept { return schedule_; }
-    /// The fingerprint of a key that may revoke this one.
+    /// Returns the fingerprint of the *recovery key*, a second key that may revoke this one, if
+    /// there is one.
     [[nodiscard]] const std::optional<Digest>& recovery() const noexcept { return recovery_; }
-    /// A time is rounded down to the period that holds it, or up to period 0. The key may not have
-    /// that period. Errors: `invalid_argument` for a time, if the key counts.
+    /// Converts `moment` to a period. A period is returned unchanged. A time gives the period that
+    /// contains it, or period 0 if the time is before the schedule starts. The result may be beyond
+    /// the key's last period.
+    /// Errors: `invalid_argument` if `moment` is a time and this is a counting key.
     [[nodiscard]] Period period_of(const Moment& moment) const;
-    /// Shared by all copies of this key, with what it has precomputed.
+    /// Returns the verifier for this key's raw signatures. All copies of this key share that
+    /// verifier, and whatever it has precomputed.
     [[nodiscard]] const RawVerifier& raw_verifier() const noexcept { return raw_verifier_; }
 
 private:

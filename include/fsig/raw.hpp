@@ -6,32 +6,40 @@
 
 #include "fsig/scheme.hpp"
 
-/// Schemes as the papers state them: keys in memory, and signatures on plain messages.
-/// For keys in files, see `fsig/signer.hpp`.
+/// The *raw* interface, which offers each scheme as its paper states it. Keys live in memory, and
+/// signatures are bare bytes on plain messages, with no file format around them. For keys in files,
+/// see `fsig/signer.hpp`.
+///
+/// A *single-sign* scheme allows only one signature in each period, so its key moves to the next
+/// period whenever it signs.
 namespace fsig {
 
 namespace hazmat {
 struct Chosen;
 }
 
+/// The longest estimated time, on one core, for which fsig agrees to generate a key.
 inline constexpr double max_keygen_seconds = 3600;
 
-/// Errors: `too_large` if the scheme estimates its keygen at over `max_keygen_seconds`.
+/// Throws `too_large` if `scheme` estimates that generating a key would take more than
+/// `max_keygen_seconds`.
 FSIG_API void check_keygen(const Scheme& scheme);
 
-/// A secret key of any scheme. It only moves forward, and it cannot be copied, since a copy would
-/// keep old periods alive.
+/// A secret key of any scheme. It can only move forward through its periods. It cannot be copied,
+/// because a copy could still sign for the periods that the original has erased.
 ///
-/// Timing: may depend on periods, messages and signatures, never on secrets.
+/// Timing: may depend on periods, messages and signatures, but never on secrets.
 /// Threads: needs exclusive access.
-/// Warning: `fork` does copy it. The child must destroy its copy, or `exec`. There, a single-sign
-///          key refuses to sign, with `key_in_use`.
+/// Warning: `fork` does copy the key, so the child process must destroy its copy or call `exec`. In
+///          the child, a single-sign key refuses to sign, with `key_in_use`.
 class FSIG_API SecretKey {
 public:
-    /// A new key in period 0, from the system's randomness. Errors: as `check_keygen`.
+    /// Makes a new key in period 0, from the system's randomness.
+    /// Errors: those of `check_keygen`.
     [[nodiscard]] static SecretKey generate(SchemePtr scheme, const Progress& progress = {});
 
-    /// The key that gave this `public_key()`, `period()` and `save()`. Errors: `malformed`.
+    /// Restores a key from the values that its `public_key()`, `period()` and `save()` returned.
+    /// Errors: `malformed`.
     [[nodiscard]] static SecretKey load(SchemePtr scheme, ByteView public_key, Period period,
                                         ByteView secret);
 
@@ -40,45 +48,57 @@ public:
     ~SecretKey() = default;
 
     [[nodiscard]] const SchemePtr& scheme() const noexcept { return scheme_; }
+    /// Returns the raw public key, which `RawVerifier` takes.
     [[nodiscard]] const Bytes& public_key() const noexcept { return public_key_; }
     [[nodiscard]] Period period() const noexcept { return period_; }
-    /// Whether the key has left its last period, or been moved from, and so holds no secret.
+    /// Returns whether the key holds no secret, because it has left its last period or because this
+    /// object was the source of a `std::move`.
     [[nodiscard]] bool spent() const noexcept { return state_ == nullptr; }
 
-    /// Signs in the current period. A single-sign key has moved to the next when this returns.
+    /// Signs `message` in the current period. A single-sign key has moved to the next period by the
+    /// time this returns.
     /// Errors: `key_spent`.
     [[nodiscard]] Bytes sign(ByteView message);
 
-    /// Signs each message, at less cost for each. A single-sign key takes a period for each, in
-    /// order. Errors: `key_spent` if it has too few left; nothing has changed.
+    /// Signs each message, which is faster than calling `sign` for each. A single-sign key uses one
+    /// period for each message, in order.
     ///
-    /// If a single-sign key fails part-way, no signature is returned and the periods used are gone.
-    /// Should it be stuck in one that it has used, it refuses with `period_passed` until it moves.
+    /// If a single-sign key fails part-way, no signature is returned, and the periods that it used
+    /// are lost. If the key signed in a period and then failed to leave it, it refuses to sign,
+    /// with `period_passed`, until it has been moved.
+    ///
+    /// Errors: `key_spent` if the key has too few periods left, in which case nothing has changed.
     [[nodiscard]] std::vector<Bytes> sign_many(std::span<const ByteView> messages);
 
-    /// What `sign_many` would refuse for `count` messages, without signing.
+    /// Throws the error that `sign_many` would throw for `count` messages, without signing.
     void check_signable(std::size_t count) const;
 
-    /// Moves to the next period. Errors: `key_spent`.
+    /// Moves the key to the next period.
+    /// Errors: `key_spent`.
     void update();
 
-    /// Moves to `target` and erases the ability to sign for earlier periods. Moving to the current
-    /// period does nothing, and moving to `periods().end()` erases the whole secret at once.
-    /// Errors: `period_passed`, `out_of_range`. After any exception, nothing has changed.
+    /// Moves the key to `target`, and erases its ability to sign for earlier periods. Moving to the
+    /// current period does nothing. Moving to `scheme()->periods().end()` erases the whole secret
+    /// at once.
+    /// Errors: `period_passed`, `out_of_range`, `key_spent`. After any exception, the key is
+    ///         unchanged.
     void advance_to(Period target, const Progress& progress = {});
 
     /// Throws the error that `advance_to(target)` would, without moving the key.
     void check_target(Period target) const;
 
-    /// Roughly what one core needs for `advance_to(target)`. A jump in a tree must build the part
-    /// that it lands in, which can take years. Errors: as `advance_to`.
+    /// Estimates how many seconds `advance_to(target)` would take on one core. In a tree-based
+    /// scheme, a jump must build the part of the tree that it lands in, which can take years.
+    /// Errors: those of `advance_to`.
     [[nodiscard]] double seconds_to(Period target) const;
 
+    /// Checks that the secret matches the public key in the current period.
     /// Errors: `key_mismatch` if the key would make signatures that don't verify.
     void check() const;
 
-    /// The secret; empty once spent.
-    /// Warning: for as long as a saved secret exists, it signs for its period and all later ones.
+    /// Returns the secret, for `load`. The result is empty if the key is spent.
+    /// Warning: for as long as a saved secret exists, it can sign for its period and all later
+    ///          ones.
     [[nodiscard]] SecretBuffer save() const;
 
 private:
@@ -93,18 +113,23 @@ private:
     Period period_;
     std::unique_ptr<KeyState> state_;
     std::uint64_t process_;
-    bool period_used_ = false;  // by a single-sign key, which has then failed to move
+    bool period_used_ = false;  // a single-sign key has signed, and then failed to move
 };
 
-/// Verifies under one public key, and gets faster as it is used. Threads may share one.
+/// Verifies raw signatures under one public key. It keeps what it precomputes, so it gets faster as
+/// it is used.
+///
+/// Threads: may share one.
 class FSIG_API RawVerifier {
 public:
-    /// Errors: `malformed` if `public_key` is not one of this scheme.
+    /// Errors: `malformed` if `public_key` is not a public key of `scheme`.
     RawVerifier(SchemePtr scheme, ByteView public_key);
 
+    /// Returns whether `signature` is a valid signature on `message` for `period`.
     [[nodiscard]] bool verify(Period period, ByteView message, ByteView signature) const;
 
-    /// Each claim's own answer, as exact as `verify`'s, at less cost for each.
+    /// Returns, for each claim, exactly the answer that `verify` would give. This is faster than
+    /// calling `verify` for each.
     [[nodiscard]] std::vector<bool> verify_many(std::span<const Claim> claims) const;
 
 private:

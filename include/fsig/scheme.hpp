@@ -13,20 +13,25 @@
 #include "fsig/progress.hpp"
 #include "fsig/secret.hpp"
 
-/// What a key-evolving signature scheme implements. To use one, see `fsig/raw.hpp`: its classes
-/// enforce the rules that all schemes share, so an implementation may rely on them.
+/// The interfaces that a forward-secure (key-evolving) signature scheme implements. To add a
+/// scheme, implement `Scheme`, `KeyState` and `VerifierState`, as examples/own_leaf.cpp does.
+///
+/// To use a scheme, see `fsig/raw.hpp`. The classes there enforce the rules that all schemes share,
+/// so an implementation may rely on the preconditions that are stated here.
 namespace fsig {
 
+/// The length of the seed that a key is derived from, and of the randomness for signing.
 inline constexpr std::size_t seed_bytes = 32;
 
-/// A signature, and what it is said to be a signature of.
+/// A signature to verify, with the period and the message that it is claimed to be for.
 struct Claim {
     Period period;
     ByteView message;
     ByteView signature;
 };
 
-/// A secret key in one of its scheme's periods. Its secrets live in `SecretBuffer`s.
+/// A secret key in one of its scheme's periods. An implementation keeps its secrets in
+/// `SecretBuffer`s.
 class FSIG_API KeyState {
 public:
     KeyState() = default;
@@ -34,26 +39,32 @@ public:
     KeyState& operator=(const KeyState&) = delete;
     virtual ~KeyState() = default;
 
-    /// Signs each message in the current period. A single-sign scheme gets one message in a period,
-    /// and gets it again, with the same `randomness`, only if the move that followed it failed.
+    /// Signs each message in the current period. A single-sign scheme is given only one message in
+    /// each period. It is given that message again, with the same `randomness`, only if the move
+    /// that followed the first signature failed.
     ///
-    /// `randomness` is `seed_bytes` long, and the result depends on no other source of chance. It
-    /// may repeat or become known, so a nonce must also hash the secret and the message.
+    /// `randomness` is `seed_bytes` long, and an implementation must use no other source of
+    /// randomness. The value may repeat or become known, so derive any nonce by hashing it together
+    /// with the secret and the message.
     [[nodiscard]] virtual std::vector<Bytes> sign(std::span<const ByteView> messages,
                                                   ByteView randomness) = 0;
 
-    /// Moves to a later period of the scheme and wipes all that could sign in earlier ones.
-    /// If it throws, nothing has changed.
+    /// Moves the key to `target`, which is one of the scheme's later periods, and wipes everything
+    /// that could sign for earlier periods. If this throws, it must leave the key unchanged.
     virtual void advance_to(Period target, const Progress& progress) = 0;
 
-    /// Whether this key's signatures verify under its public key in the current period.
+    /// Returns whether this key's signatures in the current period would verify under its public
+    /// key.
     [[nodiscard]] virtual bool matches_public_key() const = 0;
 
-    /// All that `Scheme::load` needs besides the public key and the period.
+    /// Returns everything that `Scheme::load` needs to restore this key, apart from the public key
+    /// and the period.
     [[nodiscard]] virtual SecretBuffer save() const = 0;
 };
 
-/// A public key, with whatever it pays to keep for it. Threads may share one.
+/// A public key that is ready to verify, with any precomputed data that is worth keeping for it.
+///
+/// Threads: may share one, so `verify` must be safe to call concurrently.
 class FSIG_API VerifierState {
 public:
     VerifierState() = default;
@@ -61,17 +72,21 @@ public:
     VerifierState& operator=(const VerifierState&) = delete;
     virtual ~VerifierState() = default;
 
-    /// Each claim has a period of the scheme, and a signature of the right length for it.
+    /// Returns whether each claim's signature is valid. The caller has already checked that each
+    /// claim's period is one of the scheme's, and that its signature has the right length for that
+    /// period.
     [[nodiscard]] virtual std::vector<bool> verify(std::span<const Claim> claims) const = 0;
 };
 
-/// A scheme with all its parameters fixed. It is immutable, and threads may share it. What it
-/// makes may refer to it, since their owners keep it alive.
+/// A signature scheme with all its parameters fixed. The `KeyState`s and `VerifierState`s that it
+/// makes may refer back to it, because their owners keep the scheme alive.
+///
+/// Threads: may share one, so it must be immutable.
 class FSIG_API Scheme {
 public:
     struct KeyPair {
         Bytes public_key;
-        std::unique_ptr<KeyState> secret;  ///< in period 0
+        std::unique_ptr<KeyState> secret;  ///< the secret key, in period 0
     };
 
     Scheme() = default;
@@ -79,43 +94,54 @@ public:
     Scheme& operator=(const Scheme&) = delete;
     virtual ~Scheme() = default;
 
-    /// With aliases expanded and defaults filled in.
+    /// Returns the scheme's full name, with aliases expanded and defaults filled in. For example,
+    /// "hw-std" gives "hw-std(8)".
     [[nodiscard]] virtual std::string name() const = 0;
+    /// Returns the number of periods that a key has.
     [[nodiscard]] virtual PeriodCount periods() const = 0;
-    /// Whether a period allows only one signature.
+    /// Returns whether the scheme is *single-sign*: whether it allows only one signature in each
+    /// period.
     [[nodiscard]] virtual bool single_sign() const = 0;
-    /// Why it is unfit for real use, if it is.
+    /// Returns the reason why the scheme is too weak for real use, or `nullopt` if it is not.
     [[nodiscard]] virtual std::optional<std::string> weakness() const = 0;
 
+    /// Returns the exact length of every public key.
     [[nodiscard]] virtual std::size_t public_key_bytes() const = 0;
+    /// Returns the exact length of every signature in `period`.
     [[nodiscard]] virtual std::size_t signature_bytes(Period period) const = 0;
 
-    /// Rough figures that don't depend on the machine, by which hopeless schemes are refused and
-    /// work is shared among threads. The default suits a quick scheme whose signatures have one
-    /// size.
+    /// Rough costs, which do not depend on the machine. fsig uses them to refuse schemes that are
+    /// impractically slow or large, and to divide work among threads.
     struct Estimate {
-        double keygen_seconds;  ///< on one core
+        double keygen_seconds;  ///< the time to generate a key on one core
         double largest_signature_bytes;
     };
+    /// Returns the scheme's rough costs. The default suits a fast scheme whose signatures all have
+    /// the same size.
     [[nodiscard]] virtual Estimate estimate() const {
         return {1e-4, static_cast<double>(signature_bytes(Period{0}))};
     }
 
-    /// Roughly what one core needs to move a key between two of its periods, `from` <= `to`.
+    /// Estimates how many seconds one core needs to move a key from period `from` to period `to`.
+    /// Both are periods of the scheme, and `from` <= `to`.
     [[nodiscard]] virtual double move_seconds(Period /*from*/, Period /*to*/) const { return 0; }
 
-    /// The one key pair that `seed`, of `seed_bytes`, stands for.
+    /// Derives a key pair from `seed`, which is `seed_bytes` long. The same seed must always give
+    /// the same key pair.
     [[nodiscard]] virtual KeyPair derive(ByteView seed, const Progress& progress) const = 0;
-    /// Its public half. A tree asks this of every leaf, so it pays to do no more.
+    /// Returns only the public key that `derive` would give. A tree-based scheme calls this for
+    /// every one of its leaves, so override it if the public key alone is cheaper to compute.
     [[nodiscard]] virtual Bytes derive_public(ByteView seed) const {
         return derive(seed, {}).public_key;
     }
 
-    /// `public_key` has the right length and `period` is one of the scheme's.
+    /// Restores a secret key from what `KeyState::save` returned. The caller has already checked
+    /// that `public_key` has the right length, and that `period` is one of the scheme's.
     /// Errors: `malformed`.
     [[nodiscard]] virtual std::unique_ptr<KeyState> load(ByteView public_key, Period period,
                                                          ByteView secret) const = 0;
-    /// `public_key` has the right length. Errors: `malformed`.
+    /// Makes a verifier for `public_key`. The caller has already checked the key's length.
+    /// Errors: `malformed`.
     [[nodiscard]] virtual std::unique_ptr<VerifierState> verifier(ByteView public_key) const = 0;
 };
 

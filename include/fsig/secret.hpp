@@ -7,16 +7,19 @@
 #include "fsig/bytes.hpp"
 #include "fsig/export.h"
 
+/// *Secret memory*: protected storage for keys and other secrets.
 namespace fsig {
 
-/// Bytes that are locked in memory, left out of core dumps and wiped when they are given up. Guard
-/// pages keep them from all other memory; buffers of up to 2 KiB share their pages with each other.
-/// The first byte is aligned to 64.
+/// A buffer for secret bytes. Its memory is locked so that it is not swapped out, is left out of
+/// core dumps, and is wiped when it is released. Guard pages separate it from all other memory,
+/// except that buffers of up to 2 KiB share their pages with each other. The first byte is aligned
+/// to 64 bytes.
 class FSIG_API SecretBuffer {
 public:
     SecretBuffer() noexcept = default;
-    /// Filled with zeros.
+    /// Makes a buffer of `size_bytes` zeros.
     explicit SecretBuffer(std::size_t size_bytes);
+    /// Makes a buffer that holds a copy of `bytes`. The original is not wiped.
     [[nodiscard]] static SecretBuffer copy_of(ByteView bytes);
 
     SecretBuffer(SecretBuffer&& other) noexcept;
@@ -25,7 +28,8 @@ public:
     SecretBuffer& operator=(const SecretBuffer&) = delete;
     ~SecretBuffer();
 
-    /// Adds zeros, or wipes the tail. Growing may move the bytes; their old place is wiped.
+    /// Changes the size. Growing appends zeros, and shrinking wipes the bytes that are dropped.
+    /// Growing may move the contents, in which case their old location is wiped.
     void resize(std::size_t size_bytes);
 
     [[nodiscard]] std::uint8_t* data() noexcept { return data_; }
@@ -43,9 +47,10 @@ private:
     std::size_t capacity_ = 0;
 };
 
-/// False once the system has refused to lock a `SecretBuffer`, usually because of `ulimit -l`,
-/// and in a child that inherited one by `fork`. Such a buffer works and is wiped, but it may be
-/// written to swap.
+/// Returns whether all secret memory is locked. It returns false once the system has refused to
+/// lock a `SecretBuffer`, usually because of `ulimit -l`. It also returns false in a child process
+/// that inherited a `SecretBuffer` through `fork`. An unlocked buffer still works and is still
+/// wiped, but it may be written to swap.
 [[nodiscard]] FSIG_API bool secret_memory_locked() noexcept;
 
 }  // namespace fsig

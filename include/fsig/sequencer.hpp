@@ -13,66 +13,81 @@
 #include "fsig/progress.hpp"
 #include "fsig/secret.hpp"
 
+/// The RSA sequencer, which is the building block of the Hohenberger-Waters (HW) signature schemes.
+/// Use it directly to build other forward-secure protocols, as examples/one_time_passwords.cpp
+/// does.
 namespace fsig {
 
 namespace detail {
 struct SequencerState;
 }  // namespace detail
 
-/// The RSA sequencer of Hohenberger and Waters (their sections 4 and 5).
+/// The RSA sequencer of sections 4 and 5 of Hohenberger and Waters' paper. Names such as SeqSetup
+/// in the comments below are the paper's.
 ///
-/// Given v and exponents e_i = H(i), it holds at index t the *root* v^(product of all e_i but e_t),
-/// in a state of at most 2 lg T numbers. It does this for each of `len` values v at once. As in the
-/// paper, indices run from 1 to T. Any N and H will work, but earlier roots are hard to recover
-/// only if RSA is hard mod N and the exponents are coprime and above 1.
+/// A sequencer steps through the *indices* 1 to T, numbered as in the paper. A hash H gives each
+/// index i an exponent, e_i = H(i). Given a starting *value* v modulo N, the sequencer at index t
+/// holds the *root* v^(the product of all the exponents except e_t). Its state is at most 2 lg T
+/// numbers for each value, and one sequencer can handle `len()` values at once.
 ///
-/// Integers are big-endian, of any length. Those mod N must be below it, and come back as long
-/// as N. Every call is deterministic.
+/// Any N and H will work. But earlier roots are hard to recover from the state only if RSA is hard
+/// modulo N, and the exponents are pairwise coprime and greater than 1.
 ///
-/// Errors: `invalid_argument` for anything outside these rules. No failed call changes the state.
-/// Timing: depends on N's size, T, H and the indices; never on v, the state or a shift's exponents.
+/// Integers are big-endian, and may have any length. An integer modulo N must be less than N when
+/// it is passed in, and has the same length as N when it is returned. Every call is deterministic.
+///
+/// Errors: `invalid_argument` for anything that breaks these rules. A call that fails never changes
+///         the state.
+/// Timing: depends on the size of N, and on T, H and the indices. It never depends on v, the state
+///         or the exponents given to `shifted`.
 /// Threads: calls that change the state need exclusive access.
 class FSIG_API Sequencer {
 public:
     static constexpr std::size_t max_modulus_bits = 65536;
     static constexpr unsigned max_levels = 62;
 
-    /// H: from an index to a positive public integer, always the same for that index. It is
-    /// called only on the thread that calls the sequencer.
+    /// The hash H, which maps an index to its exponent, a positive public integer. It must always
+    /// give the same result for the same index. It is called only on the thread that calls the
+    /// sequencer.
     using Hash = std::function<Bytes(std::uint64_t index)>;
 
-    /// What all the states of one sequence share.
+    /// Defines a sequence by its N, T and H. All the states of one sequence share these.
     struct Definition {
-        Bytes modulus;          ///< N: any odd number
-        std::uint64_t indices;  ///< T: 2^(levels + 1) - 2, with at least one level
+        Bytes modulus;          ///< N, which may be any odd number
+        std::uint64_t indices;  ///< T, which is 2^(levels + 1) - 2 for 1 to `max_levels` levels
         Hash hash;
     };
 
-    /// H_K as a `Hash`. The sequencer recognises it, and finds its primes in batches.
+    /// Wraps the paper's hash to primes, H_K, as a `Hash`. The sequencer recognises the result, and
+    /// finds its primes in batches.
     [[nodiscard]] static Hash hash_to_primes(PrimeHash hash);
 
-    /// The N, T and H_K of a global setup.
+    /// Returns the N, T and H_K of the HW parameters that `domain` belongs to.
     [[nodiscard]] static Definition definition_of(const Domain& domain);
 
-    /// The state that a global setup has already computed: that of its one value g, at index 1. It
-    /// takes no time, whatever T is.
+    /// Returns the sequencer that the setup of `parameters` has already computed. It is at index 1,
+    /// and has one value, the parameters' g. This call takes almost no time, whatever T is.
     ///
-    /// Warning: this state is public. To make one of your own, as HW's KeyGen does, call `shifted`
-    ///          with a random exponent as long as N, and then erase the exponent.
+    /// Warning: this state is public. To make a secret state of your own, as the paper's KeyGen
+    ///          does, call `shifted` with a random exponent as long as N, and then erase that
+    ///          exponent.
     /// Errors: `unsound` if the parameters hold a number whose square is 1.
     [[nodiscard]] static Sequencer from_parameters(const Parameters& parameters);
 
-    /// A state that `save` gave, for the same definition. The bytes are checked for damage, and
-    /// not for forgery. Errors: `malformed`, also if N, T or H(1) differ; `unsupported`.
+    /// Restores a state that `save` returned. `definition` must be the one that the state was made
+    /// with. The bytes are checked for accidental damage, but not for forgery.
+    /// Errors: `malformed`, also if N, T or H(1) differs from the saved state's; `unsupported`.
     [[nodiscard]] static Sequencer load(const Definition& definition, ByteView saved);
 
-    /// SeqSetup: the state at index 1. It takes about 2T short powers for each value.
+    /// SeqSetup: returns the state at index 1 for `values`. For each value, it takes about 2T
+    /// modular exponentiations with short exponents.
     [[nodiscard]] static Sequencer setup(const Definition& definition,
                                          std::span<const ByteView> values,
                                          const Progress& progress = {});
 
-    /// SeqProgram: the state at index `start`, from 1 to T + 1, given each v raised to the
-    /// exponents of all earlier indices.
+    /// SeqProgram: returns the state at index `start`, which may be from 1 to T + 1. Each of
+    /// `values` is a value v that has already been raised to the exponents of all the indices
+    /// before `start`.
     [[nodiscard]] static Sequencer program(const Definition& definition,
                                            std::span<const ByteView> values, std::uint64_t start,
                                            const Progress& progress = {});
@@ -81,28 +96,36 @@ public:
     Sequencer& operator=(Sequencer&& other) noexcept;
     ~Sequencer();
 
-    /// SeqUpdate: moves to the next index and wipes the old state. At T + 1 nothing is left.
+    /// SeqUpdate: moves to the next index, and wipes the old state. At index T + 1, the state is
+    /// empty.
     void update();
 
-    /// The same state as `target - index()` updates, without the tuples between.
+    /// Moves to index `target`. The result is the same as that of `target - index()` updates, but
+    /// the states in between are not computed.
     void jump_to(std::uint64_t target, const Progress& progress = {});
 
-    /// SeqCurrent: the root of each value.
+    /// SeqCurrent: returns each value's root at the current index.
     [[nodiscard]] std::vector<SecretBuffer> current() const;
 
-    /// SeqShift: the state that the values v_j^(exponents[j]) would have led to. A sequencer of
-    /// one value takes any number of exponents, and gives one of that many values.
+    /// SeqShift: returns the sequencer that would have resulted if each value v_j had been
+    /// v_j^(exponents[j]) from the start. Give one exponent for each value. A sequencer with only
+    /// one value takes any number of exponents, and the result then has one value for each
+    /// exponent.
     [[nodiscard]] Sequencer shifted(std::span<const ByteView> exponents) const;
 
-    /// Each current root raised to its exponent, which is v raised to all the exponents. It is the
-    /// same at every index, so a protocol can publish it and check roots against it.
+    /// Returns each current root raised to the current index's exponent, which equals v raised to
+    /// all the exponents. The result is the same at every index, so a protocol can publish it and
+    /// check roots against it.
     [[nodiscard]] std::vector<Bytes> public_values() const;
 
-    /// The whole state, without the definition. It is not encrypted.
-    /// Warning: every copy keeps this index and the later ones alive. Erasing copies is your job.
+    /// Returns the whole state, unencrypted and without the definition.
+    /// Warning: every copy can give the roots of this index and all later ones. You must erase the
+    ///          copies yourself.
     [[nodiscard]] SecretBuffer save() const;
 
+    /// Returns the current index, from 1 to T + 1.
     [[nodiscard]] std::uint64_t index() const noexcept;
+    /// Returns the number of values.
     [[nodiscard]] std::size_t len() const noexcept;
 
 private:

@@ -7,13 +7,17 @@
 
 #include "fsig/parameters.hpp"
 
-/// Running a global setup, and checking one. docs/setup.md is the guide.
+/// The options for a *setup*, which computes the parameters of the Hohenberger-Waters schemes, and
+/// the *audit* that checks its result. fsig/parameters.hpp defines N, g, K and the state, and
+/// docs/setup.md is the guide.
 ///
-/// A setup has a public half, the *search* for each index's prime, which is nearly all the work;
-/// and a secret half, the *fold*, which stays in the process that calls `Parameters::generate`.
+/// A setup has two parts. The *search* finds the prime of each index, where index i belongs to
+/// period i - 1. It is nearly all the work, and involves no secret, so other devices can share it.
+/// The *fold* multiplies those primes together, with the help of the factors of N. It is secret,
+/// and stays in the process that calls `Parameters::generate`.
 namespace fsig {
 
-/// The indices from `first` on.
+/// A range of `count` consecutive indices, starting at `first`.
 struct IndexRange {
     std::uint64_t first = 0;
     std::size_t count = 0;
@@ -21,15 +25,19 @@ struct IndexRange {
     friend bool operator==(const IndexRange&, const IndexRange&) = default;
 };
 
-/// For each index of a range, which of its candidates is its prime, counting from 0.
+/// The result of searching a range. The hash gives each index a sequence of candidates, and the
+/// index's prime is the first candidate that is prime. For each index of the range, this holds the
+/// position of that candidate, counting from 0.
 using Attempts = std::vector<std::uint32_t>;
 
-/// The search itself, on the threads at hand.
+/// Finds the prime of each index in `range`, using the threads that are available.
 [[nodiscard]] FSIG_API Attempts search(const PrimeHash& hash, IndexRange range);
 
-/// A search that is being shared out. Nothing in it is secret.
+/// The work queue of a search. A `Searcher` takes ranges from it and delivers their results.
+/// Nothing in it is secret.
 class FSIG_API SearchJob {
 public:
+    /// The most indices in a range that `take` returns.
     static constexpr std::size_t max_range = std::size_t{1} << 17;
 
     SearchJob() = default;
@@ -37,66 +45,81 @@ public:
     SearchJob& operator=(const SearchJob&) = delete;
     virtual ~SearchJob() = default;
 
+    /// Returns the hash whose primes are to be found.
     [[nodiscard]] virtual const PrimeHash& hash() const = 0;
-    /// A range that nobody has taken, if any is left. Several may be taken at once.
+    /// Claims a range that nobody has taken yet, or returns `nullopt` if none is left. A searcher
+    /// may hold several ranges at once.
     [[nodiscard]] virtual std::optional<IndexRange> take() = 0;
-    /// The answers for a range that was taken. It waits if the fold is far behind.
+    /// Hands in the results for a range that `take` returned. This call blocks while the fold is
+    /// far behind the search.
     virtual void deliver(IndexRange range, Attempts attempts) = 0;
-    /// Whether the setup has failed or been stopped, so that nothing more is wanted.
+    /// Returns whether the setup has failed or been stopped, so that no more results are wanted.
     [[nodiscard]] virtual bool abandoned() const = 0;
 };
 
-/// Another way to search, such as a GPU or other machines.
-/// Warning: it is trusted to be right. One wrong answer breaks a whole level of every key.
+/// An extra way to run the search, such as on a GPU or on other machines.
+/// Warning: its results are trusted. One wrong result breaks every key for a whole *level*, which
+///          is a group of periods that can be half of the key's life.
 struct Searcher {
-    /// Runs on a thread of its own, until it has delivered all that it took and no more is left.
-    /// Its exception ends the setup.
+    /// Does the searching, on a thread of its own. It should return once it has delivered every
+    /// range that it took, and no range is left. If it throws, the setup ends.
     std::function<void(SearchJob&)> run{};
-    /// Whether this process's own threads search too, when they have nothing to fold.
+    /// Whether this process's own threads also search, whenever they have nothing to fold.
     bool with_own_threads = true;
 };
 
+/// The options of `Parameters::generate` and `generate_with_proof`.
 struct SetupOptions {
     Profile profile{};
-    PeriodCount periods{std::uint64_t{1} << 20};  ///< see `setup_periods`
+    /// The number of periods wanted. `setup_periods` says how it is rounded.
+    PeriodCount periods{std::uint64_t{1} << 20};
+    /// Whether to accept sizes that are too small for real use.
     bool allow_weak = false;
     Progress progress{};
-    /// A folder for finished work, so that the same call can go on after a stop. It is made if need
-    /// be, holds nothing secret, and takes about a byte for each period.
+    /// A *setup checkpoint*: a folder in which the setup saves its finished work, so that repeating
+    /// an interrupted call resumes it. The folder is created if necessary. It holds nothing secret,
+    /// and takes about one byte per period.
     std::optional<std::filesystem::path> checkpoint{};
-    /// Search and fold everything twice, and compare.
+    /// If true, the setup runs the search and the fold twice, and compares the results.
     bool double_check = false;
     Searcher searcher{};
-    /// N, big-endian, of the profile's size, whose factors nobody has. The setup then has no
-    /// secret, but takes two powers for each period, and no searcher or double check.
+    /// An existing modulus N to use, whose factors nobody has. It is big-endian, and must have the
+    /// profile's size. The setup then has no secret, but it needs two modular exponentiations per
+    /// period, and cannot be combined with `searcher` or `double_check`.
     std::optional<Bytes> modulus{};
 };
 
-/// Reads a number as people paste it: in decimal or hexadecimal, over many lines, perhaps with
-/// colons, or after "0x" or a label such as "RSA-2048 =".
+/// Reads a modulus from a text file, and returns it big-endian. The number may be written as people
+/// paste it: in decimal or hexadecimal, over many lines, with colons between the digits, or after
+/// "0x" or a label such as "RSA-2048 =".
 /// Errors: `malformed`, also if an RSA exponent seems to follow the number; `too_large`; `storage`.
 [[nodiscard]] FSIG_API Bytes read_modulus(const std::filesystem::path& path);
 
-/// What to show a person, so that they can compare a modulus with its source.
+/// A short description of a modulus, so that a person can compare the modulus with its source.
 struct ModulusSummary {
     unsigned bits = 0;
-    bool usual_size = false;  ///< a multiple of 128 bits; a lost or added digit changes the size
-    std::string decimal;      ///< its first and last digits, as in "2519590847...2120720357"
-    std::string hexadecimal;  ///< likewise
+    /// Whether `bits` is a multiple of 128. If it is not, a digit may have been lost or added.
+    bool usual_size = false;
+    std::string decimal;      ///< the first and last digits, as in "2519590847...2120720357"
+    std::string hexadecimal;  ///< the first and last hexadecimal digits
 };
 
+/// Describes `modulus`, which is big-endian.
 [[nodiscard]] FSIG_API ModulusSummary summarize_modulus(ByteView modulus);
 
-/// The quickest of the checks that a setup makes of a given N. Errors: `unsound` if it is even,
-/// prime or a perfect power, or has a factor below 2^20 or two that are close together.
+/// Runs the quickest of the checks that a setup makes on a modulus that it is given.
+/// Errors: `unsound` if the modulus is even, prime or a perfect power, has a factor below 2^20, or
+///         has two factors that are close together.
 FSIG_API void check_modulus(ByteView modulus);
 
-/// The *full* audit. It shows from public values alone that the state follows from N, g and K, and
-/// that N and g pass some cheap tests. It takes 1.5 powers for each period, of which a third must
-/// be done one after another; `audit_with_proof`, in fsig/proof.hpp, is far quicker.
+/// Runs the *full audit*, and returns normally if the parameters pass. Using only public values, it
+/// checks that the state was correctly computed from N, g and K, and that N and g pass some cheap
+/// tests. It takes 1.5 modular exponentiations per period, and a third of them must be done one
+/// after another. `audit_with_proof`, in fsig/proof.hpp, is far quicker.
 ///
-/// Warning: no audit shows that N, g and K were honestly made, or that N's factors are gone.
-/// Errors: `unsound`, naming the level or the value at fault.
+/// Warning: no audit can show that N, g and K were honestly made, or that the factors of N were
+///          destroyed.
+/// Errors: `unsound`, with a message that names the level or the value at fault.
 FSIG_API void audit(const Parameters& parameters, const Progress& progress = {});
 
 }  // namespace fsig

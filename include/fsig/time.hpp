@@ -10,55 +10,65 @@
 #include "fsig/export.h"
 #include "fsig/period.hpp"
 
-/// Times of day, and the periods of a key that is bound to the clock.
+/// Times and durations, and the schedule of a *clock-bound key*, whose periods are fixed spans of
+/// time.
 namespace fsig {
 
 /// Unix time: UTC, without leap seconds.
 using Time = std::chrono::sys_seconds;
 using Duration = std::chrono::seconds;
 
-/// Times run from the start of 1970 to the end of 9999.
+/// The latest time that fsig accepts, which is the end of the year 9999. The earliest is the start
+/// of 1970.
 inline constexpr Time max_time{Duration{253402300799}};
+/// The longest duration that fsig accepts.
 inline constexpr Duration max_duration = std::chrono::days{36500};
 
-/// Tells the time. An empty one stands for the system's.
+/// A function that returns the current time. An empty `Clock` means the system's clock.
 using Clock = std::function<Time()>;
 
+/// Returns the current time according to `clock`.
 [[nodiscard]] FSIG_API Time now(const Clock& clock = {});
 
-/// RFC 3339, as in "2030-01-31T12:00:00+01:00". The letters may be lower-case, the T a space, the
-/// zone "UTC" or "+0100", and the seconds left out; their fraction is dropped. A bare date is its
-/// midnight in UTC. Errors: `invalid_argument`, also for a time of day with no zone.
+/// Parses an RFC 3339 time, such as "2030-01-31T12:00:00+01:00". The letters may be lower-case, the
+/// T may be a space, the zone may be written as "UTC" or "+0100", and the seconds may be left out.
+/// A fraction of a second is dropped. A date alone means the start of that day in UTC.
+/// Errors: `invalid_argument`, also if the text has a time of day but no zone.
 [[nodiscard]] FSIG_API Time parse_time(std::string_view text);
 
-/// Such as "90m", "1d", "1h30m", "1.5 hours" or "2w": whole seconds, from 1 to `max_duration`.
+/// Parses a duration such as "90m", "1d", "1h30m", "1.5 hours" or "2w". It must come to a whole
+/// number of seconds, from 1 second to `max_duration`.
 /// Errors: `invalid_argument`.
 [[nodiscard]] FSIG_API Duration parse_duration(std::string_view text);
 
-/// As in "2030-01-31T11:00:00Z", and "1h30m".
+/// Formats a time in UTC, as in "2030-01-31T11:00:00Z".
 [[nodiscard]] FSIG_API std::string to_text(Time time);
+/// Formats a duration, as in "1h30m".
 [[nodiscard]] FSIG_API std::string to_text(Duration duration);
 
-/// Period p runs from `start + p * length` until the next begins.
+/// The times of a clock-bound key's periods. Period p starts at `start + p * length`, and lasts
+/// until the next period starts.
 struct FSIG_API Schedule {
     Time start;
     Duration length;
 
-    /// One whose period 0 holds `time`, and starts at a round time of the UTC day.
+    /// Returns a schedule whose period 0 contains `time`, and starts a whole number of `length`s
+    /// after that day's midnight in UTC. For example, with one-hour periods, 12:34 gives a start of
+    /// 12:00.
     [[nodiscard]] static Schedule around(Time time, Duration length);
 
-    /// Errors: `invalid_argument` if either is out of range.
+    /// Throws `invalid_argument` if `start` or `length` is out of range.
     void check() const;
 
-    /// Nothing before `start`.
+    /// Returns the period that contains `time`, or `nullopt` if `time` is before `start`.
     [[nodiscard]] std::optional<Period> period_at(Time time) const;
-    /// Nothing after `max_time`.
+    /// Returns the time at which `period` starts, or `nullopt` if that is after `max_time`.
     [[nodiscard]] std::optional<Time> start_of(Period period) const;
 
     friend bool operator==(const Schedule&, const Schedule&) = default;
 };
 
-/// A point in a key's life, said either way.
+/// A point in a key's life, given as either a period or a time.
 using Moment = std::variant<Period, Time>;
 
 }  // namespace fsig

@@ -9,66 +9,85 @@
 #include "fsig/revocation.hpp"
 #include "fsig/signature.hpp"
 
+/// Verifies signatures, and decides whether a genuine signature is to be trusted.
+///
+/// A thief who steals a key can sign for its current period and all later ones. So after a theft,
+/// verifiers give the key a *cutoff*: the first period that they do not trust.
 namespace fsig {
 
 /// How far a signer's clock may be ahead of a verifier's.
 inline constexpr Duration max_clock_skew = std::chrono::minutes(5);
 
 struct VerifyOptions {
-    /// The only namespace to accept.
+    /// The only namespace to accept; see `Labels::name_space`.
     std::string name_space{};
-    /// Trust only earlier periods, of every key. After a theft, set it to the period that was in
-    /// the key file, or to the time of the last update known to precede the theft.
+    /// A cutoff for every key: only signatures from earlier periods are trusted. After a theft, set
+    /// it to the period that the stolen key file was in, or to the time of the last update that is
+    /// known to have come before the theft.
     std::optional<Moment> before{};
+    /// Whether to accept keys whose sizes are too small for real use.
     bool allow_weak = false;
-    /// Each must be valid, and about a trusted key. The earliest cutoff wins.
+    /// Revocations to apply. Each must be valid, and must be about one of the trusted keys. If a
+    /// key gets several cutoffs, the earliest applies.
     std::vector<Revocation> revocations{};
+    /// The clock by which `Verdict::from_future` is judged. The default is the system's clock.
     Clock clock{};
 };
 
+/// The result of verifying. Only `good` means that the signature is to be trusted.
 enum class Verdict {
-    invalid,          ///< not a signature by this key on this data
-    other_key,        ///< it names no trusted key
-    other_namespace,  ///< genuine, but made for another purpose
-    after_cutoff,     ///< genuine, but not from before the key's cutoff
-    from_future,      ///< genuine, but its period has not begun
-    good,
+    invalid,          ///< the signature is not a valid one by its key on this data
+    other_key,        ///< the signature names a key that is not among the trusted keys
+    other_namespace,  ///< the signature is genuine, but was made for another namespace
+    after_cutoff,     ///< the signature is genuine, but its period is not before the cutoff
+    from_future,      ///< the signature is genuine, but by the clock its period has not begun
+    good,             ///< the signature is genuine, and is to be trusted
 };
 
 struct Verification {
     Verdict verdict = Verdict::invalid;
-    /// When it was signed, if it is genuine. A stolen key can sign for any later period, so this
-    /// matters as much as the verdict.
+    /// The period in which the signature was made, if it is genuine. A stolen key can sign for any
+    /// period from the theft onwards, so this matters as much as the verdict.
     std::optional<Period> period{};
 
     [[nodiscard]] bool good() const noexcept { return verdict == Verdict::good; }
 };
 
+/// One item for `Verifier::verify_many`: the hash of some data, and a signature on that data.
 struct SignedData {
     Digest data;
     Signature signature;
 };
 
+/// A key that a `Verifier` trusts, with what the options and revocations say about it.
 struct TrustedKey {
     PublicKey key;
-    std::optional<Period> cutoff{};
-    /// Those that its recovery key has named. They are not trusted.
+    std::optional<Period> cutoff{};  ///< the first period that is not trusted, if there is one
+    /// The fingerprints of the keys that this key's recovery key has named as its successors. Being
+    /// named does not make those keys trusted.
     std::vector<Digest> successors{};
 };
 
-/// Verifies under some trusted keys, and keeps what it precomputes for them. Threads may share one.
+/// Verifies signatures under one or more trusted keys. It keeps what it precomputes for those keys,
+/// so reusing a verifier is faster than making a new one.
+///
+/// Threads: may share one.
 class FSIG_API Verifier {
 public:
-    /// Errors: `weak`, `bad_revocation`; `invalid_argument` for a time, if a key counts.
+    /// Makes a verifier that trusts `key`, or all of `keys`.
+    /// Errors: `weak`, `bad_revocation`; `invalid_argument` if `keys` is empty, or if
+    ///         `options.before` is a time and a key is not clock-bound.
     explicit Verifier(const PublicKey& key, const VerifyOptions& options = {});
     explicit Verifier(std::span<const PublicKey> keys, const VerifyOptions& options = {});
 
-    /// Null if no trusted key has this fingerprint.
+    /// Returns the trusted key that has this fingerprint, or null if there is none.
     [[nodiscard]] const TrustedKey* find(const Digest& fingerprint) const;
 
+    /// Verifies `signature`. `data` is the hash of the signed data, such as `hash_file` returns.
     [[nodiscard]] Verification verify(const Digest& data, const Signature& signature) const;
 
-    /// Each item's own result, at less cost for each.
+    /// Returns, for each item, the result that `verify` would give. This is faster than calling
+    /// `verify` for each.
     [[nodiscard]] std::vector<Verification> verify_many(std::span<const SignedData> items) const;
 
 private:
