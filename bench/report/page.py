@@ -26,8 +26,8 @@ SECTIONS = [
         "cost-against-periods",
         "Cost against T",
         "For keys with T periods, over their whole lives. Trees are over Ed25519, and hollow "
-        "points are extrapolated. hw-ro is measured on random numbers of the right sizes, and its keygen "
-        "uses a shared setup; “own setup” is what a lone signer adds to that.",
+        "points are extrapolated. hw-ro is measured on random numbers of the right sizes, and "
+        "its keygen uses a shared setup; “own setup” is what a lone signer adds to that.",
         plots.cost_against_periods,
     ),
     Section(
@@ -55,8 +55,8 @@ SECTIONS = [
     Section(
         "cheapest-scheme",
         "The cheapest scheme",
-        "The forward-secure scheme with the least M3*, which is the work of signer and verifiers per "
-        "verification, as in Cronin et al.'s Figure 7b. Keygen is spread over the periods lived. "
+        "The forward-secure scheme with the least M3*, which is the work of signer and "
+        "verifiers per verification, as in Cronin et al.'s Figure 7b. Keygen is spread over the periods lived. "
         "The map leaves out sizes, stalls and the HW setup, and does not show by how much a scheme "
         "wins.",
         plots.cheapest_scheme,
