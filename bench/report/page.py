@@ -56,9 +56,9 @@ SECTIONS = [
         "cheapest-scheme",
         "The cheapest scheme",
         "The forward-secure scheme with the least M3*, which is the work of signer and "
-        "verifiers per verification, as in Cronin et al.'s Figure 7b. Keygen is spread over the periods lived. "
-        "The map leaves out sizes, stalls and the HW setup, and does not show by how much a scheme "
-        "wins.",
+        "verifiers per verification, as in Cronin et al.'s Figure 7b. Keygen is spread over the "
+        "periods lived. The map leaves out sizes, stalls and the HW setup, and does not show by "
+        "how much a scheme wins.",
         plots.cheapest_scheme,
     ),
 ]
