@@ -19,6 +19,8 @@
 /// power* is an exponentiation by one e_i, and a *long power* is one by a number about as long as
 /// N.
 ///
+/// The folder setup/ is not SeqSetup. It makes the parameters of the HW signature schemes.
+///
 /// A state can follow `len` values v at once; each is one *component*. These functions do not check
 /// their arguments. `fsig::Sequencer`, in api/, does that.
 namespace fsig::detail {
