@@ -26,12 +26,13 @@ LIBRARY = {
     "schemes/generic": "",
     "schemes": "scheme_name.hpp",
     "signer/formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp "
-    "time.hpp",
+    "time.hpp checksums.hpp git.hpp",
     "signer/builtin": "builtin.hpp",
-    "signer/trust": "verifier.hpp",
+    "signer/trust": "keyring.hpp verifier.hpp",
     "signer/store": "keygen.hpp signer.hpp",
-    "signer": "cardano.hpp",
-    "signer/log": "log.hpp fsig.hpp",
+    "signer": "cardano.hpp running_signer.hpp",
+    "signer/log": "log.hpp",
+    "signer/agent": "agent.hpp fsig.hpp",
     "bindings/c": "fsig.h",
 }
 PUBLIC = "include/fsig"
@@ -45,6 +46,7 @@ PROGRAMS = {
     "cli/searchers": [PUBLIC],
     "cli/shared": [PUBLIC, "cli/terminal", "cli/searchers"],
     "cli/commands": [PUBLIC, "cli/terminal", "cli/shared"],
+    "cli/git": [PUBLIC, "cli/terminal", "cli/shared"],
     "cli": [PUBLIC, "cli/terminal", "cli/shared", "cli/commands"],
     "bench/timing": [],
     "bench/baselines": [PUBLIC, "bench/timing", "reference"],

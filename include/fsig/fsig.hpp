@@ -4,12 +4,16 @@
 ///
 /// To sign and verify, start with `fsig/keygen.hpp`, `fsig/signer.hpp` and `fsig/verifier.hpp`.
 
+#include "fsig/agent.hpp"
 #include "fsig/builtin.hpp"
 #include "fsig/bytes.hpp"
 #include "fsig/cardano.hpp"
+#include "fsig/checksums.hpp"
 #include "fsig/error.hpp"
 #include "fsig/files.hpp"
+#include "fsig/git.hpp"
 #include "fsig/keygen.hpp"
+#include "fsig/keyring.hpp"
 #include "fsig/log.hpp"
 #include "fsig/parameters.hpp"
 #include "fsig/passphrase.hpp"
@@ -20,6 +24,7 @@
 #include "fsig/public_key.hpp"
 #include "fsig/raw.hpp"
 #include "fsig/revocation.hpp"
+#include "fsig/running_signer.hpp"
 #include "fsig/runtime.hpp"
 #include "fsig/scheme.hpp"
 #include "fsig/scheme_name.hpp"

@@ -158,8 +158,12 @@ SecretBuffer armor(Kind kind, ByteView payload) {
     std::ranges::copy(payload, body.data());
     checksum(body.span().last(checksum_bytes), kind, payload);
 
-    const std::string first = "-----BEGIN " + label_of(kind) + "-----\n";
-    const std::string last = "-----END " + label_of(kind) + "-----\n";
+    return base64_block(label_of(kind), body.view());
+}
+
+SecretBuffer base64_block(std::string_view label, ByteView body) {
+    const std::string first = fmt::format("-----BEGIN {}-----\n", label);
+    const std::string last = fmt::format("-----END {}-----\n", label);
     const std::size_t lines = (body.size() + line_bytes - 1) / line_bytes;
     SecretBuffer text(first.size() + (body.size() + 2) / 3 * 4 + lines + last.size());
     char* out = std::ranges::copy(first, reinterpret_cast<char*>(text.data())).out;

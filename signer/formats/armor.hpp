@@ -23,6 +23,9 @@ enum class Kind {
 
 [[nodiscard]] SecretBuffer armor(Kind kind, ByteView payload);
 
+/// `body` in lines of base64, between a BEGIN line and an END line with this label.
+[[nodiscard]] SecretBuffer base64_block(std::string_view label, ByteView body);
+
 struct Unarmored {
     Kind kind;
     SecretBuffer payload;

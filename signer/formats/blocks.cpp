@@ -73,4 +73,8 @@ std::vector<AnyFile> read_blocks(const Path& path, std::optional<Kind> expected,
     }
 }
 
+std::vector<AnyFile> decode_any_blocks(SecretBuffer saved) {
+    return decode(std::move(saved), std::nullopt, Blocks::several);
+}
+
 }  // namespace fsig::detail

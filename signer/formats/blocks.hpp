@@ -19,4 +19,7 @@ enum class Blocks { one, several };
 [[nodiscard]] std::vector<AnyFile> read_blocks(const Path& path, std::optional<Kind> expected,
                                                Blocks blocks = Blocks::one);
 
+/// Decodes each block of a file's contents, of whatever kind.
+[[nodiscard]] std::vector<AnyFile> decode_any_blocks(SecretBuffer saved);
+
 }  // namespace fsig::detail

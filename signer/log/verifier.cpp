@@ -109,8 +109,12 @@ private:
         if (!named)
             throw Flaw("it has no seals: its .seals file does not start with a valid header");
         if (trusted_ == nullptr) trusted_ = verifier_.find(*named);
-        if (trusted_ == nullptr || fingerprint() != *named)
-            throw Flaw("it is sealed by another key, " + to_hex(*named));
+        if (trusted_ != nullptr && fingerprint() == *named) return;
+        std::string problem = "it is sealed by another key, " + to_hex(*named);
+        if (verifier_.find(*named) == nullptr) problem += ", which is not trusted";
+        if (std::ranges::count(options_.trust.revocations, named, &Revocation::successor) != 0)
+            problem += "; a recovery key named that key as the successor";
+        throw Flaw(problem);
     }
 
     void follow(const Segment& segment, bool more_follow) {

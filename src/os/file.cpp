@@ -71,10 +71,14 @@ File File::for_reading(const Path& path) {
 }
 
 File File::duplicate(int descriptor, const Path& name) {
+    return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name);
+}
+
+File File::adopt(int descriptor, const Path& name) {
+    if (descriptor < 0) fail_on(name, "open it");
     File file;
+    file.descriptor_ = descriptor;
     file.path_ = name;
-    file.descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    if (file.descriptor_ < 0) fail_on(name, "open it");
     return file;
 }
 

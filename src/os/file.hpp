@@ -39,6 +39,9 @@ public:
     /// A second handle on an open file, which errors will call `name`.
     [[nodiscard]] static File duplicate(int descriptor, const Path& name);
 
+    /// Takes over what a system call such as socket(2) has just returned, which may be -1.
+    [[nodiscard]] static File adopt(int descriptor, const Path& name);
+
     File(File&& other) noexcept;
     File& operator=(File&& other) noexcept;
     ~File();

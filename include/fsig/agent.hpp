@@ -1,0 +1,109 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fsig/running_signer.hpp"
+
+/// An *agent* is a long-running process that holds one key, moves it on time, and signs for clients
+/// that connect to its Unix socket. docs/agent.md is the guide, and docs/format.md has the
+/// protocol.
+///
+/// A client can ask only for the status, and for signatures on digests. The agent builds each
+/// statement itself, so no client can get the key, a revocation or a log's seal, or choose a
+/// period.
+namespace fsig {
+
+inline constexpr std::size_t max_agent_digests = 256;  ///< in one request
+inline constexpr std::size_t max_agent_request_bytes = std::size_t{16} << 10;
+inline constexpr std::size_t max_agent_clients = 128;  ///< at once; more wait for their turn
+inline constexpr std::size_t max_agent_namespaces = 64;
+
+struct AgentOptions {
+    /// The only namespaces to sign for. If there are none, every namespace is allowed.
+    std::vector<std::string> namespaces{};
+    /// A key that is not bound to the clock uses up a period for each request, or for each digest
+    /// if it is single-sign. This limits how many it uses in a minute, on average and in one burst.
+    std::uint32_t periods_per_minute = 600;
+    /// How long a client may take to send a whole request or to read a whole reply, and how long it
+    /// may stay connected without doing either.
+    std::chrono::milliseconds idle_time = std::chrono::seconds(10);
+    /// Gets one line for each signature, move and refusal. It is called on any thread, but on only
+    /// one at a time, and must not throw. The line quotes a client's text, so escape it. While the
+    /// call blocks, no signature is sent, but the key still follows the clock.
+    std::function<void(const std::string& line)> log{};
+};
+
+/// Serves a key on threads of its own, for as long as it exists.
+///
+/// The socket has mode 0600, and only this process's user and root may connect. There is no other
+/// authentication, so whoever can connect can sign in the current period.
+class FSIG_API Agent {
+public:
+    /// Replaces a socket that nobody listens on, such as one left by a crash.
+    /// Errors: `key_in_use` if something listens there; `storage`; `invalid_argument` and
+    /// `too_large` for the options; `wrong_use` for a log's key.
+    Agent(Signer signer, const std::filesystem::path& socket, AgentOptions options = {});
+    Agent(const Agent&) = delete;
+    Agent& operator=(const Agent&) = delete;
+    /// Removes the socket, and answers the requests that it has already begun to sign.
+    ~Agent();
+
+    /// Throws the error that the constructor would for this socket and these options. Call it
+    /// before work that would otherwise be wasted, such as making a key.
+    static void check(const std::filesystem::path& socket, const AgentOptions& options);
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+/// What an agent says about itself.
+struct AgentStatus {
+    PublicKey public_key;
+    KeyStatus key;
+    std::vector<std::string> namespaces;  ///< empty if every namespace is allowed
+    std::uint32_t periods_per_minute;     ///< 0 for a key that is bound to the clock
+};
+
+/// A client of an agent. It connects when it has to, so it outlives a restart of the agent.
+///
+/// Errors: `storage` if the agent cannot be reached or does not answer in time; `malformed` or
+///         `unsupported` for an answer that cannot be read.
+/// Threads: needs exclusive access.
+class FSIG_API AgentClient {
+public:
+    /// If `expected` is given, the agent must hold that key. Otherwise the client takes the key
+    /// that the agent names first. `timeout` is how long to wait for each answer.
+    explicit AgentClient(std::filesystem::path socket, std::optional<PublicKey> expected = {},
+                         std::chrono::milliseconds timeout = std::chrono::minutes(2));
+    AgentClient(AgentClient&& other) noexcept;
+    AgentClient& operator=(AgentClient&& other) noexcept;
+    ~AgentClient();
+
+    /// Errors: also `key_mismatch` if the agent holds another key than the client's.
+    [[nodiscard]] AgentStatus status();
+    [[nodiscard]] const PublicKey& public_key();
+
+    /// Only the digests and the labels are sent. Each signature is verified before it is returned.
+    /// Errors: also those of `Signer::sign`; `too_large` for more than `max_agent_digests`;
+    /// `wrong_use` for a namespace that is not allowed; `key_in_use` if the limit on periods is
+    /// reached; `key_mismatch` for another key, or for a signature that does not verify.
+    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
+    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
+                                                   const Labels& labels = {});
+
+private:
+    class State;
+    [[nodiscard]] State& state() const;
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace fsig

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "fsig/error.hpp"
+#include "fsig/signer.hpp"
+
+/// A signer for a program that runs for a long time.
+namespace fsig {
+
+/// Where a key stands, and whether it can sign.
+struct KeyStatus {
+    Period period;
+    /// Why the key refuses to sign, if it does. For example, it may be used up, or the clock may
+    /// have jumped too far for it to follow.
+    std::optional<Error> problem{};
+};
+
+/// Owns a `Signer`, and keeps its key up with the clock on a thread of its own.
+///
+/// A `Signer` locks its key file, so no timer can update that key while the signer exists, and a
+/// `Signer` by itself moves only when it signs. An idle program would keep an old period's secret
+/// for as long as it ran. This class calls `Signer::catch_up` once a second instead. So the key
+/// moves as each period ends, and within a second after a suspend or a step of the clock.
+///
+/// If the key cannot move, `status` says why, and signing fails with the same error. It recovers by
+/// itself once the clock is right again. After a `storage` error, the key must be opened again.
+///
+/// Threads: any number may share one. They take turns to call the signer's `Clock`.
+/// Warning: a child process that inherits one by `fork` must not use or destroy it.
+class FSIG_API RunningSigner {
+public:
+    /// Hears of each change of the key's period or of its problem. It is called on any thread, but
+    /// on only one at a time. It must not throw or sign, and the key waits for it.
+    using Observer = std::function<void(const KeyStatus& before, const KeyStatus& now)>;
+
+    /// Brings the key up to the clock before it returns. Errors: `wrong_use` for a log's key.
+    explicit RunningSigner(Signer signer, Observer observer = {});
+    RunningSigner(const RunningSigner&) = delete;
+    RunningSigner& operator=(const RunningSigner&) = delete;
+    /// Stops the thread, and abandons any move that it is in the middle of.
+    ~RunningSigner();
+
+    [[nodiscard]] const PublicKey& public_key() const noexcept;
+
+    /// Does not wait for a signature or a move that is in progress.
+    [[nodiscard]] KeyStatus status() const;
+
+    /// Like `Signer::sign` and `Signer::sign_many`, except for a key that is not bound to the
+    /// clock. Nothing else would ever move such a key, so it leaves its period before the call
+    /// returns.
+    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
+    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
+                                                   const Labels& labels = {});
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace fsig

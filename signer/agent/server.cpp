@@ -1,0 +1,216 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <list>
+#include <thread>
+
+#include "fsig/agent.hpp"
+#include "signer/agent/service.hpp"
+#include "signer/agent/socket.hpp"
+#include "src/fail.hpp"
+#include "src/os/signals.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+/// Each client has a thread of its own, which holds no lock while it waits for that client. So a
+/// slow client delays neither the others nor the key's move.
+class Agent::State {
+public:
+    State(Signer signer, const Path& socket, AgentOptions options)
+        : idle_time_(options.idle_time),
+          service_(std::move(signer), std::move(options)),
+          listener_(socket) {
+        const DeferSignals for_other_threads;
+        acceptor_ = std::thread([this] { accept_clients(); });
+    }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    ~State() {
+        {
+            const std::scoped_lock lock(mutex_);
+            stopping_ = true;
+        }
+        changed_.notify_all();
+        listener_.stop();
+        acceptor_.join();
+        std::unique_lock lock(mutex_);
+        for (Client& client : clients_) dismiss(client, "the agent is stopping");
+        while (!clients_.empty()) make_room(lock);
+    }
+
+private:
+    using Steady = std::chrono::steady_clock;
+    /// When all places are taken, a client that keeps its thread waiting this long loses its place.
+    static constexpr std::chrono::seconds patience{1};
+
+    struct Client {
+        Connection connection;
+        /// Since when its thread has been waiting for it. Nothing while its request is being
+        /// signed.
+        std::optional<Steady::time_point> awaited_since = Steady::now();
+        bool is_sending = false;          // whether the wait is for it to take a reply
+        const char* dismissal = nullptr;  // why it must go
+        bool finished = false;
+        std::thread thread{};
+    };
+
+    void accept_clients() {
+        for (;;) {
+            try {
+                std::optional<Connection> connection = listener_.accept();
+                std::unique_lock lock(mutex_);
+                remove_finished();
+                // If accepting failed, descriptors may have run out, and making room frees some.
+                if (!connection && !stopping_) make_room(lock);
+                while (clients_.size() >= max_agent_clients && !stopping_) make_room(lock);
+                if (stopping_) return;
+                if (connection) start(std::move(*connection));
+            } catch (const std::exception& error) {
+                service_.log(fmt::format("cannot take a client: {}", error.what()));
+            }
+        }
+    }
+
+    void start(Connection connection) {
+        std::list<Client> one;
+        Client& client = one.emplace_back(Client{std::move(connection)});
+        client.thread = std::thread([this, &client] {
+            serve(client);
+            client.connection.cut_off();
+            const std::scoped_lock lock(mutex_);
+            client.finished = true;
+            changed_.notify_all();
+        });
+        clients_.splice(clients_.end(), one);
+    }
+
+    void remove_finished() {
+        for (Client& client : clients_) {
+            if (client.finished) client.thread.join();
+        }
+        clients_.remove_if([](const Client& client) { return client.finished; });
+    }
+
+    /// Dismisses the slow clients, and waits a little for any client to finish.
+    void make_room(std::unique_lock<std::mutex>& lock) {
+        for (Client& client : clients_) {
+            if (!client.awaited_since || Steady::now() - *client.awaited_since < patience) continue;
+            dismiss(client, "the agent has too many clients, and this one was silent for a second");
+            if (client.is_sending) client.connection.cut_off();
+        }
+        changed_.wait_for(lock, std::chrono::milliseconds(50),
+                          [&] { return std::ranges::any_of(clients_, &Client::finished); });
+        remove_finished();
+    }
+
+    static void dismiss(Client& client, const char* reason) {
+        if (client.dismissal == nullptr) client.dismissal = reason;
+        client.connection.stop_receiving();
+    }
+
+    /// An error in the connection or in a message's form ends the connection, because there is no
+    /// telling where the next message starts. A request that is only refused does not.
+    void serve(Client& client) noexcept {
+        std::string name = "a client";
+        try {
+            const ucred peer = client.connection.peer();
+            name = fmt::format("process {}", peer.pid);
+            if (peer.uid != geteuid() && peer.uid != 0) {
+                fail(Errc::wrong_use, "the agent serves only user {} and root, and not user {}",
+                     geteuid(), peer.uid);
+            }
+            for (bool first = true; const auto request = receive(client, first); first = false) {
+                if (!send(client, answer(*request, name)))
+                    return service_.log(name + " did not take its reply");
+            }
+        } catch (const Error& error) {
+            send(client, refusal(error, name));
+        } catch (const std::exception& error) {
+            service_.log(fmt::format("dropped {}: {}", name, error.what()));
+        }
+    }
+
+    wire::Reply answer(const wire::Request& request, const std::string& name) try {
+        return service_.answer(request, name);
+    } catch (const Error& error) {
+        return refusal(error, name);
+    }
+
+    wire::Reply refusal(const Error& error, const std::string& name) {
+        service_.log(fmt::format("refused {}: {}", name, error.what()));
+        return error;
+    }
+
+    /// Returns nothing if the client is done: it has hung up, or has gone quiet after a request.
+    std::optional<wire::Request> receive(Client& client, bool first) {
+        using Received = Connection::Received;
+        const Deadline deadline = Steady::now() + idle_time_;
+        set_waiting(client, Steady::now(), false);
+        Bytes message(wire::header_bytes);
+        Received result = client.connection.receive(std::span(message).first(1), deadline);
+        const bool has_begun = result == Received::all;
+        if (has_begun) result = client.connection.receive(std::span(message).subspan(1), deadline);
+        if (result == Received::all) {
+            message.resize(wire::body_length(message, max_agent_request_bytes));
+            result = client.connection.receive(message, deadline);
+        }
+        const char* dismissal = set_waiting(client, std::nullopt, false);
+        if (!has_begun && !first) return std::nullopt;
+        if (dismissal != nullptr) fail(Errc::key_in_use, "{}", dismissal);
+        if (result == Received::all) return wire::decode_request(message);
+        if (result == Received::too_late) {
+            fail(Errc::storage, "no whole request came within {}",
+                 describe_seconds(std::chrono::duration<double>(idle_time_).count()));
+        }
+        if (has_begun) fail(Errc::malformed, "the connection ended in the middle of a request");
+        return std::nullopt;
+    }
+
+    bool send(Client& client, const wire::Reply& reply) {
+        set_waiting(client, Steady::now(), true);
+        return client.connection.send(wire::encode(reply), Steady::now() + idle_time_);
+    }
+
+    /// Returns why the client must go, if it must.
+    const char* set_waiting(Client& client, std::optional<Steady::time_point> since,
+                            bool is_sending) {
+        const std::scoped_lock lock(mutex_);
+        client.awaited_since = since;
+        client.is_sending = is_sending;
+        return client.dismissal;
+    }
+
+    std::chrono::milliseconds idle_time_;
+    AgentService service_;
+    Listener listener_;
+
+    std::mutex mutex_;  // guards what follows, and each client's fields but its connection
+    std::condition_variable changed_;
+    std::list<Client> clients_;
+    bool stopping_ = false;
+    std::thread acceptor_;
+};
+
+void Agent::check(const Path& socket, const AgentOptions& options) {
+    if (options.namespaces.size() > max_agent_namespaces)
+        fail(Errc::too_large, "an agent allows at most {} namespaces", max_agent_namespaces);
+    for (const std::string& name : options.namespaces) Labels{name}.check();
+    if (options.periods_per_minute == 0)
+        fail(Errc::invalid_argument, "an agent must allow at least one period in a minute");
+    if (options.idle_time.count() <= 0 || options.idle_time > std::chrono::hours(1))
+        fail(Errc::invalid_argument, "a client's idle time must be above 0 and at most an hour");
+    Listener::check(socket);
+}
+
+Agent::Agent(Signer signer, const Path& socket, AgentOptions options) {
+    check(socket, options);
+    state_ = std::make_unique<State>(std::move(signer), socket, std::move(options));
+}
+
+Agent::~Agent() = default;
+
+}  // namespace fsig

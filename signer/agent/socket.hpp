@@ -1,0 +1,67 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <chrono>
+
+#include "src/os/file.hpp"
+
+/// Unix stream sockets, on which every wait has a deadline. Errors: `storage`.
+namespace fsig::detail {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+class Connection {
+public:
+    /// It waits for a listener whose queue is full, but not for one that does not exist yet.
+    [[nodiscard]] static Connection to(const Path& path, std::chrono::milliseconds wait);
+
+    explicit Connection(File socket) : socket_(std::move(socket)) {}
+
+    enum class Received { all, nothing_before_the_end, part_before_the_end, too_late };
+    /// Fills `out`, unless the other side stops sending or the deadline passes.
+    [[nodiscard]] Received receive(std::span<std::uint8_t> out, Deadline deadline) const;
+
+    /// Returns false if the other side has gone, or does not take it all before the deadline.
+    [[nodiscard]] bool send(ByteView bytes, Deadline deadline) const;
+
+    /// Whether a `receive` would return at once, as it does when the other side has gone.
+    [[nodiscard]] bool has_news() const;
+
+    /// Makes any `receive`, on any thread, see the end of the input.
+    void stop_receiving() const;
+    /// The same, and makes any `send` fail.
+    void cut_off() const;
+
+    /// The user and the process on the other side.
+    [[nodiscard]] ucred peer() const;
+
+private:
+    File socket_;
+};
+
+/// A listening socket of mode 0600. Its name is removed with it.
+class Listener {
+public:
+    /// Replaces a socket on which nobody listens. Errors: also `key_in_use` if somebody does.
+    explicit Listener(const Path& path);
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener();
+
+    /// Throws the error that the constructor would, without changing anything.
+    static void check(const Path& path);
+
+    /// Waits for a client. Returns nothing after `stop`, or if the system is short of resources.
+    [[nodiscard]] std::optional<Connection> accept() const;
+
+    /// Removes the name, and ends any `accept` on any thread.
+    void stop() const noexcept;
+
+private:
+    Path path_;
+    File socket_;
+    struct stat named_ {};
+};
+
+}  // namespace fsig::detail

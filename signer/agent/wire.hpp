@@ -1,0 +1,46 @@
+#pragma once
+
+#include <variant>
+
+#include "fsig/agent.hpp"
+
+/// The messages between an agent and its clients, as docs/format.md specifies them. Each is a
+/// header, which gives the version and the length, and then a body.
+///
+/// Errors in decoding: `malformed`, `unsupported`, `too_large`.
+namespace fsig::detail::wire {
+
+inline constexpr std::size_t header_bytes = 12;
+
+/// The length of the body that follows this header.
+[[nodiscard]] std::size_t body_length(ByteView header, std::size_t max_bytes);
+
+struct StatusRequest {};
+
+struct SignRequest {
+    Digest fingerprint;  ///< of the key that the client expects
+    Labels labels;
+    std::vector<Digest> digests;
+};
+
+using Request = std::variant<StatusRequest, SignRequest>;
+
+/// The part of a signature that the client does not know already.
+struct Signed {
+    Period period;
+    Bytes raw;
+};
+
+using Reply = std::variant<Error, AgentStatus, std::vector<Signed>>;
+
+/// The longest body of a reply to `request`.
+[[nodiscard]] std::size_t max_reply_bytes(const Request& request);
+
+/// These return a whole message, with its header.
+[[nodiscard]] Bytes encode(const Request& request);
+[[nodiscard]] Bytes encode(const Reply& reply);
+
+[[nodiscard]] Request decode_request(ByteView body);
+[[nodiscard]] Reply decode_reply(ByteView body);
+
+}  // namespace fsig::detail::wire

@@ -1,0 +1,148 @@
+#include "fsig/running_signer.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "src/os/signals.hpp"
+
+namespace fsig {
+
+class RunningSigner::State {
+public:
+    State(Signer signer, Observer observer)
+        : signer_(std::move(signer)), observer_(std::move(observer)), status_{signer_.period()} {
+        try {
+            signer_.check_signable(1);
+        } catch (const Error& error) {
+            if (error.code() == Errc::wrong_use) throw;
+        }
+        keep_up();
+        if (!public_key().schedule()) return;
+        const detail::DeferSignals for_other_threads;
+        thread_ = std::thread([this] { watch_the_clock(); });
+    }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    ~State() {
+        {
+            const std::scoped_lock lock(status_mutex_);
+            stopping_ = true;
+        }
+        stop_.notify_all();
+        if (thread_.joinable()) thread_.join();
+    }
+
+    [[nodiscard]] const PublicKey& public_key() const { return public_key_; }
+
+    [[nodiscard]] KeyStatus status() const {
+        const std::scoped_lock lock(status_mutex_);
+        return status_;
+    }
+
+    std::vector<Signature> sign_many(std::span<const Digest> data, const Labels& labels) {
+        const std::scoped_lock lock(key_mutex_);
+        std::vector<Signature> signatures;
+        try {
+            signatures = signer_.sign_many(data, labels);
+            const bool has_not_moved =
+                !data.empty() && signatures.back().period == signer_.period();
+            if (has_not_moved && !public_key_.schedule()) signer_.update();
+        } catch (const Error&) {
+            keep_up();
+            throw;
+        }
+        publish([&] { signer_.check_signable(1); });
+        return signatures;
+    }
+
+private:
+    /// Thrown to abandon a move.
+    struct Stopping : std::exception {};
+
+    /// Periods end on whole seconds, so it wakes just after each. It never sleeps for longer,
+    /// because a sleep neither counts the time of a suspend nor notices a step of the clock.
+    void watch_the_clock() {
+        using std::chrono::seconds;
+        for (;;) {
+            const auto now = std::chrono::system_clock::now();
+            const auto wait = std::chrono::floor<seconds>(now) + seconds(1) - now;
+            if (std::unique_lock lock(status_mutex_);
+                stop_.wait_for(lock, wait, [&] { return stopping_.load(); }))
+                return;
+            const std::scoped_lock lock(key_mutex_);
+            keep_up();
+        }
+    }
+
+    void keep_up() {
+        publish([&] {
+            signer_.catch_up([&](const ProgressReport&) {
+                if (stopping_) throw Stopping();
+            });
+            signer_.check_signable(1);
+        });
+    }
+
+    /// Runs `action`, and makes the key's period and the action's error the new status.
+    void publish(const std::function<void()>& action) {
+        std::optional<Error> problem;
+        try {
+            action();
+        } catch (const Error& error) {
+            problem = error;
+        } catch (const Stopping&) {
+            return;
+        } catch (const std::exception& error) {
+            problem = Error(Errc::internal, error.what());
+        }
+        const KeyStatus now{signer_.period(), problem};
+        const KeyStatus before = [&] {
+            const std::scoped_lock lock(status_mutex_);
+            return std::exchange(status_, now);
+        }();
+        // A message may quote the time, so only a new kind of problem counts as a change.
+        const auto kind = [](const KeyStatus& status) {
+            return status.problem ? std::optional(status.problem->code()) : std::nullopt;
+        };
+        if (observer_ && (now.period != before.period || kind(now) != kind(before)))
+            observer_(before, now);
+    }
+
+    std::mutex key_mutex_;  // guards `signer_`, and is held while `observer_` runs
+    Signer signer_;
+    PublicKey public_key_ = signer_.public_key();
+    Observer observer_;
+
+    mutable std::mutex status_mutex_;
+    KeyStatus status_;
+    std::atomic<bool> stopping_{false};
+    std::condition_variable stop_;
+    std::thread thread_;
+};
+
+RunningSigner::RunningSigner(Signer signer, Observer observer)
+    : state_(std::make_unique<State>(std::move(signer), std::move(observer))) {}
+
+RunningSigner::~RunningSigner() = default;
+
+const PublicKey& RunningSigner::public_key() const noexcept {
+    return state_->public_key();
+}
+
+KeyStatus RunningSigner::status() const {
+    return state_->status();
+}
+
+Signature RunningSigner::sign(const Digest& data, const Labels& labels) {
+    return std::move(sign_many({&data, 1}, labels).front());
+}
+
+std::vector<Signature> RunningSigner::sign_many(std::span<const Digest> data,
+                                                const Labels& labels) {
+    return state_->sign_many(data, labels);
+}
+
+}  // namespace fsig
