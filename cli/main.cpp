@@ -1,54 +1,139 @@
-#include <fcntl.h>
+#include <CLI/CLI.hpp>
 
-#include <csignal>
-#include <cstdio>
-#include <new>
+#include <algorithm>
+#include <map>
 
-#include "cli/program.hpp"
-#include "cli/terminal/interrupts.hpp"
-#include "cli/terminal/key_arguments.hpp"
-#include "cli/terminal/report.hpp"
-#include "fsig/runtime.hpp"
+#include "cli/commands/all.hpp"
+#include "cli/shared/run_program.hpp"
+#include "cli/terminal/help.hpp"
+#include "cli/terminal/shield.hpp"
+
+namespace cli {
 
 namespace {
 
-/// If a standard stream were closed, the next file opened would take its place, and our messages
-/// could be written into a key. The stand-ins fail when used, as a closed stream would.
-void occupy_closed_streams() {
-    for (int stream = 0; stream <= 2; ++stream) {
-        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == 0 ? O_WRONLY : O_RDONLY);
-    }
-}
+constexpr const char* overview = R"(Example:
+  fsig keygen -o alice --builtin            makes alice.key and alice.pub
+  fsig sign -k alice.key report.pdf         makes report.pdf.fsig
+  fsig update -k alice.key                  the key can no longer sign for period 0
+  fsig verify -p alice.pub report.pdf
 
-cli::Exit run(int argc, const char* const* argv) {
-    try {
-        terminal::screen_arguments({argv, static_cast<std::size_t>(argc)});
-        return cli::parse_and_run(argc, argv);
-    } catch (const fsig::Error& error) {
-        return cli::report(error);
-    } catch (const terminal::Interrupted& interrupt) {
-        static_cast<void>(std::raise(interrupt.signal));
-    } catch (const std::bad_alloc&) {
-        terminal::complain("out of memory");
-    } catch (const std::exception& error) {
-        terminal::complain("{}", error.what());
+A key's life is divided into numbered periods. An update moves the key to a later period, and
+erases what it needs to sign for the earlier ones. The public key never changes.
+A cutoff is the first period that a verifier does not trust, such as the period of a theft.
+`fsig COMMAND --help` has each command's flags and examples.
+
+Exit codes; where several apply, the first listed:
+  1  a signature or log does not verify, or parameters fail an audit or have another fingerprint
+  2  wrong usage, a wrong passphrase, or a missing, damaged, oversized or unwritable file
+  3  the key refuses: it is used up, in use or rolled back, or the period or the clock is wrong
+  4  genuine, but signed at or after a cutoff, or in the future; or a log is stale or cut short
+  5  a log is good as far as it is sealed, but has unsealed bytes at its end
+  0  done; everything given was checked and is good)";
+
+constexpr const char* log_overview = R"(Examples:
+  fsig keygen -o audit --scheme 'mmm(ed25519)' --log --no-passphrase
+  journalctl -f | fsig log append -k audit.key audit.log
+  fsig log verify -p audit.pub audit.log --max-age 10m
+
+A seal is a signature on the bytes logged since the seal before it. The key moves on after each
+seal, so a thief who steals it cannot change what was sealed earlier.)";
+
+class Program {
+public:
+    Program() {
+        app_.set_version_flag("--version", "fsig " + std::string(fsig::version()));
+        app_.require_subcommand(0, 1);
+        app_.get_formatter()->column_width(28);
+        app_.get_formatter()->label("REQUIRED", "(required)");
+        add(app_, {make_setup, make_audit, make_keygen, make_sign, make_verify, make_update,
+                   make_inspect, make_passphrase, make_revoke, make_agent});
+        add(group("log", "Keep a sealed log that anyone can verify", log_overview),
+            {make_log_append, make_log_rotate, make_log_verify});
+        add(group("raw", "Use the schemes without file formats, for interoperability tests",
+                  "Examples are under `fsig raw verify --help` and `fsig raw vector --help`."),
+            {make_raw_verify, make_raw_vector});
+        add(app_, {make_import, make_export});
+        app_.footer(overview);
     }
-    return cli::Exit::bad_input;
-}
+
+    Exit run(std::span<const char* const> arguments) {
+        std::vector<std::string> reversed = shielded(arguments, valued_);
+        std::ranges::reverse(reversed);
+        if (!reversed.empty() && reversed.back() == "help") {
+            reversed.pop_back();
+            reversed.insert(reversed.begin(), "--help");
+        }
+        try {
+            app_.parse(reversed);
+        } catch (const CLI::Success& request) {
+            answer(app_, request);
+            return Exit::done;
+        } catch (const CLI::ParseError& error) {
+            // A mistyped flag can also leave a required flag missing. Report the mistyped one,
+            // which is the cause.
+            const auto strays = app_.remaining(true);
+            wrong_usage("{}; see `{} --help`",
+                        strays.empty() ? unshielded(error.what())
+                                       : "did not expect '" + unshielded(strays.front()) + "'",
+                        typed().second);
+        }
+        const auto [chosen, words] = typed();
+        const auto command = commands_.find(chosen);
+        if (command == commands_.end()) wrong_usage("no command given; see `{} --help`", words);
+        if (threads_) fsig::set_threads(parse_small_number("--threads", *threads_));
+        if (backend_) fsig::set_backend(*backend_);
+        return command->second->run();
+    }
+
+private:
+    CLI::App& group(const char* name, const char* summary, const char* footer) {
+        return *app_.add_subcommand(name, summary)->require_subcommand(0, 1)->footer(footer);
+    }
+
+    void add(CLI::App& parent, std::initializer_list<std::unique_ptr<Command> (*)()> makers) {
+        for (const auto make : makers) {
+            std::unique_ptr<Command> command = make();
+            const Help help = command->help();
+            CLI::App& app = *parent.add_subcommand(help.name, help.summary);
+            app.footer("Examples:\n" + help.examples);
+            FlagSet flags(app, valued_);
+            flags.value("--threads", "N", threads_, "Use at most N threads (default: all cores)")
+                .show_under("Speed");
+            flags
+                .value("--backend", "NAME", backend_,
+                       "The arithmetic: portable, avx2 or avx512-ifma (default: the fastest)")
+                .show_under("Speed");
+            command->add_flags(flags);
+            commands_[&app] = std::move(command);
+        }
+    }
+
+    /// The innermost command that was typed, and the words that name it.
+    [[nodiscard]] std::pair<const CLI::App*, std::string> typed() const {
+        const CLI::App* command = &app_;
+        std::string words = "fsig";
+        while (!command->get_subcommands().empty()) {
+            command = command->get_subcommands().front();
+            words += " " + command->get_name();
+        }
+        return {command, words};
+    }
+
+    CLI::App app_{"Forward-secure signatures: a stolen key can't sign for the past.", "fsig"};
+    std::map<const CLI::App*, std::unique_ptr<Command>> commands_;
+    std::set<std::string> valued_;  // the flags that take a value
+    std::optional<std::string> threads_;
+    std::optional<std::string> backend_;
+};
 
 }  // namespace
 
-int main(int argc, char** argv) {
-    occupy_closed_streams();
-    fsig::forbid_core_dumps();
-    // A closed pipe or a file size limit must be an error, not death between two writes.
-    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}  // namespace cli
 
-    cli::Exit exit = run(argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-        terminal::print_problem("standard output: cannot write it");
-        exit = cli::first_of(exit, cli::Exit::bad_input);
-    }
-    return static_cast<int>(exit);
+int main(int argc, char** argv) {
+    return cli::run_program(argc, argv, [](int count, const char* const* words) {
+        return cli::Program().run(
+            std::span(words, static_cast<std::size_t>(count)).subspan(count > 0 ? 1 : 0));
+    });
 }

@@ -1,7 +1,23 @@
 subdir('searchers')
 subdir('terminal')
 
-cli_sources = files(
+shared_sources = files(
+  'shared/command.cpp',
+  'shared/describe.cpp',
+  'shared/exit.cpp',
+  'shared/files.cpp',
+  'shared/key_flags.cpp',
+  'shared/key_messages.cpp',
+  'shared/key_moves.cpp',
+  'shared/new_key_flags.cpp',
+  'shared/raw_flags.cpp',
+  'shared/run_program.cpp',
+  'shared/setup_flags.cpp',
+  'shared/trust_flags.cpp',
+  'shared/verdicts.cpp',
+)
+command_sources = files(
+  'commands/agent.cpp',
   'commands/audit.cpp',
   'commands/export.cpp',
   'commands/import.cpp',
@@ -19,36 +35,42 @@ cli_sources = files(
   'commands/update.cpp',
   'commands/verify.cpp',
   'main.cpp',
-  'program.cpp',
-  'shared/command.cpp',
-  'shared/describe.cpp',
-  'shared/exit.cpp',
-  'shared/files.cpp',
-  'shared/key_flags.cpp',
-  'shared/key_messages.cpp',
-  'shared/key_moves.cpp',
-  'shared/raw_flags.cpp',
-  'shared/setup_flags.cpp',
-  'shared/trust_flags.cpp',
+)
+git_sources = files(
+  'git/main.cpp',
+  'git/protocol.cpp',
+  'git/sign.cpp',
+  'git/verify.cpp',
 )
 
-commands_dep = declare_dependency(
-  link_with: static_library(
-    'commands',
-    cli_sources,
-    cpp_pch: '../packaging/pch/programs.hpp',
-    # All that takes time is in the library.
-    override_options: ['optimization=1', 'unity=on'],
-    include_directories: all_headers,
-    dependencies: [cli11, fmt, json],
-  ),
-  dependencies: [terminal_dep, gpu_dep],
-)
+# All that takes time is in the library, so these are built for a quick build and not for speed.
+cli_libraries = {}
+foreach name, sources : {'shared': shared_sources, 'commands': command_sources, 'git': git_sources}
+  cli_libraries += {
+    name: static_library(
+      'cli-' + name,
+      sources,
+      cpp_pch: '../packaging/pch/programs.hpp',
+      override_options: ['optimization=1', 'unity=on', 'unity_size=32'],
+      include_directories: all_headers,
+      dependencies: [cli11, fmt, json],
+    ),
+  }
+endforeach
+shared_dep = declare_dependency(link_with: cli_libraries['shared'], dependencies: [terminal_dep, gpu_dep])
+commands_dep = declare_dependency(link_with: cli_libraries['commands'], dependencies: shared_dep)
 
 # Linked statically, so that the command can be copied anywhere on its own.
 fsig_command = executable(
   'fsig',
   dependencies: [commands_dep, without_mpi, fsig_static_dep],
+  build_rpath: openssl_runtime,
+  install: true,
+)
+git_command = executable(
+  'fsig-git',
+  link_with: cli_libraries['git'],
+  dependencies: [shared_dep, without_mpi, fsig_static_dep],
   build_rpath: openssl_runtime,
   install: true,
 )

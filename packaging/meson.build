@@ -40,11 +40,15 @@ install_subdir('../docs', install_dir: data / 'doc' / 'fsig')
 
 # Manual pages and completions are made from each program's --help, so they can't differ from it.
 if meson.can_run_host_binaries()
-  foreach name : get_option('bench').allowed() ? ['fsig', 'fsig-bench'] : ['fsig']
+  documented = {'fsig': fsig_command, 'fsig-git': git_command}
+  if get_option('bench').allowed()
+    documented += {'fsig-bench': fsig_bench}
+  endif
+  foreach name, program : documented
     custom_target(
       name + '-manual',
       output: [name + '.1', name + '.bash', '_' + name, name + '.fish'],
-      command: [find_program('from_help.py'), name == 'fsig' ? fsig_command : fsig_bench, '@OUTPUT@'],
+      command: [find_program('from_help.py'), program, '@OUTPUT@'],
       install: true,
       install_dir: [
         get_option('mandir') / 'man1',

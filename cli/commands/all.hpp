@@ -3,7 +3,7 @@
 #include "cli/shared/command.hpp"
 
 /// One factory for each command. `make_NAME` is defined in cli/commands/NAME.cpp, and
-/// cli/program.cpp arranges the commands into the program.
+/// cli/main.cpp arranges the commands into the program.
 namespace cli {
 
 [[nodiscard]] std::unique_ptr<Command> make_setup();
@@ -15,6 +15,7 @@ namespace cli {
 [[nodiscard]] std::unique_ptr<Command> make_inspect();
 [[nodiscard]] std::unique_ptr<Command> make_passphrase();
 [[nodiscard]] std::unique_ptr<Command> make_revoke();
+[[nodiscard]] std::unique_ptr<Command> make_agent();
 [[nodiscard]] std::unique_ptr<Command> make_log_append();
 [[nodiscard]] std::unique_ptr<Command> make_log_rotate();
 [[nodiscard]] std::unique_ptr<Command> make_log_verify();

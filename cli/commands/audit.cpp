@@ -28,7 +28,7 @@ made, or that the factors of N are gone.)"};
     }
 
     void add_flags(FlagSet& flags) override {
-        flags.argument("FILE", file, "The parameter file");
+        flags.argument("FILE", file, "The parameter file").required();
         flags.value("--proof", "FILE", proof, "The proof of the parameters (default: FILE.proof)");
         flags.toggle("--full", full, "Use no proof, and repeat every exponentiation");
         flags.toggle("--write-proof", write_proof,

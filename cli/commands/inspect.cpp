@@ -14,6 +14,7 @@ struct Inspect final : Command {
     KeyFlags subject;  ///< any fsig file; for --check, a secret key
     std::optional<std::string> public_key;
     std::optional<std::string> max_lag;
+    std::optional<std::string> agent;
     bool check = false;
     bool json = false;
     bool print_public_key = false;
@@ -23,11 +24,14 @@ struct Inspect final : Command {
                 R"(  fsig inspect alice.key
   fsig inspect report.pdf.fsig --json
   fsig inspect alice.key -p alice.pub      checks that it can sign now, for this public key
-  fsig inspect alice.key --print-public-key > alice.pub)"};
+  fsig inspect alice.key --print-public-key > alice.pub
+  fsig inspect --agent ci.sock --max-lag 1      checks that the agent can sign now)"};
     }
 
     void add_flags(FlagSet& flags) override {
         flags.argument("FILE", subject.file, "Any file that fsig has written");
+        flags.value("--agent", "PATH", agent,
+                    "Describe and check the agent at this socket, instead of a file");
         const DeclaredFlag opens =
             flags.toggle("--check", check,
                          "Open a secret key, and check that it could sign now; uses no period");
@@ -54,7 +58,7 @@ void print_fields(const Json& fields) {
         std::ranges::replace(label, '_', ' ');
         const std::string text = value.is_string()    ? value.get<std::string>()
                                  : value.is_boolean() ? (value.get<bool>() ? "yes" : "no")
-                                                      : value.dump();
+                                                      : json_text(value, -1);
         if (!text.empty()) say("{:<16}{}", label, text);
     }
 }
@@ -95,6 +99,50 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
     return report(error);
 }
 
+/// Returns why the agent is not healthy, if it is not. Its lag goes by this machine's clock.
+std::optional<fsig::Error> problem_of(const fsig::AgentStatus& status,
+                                      std::optional<std::uint64_t> max_lag) {
+    if (status.key.problem) return status.key.problem;
+    const auto& schedule = status.public_key.schedule();
+    const auto due = schedule ? schedule->period_at(fsig::now()) : std::nullopt;
+    if (!max_lag || due <= status.key.period || due->value - status.key.period.value <= *max_lag)
+        return std::nullopt;
+    return fsig::Error(fsig::Errc::clock_behind,
+                       fmt::format("the key is {} periods behind this machine's clock",
+                                   due->value - status.key.period.value));
+}
+
+Exit inspect_agent(const Inspect& command) {
+    const std::string& socket = *command.agent;
+    if (command.subject.passphrase_file || command.subject.ratchet)
+        wrong_usage("--agent takes no --passphrase-file or --ratchet");
+    std::optional<std::uint64_t> max_lag;
+    if (command.max_lag) max_lag = parse_number("--max-lag", *command.max_lag);
+    // An agent gives its status without waiting for its key, so a slow answer is a fault.
+    const fsig::AgentStatus status =
+        fsig::AgentClient(socket, {}, std::chrono::seconds(10)).status();
+    if (command.print_public_key) {
+        print_verbatim(fsig::to_text(status.public_key));
+        return Exit::done;
+    }
+
+    const std::optional<fsig::Error> problem = problem_of(status, max_lag);
+    const bool is_other_key =
+        command.public_key &&
+        fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
+            status.public_key.fingerprint();
+    Json fields = description_of(status);
+    fields["problem"] = problem ? Json(problem->what()) : Json();
+    fields["usable"] = !problem && !is_other_key;
+    command.json ? print_json(fields) : print_fields(fields);
+    if (is_other_key) {
+        complain("{}: the agent does not hold the secret key of {}", socket, *command.public_key);
+        return Exit::not_verified;
+    }
+    if (problem) complain("{}: {}", socket, problem->what());
+    return problem ? Exit::key_refuses : Exit::done;
+}
+
 void print_public_key_in(const std::string& file) {
     // Unlike plain `inspect`, this refuses a file of several blocks, since the key that it prints
     // may then be trusted.
@@ -121,6 +169,9 @@ void print_blocks(const std::vector<fsig::AnyFile>& blocks, bool json) {
 
 Exit Inspect::run() const {
     const std::string& file = subject.file;
+    if (file.empty() != agent.has_value())
+        wrong_usage("give either a FILE or --agent; see `fsig inspect --help`");
+    if (agent) return inspect_agent(*this);
     if (print_public_key) {
         print_public_key_in(file);
         return Exit::done;

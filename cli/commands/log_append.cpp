@@ -32,7 +32,7 @@ end of its input and on SIGTERM. SIGUSR1 makes it rotate the log, as `fsig log r
     }
 
     void add_flags(FlagSet& flags) override {
-        flags.argument("LOG", log, "The log file");
+        flags.argument("LOG", log, "The log file").required();
         key.add_to(flags, "A secret key that was made with `fsig keygen --log`").required();
         flags.value("--seal-every", "DURATION", seal_every,
                     "Seal each line within this time (default: 10s)");

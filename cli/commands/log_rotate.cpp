@@ -16,7 +16,7 @@ struct LogRotate final : Command {
     }
 
     void add_flags(FlagSet& flags) override {
-        flags.argument("LOG", log, "The log file");
+        flags.argument("LOG", log, "The log file").required();
         key.add_to(flags, "The secret key that seals this log").required();
         flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
     }

@@ -29,7 +29,7 @@ A log whose end was cut off looks like a quiet one, so give --max-age, --checkpo
     }
 
     void add_flags(FlagSet& flags) override {
-        flags.arguments("LOG", files, "The log's files, oldest first");
+        flags.arguments("LOG", files, "The log's files, oldest first").required();
         trust.add_to(flags);
         flags.value("--max-age", "DURATION", max_age, "Fail if the last seal is older than this");
         flags.values("--checkpoint", "FILE", checkpoints,
@@ -135,9 +135,11 @@ std::string text_of(const LogReport::Span& span) {
                        fsig::to_text(span.first_time), fsig::to_text(span.last_time));
 }
 
-void print_text(const std::string& log, const LogReport& report) {
+void print_text(const std::string& log, const LogReport& report,
+                const std::optional<std::string>& signer) {
     say("{}: {}", log, outcome_of(report.status).words);
     say("  covered: {}", report.covered ? text_of(*report.covered) : "nothing");
+    if (signer) say("  signer: {}", *signer);
     if (report.last_good) say("  key: {}", fsig::to_hex(report.last_good->fingerprint));
     if (report.damage && report.last_good)
         say("  last good seal: period {}", report.last_good->period.value);
@@ -181,8 +183,12 @@ Exit LogVerify::run() const {
         1)
         wrong_usage("only one input can come from standard input");
     const auto logs = logs_among(files);
-    auto [keys, trusted] = trust.load();
-    fsig::LogVerifyOptions options{.allow_truncated = allow_truncated, .trust = std::move(trusted)};
+    if (trust.keyring && !trust.signer)
+        wrong_usage(
+            "with --keyring, give --signer NAME; otherwise any member of the keyring could replace "
+            "the whole log");
+    const Trust trusted = trust.load();
+    fsig::LogVerifyOptions options{.allow_truncated = allow_truncated, .trust = trusted.options};
     if (max_age) options.max_age = parse_duration("--max-age", *max_age);
     for (const std::string& file : checkpoints)
         options.checkpoints.push_back(fsig::read_log_checkpoint(input_path(file)));
@@ -198,9 +204,13 @@ Exit LogVerify::run() const {
     const LogReport report = [&] {
         ProgressBar bar;
         options.progress = bar.callback();
-        return fsig::verify_log(logs, keys, options);
+        return fsig::verify_log(logs, trusted.keys, options);
     }();
-    json ? print_json(json_of(report)) : print_text(logs.back(), report);
+    const auto signer =
+        report.last_good ? trusted.name_of(report.last_good->fingerprint) : std::nullopt;
+    Json fields = json_of(report);
+    if (trusted.keyring) fields["signer"] = signer ? Json(*signer) : Json();
+    json ? print_json(fields) : print_text(logs.back(), report, signer);
     const LogOutcome outcome = outcome_of(report.status);
     if (!report.problem.empty())
         complain("{}: {}: {}", report.damage ? text_of(*report.damage) : logs.back().string(),

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/trust_flags.hpp"
+#include "cli/shared/verdicts.hpp"
 
 namespace cli {
 namespace {
@@ -13,15 +15,18 @@ struct Verify final : Command {
     TrustFlags trust;
     std::vector<std::string> files;
     std::optional<std::string> signature;
+    std::optional<std::string> list;
     std::string name_space;
     bool json = false;
 
     [[nodiscard]] Help help() const override {
         return {"verify", "Check files against their signatures",
                 R"(  fsig verify -p alice.pub report.pdf data.csv
-  fsig verify -p alice.pub report.pdf --before 12      the key was stolen in period 12
+  fsig verify -p alice.pub report.pdf --before 12      the stolen key was in period 12
   fsig verify -p alice.pub -p alice2.pub --revocation alice.revoked report.pdf
-  tar c src | fsig verify -p alice.pub - -s src.fsig)"};
+  tar c src | fsig verify -p alice.pub - -s src.fsig
+  fsig verify --keyring team --signer alice dist/*
+  fsig verify --keyring team --check SHA256SUMS      checks the list, and then each file in it)"};
     }
 
     void add_flags(FlagSet& flags) override {
@@ -29,6 +34,8 @@ struct Verify final : Command {
         trust.add_to(flags);
         flags.value("-s,--signature", "FILE", signature,
                     "The signature of a single file (default: FILE.fsig)");
+        flags.value("--check", "LIST", list,
+                    "Verify this output of sha256sum, then its files, or only the FILEs");
         flags.value("--namespace", "TEXT", name_space,
                     "The namespace that the signer gave (default: none)");
         flags.toggle("--json", json, "Print the result as JSON");
@@ -40,56 +47,6 @@ struct Verify final : Command {
 /// Signatures are read and verified this many at a time, or fewer if they are huge.
 constexpr std::size_t batch_files = 256;
 constexpr std::size_t batch_bytes = std::size_t{4} << 20;
-
-struct Outcome {
-    Exit exit;
-    std::string_view name;  // in JSON
-    std::string problem;
-};
-
-/// Visible characters can look alike too, such as a Latin and a Cyrillic "e". So if two names first
-/// differ outside ASCII, this says where.
-std::string first_difference(std::string_view a, std::string_view b) {
-    const auto [in_a, in_b] = std::ranges::mismatch(a, b);
-    if (in_a == a.end() || in_b == b.end() || ((*in_a | *in_b) & 0x80) == 0) return "";
-    return fmt::format("; they differ at byte {}", in_a - a.begin() + 1);
-}
-
-Outcome judge(const Verify& command, const fsig::TrustedKey* trusted,
-              const fsig::Signature& signature, fsig::Verdict verdict) {
-    const std::uint64_t period = signature.period.value;
-    const auto quoted = [](const std::string& name) {
-        return name.empty() ? "no namespace" : "namespace '" + name + "'";
-    };
-    switch (verdict) {
-    case fsig::Verdict::good:
-        return {Exit::done, "good", ""};
-    case fsig::Verdict::after_cutoff:
-        return {
-            Exit::untrusted, "after-cutoff",
-            fmt::format("NOT TRUSTED: signed in {}, which is not before {}",
-                        describe_period(trusted->key, signature.period), trusted->cutoff->value)};
-    case fsig::Verdict::from_future:
-        return {Exit::untrusted, "from-future",
-                fmt::format("NOT TRUSTED: signed in {}, which is in the future",
-                            describe_period(trusted->key, signature.period))};
-    case fsig::Verdict::other_namespace:
-        return {Exit::not_verified, "other-namespace",
-                fmt::format("BAD signature: made in period {} for {}, and checked for {}{}", period,
-                            quoted(signature.labels.name_space), quoted(command.name_space),
-                            first_difference(signature.labels.name_space, command.name_space))};
-    case fsig::Verdict::other_key:
-        return {Exit::not_verified, "other-key",
-                fmt::format("BAD signature: it claims period {} of another key, {}", period,
-                            fsig::to_hex(signature.fingerprint))};
-    case fsig::Verdict::invalid:
-        break;
-    }
-    return {Exit::not_verified, "invalid",
-            fmt::format("BAD signature: it claims period {}, but the file or the signature has "
-                        "been changed",
-                        period)};
-}
 
 std::string signature_path(const Verify& command, const std::string& file) {
     if (command.signature) return input_path(*command.signature);
@@ -104,19 +61,28 @@ std::string signature_path(const Verify& command, const std::string& file) {
     return path;
 }
 
+/// A name in a list means a file, even if it is "-", and must not make the command wait on a pipe.
+fsig::Digest hash_regular_file(const std::string& file) {
+    if (std::error_code ignored; std::filesystem::is_other(file, ignored))
+        wrong_usage("{}: not a regular file", file);
+    return showing_progress([&] { return fsig::hash_file(file); });
+}
+
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
-    Run(const Verify& command, const TrustFlags::Loaded& trust)
+    Run(const Verify& command, const Trust& trust)
         : command_(command),
+          trust_(trust),
           verifier_(trust.keys, trust.options),
           several_keys_(trust.keys.size() > 1 || command.trust.keys.size() > 1) {}
 
-    void add(const std::string& file) {
+    /// `hash` is that of the file, if it has been read already.
+    void add(const std::string& file, std::optional<fsig::Digest> hash = {}) {
         try {
             fsig::Signature signature = fsig::read_signature(signature_path(command_, file));
             bytes_ += signature.raw.size();
-            items_.push_back({hash_data(file), std::move(signature)});
+            items_.push_back({hash ? *hash : hash_data(file), std::move(signature)});
             pending_.push_back({file, std::nullopt});
         } catch (const fsig::Error& error) {
             pending_.push_back({file, error.what()});
@@ -127,6 +93,27 @@ public:
     Exit finish() {
         flush();
         return exit_;
+    }
+
+    /// Checks a file against the hashes that a verified list gives for it.
+    void add_listed(const std::string& file, std::span<const fsig::Digest> hashes) try {
+        const char* verdict = "not-listed";
+        if (hashes.empty()) {
+            complain("{}: NOT LISTED: it is not in {}", file, *command_.list);
+        } else if (std::cmp_equal(std::ranges::count(hashes, hash_regular_file(file)),
+                                  hashes.size())) {
+            verdict = "good";
+            if (!command_.json) say("{}: OK", file);
+        } else {
+            verdict = "changed";
+            complain("{}: CHANGED: its hash is not the one in {}", file, *command_.list);
+        }
+        if (verdict != std::string_view("good")) exit_ = first_of(exit_, Exit::not_verified);
+        if (command_.json)
+            rows_.print(
+                {{"file", screened_json(file)}, {"verdict", verdict}, {"list", *command_.list}});
+    } catch (const fsig::Error& error) {
+        report_error(file, error.what());
     }
 
 private:
@@ -164,7 +151,8 @@ private:
                        const fsig::Verification& result) {
         const auto& [name_space, comment] = signature.labels;
         const fsig::TrustedKey* trusted = verifier_.find(signature.fingerprint);
-        const Outcome outcome = judge(command_, trusted, signature, result.verdict);
+        const Outcome outcome = outcome_of(trust_, trusted, signature, result.verdict);
+        const auto signer = trust_.name_of(signature.fingerprint);
         exit_ = first_of(exit_, outcome.exit);
         if (!result.good()) complain("{}: {}", file, outcome.problem);
         if (command_.json) {
@@ -175,17 +163,24 @@ private:
                             {"comment", comment},
                             {"fingerprint", fsig::to_hex(signature.fingerprint)}});
                 row.update(period_bounds(trusted->key, *result.period));
+                if (signer) row["signer"] = *signer;
+            } else if (trusted == nullptr) {
+                row["claimed_fingerprint"] = fsig::to_hex(signature.fingerprint);
+                if (const auto old = predecessor_of(trust_, signature.fingerprint))
+                    row["successor_of"] = fsig::to_hex(*old);
             }
             rows_.print(row);
         } else if (result.good()) {
-            say("{}: good signature, {}", file, describe_period(trusted->key, signature.period));
-            if (several_keys_) say("  key: {}", fsig::to_hex(signature.fingerprint));
+            say("{}: good signature{}, {}", file, signer ? " by " + *signer : "",
+                describe_period(trusted->key, signature.period));
+            if (several_keys_ && !signer) say("  key: {}", fsig::to_hex(signature.fingerprint));
             if (!name_space.empty()) say("  namespace: {}", name_space);
             if (!comment.empty()) say("  comment: {}", comment);
         }
     }
 
     const Verify& command_;
+    const Trust& trust_;
     fsig::Verifier verifier_;
     bool several_keys_;
     std::vector<Pending> pending_;
@@ -195,19 +190,58 @@ private:
     Exit exit_ = Exit::done;
 };
 
+/// So that `dir/*` works, it leaves out FILE.fsig where FILE is given too, unless the signature has
+/// a signature of its own.
+std::vector<std::string> without_their_signatures(std::vector<std::string> files) {
+    const std::set<std::string> given(files.begin(), files.end());
+    std::erase_if(files, [&](const std::string& file) {
+        constexpr std::string_view ending = ".fsig";
+        std::error_code ignored;
+        return file.ends_with(ending) &&
+               given.contains(file.substr(0, file.size() - ending.size())) &&
+               !std::filesystem::exists(file + ".fsig", ignored);
+    });
+    return files;
+}
+
+Exit check_list(const Verify& command, Run& run) {
+    // The list is read only once, so the bytes that are parsed are those that were verified.
+    const std::string& list = *command.list;
+    const fsig::Bytes text = read_whole(list, fsig::max_checksum_list_bytes);
+    run.add(list, fsig::hash_bytes(text));
+    if (const Exit exit = run.finish(); exit != Exit::done) return exit;
+
+    const auto listed = fsig::with_context(list, [&] { return fsig::parse_checksum_list(text); });
+    if (command.files.empty()) {
+        for (const auto& [name, hash] : listed) run.add_listed(name, {&hash, 1});
+        return run.finish();
+    }
+    std::map<std::filesystem::path, std::vector<fsig::Digest>> hashes;
+    const auto hashes_of = [&](const std::string& name) -> auto& {
+        return hashes[std::filesystem::path(name).lexically_normal()];
+    };
+    for (const auto& [name, hash] : listed) hashes_of(name).push_back(hash);
+    for (const std::string& file : command.files) run.add_listed(file, hashes_of(file));
+    return run.finish();
+}
+
 Exit Verify::run() const {
-    if (signature && files.size() != 1) {
+    if (files.empty() && !list)
+        wrong_usage("a FILE is required, or else --check; see `fsig verify --help`");
+    const std::vector<std::string> signed_files = list ? std::vector{*list} : files;
+    if (signature && signed_files.size() != 1) {
         wrong_usage("-s names one signature, but {} files were given", files.size());
     }
-    const auto piped_files = std::ranges::count(files, standard_stream);
+    const auto piped_files = std::ranges::count(signed_files, standard_stream);
     if (piped_files > 0 && !signature) wrong_usage("to verify standard input, give -s SIGNATURE");
     if (piped_files + trust.piped_inputs() + (signature == standard_stream ? 1 : 0) > 1) {
         wrong_usage("only one input can come from standard input");
     }
-    TrustFlags::Loaded trusted = trust.load();
+    Trust trusted = trust.load();
     trusted.options.name_space = name_space;
     Run run(*this, trusted);
-    for (const std::string& file : files) run.add(file);
+    if (list) return check_list(*this, run);
+    for (const std::string& file : without_their_signatures(files)) run.add(file);
     return run.finish();
 }
 

@@ -65,12 +65,13 @@ DeclaredFlag FlagSet::toggle(const char* names, bool& target, const char* help) 
     return DeclaredFlag(command_.add_flag(names, target, help));
 }
 
-void FlagSet::argument(const char* name, std::string& target, const char* help) {
-    value(name, "", target, help).required();
+DeclaredFlag FlagSet::argument(const char* name, std::string& target, const char* help) {
+    return value(name, "", target, help);
 }
 
-void FlagSet::arguments(const char* name, std::vector<std::string>& target, const char* help) {
-    command_.add_option_function(name, append_to(target), help)->type_name("")->required();
+DeclaredFlag FlagSet::arguments(const char* name, std::vector<std::string>& target,
+                                const char* help) {
+    return DeclaredFlag(command_.add_option_function(name, append_to(target), help)->type_name(""));
 }
 
 }  // namespace cli

@@ -55,10 +55,10 @@ public:
     /// A flag with no value.
     DeclaredFlag toggle(const char* names, bool& target, const char* help);
 
-    /// A required argument that is not a flag, such as a file's name.
-    void argument(const char* name, std::string& target, const char* help);
+    /// An argument that is not a flag, such as a file's name.
+    DeclaredFlag argument(const char* name, std::string& target, const char* help);
     /// Like `argument`, but takes one or more values.
-    void arguments(const char* name, std::vector<std::string>& target, const char* help);
+    DeclaredFlag arguments(const char* name, std::vector<std::string>& target, const char* help);
 
 private:
     DeclaredFlag with_value(CLI::Option* option, const char* type);

@@ -144,4 +144,13 @@ Json description_of(const fsig::AnyFile& content) {
     return std::visit([](const auto& object) { return describe(object); }, content);
 }
 
+Json description_of(const fsig::AgentStatus& status) {
+    Json fields = describe_key(status.public_key, status.key.period);
+    fields["kind"] = "agent";
+    fields["namespaces"] = status.namespaces.empty() ? Json() : Json(status.namespaces);
+    fields["periods_per_minute"] =
+        status.periods_per_minute == 0 ? Json() : Json(status.periods_per_minute);
+    return fields;
+}
+
 }  // namespace cli

@@ -7,6 +7,7 @@ namespace cli {
 
 /// The fields that `inspect` shows. docs/commands.md lists them.
 [[nodiscard]] Json description_of(const fsig::AnyFile& content);
+[[nodiscard]] Json description_of(const fsig::AgentStatus& status);
 
 /// The fields period_start and period_end. There are none for a key that is not bound to the clock.
 [[nodiscard]] Json period_bounds(const fsig::PublicKey& key, fsig::Period period);

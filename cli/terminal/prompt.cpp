@@ -19,9 +19,9 @@ class QuietTerminal {
 public:
     /// Standard input may carry data, so a terminal on standard error is enough. If neither is a
     /// terminal, nobody is there to answer.
-    QuietTerminal() {
+    explicit QuietTerminal(bool through_pipes) {
         const bool on_input = isatty(STDIN_FILENO) != 0;
-        if (!on_input && isatty(STDERR_FILENO) == 0) return;
+        if (!through_pipes && !on_input && isatty(STDERR_FILENO) == 0) return;
         descriptor_ = open("/dev/tty", O_RDWR | O_CLOEXEC);
         if (descriptor_ < 0) descriptor_ = dup(on_input ? STDIN_FILENO : STDERR_FILENO);
         if (tcgetattr(descriptor_, &before_) != 0) return;
@@ -72,8 +72,8 @@ private:
 
 }  // namespace
 
-std::optional<fsig::Passphrase> ask_passphrase(const std::string& question) {
-    const QuietTerminal terminal;
+std::optional<fsig::Passphrase> ask_passphrase(const std::string& question, bool through_pipes) {
+    const QuietTerminal terminal(through_pipes);
     if (!terminal.ready()) return std::nullopt;
     terminal.show(escaped(screened(question)) + ": ");
     return fsig::Passphrase(terminal.read_line().view());

@@ -1,5 +1,6 @@
 #include "cli/terminal/values.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 #include <system_error>
@@ -63,6 +64,20 @@ fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
     return fsig::with_context(flag, [&] {
         return text.starts_with('@') ? fsig::read_hex(text.substr(1)) : fsig::from_hex(text);
     });
+}
+
+fsig::Digest parse_digest(std::string_view flag, std::string text) {
+    std::erase_if(text, [](char c) {
+        return std::string_view(" :\t\r\n").find(c) != std::string_view::npos;
+    });
+    if (text.starts_with("sha256") || text.starts_with("SHA256")) text.erase(0, 6);
+    const fsig::Bytes bytes = fsig::with_context(flag, [&] { return fsig::from_hex(text); });
+    fsig::Digest digest{};
+    if (bytes.size() != digest.size())
+        wrong_usage("{}: it has {} digits, and a whole {} has 64", flag, text.size(),
+                    flag.substr(2));
+    std::ranges::copy(bytes, digest.begin());
+    return digest;
 }
 
 }  // namespace terminal

@@ -37,4 +37,8 @@ inline constexpr std::string_view standard_stream = "-";
 /// Hexadecimal, or "@FILE" for hexadecimal too long for a command line.
 [[nodiscard]] fsig::Bytes parse_hex(std::string_view flag, const std::string& text);
 
+/// A SHA-256 value or a fingerprint, as people copy it: in either case, perhaps with spaces or
+/// colons, and perhaps after "sha256:".
+[[nodiscard]] fsig::Digest parse_digest(std::string_view flag, std::string text);
+
 }  // namespace terminal

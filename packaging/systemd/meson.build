@@ -1,5 +1,5 @@
 unit_folder = 'lib/systemd/system'
-foreach service : ['fsig-journal.service', 'fsig-update@.service']
+foreach service : ['fsig-agent@.service', 'fsig-journal.service', 'fsig-update@.service']
   configure_file(
     input: service + '.in',
     output: service,

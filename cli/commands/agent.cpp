@@ -1,0 +1,162 @@
+#include <pthread.h>
+
+#include <csignal>
+
+#include "cli/commands/all.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_flags.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/key_moves.hpp"
+#include "cli/shared/new_key_flags.hpp"
+
+namespace cli {
+
+namespace {
+
+struct Agent final : Command {
+    std::string socket;
+    KeyFlags key;
+    std::vector<std::string> namespaces;
+    std::optional<std::string> periods_per_minute;
+    std::optional<std::string> idle_time;
+    bool yes = false;
+    bool ephemeral = false;
+    std::string name;
+    NewKeyFlags new_key;
+    bool no_passphrase = false;
+    bool force = false;
+
+    [[nodiscard]] Help help() const override {
+        return {
+            "agent", "Hold a key, update it on time, and sign for clients on a socket",
+            R"(  fsig agent -k ci.key --socket ci.sock --allow-namespace release --allow-namespace git
+  fsig agent --ephemeral -o ci --socket ci.sock --builtin --every 1h      writes only ci.pub
+  fsig sign --agent ci.sock app.tar --namespace release
+  fsig inspect --agent ci.sock --max-lag 1      checks its health
+
+It runs until SIGTERM, SIGINT or SIGHUP, and logs each signature and update on standard error.
+A key that is bound to the clock is updated as each period ends; any other, after each request.
+Only this user and root can connect, and whoever connects can sign in the current period.)"};
+    }
+
+    void add_flags(FlagSet& flags) override {
+        flags.value("--socket", "PATH", socket, "The Unix socket to create and listen on")
+            .required();
+        const DeclaredFlag stored = key.add_to(flags);
+        flags.values("--allow-namespace", "TEXT", namespaces,
+                     "Sign only for this namespace; may be repeated (default: for any)");
+        flags.value("--periods-per-minute", "N", periods_per_minute,
+                    "How fast clients may use up a key that has no clock (default: 600)");
+        flags.value("--idle-time", "DURATION", idle_time,
+                    "Drop a client that is silent for this long (default: 10s)");
+        flags.toggle("--yes", yes,
+                     "At the start, trust the clock even if it is far ahead of the key");
+
+        std::vector<DeclaredFlag> for_a_new_key{
+            flags.toggle("--ephemeral", ephemeral,
+                         "Make a key that exists only in memory, and ends with the agent"),
+            flags.value("-o,--output", "NAME", name, "Write its public key to NAME.pub"),
+            flags.toggle("--force", force, "Replace NAME.pub if it exists"),
+            flags.toggle("--no-passphrase", no_passphrase,
+                         "Has no effect, since the key has no file")};
+        std::ranges::copy(new_key.add_to(flags), std::back_inserter(for_a_new_key));
+        for (const DeclaredFlag flag : for_a_new_key) {
+            flag.show_under("Ephemeral key");
+            flag.excludes({stored});
+        }
+    }
+
+    [[nodiscard]] Exit run() const override;
+};
+
+void check_memory_is_locked() {
+    if (fsig::secret_memory_locked()) return;
+    throw fsig::Error(fsig::Errc::storage,
+                      "memory could not be locked, so an ephemeral key could reach the disk "
+                      "through swap; raise `ulimit -l`");
+}
+
+/// Returns nothing if the parameters have another fingerprint than the user gave.
+std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
+    if (command.name.empty()) wrong_usage("--ephemeral needs -o NAME, for the public key NAME.pub");
+    if (command.key.passphrase_file || command.key.ratchet)
+        wrong_usage("an ephemeral key has no file, so it takes no --passphrase-file or --ratchet");
+    std::optional<KeyPlan> plan = command.new_key.start_plan();
+    if (!plan) return std::nullopt;
+    const std::string file = key_files(command.name).second;
+    fsig::check_output(file, overwrite_if(command.force));
+    command.new_key.finish_plan(*plan, file, /*quiet=*/false);
+    plan->run_private_setup();
+
+    const std::string& name = command.new_key.scheme;
+    const auto& [parameters, setup, settings] = *plan;
+    fsig::SecretKey secret = fsig::SecretKey::generate(
+        parameters ? fsig::make_scheme(name, *parameters) : fsig::make_scheme(name),
+        ProgressBar().callback());
+    check_memory_is_locked();
+    const fsig::PublicKey key(
+        name, parameters ? std::optional(parameters->domain()) : std::nullopt, secret.public_key(),
+        settings.schedule,
+        settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt);
+    fsig::write_file(file, fsig::to_text(key), overwrite_if(command.force));
+    announce_public_key(file, key);
+    return fsig::Signer::in_memory(std::move(secret), key);
+}
+
+/// The agent would do this by itself, but here a long move shows its progress and obeys Ctrl-C.
+void catch_up_first(const std::string& name, fsig::Signer& signer, bool confirmed) {
+    const fsig::Period from = signer.period();
+    fsig::Period to = from;
+    try {
+        to = clock_target(signer, confirmed);
+    } catch (const fsig::Error&) {
+        return;  // The agent stays up, and says why it cannot sign.
+    }
+    if (to == from) return;
+    move_key(name, signer, to);
+    complain("moved from period {} to period {}", from.value, to.value);
+}
+
+Exit Agent::run() const {
+    if (!ephemeral && key.file.empty()) wrong_usage("give either -k KEY or --ephemeral");
+    fsig::AgentOptions options{.namespaces = namespaces, .log = print_problem};
+    if (periods_per_minute)
+        options.periods_per_minute =
+            parse_small_number("--periods-per-minute", *periods_per_minute);
+    if (idle_time) options.idle_time = parse_duration("--idle-time", *idle_time);
+    fsig::Agent::check(socket, options);
+
+    std::optional<fsig::Signer> signer = ephemeral ? make_ephemeral_key(*this) : key.open();
+    if (!signer) return Exit::not_verified;
+    const std::string key_name = ephemeral ? "the ephemeral key" : key.file;
+    catch_up_first(key_name, *signer, yes);
+    const fsig::PublicKey public_key = signer->public_key();
+    const fsig::Period period = signer->period();
+    warn_about_key(key_name, public_key, period, new_key.allow_weak);
+
+    sigset_t stops;
+    sigemptyset(&stops);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
+        struct sigaction action {};
+        sigaction(number, nullptr, &action);
+        if (action.sa_handler != SIG_IGN) sigaddset(&stops, number);  // as under nohup
+    }
+    pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    {
+        const fsig::Agent agent(std::move(*signer), socket, options);
+        complain("listening on {} with the key {}, in period {}", socket,
+                 fsig::to_hex(public_key.fingerprint()), period.value);
+        int received = 0;
+        sigwait(&stops, &received);
+    }
+    complain("stopped{}", ephemeral ? "; the key is erased" : "");
+    return Exit::done;
+}
+
+}  // namespace
+
+std::unique_ptr<Command> make_agent() {
+    return std::make_unique<Agent>();
+}
+
+}  // namespace cli

@@ -1,0 +1,62 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/git/protocol.hpp"
+#include "cli/shared/run_program.hpp"
+#include "cli/terminal/help.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* git_examples = R"(Examples:
+  git config gpg.format x509
+  git config gpg.x509.program fsig-git
+  git config user.signingkey ~/alice.key      or the socket of `fsig agent`
+  git config fsig.keyring ~/team              an absolute path, outside the work tree
+  git commit -S
+  git log --show-signature
+
+Git runs this program with the flags above, so you do not need to. If the key has a passphrase, it
+asks on the terminal, or reads the file that the setting fsig.passphraseFile names.)";
+
+Exit serve_git(int argc, const char* const* argv) {
+    int status_descriptor = 0;
+    std::string key;
+    std::vector<std::string> files;
+    CLI::App app("Signs and verifies git's commits and tags with fsig keys.", "fsig-git");
+    app.set_version_flag("--version", "fsig-git " + std::string(fsig::version()));
+    app.footer(git_examples);
+    app.add_option("--status-fd", status_descriptor,
+                   "Write status lines for git to descriptor 1 or 2")
+        ->check(CLI::Range(1, 2).description(""))
+        ->type_name("N");
+    app.add_flag("-b,-s,-a")->description("Make a detached signature as text, the only kind");
+    const CLI::Option* sign =
+        app.add_option("-u", key, "Sign standard input with this key file or agent's socket")
+            ->type_name("KEY");
+    const CLI::Option* verify =
+        app.add_option("--verify", files,
+                       "Check this signature on this object; - is standard input")
+            ->expected(2)
+            ->type_name("FILE");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        answer(app, request);
+        return Exit::done;
+    } catch (const CLI::ParseError& error) {
+        wrong_usage("{}; see `fsig-git --help`", error.what());
+    }
+    if (sign->empty() == verify->empty())
+        wrong_usage("git runs this program, to sign or to verify; see `fsig-git --help`");
+    const StatusLines status(status_descriptor);
+    return verify->empty() ? sign_git_object(key, status)
+                           : verify_git_object(files.at(0), files.at(1), status);
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+    terminal::program_name = "fsig-git";
+    return cli::run_program(argc, argv, cli::serve_git);
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cli/shared/command.hpp"
+
+/// Git's side of signing: it runs this program as it would run gpgsm.
+namespace cli {
+
+inline constexpr std::size_t max_git_object_bytes = std::size_t{64} << 20;
+
+/// The lines by which git learns the result, in the form that GnuPG defined.
+class StatusLines {
+public:
+    /// `descriptor` is 1 or 2, or 0 for none.
+    explicit StatusLines(int descriptor) : descriptor_(descriptor) {}
+
+    /// The line is escaped, so no name in it can start another line.
+    void print(std::string_view line) const;
+
+private:
+    int descriptor_;
+};
+
+/// A setting that names a file, as `git config` gives it. Returns nothing if it is not set.
+[[nodiscard]] std::optional<std::string> path_setting(const char* name);
+
+/// Signs the commit or tag on standard input. `key` is a key file or an agent's socket.
+[[nodiscard]] Exit sign_git_object(const std::string& key, const StatusLines& status);
+
+[[nodiscard]] Exit verify_git_object(const std::string& signature_file,
+                                     const std::string& object_file, const StatusLines& status);
+
+}  // namespace cli

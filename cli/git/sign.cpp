@@ -1,0 +1,59 @@
+#include <cstdlib>
+
+#include "cli/git/protocol.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/terminal/prompt.hpp"
+
+namespace cli {
+
+namespace {
+
+/// Git passes user.signingkey on as it stands, without expanding "~/".
+std::string with_home(const std::string& key) {
+    const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
+    return key.starts_with("~/") && home != nullptr ? home + key.substr(1) : key;
+}
+
+fsig::Signature sign_with_git_key(const std::string& file, const fsig::Digest& object,
+                                  const fsig::Labels& labels) {
+    fsig::SignerOptions options;
+    if (fsig::read_secret_key_info(file).has_passphrase) {
+        const auto stored = path_setting("fsig.passphraseFile");
+        options.passphrase = stored
+                                 ? fsig::Passphrase::read(*stored)
+                                 : ask_passphrase("Passphrase for " + file, /*through_pipes=*/true);
+        if (!options.passphrase)
+            wrong_usage(
+                "{}: needs its passphrase, and there is no terminal; use `fsig agent`, or set "
+                "fsig.passphraseFile",
+                file);
+    }
+    fsig::Signer signer = fsig::Signer::open(file, options);
+    fsig::Signature signature = signer.sign(object, labels);
+    warn_about_key(file, signer.public_key(), signer.period(), false);
+    return signature;
+}
+
+}  // namespace
+
+Exit sign_git_object(const std::string& key, const StatusLines& status) {
+    const std::string path = with_home(key);
+    std::error_code ignored;
+    // With no signing key set, git passes the committer's name and address.
+    if (!std::filesystem::exists(path, ignored) && path.ends_with('>'))
+        wrong_usage("set user.signingkey to the path of a secret key, or of an agent's socket");
+    const fsig::Digest object = hash_data(std::string(standard_stream));
+    const fsig::Labels labels{std::string(fsig::git::name_space)};
+    const fsig::Signature signature = std::filesystem::is_socket(path, ignored)
+                                          ? fsig::AgentClient(path).sign(object, labels)
+                                          : sign_with_git_key(path, object, labels);
+    if (!print_verbatim(fsig::git::to_text(signature))) return Exit::bad_input;
+    // Git looks for SIG_CREATED after a line end, so another line must come first.
+    status.print("BEGIN_SIGNING");
+    status.print(fmt::format("SIG_CREATED D 0 8 00 {} {}", fsig::now().time_since_epoch().count(),
+                             fsig::to_hex(signature.fingerprint)));
+    return Exit::done;
+}
+
+}  // namespace cli

@@ -1,0 +1,112 @@
+#include <charconv>
+
+#include "cli/git/protocol.hpp"
+#include "cli/shared/files.hpp"
+#include "cli/shared/key_messages.hpp"
+#include "cli/shared/verdicts.hpp"
+
+namespace cli {
+
+namespace {
+
+fsig::Keyring read_configured_keyring() {
+    const auto folder = path_setting("fsig.keyring");
+    if (!folder) wrong_usage("set fsig.keyring to the folder of public keys to trust");
+    // A relative path would lead into the work tree, where a commit could add keys.
+    if (!folder->starts_with('/'))
+        wrong_usage("fsig.keyring must be an absolute path, and is '{}'", *folder);
+    return fsig::Keyring::read(*folder);
+}
+
+/// The date in a line like "committer NAME <ADDRESS> SECONDS ZONE".
+std::optional<fsig::Time> date_in(std::string_view line) {
+    const std::size_t at = line.rfind("> ");
+    std::int64_t seconds = 0;
+    if (at == std::string::npos ||
+        std::from_chars(line.data() + at + 2, line.data() + line.size(), seconds).ec !=
+            std::errc{} ||
+        seconds < 0 || fsig::Duration(seconds) > fsig::max_time.time_since_epoch())
+        return std::nullopt;
+    return fsig::Time(fsig::Duration(seconds));
+}
+
+/// A thief can give a commit any date, but can sign it only in a period after the theft. An
+/// author's date is not compared, since an honest rebase keeps that.
+void warn_about_dates(std::string_view object, const fsig::Schedule& schedule,
+                      fsig::Period period) {
+    const fsig::Time start = schedule.start_of(period).value_or(fsig::max_time);
+    for (std::string_view rest = object.substr(0, object.find("\n\n")); !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+        if (!line.starts_with("committer ") && !line.starts_with("tagger ")) continue;
+        const std::optional<fsig::Time> date = date_in(line);
+        if (date && *date >= start - fsig::max_clock_skew &&
+            *date < start + schedule.length + fsig::max_clock_skew)
+            continue;
+        complain("WARNING: its own date, {}, lies outside the period in which it was signed",
+                 date ? fsig::to_text(*date) : "which cannot be read");
+    }
+}
+
+Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
+                   const StatusLines& status) {
+    const Trust trust{
+        {}, {.name_space = std::string(fsig::git::name_space)}, read_configured_keyring()};
+    const fsig::Verifier verifier = trust.keyring->verifier(trust.options);
+    const fsig::Verdict verdict = verifier.verify(fsig::hash_bytes(object), signature).verdict;
+    const fsig::TrustedKey* trusted = verifier.find(signature.fingerprint);
+    const Outcome outcome = outcome_of(trust, trusted, signature, verdict);
+    const std::string id = fsig::to_hex(signature.fingerprint);
+    const std::string name = trust.name_of(signature.fingerprint).value_or("");
+
+    if (verdict == fsig::Verdict::good) {
+        complain("good signature by {}, {}", name, describe_period(trusted->key, signature.period));
+    } else {
+        complain("{}", outcome.problem);
+    }
+    switch (verdict) {
+    case fsig::Verdict::good:
+        status.print(fmt::format("GOODSIG {} {}", id, name));
+        status.print(fmt::format("VALIDSIG {0} 1970-01-01 0 0 0 0 0 8 00 {0}", id));
+        status.print("TRUST_FULLY 0 shell");
+        break;
+    case fsig::Verdict::after_cutoff:
+        // Git shows R for this, and refuses it. Some versions of git accept an EXPKEYSIG.
+        status.print(fmt::format("REVKEYSIG {} {}", id, name));
+        break;
+    case fsig::Verdict::other_key:
+    case fsig::Verdict::from_future:
+        status.print(fmt::format("ERRSIG {} 0 8 00 0 9", id));
+        return outcome.exit;
+    case fsig::Verdict::other_namespace:
+    case fsig::Verdict::invalid:
+        status.print(fmt::format("BADSIG {} {}", id, name));
+        return outcome.exit;
+    }
+    if (const auto& schedule = trusted->key.schedule())
+        warn_about_dates(fsig::text_of(object), *schedule, signature.period);
+    return outcome.exit;
+}
+
+}  // namespace
+
+Exit verify_git_object(const std::string& signature_file, const std::string& object_file,
+                       const StatusLines& status) try {
+    status.print("NEWSIG");
+    const fsig::Bytes object = read_whole(object_file, max_git_object_bytes);
+    const fsig::Bytes text = read_whole(signature_file, fsig::max_public_file_bytes);
+    const auto signature = fsig::git::parse_signature(fsig::text_of(text));
+    if (!signature) {
+        throw fsig::Error(fsig::Errc::unsupported,
+                          "this is not an fsig signature; if it is a real X.509 one, check it with "
+                          "`git -c gpg.x509.program=gpgsm`");
+    }
+    return report_to_git(*signature, object, status);
+} catch (const fsig::Error& error) {
+    // Git shows E, for a signature that could not be checked.
+    status.print("ERRSIG 0 0 8 00 0 4");
+    complain("{}", error.what());
+    return Exit::bad_input;
+}
+
+}  // namespace cli

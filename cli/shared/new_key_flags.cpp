@@ -1,0 +1,130 @@
+#include "cli/shared/new_key_flags.hpp"
+
+namespace cli {
+
+namespace {
+
+std::optional<fsig::Schedule> schedule_of(const NewKeyFlags& command) {
+    if (!command.every && command.start)
+        wrong_usage("--start needs --every, which gives the length of a period");
+    if (!command.every) return std::nullopt;
+    const fsig::Duration length = parse_duration("--every", *command.every);
+    if (!command.start || *command.start == "now")
+        return fsig::Schedule::around(fsig::now(), length);
+    return fsig::Schedule{
+        fsig::with_context("--start", [&] { return fsig::parse_time(*command.start); }), length};
+}
+
+/// Refuses, before any long work, a key that could not be made or should not be.
+void check_scheme(const NewKeyFlags& command, const fsig::Scheme& scheme,
+                  const fsig::KeySettings& settings, const std::string& name) {
+    fsig::check_keygen(scheme);
+    if (const auto weakness = scheme.weakness(); weakness && !command.allow_weak) {
+        throw fsig::Error(fsig::Errc::weak,
+                          fmt::format("{}: the key would be weak: {}",
+                                      command.parameters.value_or(name), *weakness));
+    }
+    settings.check(scheme, command.allow_weak);
+}
+
+std::string name_of_parameters(const NewKeyFlags& command) {
+    return command.parameters.value_or("built-in parameters on RSA-2048");
+}
+
+fsig::Parameters load_parameters(const NewKeyFlags& command) {
+    return command.builtin ? command.sizes.builtin()
+                           : fsig::read_parameters(input_path(*command.parameters));
+}
+
+/// Loads the parameters. If they do not have the fingerprint that the user gave, it prints why and
+/// returns nothing.
+std::optional<fsig::Parameters> load_pinned_parameters(const NewKeyFlags& command) try {
+    const fsig::Digest wanted = parse_digest("--fingerprint", *command.fingerprint);
+    fsig::Parameters parameters = load_parameters(command);
+    if (parameters.fingerprint() == wanted) return parameters;
+    complain("{}: has the fingerprint {}, not the one given{}; no key was made",
+             name_of_parameters(command), fsig::to_hex(parameters.fingerprint()),
+             parameters.domain().fingerprint() == wanted
+                 ? ", which is the file's `domain` and covers only part of it"
+                 : "");
+    return std::nullopt;
+} catch (const fsig::Error& error) {
+    if (error.code() != fsig::Errc::unsound) throw;
+    complain("{}; it cannot be the file with that fingerprint, and no key was made", error.what());
+    return std::nullopt;
+}
+
+}  // namespace
+
+void KeyPlan::run_private_setup() {
+    if (!private_setup) return;
+    parameters = with_progress([&](fsig::Progress progress) {
+        private_setup->progress = std::move(progress);
+        return fsig::Parameters::generate(*private_setup);
+    });
+}
+
+std::vector<DeclaredFlag> NewKeyFlags::add_to(FlagSet& flags) {
+    const DeclaredFlag which =
+        flags.value("--scheme", "NAME", scheme,
+                    "hw-ro (default), or any other scheme that `fsig keygen --help` lists");
+    const DeclaredFlag use_builtin = flags.toggle(
+        "--builtin", builtin, "Use the smallest built-in parameters that have enough --periods");
+    const DeclaredFlag shared = flags.value(
+        "--params", "FILE", parameters, "Use this parameter file (default: run a private setup)");
+    const DeclaredFlag pin = flags.value("--fingerprint", "HEX", fingerprint,
+                                         "Refuse the parameters unless they have this fingerprint");
+    const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] = sizes.add_to(flags);
+    for (const DeclaredFlag size : {profile, modulus_bits, prime_bits, challenge_bits}) {
+        size.show_under("Private setup");
+        size.excludes({shared, use_builtin});
+    }
+    shared.excludes({periods, use_builtin});
+    const DeclaredFlag length =
+        flags.value("--every", "DURATION", every,
+                    "Bind the key to the clock, with periods this long, such as 90m or 1d");
+    const DeclaredFlag first =
+        flags.value("--start", "TIME", start, "When period 0 starts (default: now, rounded down)");
+    const DeclaredFlag safe =
+        flags.value("--recovery", "FILE", recovery,
+                    "A public key whose owner may revoke the new key from any period");
+    flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
+    return {which,        use_builtin, shared,         pin,    periods, profile,
+            modulus_bits, prime_bits,  challenge_bits, length, first,   safe};
+}
+
+std::optional<KeyPlan> NewKeyFlags::start_plan() const {
+    if (!fingerprint) return KeyPlan{};
+    if (!parameters && !builtin)
+        wrong_usage("--fingerprint needs --params, the file to compare it with");
+    const std::optional<fsig::Parameters> pinned = load_pinned_parameters(*this);
+    return pinned ? std::optional(KeyPlan{pinned, {}, {}}) : std::nullopt;
+}
+
+void NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const {
+    plan.settings.schedule = schedule_of(*this);
+    if (recovery) plan.settings.recovery = fsig::read_public_key(input_path(*recovery));
+    fsig::SchemePtr chosen;
+    if (fsig::parameter_use(scheme) == fsig::ParameterUse::never) {
+        if (parameters || builtin || sizes != Sizes{}) {
+            wrong_usage(
+                "{} has no setup, so it takes no --params, --builtin, --periods or sizes; the "
+                "scheme's name fixes its number of periods",
+                scheme);
+        }
+        chosen = fsig::make_scheme(scheme);
+    } else if (parameters || builtin) {
+        if (!plan.parameters) plan.parameters = load_parameters(*this);
+        chosen = fsig::make_scheme(scheme, *plan.parameters);
+    } else {
+        plan.private_setup = sizes.options(allow_weak);
+        chosen =
+            fsig::preview_scheme(scheme, plan.private_setup->profile, plan.private_setup->periods);
+    }
+    check_scheme(*this, *chosen, plan.settings, name);
+    if (plan.parameters && !quiet)
+        say("{}: fingerprint {}", name_of_parameters(*this),
+            fsig::to_hex(plan.parameters->fingerprint()));
+}
+
+}  // namespace cli
