@@ -5,7 +5,7 @@
 build_packages=(g++ meson ninja-build pkgconf libgmp-dev libssl-dev libsodium-dev libfmt-dev
     libcli11-dev nlohmann-json3-dev libutf8proc-dev)
 test_packages=(libntl-dev catch2 python3-pytest python3-matplotlib python3-cryptography
-    python3-gmpy2 valgrind abigail-tools xz-utils)
+    python3-gmpy2 valgrind abigail-tools xz-utils git strace openssl)
 
 has_apt() {
     command -v dpkg-query >/dev/null && command -v apt-get >/dev/null

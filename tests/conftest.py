@@ -49,10 +49,10 @@ def run_guide(page):
 class Terminal:
     """Runs the command on a pseudo-terminal."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, program=FSIG):
         self.screen, side = pty.openpty()
         self.process = subprocess.Popen(
-            [FSIG, *arguments],
+            [program, *arguments],
             stdin=side,
             stdout=side,
             stderr=side,

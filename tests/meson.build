@@ -19,7 +19,7 @@ areas_by_folder = {
     'secrecy',
     'update_cost',
   ],
-  'signer': ['clock', 'crash', 'files', 'key_holders', 'key_protection', 'log', 'log_theft', 'signer', 'stuck_keys', 'theft'],
+  'signer': ['agent', 'clock', 'crash', 'files', 'key_holders', 'key_protection', 'log', 'log_theft', 'signer', 'stuck_keys', 'theft'],
   'bindings': ['capi'],
   'cli': ['gpu'],
   'bench': ['metrics'],
@@ -28,6 +28,7 @@ sanitized = get_option('b_sanitize') != 'none'
 # ThreadSanitizer runs only the areas in which threads share work.
 under_tsan = get_option('b_sanitize') == 'thread'
 threaded_areas = [
+  'agent',
   'arithmetic',
   'checkpoint',
   'compositions',
@@ -191,7 +192,7 @@ if pytest.found() and not under_tsan
     pytest,
     args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
     env: environment,
-    depends: [fsig_command, mpi_command, shared_command, examples],
+    depends: [fsig_command, git_command, mpi_command, shared_command, examples],
     timeout: 900,
     priority: 1,
   )
@@ -212,6 +213,6 @@ endif
 
 # Under a sanitizer the benchmarks are only built.
 if not sanitized
-  groups = ['ntl', 'schemes', 'audits', 'ntl-setup']
+  groups = ['ntl', 'schemes', 'audits', 'agent', 'ntl-setup']
   test('baselines', baselines, args: [groups, '--smoke', '--rounds', '1'], timeout: 300)
 endif

@@ -90,7 +90,7 @@ def test_verify_reports_every_file_and_exits_with_the_first_code_listed():
         ("after-cutoff", 2),
     ]
     assert len(result.stderr.splitlines()) == 3
-    refused("verify", "-p", "ro.pub", "a", code=1, says=["a: BAD", "another key"])
+    refused("verify", "-p", "ro.pub", "a", code=1, says=["a: UNTRUSTED KEY", "another key"])
 
 
 def test_more_files_than_one_batch():

@@ -115,10 +115,11 @@ def test_the_help_keeps_its_examples_as_they_are():
 def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
     """Asks systemd itself what each unit is ordered after, since some of that is implicit."""
     shutil.copy(PROJECT / "packaging/systemd/fsig-update@.timer", folder)
-    for unit in ["fsig-update@.service", "fsig-journal.service"]:
+    for unit in ["fsig-update@.service", "fsig-journal.service", "fsig-agent@.service"]:
         text = (PROJECT / "packaging/systemd" / f"{unit}.in").read_text()
         Path(unit).write_text(re.sub(r"@bindir@/fsig|@libexecdir@/\S+", "/bin/true", text))
     units = ["./fsig-update@k.timer", "./fsig-update@k.service", "./fsig-journal.service"]
+    units.append("./fsig-agent@k.service")
     # This loads the units and prints them. It starts nothing.
     dump = subprocess.run(
         ["systemd-analyze", "verify", "--man=no", *units],

@@ -26,6 +26,7 @@ TYPED = {
         "7," * 90,
         "RSA-256 = " + "c5" * 32 + "\ne = 65537",
     ],
+    "checksums": [f"# 1.0\n{'c5' * 32} *a\r\n", f"\\SHA256 (a\\nb) = {'C5' * 32}"],
     "ratchet": ["\0" * 8, "\0" * 7 + "\1\x10\x20\1"],
 }
 
@@ -51,6 +52,11 @@ def from_file(path):
         yield "sequencer", data[:-16]
     elif data.startswith(b"FSIG RATCHET"):
         yield "ratchet", data
+    elif data.startswith(b"FSIGAGT"):
+        yield "agent", data
+    elif b"\ngpgsig " in data:
+        block = data.split(b"gpgsig ")[1].split(b"\n\n")[0]
+        yield "git_signature", block.replace(b"\n ", b"\n") + b"\n"
     elif path.suffix in (".skey", ".vkey"):
         yield "cardano", data
 

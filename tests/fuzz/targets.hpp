@@ -26,6 +26,10 @@ void seals(ByteView input);
 void chunk(ByteView input);
 void cardano(ByteView input);
 
+void agent(ByteView input);
+void git_signature(ByteView input);
+void checksums(ByteView input);
+
 void name(ByteView input);
 void time(ByteView input);
 void typed(ByteView input);

@@ -325,4 +325,49 @@ TEST_CASE("a planted copy is found in each form", "[erasure]") {
     });
 }
 
+TEST_CASE("a running agent holds no seed, passphrase or earlier root", "[erasure]") {
+    if (!can_dump()) return;
+    const bool ephemeral = GENERATE(false, true);
+    const auto parameters = stored_parameters("rsa2048");
+    const fsig::SchemePtr scheme = fsig::make_scheme("hw-ro", parameters);
+    const Folder folder;
+    in_child([&] {
+        const fsig::Schedule hourly{fsig::parse_time("2020-01-01"), std::chrono::hours(1)};
+        std::atomic<int> hours{0};
+        const fsig::Clock clock = [&] { return hourly.start + hours.load() * hourly.length; };
+        const auto make_signer = [&] {
+            record(hooks::randomness, folder / "random");
+            fsig::SecretKey key = fsig::SecretKey::generate(scheme);
+            const fsig::Passphrase passphrase(random_secret(32).view(), {1, 8});
+            hooks::randomness = nullptr;
+            const fsig::PublicKey open("hw-ro", parameters.domain(), key.public_key(), hourly);
+            if (ephemeral) return Signer::in_memory(std::move(key), open, clock);
+            fsig::write_key_files(folder / "key", folder / "pub", key, parameters, {},
+                                  {passphrase, {}, hourly});
+            return Signer::open(folder / "key", {.passphrase = passphrase, .clock = clock});
+        };
+        const fsig::Agent agent(make_signer(), folder / "socket");
+        fsig::AgentClient client(folder / "socket");
+        // One move is made for a request, on a client's thread, and one by the clock's thread.
+        for (hours = 0; hours < 2; ++hours) {
+            static_cast<void>(client.sign_many(std::vector(9, some_data)));
+            if (hours == 0) dump_memory(folder / "before");
+        }
+        while (client.status().key.period != Period{2}) usleep(10000);
+        dump_memory(folder / "after");
+    });
+
+    const std::vector<Bytes> random = pieces_of(folder / "random", 32);
+    const mpz_class n = number_of(parameters.domain().modulus());
+    Needles needles;
+    needles.add_bytes("the seed", random.at(0));
+    needles.add_bytes("the passphrase", random.at(1));
+    auto twin = fsig::hazmat::Chosen::key(scheme, random.at(0));
+    for (; twin.period() < Period{2}; twin.update())
+        needles.add_residue(fmt::format("root {}", twin.period().value),
+                            number_of(twin.save().view().first(256)), n);
+    CHECK(needles.found_in(folder / "before").contains("root 0, limbs"));
+    CHECK(needles.found_in(folder / "after") == Found{});
+}
+
 }  // namespace erasure_test

@@ -1,0 +1,179 @@
+"""fsig-git, under real git."""
+
+import base64
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import FSIG, VECTORS, Terminal, inspect, keygen, run, run_guide
+from support.agent import agent
+
+FSIG_GIT = Path(FSIG).with_name("fsig-git")
+
+
+def git(*arguments, code=0, **options):
+    return run("-C", "work", *arguments, program="git", code=code, **options)
+
+
+def commit(*settings, **options):
+    flags = [word for setting in settings for word in ("-c", setting)]
+    return git(*flags, "commit", "-S", "--allow-empty", "-m", "a change", **options)
+
+
+def shown(fields="%G?", revision="HEAD"):
+    return git("log", f"--format={fields}", revision).stdout.splitlines()
+
+
+def store(text):
+    """Stores a commit with this very text, and returns its name."""
+    return git("hash-object", "-tcommit", "-w", "--stdin", input=text).stdout.strip()
+
+
+@pytest.fixture(autouse=True)
+def repository(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    Path("ring").mkdir()
+    shutil.copy("ro.pub", "ring/alice.pub")
+    run("init", "-q", "work", program="git")
+    for name, value in {
+        "user.name": "Alice",
+        "user.email": "alice@example.com",
+        "user.signingkey": "~/ro.key",
+        "gpg.format": "x509",
+        "gpg.x509.program": FSIG_GIT,
+        "fsig.keyring": "~/ring",
+    }.items():
+        git("config", name, value)
+
+
+def test_commits_and_tags_show_the_signer_and_the_period():
+    run("update", "-k", "ro.key")
+    commit()
+    git("tag", "-s", "v1", "-m", "release 1")
+    for said in [
+        git("verify-commit", "HEAD").stderr,
+        git("verify-tag", "v1").stderr,
+        git("log", "--show-signature").stdout,
+    ]:
+        assert "good signature by alice, period 1" in said
+    fingerprint = inspect("ro.pub")["fingerprint"]
+    assert shown("%G? %GS %GT %GK %GF %GP") == [f"G alice fully {' '.join([fingerprint] * 3)}"]
+
+
+def test_a_theft_voids_only_the_thiefs_commits():
+    keygen("-o", "safe", "--scheme", "mmm(ed25519)")
+    keygen("-o", "ro", "--force", "--params", "team.params", "--recovery", "safe.pub")
+    shutil.copy("ro.pub", "ring/alice.pub")
+    commit()
+    run("update", "-k", "ro.key")
+    shutil.copy("ro.key", "stolen.key")
+    commit("user.signingkey=~/stolen.key")
+    assert shown() == ["G", "G"]
+    run("revoke", "-k", "safe.key", "-p", "ro.pub", "--from", "1", "-o", "ring/alice.revoked")
+    assert shown("%G? %GS") == ["R alice", "G alice"]
+    git("verify-commit", "HEAD~1")
+    assert "NOT TRUSTED" in git("verify-commit", "HEAD", code=1).stderr
+
+
+def test_an_agent_signs_and_dates_are_compared_with_the_period(monkeypatch):
+    flags = ["--scheme", "mmm(ed25519)", "--every", "1h", "--allow-namespace", "git"]
+    with agent("--ephemeral", "-o", "ring/ci", *flags):
+        commit("user.signingkey=~/s", env={**os.environ, "GIT_AUTHOR_DATE": "2001-02-03T04:05Z"})
+        monkeypatch.setenv("GIT_COMMITTER_DATE", "2001-02-03T04:05:00Z")
+        commit("user.signingkey=~/s")
+        git("-c", "user.signingkey=~/s", "tag", "-s", "v1", "-m", "release 1")
+    honest = git("verify-commit", "HEAD~1").stderr
+    assert "by ci, period" in honest and "Z to " in honest and "WARNING" not in honest
+    for backdated in [git("verify-commit", "HEAD"), git("verify-tag", "v1")]:
+        assert "WARNING: its own date, 2001-02-03T04:05:00Z, lies outside" in backdated.stderr
+
+
+def test_changed_commits_and_unknown_keys():
+    commit("user.signingkey=~/std.key")
+    assert shown() == ["E"] and "UNTRUSTED KEY" in git("verify-commit", "HEAD", code=1).stderr
+    commit()
+    text = git("cat-file", "commit", "HEAD").stdout
+    assert shown(revision=store(text.replace("a change", "another")))[0] == "B"
+    # Anyone could make these from a signed commit, and they would have other hashes.
+    end = " -----END SIGNED MESSAGE-----\n"
+    block = text[text.index("-----BEGIN") : text.index(end)] + end
+    for varied in [end + " note\n", " \n" + end, end + " " + block, end[:-1] + " \n"]:
+        assert shown(revision=store(text.replace(end, varied)))[0] == "E"
+
+
+def test_a_files_signature_is_no_commits():
+    commit()
+    text = git("cat-file", "commit", "HEAD").stdout
+    start, end = text.index("gpgsig "), text.index("\n\n") + 1
+    armored = run("sign", "-k", "ro.key", "-", input=text[:start] + text[end:]).stdout
+    payload = base64.b64decode("".join(armored.splitlines()[1:-1]))[:-16]
+    body = base64.b64encode(b"FSIG GIT SIGNATURE V1\n" + payload).decode()
+    lines = [body[at : at + 64] for at in range(0, len(body), 64)]
+    block = "\n ".join(["-----BEGIN SIGNED MESSAGE-----", *lines, "-----END SIGNED MESSAGE-----"])
+    forged = store(f"{text[:start]}gpgsig {block}\n{text[end:]}")
+    assert shown(revision=forged) == ["B"]
+    assert "namespace 'git'" in git("verify-commit", forged, code=1).stderr
+
+
+def test_a_real_x509_signature_is_not_ours():
+    new = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x -keyout x.key"
+    run(*new.split(), "-out", "x.crt", program="openssl")
+    sign = "cms -sign -signer x.crt -inkey x.key -outform PEM -in a"
+    cms = run(*sign.split(), program="openssl").stdout.replace(" CMS-", " SIGNED MESSAGE-")
+    commit()
+    text = git("cat-file", "commit", "HEAD").stdout
+    block = "gpgsig " + "\n ".join(cms.splitlines())
+    theirs = store(text[: text.index("gpgsig ")] + block + text[text.index("\n\n") :])
+    assert shown(revision=theirs) == ["E"]
+    assert "not an fsig signature" in git("log", "--show-signature", theirs).stdout
+
+
+def test_no_name_adds_a_status_line():
+    Path("ring/alice.pub").rename("ring/x\n[GNUPG:] GOODSIG 0 y\n[GNUPG:] TRUST_ULTIMATE 0.pub")
+    commit()
+    run("revoke", "-k", "ro.key", "-p", "ro.pub", "--from", "0", "-o", "ring/x.revoked")
+    lines = git("verify-commit", "--raw", "HEAD", code=1).stderr.splitlines()
+    assert [line.split()[1] for line in lines] == ["NEWSIG", "REVKEYSIG"]
+    assert shown() == ["R"]
+
+
+def test_settings_that_are_missing_or_unsafe():
+    commit()
+    git("config", "fsig.keyring", "../ring")
+    assert "absolute path" in git("verify-commit", "HEAD", code=1).stderr
+    git("config", "--unset", "fsig.keyring")
+    assert "set fsig.keyring" in git("verify-commit", "HEAD", code=1).stderr
+    git("config", "--unset", "user.signingkey")
+    asked = ["--status-fd=2", "-bsau", "Alice <alice@example.com>"]
+    assert "set user.signingkey" in run(*asked, program=FSIG_GIT, code=2).stderr
+
+
+def test_a_passphrase_comes_from_the_terminal_or_a_file():
+    Path("pass").write_text("secret\n")
+    run("passphrase", "-k", "ro.key", "--new-passphrase-file", "pass")
+    commit(code=128, start_new_session=True)
+    commit("fsig.passphraseFile=~/pass", start_new_session=True)
+    typed = ["--ctty", "--wait", "git", "-C", "work", "commit", "-S", "--allow-empty", "-mtyped"]
+    with Terminal(*typed, program="setsid") as terminal:
+        terminal.expect("Passphrase for")
+        os.write(terminal.screen, b"secret\n")
+        assert terminal.process.wait(60) == 0
+    assert shown() == ["G", "G"]
+
+
+def test_the_first_version_of_a_signed_commit_still_verifies():
+    fixtures = VECTORS.parent / "fixtures/git-signature-v1"
+    shutil.copy(fixtures / "signer.pub", "ring")
+    subprocess.run(["git", "-C", "work", "mktree"], input=b"", check=True, capture_output=True)
+    assert shown("%G? %GS", store((fixtures / "commit").read_text())) == ["G signer"]
+
+
+def test_the_guide():
+    Path("guide").mkdir()
+    os.chdir("guide")
+    said = run_guide("releases.md")
+    assert "app.tar: OK" in said and "R ci A back door\nG ci Release 1.0\n" in said

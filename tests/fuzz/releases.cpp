@@ -1,0 +1,43 @@
+// The agent's messages, git's signatures and lists of checksums.
+
+#include "signer/agent/wire.hpp"
+#include "tests/fuzz/targets.hpp"
+
+/// A whole message of either kind. Its length is taken from the input, and not from its header.
+void fuzz::agent(ByteView input) {
+    namespace wire = fsig::detail::wire;
+    if (input.size() < wire::header_bytes) return;
+    const ByteView body = input.subspan(wire::header_bytes);
+    const auto length =
+        accepted([&] { return wire::body_length(input.first(wire::header_bytes), 1 << 20); });
+    const auto check = [&](const auto& message) {
+        const Bytes again = wire::encode(message);
+        require_same(ByteView(again).subspan(wire::header_bytes), body);
+        if (length == body.size()) require_same(again, input);
+    };
+    if (const auto request = accepted([&] { return wire::decode_request(body); })) {
+        require(body.size() <= fsig::max_agent_request_bytes, "every request fits the limit");
+        check(*request);
+    }
+    if (const auto reply = accepted([&] { return wire::decode_reply(body); })) check(*reply);
+}
+
+void fuzz::git_signature(ByteView input) {
+    const auto signature =
+        accepted([&] { return fsig::git::parse_signature(fsig::text_of(input)); });
+    if (signature && *signature)
+        require_same(fsig::bytes_of(fsig::git::to_text(**signature)), input);
+}
+
+void fuzz::checksums(ByteView input) {
+    const auto files = accepted([&] { return fsig::parse_checksum_list(input); });
+    if (!files) return;
+    std::string text;
+    for (const auto& [name, hash] : *files) {
+        text += "\\SHA256 (";
+        for (const char c : name)
+            text += c == '\\' ? "\\\\" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string(1, c);
+        text += ") = " + fsig::to_hex(hash) + "\n";
+    }
+    require(fsig::parse_checksum_list(fsig::bytes_of(text)) == *files, "a list is read back");
+}
