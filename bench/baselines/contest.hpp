@@ -27,6 +27,8 @@ struct Contest {
     bool on_every_backend = false;
     /// If it is set, fsig is also timed on two threads, with this target.
     std::optional<double> most_on_two_threads{};
+    /// A target of another kind: the most seconds that fsig may take beyond the baseline.
+    std::optional<double> most_added_seconds{};
 };
 
 using Contests = std::vector<Contest>;
@@ -70,6 +72,14 @@ enum class Memory { none, kept };
 
 /// An audit with a proof beside the search and a full audit, and a setup's proof beside the setup.
 [[nodiscard]] Contests setup_contests(const fsig::SetupOptions& options);
+
+/// A request to an agent beside the same work in the library, and reading a keyring of that many
+/// keys beside reading its files.
+[[nodiscard]] Contests agent_contests(const fsig::Parameters& parameters, std::size_t keyring_size);
+
+/// A sentence that gives an agent's memory after a hundredth of that many requests, and after all.
+[[nodiscard]] std::string agent_memory_after(const fsig::Parameters& parameters,
+                                             std::size_t requests);
 
 /// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
 [[nodiscard]] Contests kes_contests(const std::string& peer_library);

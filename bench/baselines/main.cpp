@@ -5,6 +5,7 @@
 #include <gmp.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdio>
 
 #include "bench/baselines/contest.hpp"
@@ -43,6 +44,8 @@ struct Group {
     Contests contests;
     unsigned rounds;
     double stretch_seconds;
+    /// Measures something that is not a time, and gives a sentence to print after the table.
+    std::function<std::string()> postscript{};
 };
 
 Group group_named(const std::string& name, const Options& options) {
@@ -51,6 +54,12 @@ Group group_named(const std::string& name, const Options& options) {
     if (name == "schemes") return {scheme_contests(options), 21, 0.02};
     if (name == "audits") return {bench::setup_contests(setup), 5, 0};
     if (name == "ntl") return {bench::ntl_contests(fsig::Parameters::generate(setup)), 7, 0.1};
+    if (name == "agent") {
+        const fsig::Parameters parameters = fsig::Parameters::generate(setup);
+        return {bench::agent_contests(parameters, options.smoke ? 10 : 10'000), 21, 0.05, [=] {
+                    return bench::agent_memory_after(parameters, options.smoke ? 100 : 100'000);
+                }};
+    }
     setup.periods.value *= 4;
     return {{bench::ntl_setup_contest(setup)}, 1, 0};
 }
@@ -93,6 +102,10 @@ std::string describe_ratio(double ratio) {
                       : fmt::format("{:.3g}x slower", ratio);
 }
 
+std::string describe_difference(double seconds) {
+    return fsig::describe_seconds(std::abs(seconds)) + (seconds < 0 ? " faster" : " slower");
+}
+
 void run(const Contest& contest, const Group& group, const Options& options) try {
     const std::vector<Variant> variants = variants_of(contest, options);
     std::vector entrants{make_under({options.default_backend, 1, 0}, contest.baseline)};
@@ -105,12 +118,15 @@ void run(const Contest& contest, const Group& group, const Options& options) try
         const auto& [backend, threads, most] = variants[i];
         const bench::Timing& ours = timings[i + 1];
         const double spread = std::max(ours.most / ours.least, baseline.most / baseline.least) - 1;
+        const auto& added = contest.most_added_seconds;
+        const std::string result = added ? describe_difference(ours.median - baseline.median)
+                                         : describe_ratio(ours.median / baseline.median);
+        const std::string target = added ? describe_difference(*added) : describe_ratio(most);
         fmt::print("| {}{}{} | {} | {} | {} | {} | {} | {} | {} |\n", contest.name,
                    contest.on_every_backend ? ", " + backend : "",
                    threads == 2 ? ", 2 threads" : "", fsig::describe_seconds(ours.median),
-                   contest.baseline_name, fsig::describe_seconds(baseline.median),
-                   describe_ratio(ours.median / baseline.median), describe_ratio(most), rounds,
-                   rounds > 1 ? fmt::format("{:.0f}%", 100 * spread) : "");
+                   contest.baseline_name, fsig::describe_seconds(baseline.median), result, target,
+                   rounds, rounds > 1 ? fmt::format("{:.0f}%", 100 * spread) : "");
     }
     static_cast<void>(std::fflush(stdout));
 } catch (const fsig::Error& error) {
@@ -128,8 +144,9 @@ int main(int argc, char** argv) try {
                    "ntl: the Hohenberger-Waters schemes against plain NTL code (default)\n"
                    "schemes: composed schemes against their leaves and other code (default)\n"
                    "audits: audits and setup proofs against the work that they add to\n"
+                   "agent: requests beside the same work in the library, and a large keyring\n"
                    "ntl-setup: one setup of 2^22 periods against NTL, which takes minutes")
-        ->check(CLI::IsMember({"ntl", "schemes", "audits", "ntl-setup"}));
+        ->check(CLI::IsMember({"ntl", "schemes", "audits", "agent", "ntl-setup"}));
     app.add_option("--only", options.only,
                    "Time only the operations whose name contains this text");
     app.add_option("--backend", options.backends,
@@ -146,6 +163,7 @@ int main(int argc, char** argv) try {
                NTL_VERSION, gmp_version, bench::cpu_name());
     fmt::print("| Operation | fsig | Baseline | Its time | fsig is | Target | Rounds | Spread |\n");
     fmt::print("|---|---|---|---|---|---|---|---|\n");
+    std::string postscripts;
     for (const std::string& name : options.groups) {
         fsig::set_backend(options.default_backend);
         fsig::set_threads(0);
@@ -153,7 +171,10 @@ int main(int argc, char** argv) try {
         for (const Contest& contest : group.contests) {
             if (contest.name.find(options.only) != std::string::npos) run(contest, group, options);
         }
+        if (group.postscript && options.only.empty())
+            postscripts += "\n" + group.postscript() + "\n";
     }
+    fmt::print("{}", postscripts);
     return 0;
 } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "fsig-baselines: %s\n", error.what()));

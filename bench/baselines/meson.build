@@ -1,7 +1,16 @@
 botan = dependency('botan-2', include_type: 'system', required: false)
 baselines = executable(
   'fsig-baselines',
-  files('contest.cpp', 'kes.cpp', 'leaves.cpp', 'main.cpp', 'ntl.cpp', 'post_quantum.cpp', 'setups.cpp'),
+  files(
+    'agent.cpp',
+    'contest.cpp',
+    'kes.cpp',
+    'leaves.cpp',
+    'main.cpp',
+    'ntl.cpp',
+    'post_quantum.cpp',
+    'setups.cpp',
+  ),
   botan.found() ? files('xmss.cpp') : [],
   cpp_args: botan.found() ? ['-DFSIG_WITH_BOTAN'] : [],
   dependencies: [timing_dep, paper_dep, botan, openssl, sodium, dependency('dl')],
