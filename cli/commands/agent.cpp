@@ -93,14 +93,24 @@ std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
     fsig::SecretKey secret = fsig::SecretKey::generate(
         parameters ? fsig::make_scheme(name, *parameters) : fsig::make_scheme(name),
         ProgressBar().callback());
-    check_memory_is_locked();
     const fsig::PublicKey key(
         name, parameters ? std::optional(parameters->domain()) : std::nullopt, secret.public_key(),
         settings.schedule,
         settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt);
+    fsig::Signer signer = fsig::Signer::in_memory(std::move(secret), key);
+    check_memory_is_locked();
     fsig::write_file(file, fsig::to_text(key), overwrite_if(command.force));
     announce_public_key(file, key);
-    return fsig::Signer::in_memory(std::move(secret), key);
+    return signer;
+}
+
+/// A key may outgrow the limit on locked memory as it moves, so each line is a chance to warn.
+auto log_to_standard_error() {
+    return [warned = !fsig::secret_memory_locked()](const std::string& line) mutable {
+        if (!print_problem(line)) throw std::system_error(errno, std::generic_category());
+        if (!fsig::secret_memory_locked() && !std::exchange(warned, true))
+            complain("warning: some of the key's memory is not locked, so it may reach swap");
+    };
 }
 
 /// The agent would do this by itself, but here a long move shows its progress and obeys Ctrl-C.
@@ -119,7 +129,7 @@ void catch_up_first(const std::string& name, fsig::Signer& signer, bool confirme
 
 Exit Agent::run() const {
     if (!ephemeral && key.file.empty()) wrong_usage("give either -k KEY or --ephemeral");
-    fsig::AgentOptions options{.namespaces = namespaces, .log = print_problem};
+    fsig::AgentOptions options{.namespaces = namespaces};
     if (periods_per_minute)
         options.periods_per_minute =
             parse_small_number("--periods-per-minute", *periods_per_minute);
@@ -133,21 +143,18 @@ Exit Agent::run() const {
     const fsig::PublicKey public_key = signer->public_key();
     const fsig::Period period = signer->period();
     warn_about_key(key_name, public_key, period, new_key.allow_weak);
+    options.log = log_to_standard_error();
 
-    sigset_t stops;
-    sigemptyset(&stops);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
-        struct sigaction action {};
-        sigaction(number, nullptr, &action);
-        if (action.sa_handler != SIG_IGN) sigaddset(&stops, number);  // as under nohup
-    }
-    pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    const sigset_t stops = block_signals({SIGTERM, SIGINT, SIGHUP});
     {
         const fsig::Agent agent(std::move(*signer), socket, options);
         complain("listening on {} with the key {}, in period {}", socket,
                  fsig::to_hex(public_key.fingerprint()), period.value);
         int received = 0;
         sigwait(&stops, &received);
+        // A slow signature or a blocked log can hold up the stop, so a second signal ends it at
+        // once.
+        pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
     }
     complain("stopped{}", ephemeral ? "; the key is erased" : "");
     return Exit::done;

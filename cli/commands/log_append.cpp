@@ -58,14 +58,7 @@ constexpr int buffer_bytes = 1 << 20;
 /// Blocks the signals that stop the command or rotate the log, and returns a descriptor from which
 /// to read them. They are then handled only between two writes.
 int signals_descriptor() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGUSR1}) {
-        struct sigaction action {};
-        sigaction(number, nullptr, &action);
-        if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);  // as under nohup
-    }
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP, SIGUSR1});
     const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
     if (descriptor < 0)
         throw std::system_error(errno, std::generic_category(), "cannot wait for signals");

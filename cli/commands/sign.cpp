@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
@@ -139,14 +140,14 @@ using SignBatch = std::function<std::vector<fsig::Signature>(std::span<const fsi
 
 /// Signs the job a batch at a time, and writes each signature.
 Exit sign_and_write(const Sign& command, const SigningJob& job, const fsig::PublicKey& key,
-                    const SignBatch& sign) {
+                    const SignBatch& sign, std::size_t batch_size = files_signed_together) {
     const auto& [outputs, digests] = job;
     const bool quiet = command.json || std::ranges::find(outputs, standard_stream) != outputs.end();
     JsonRows rows;
     Exit exit = Exit::done;
     for (std::size_t done = 0; done < digests.size();) {
-        const std::vector<fsig::Signature> batch = sign(std::span(digests).subspan(
-            done, std::min(files_signed_together, digests.size() - done)));
+        const std::vector<fsig::Signature> batch =
+            sign(std::span(digests).subspan(done, std::min(batch_size, digests.size() - done)));
         const HoldInterrupts until_the_batch_is_written;
         for (const fsig::Signature& signature : batch) {
             const Json input =
@@ -206,9 +207,30 @@ Exit sign_with_agent(const Sign& command) {
                  *command.agent, problem->what());
         return Exit::key_refuses;
     }
+    const std::size_t per_minute = status.periods_per_minute;
+    const bool single_sign = status.public_key.scheme()->single_sign();
+    bool has_begun = false;
+    // A job that the agent's limit on periods interrupts could never be finished by repeating it.
+    // So once it has begun, it waits.
+    const auto sign = [&](std::span<const fsig::Digest> digests) {
+        for (int tries_left = std::exchange(has_begun, true) && per_minute != 0 ? 5 : 0;;
+             --tries_left) {
+            try {
+                return client.sign_many(digests, command.labels);
+            } catch (const fsig::Error& error) {
+                if (error.code() != fsig::Errc::key_in_use || tries_left == 0) throw;
+            }
+            const std::chrono::milliseconds wait(
+                60'000 * (single_sign ? digests.size() : 1) / per_minute + 1);
+            complain("note: waiting for the agent, which allows {} periods in a minute",
+                     per_minute);
+            std::this_thread::sleep_for(wait);
+        }
+    };
     const Exit exit =
-        sign_and_write(command, prepare_job(command), status.public_key,
-                       [&](auto digests) { return client.sign_many(digests, command.labels); });
+        sign_and_write(command, prepare_job(command), status.public_key, sign,
+                       single_sign && per_minute != 0 ? std::min(per_minute, files_signed_together)
+                                                      : files_signed_together);
     warn_about_key("the agent's key", status.public_key, status.key.period, command.allow_weak);
     return exit;
 }

@@ -221,7 +221,14 @@ Exit check_list(const Verify& command, Run& run) {
         return hashes[std::filesystem::path(name).lexically_normal()];
     };
     for (const auto& [name, hash] : listed) hashes_of(name).push_back(hash);
-    for (const std::string& file : command.files) run.add_listed(file, hashes_of(file));
+    for (const std::string& file : command.files) {
+        // A pattern such as * also names the list and its signature, which it cannot list.
+        if (std::error_code ignored;
+            std::filesystem::equivalent(file, list, ignored) ||
+            std::filesystem::equivalent(file, command.signature.value_or(list + ".fsig"), ignored))
+            continue;
+        run.add_listed(file, hashes_of(file));
+    }
     return run.finish();
 }
 

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/git/protocol.hpp"
@@ -48,6 +50,10 @@ Exit serve_git(int argc, const char* const* argv) {
     }
     if (sign->empty() == verify->empty())
         wrong_usage("git runs this program, to sign or to verify; see `fsig-git --help`");
+    // While git signs, it reads standard error itself. It never shows warnings, and older versions
+    // do not show errors either.
+    if (status_descriptor == STDERR_FILENO && isatty(STDERR_FILENO) == 0)
+        terminal::copy_of_problems = std::fopen("/dev/tty", "r+e");
     const StatusLines status(status_descriptor);
     return verify->empty() ? sign_git_object(key, status)
                            : verify_git_object(files.at(0), files.at(1), status);

@@ -18,14 +18,18 @@ fsig::Keyring read_configured_keyring() {
     return fsig::Keyring::read(*folder);
 }
 
-/// The date in a line like "committer NAME <ADDRESS> SECONDS ZONE".
+/// The date in a line "committer NAME <ADDRESS> SECONDS ZONE". Git's commands disagree about which
+/// date an odd line holds, so any line that is not in just this form has none.
 std::optional<fsig::Time> date_in(std::string_view line) {
-    const std::size_t at = line.rfind("> ");
-    std::int64_t seconds = 0;
-    if (at == std::string::npos ||
-        std::from_chars(line.data() + at + 2, line.data() + line.size(), seconds).ec !=
-            std::errc{} ||
-        seconds < 0 || fsig::Duration(seconds) > fsig::max_time.time_since_epoch())
+    line.remove_prefix(std::min(line.find('>'), line.size()));
+    if (!line.starts_with("> ")) return std::nullopt;
+    std::uint64_t seconds = 0;
+    const char* const last = line.data() + line.size();
+    const auto [end, error] = std::from_chars(line.data() + 2, last, seconds);
+    const std::string_view zone(end, last);
+    if (error != std::errc{} || !(zone.starts_with(" +") || zone.starts_with(" -")) ||
+        zone.size() != 6 || zone.find_first_not_of("0123456789", 2) != std::string::npos ||
+        std::cmp_greater(seconds, fsig::max_time.time_since_epoch().count()))
         return std::nullopt;
     return fsig::Time(fsig::Duration(seconds));
 }
@@ -43,8 +47,8 @@ void warn_about_dates(std::string_view object, const fsig::Schedule& schedule,
         if (date && *date >= start - fsig::max_clock_skew &&
             *date < start + schedule.length + fsig::max_clock_skew)
             continue;
-        complain("WARNING: its own date, {}, lies outside the period in which it was signed",
-                 date ? fsig::to_text(*date) : "which cannot be read");
+        complain("WARNING: its own date{} outside the period in which it was signed",
+                 date ? ", " + fsig::to_text(*date) + ", lies" : " cannot be read, and may lie");
     }
 }
 

@@ -82,7 +82,11 @@ fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr) {
     const fsig::ModulusSummary summary = fsig::summarize_modulus(n);
     const std::string line = fmt::format("{}: a modulus of {} bits, {} (in hexadecimal, {})", file,
                                          summary.bits, summary.decimal, summary.hexadecimal);
-    (to_stderr ? print_problem : print_line)(line);
+    if (to_stderr) {
+        print_problem(line);
+    } else {
+        print_line(line);
+    }
     if (!summary.usual_size) {
         // A miscopied number nearly always has a small factor, and then gets an error instead.
         fsig::with_context(fmt::format("{}: {} bits is an unusual size, so it may be miscopied",

@@ -57,11 +57,15 @@ Outcome outcome_of(const Trust& trust, const fsig::TrustedKey* trusted,
     switch (verdict) {
     case fsig::Verdict::good:
         return {Exit::done, "good", ""};
-    case fsig::Verdict::after_cutoff:
-        return {
-            Exit::untrusted, "after-cutoff",
-            fmt::format("NOT TRUSTED: signed{} in {}, which is not before {}", by,
-                        describe_period(trusted->key, signature.period), trusted->cutoff->value)};
+    case fsig::Verdict::after_cutoff: {
+        const auto& before = trust.options.before;
+        const bool by_flag = before && trusted->key.period_of(*before) == trusted->cutoff;
+        return {Exit::untrusted, "after-cutoff",
+                fmt::format(
+                    "NOT TRUSTED: signed{} in {}, which is not before {}, the cutoff that {} sets",
+                    by, describe_period(trusted->key, signature.period), trusted->cutoff->value,
+                    by_flag ? "--before" : "a revocation")};
+    }
     case fsig::Verdict::from_future:
         return {Exit::untrusted, "from-future",
                 fmt::format("NOT TRUSTED: signed{} in {}, which is in the future", by,

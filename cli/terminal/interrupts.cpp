@@ -26,4 +26,16 @@ void stop_if_interrupted() {
     if (noted != 0) throw Interrupted{noted};
 }
 
+sigset_t block_signals(std::initializer_list<int> numbers) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : numbers) {
+        struct sigaction action {};
+        sigaction(number, nullptr, &action);
+        if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    return signals;
+}
+
 }  // namespace terminal

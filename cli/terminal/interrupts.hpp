@@ -27,4 +27,8 @@ private:
 /// Throws `Interrupted` if a signal has been recorded.
 void stop_if_interrupted();
 
+/// Blocks these signals and returns them, so that the caller can wait for them. It leaves out any
+/// that are ignored, as under nohup.
+[[nodiscard]] sigset_t block_signals(std::initializer_list<int> numbers);
+
 }  // namespace terminal

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,7 +23,10 @@ inline std::string_view program_name = "fsig";
 [[nodiscard]] std::string escaped(std::string_view text);
 
 void print_line(std::string_view line);
-void print_problem(std::string_view line);
+/// Returns false if standard error could not be written.
+bool print_problem(std::string_view line);
+/// If this is set, `print_problem` writes there too.
+inline std::FILE* copy_of_problems = nullptr;
 /// Prints text that we have formatted ourselves, such as a signature or JSON, with no escaping.
 /// Returns false if the write failed.
 bool print_verbatim(std::string_view text);

@@ -35,8 +35,9 @@ struct AgentOptions {
     /// may stay connected without doing either.
     std::chrono::milliseconds idle_time = std::chrono::seconds(10);
     /// Gets one line for each signature, move and refusal. It is called on any thread, but on only
-    /// one at a time, and must not throw. The line quotes a client's text, so escape it. While the
-    /// call blocks, no signature is sent, but the key still follows the clock.
+    /// one at a time. The line quotes a client's text, so escape it. A signature is sent only once
+    /// the call for its line has returned without throwing. The key follows the clock even while a
+    /// call blocks.
     std::function<void(const std::string& line)> log{};
 };
 
@@ -52,7 +53,7 @@ public:
     Agent(Signer signer, const std::filesystem::path& socket, AgentOptions options = {});
     Agent(const Agent&) = delete;
     Agent& operator=(const Agent&) = delete;
-    /// Removes the socket, and answers the requests that it has already begun to sign.
+    /// Removes the socket, and answers the requests that have already arrived.
     ~Agent();
 
     /// Throws the error that the constructor would for this socket and these options. Call it

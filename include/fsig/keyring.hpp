@@ -12,7 +12,7 @@
 namespace fsig {
 
 struct NamedKey {
-    /// The path of its file within the keyring, without any ".pub", such as "alice" or "ci/linux".
+    /// The path of its file within the keyring, without the ".pub", such as "alice" or "ci/linux".
     std::string name;
     PublicKey key;
 };
@@ -31,8 +31,8 @@ public:
     /// that no revocation is skipped in silence.
     ///
     /// Errors: `storage`, `unsupported`, `too_large`, `bad_revocation`; `malformed`, also for a
-    ///         secret key, for two keys in a file, for a key or a name that is there twice, and for
-    ///         a keyring with no key.
+    ///         secret key, for a key that is not the only one in a file NAME.pub, for a key that is
+    ///         there twice, and for a keyring with no key.
     [[nodiscard]] static Keyring read(const std::filesystem::path& folder);
 
     /// Sorted by fingerprint.

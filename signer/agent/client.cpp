@@ -63,11 +63,9 @@ private:
     template <class Wanted>
     Wanted ask(const wire::Request& request) {
         const Bytes message = wire::encode(request);
-        Connection connection = take_connection();
+        const Deadline deadline = Steady::now() + timeout_;
+        Connection connection = send(message, deadline);
         return with_context(socket_.native(), [&] {
-            const Deadline deadline = Steady::now() + timeout_;
-            // If this fails, the agent may have hung up after saying why.
-            static_cast<void>(connection.send(message, deadline));
             Bytes reply(wire::header_bytes);
             receive(connection, reply, deadline);
             reply.resize(wire::body_length(reply, wire::max_reply_bytes(request)));
@@ -82,15 +80,19 @@ private:
         });
     }
 
-    /// A request is never sent twice, since it might use up a period. So a connection is used again
-    /// only while it is too fresh for the agent to have dropped it as idle.
-    Connection take_connection() {
+    /// Returns the connection on which the message went. A request that may have arrived is never
+    /// sent again, since it might use up a period. So a connection is reused only while it is too
+    /// fresh for the agent to have dropped it as idle.
+    Connection send(ByteView message, Deadline deadline) {
         std::optional<Kept> kept = std::exchange(kept_, std::nullopt);
         if (kept && kept->process == this_process() &&
             Steady::now() - kept->last_used < std::chrono::milliseconds(250) &&
-            !kept->connection.has_news())
+            !kept->connection.has_news() && kept->connection.send(message, deadline))
             return std::move(kept->connection);
-        return Connection::to(socket_, timeout_);
+        Connection connection = Connection::to(socket_, timeout_);
+        // If this fails, the agent may have hung up after saying why.
+        static_cast<void>(connection.send(message, deadline));
+        return connection;
     }
 
     void receive(const Connection& connection, Bytes& out, Deadline deadline) const {

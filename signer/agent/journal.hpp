@@ -3,19 +3,24 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "fsig/error.hpp"
 
 namespace fsig::detail {
 
 /// Passes an agent's log lines to a sink, one at a time and in order. Threads may share one.
 ///
-/// The sink may block, as a full pipe or a paused terminal does. A signature should then wait, so
-/// that none is released unrecorded, but the key must go on erasing its old periods.
+/// The sink may fail, or block as a full pipe or a paused terminal does. No signature may then be
+/// released unrecorded, but the key must go on erasing its old periods.
 class Journal {
 public:
     using Sink = std::function<void(const std::string& line)>;
+    using Steady = std::chrono::steady_clock;
+    static constexpr std::chrono::seconds patience{5};
     static constexpr std::size_t max_waiting_lines = 1000;
 
     explicit Journal(Sink sink);
@@ -23,21 +28,27 @@ public:
     Journal& operator=(const Journal&) = delete;
     ~Journal();
 
-    /// Returns once the sink has taken this line and all earlier ones.
-    void write(const std::string& line);
+    /// Passes on all earlier lines, and then this one. Returns the sink's error, if it threw one.
+    std::optional<Error> write(const std::string& line);
     /// Returns at once. If too many lines are waiting, it only counts this one.
     void post(std::string line);
 
+    /// Returns an error if the last line failed, or if one has been blocked for `patience`.
+    [[nodiscard]] std::optional<Error> problem(Steady::time_point now = Steady::now()) const;
+
 private:
     void write_posted();
+    std::optional<Error> pass_on(const std::string& line);
 
     std::mutex sink_mutex_;
     Sink sink_;
 
-    std::mutex posted_mutex_;  // guards what follows
+    mutable std::mutex mutex_;  // guards what follows
     std::condition_variable changed_;
     std::vector<std::string> posted_;
     std::size_t left_out_ = 0;
+    std::optional<Steady::time_point> writing_since_;
+    std::optional<Error> failure_;
     bool stopping_ = false;
     std::thread thread_;
 };

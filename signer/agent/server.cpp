@@ -44,15 +44,13 @@ public:
 
 private:
     using Steady = std::chrono::steady_clock;
-    /// When all places are taken, a client that keeps its thread waiting this long loses its place.
+    /// When all places are taken, a client that has had one for this long loses it.
     static constexpr std::chrono::seconds patience{1};
 
     struct Client {
         Connection connection;
-        /// Since when its thread has been waiting for it. Nothing while its request is being
-        /// signed.
-        std::optional<Steady::time_point> awaited_since = Steady::now();
-        bool is_sending = false;          // whether the wait is for it to take a reply
+        Steady::time_point came = Steady::now();
+        std::optional<Steady::time_point> sending_since{};
         const char* dismissal = nullptr;  // why it must go
         bool finished = false;
         std::thread thread{};
@@ -95,18 +93,21 @@ private:
         clients_.remove_if([](const Client& client) { return client.finished; });
     }
 
-    /// Dismisses the slow clients, and waits a little for any client to finish.
+    /// Dismisses the clients that have had their turn, and waits a little for any to finish.
     void make_room(std::unique_lock<std::mutex>& lock) {
+        const Steady::time_point long_ago = Steady::now() - patience;
         for (Client& client : clients_) {
-            if (!client.awaited_since || Steady::now() - *client.awaited_since < patience) continue;
-            dismiss(client, "the agent has too many clients, and this one was silent for a second");
-            if (client.is_sending) client.connection.cut_off();
+            if (client.came < long_ago)
+                dismiss(client, "the agent has too many clients, and no request came in a second");
+            if (client.sending_since && client.sending_since < long_ago)
+                client.connection.cut_off();
         }
         changed_.wait_for(lock, std::chrono::milliseconds(50),
                           [&] { return std::ranges::any_of(clients_, &Client::finished); });
         remove_finished();
     }
 
+    /// A request that has already arrived is still answered. Sending another will fail.
     static void dismiss(Client& client, const char* reason) {
         if (client.dismissal == nullptr) client.dismissal = reason;
         client.connection.stop_receiving();
@@ -123,7 +124,10 @@ private:
                 fail(Errc::wrong_use, "the agent serves only user {} and root, and not user {}",
                      geteuid(), peer.uid);
             }
-            for (bool first = true; const auto request = receive(client, first); first = false) {
+            for (bool first = true, last = false; !last; first = false) {
+                const auto request = receive(client, first);
+                if (!request) return;
+                last = dismissal_of(client) != nullptr;
                 if (!send(client, answer(*request, name)))
                     return service_.log(name + " did not take its reply");
             }
@@ -149,7 +153,6 @@ private:
     std::optional<wire::Request> receive(Client& client, bool first) {
         using Received = Connection::Received;
         const Deadline deadline = Steady::now() + idle_time_;
-        set_waiting(client, Steady::now(), false);
         Bytes message(wire::header_bytes);
         Received result = client.connection.receive(std::span(message).first(1), deadline);
         const bool has_begun = result == Received::all;
@@ -158,10 +161,9 @@ private:
             message.resize(wire::body_length(message, max_agent_request_bytes));
             result = client.connection.receive(message, deadline);
         }
-        const char* dismissal = set_waiting(client, std::nullopt, false);
-        if (!has_begun && !first) return std::nullopt;
-        if (dismissal != nullptr) fail(Errc::key_in_use, "{}", dismissal);
         if (result == Received::all) return wire::decode_request(message);
+        if (!has_begun && !first) return std::nullopt;
+        if (const char* dismissal = dismissal_of(client)) fail(Errc::key_in_use, "{}", dismissal);
         if (result == Received::too_late) {
             fail(Errc::storage, "no whole request came within {}",
                  describe_seconds(std::chrono::duration<double>(idle_time_).count()));
@@ -171,16 +173,17 @@ private:
     }
 
     bool send(Client& client, const wire::Reply& reply) {
-        set_waiting(client, Steady::now(), true);
-        return client.connection.send(wire::encode(reply), Steady::now() + idle_time_);
+        std::unique_lock lock(mutex_);
+        client.sending_since = Steady::now();
+        lock.unlock();
+        const bool sent = client.connection.send(wire::encode(reply), Steady::now() + idle_time_);
+        lock.lock();
+        client.sending_since.reset();
+        return sent;
     }
 
-    /// Returns why the client must go, if it must.
-    const char* set_waiting(Client& client, std::optional<Steady::time_point> since,
-                            bool is_sending) {
+    const char* dismissal_of(const Client& client) {
         const std::scoped_lock lock(mutex_);
-        client.awaited_since = since;
-        client.is_sending = is_sending;
         return client.dismissal;
     }
 

@@ -33,7 +33,9 @@ AgentService::AgentService(Signer signer, AgentOptions options)
 wire::Reply AgentService::answer(const wire::Request& request, const std::string& client) {
     if (const auto* asked = std::get_if<wire::SignRequest>(&request)) return sign(*asked, client);
     const PublicKey& key = signer_.public_key();
-    return AgentStatus{key, signer_.status(), options_.namespaces,
+    KeyStatus status = signer_.status();
+    if (!status.problem) status.problem = journal_.problem();
+    return AgentStatus{key, status, options_.namespaces,
                        key.schedule() ? 0 : options_.periods_per_minute};
 }
 
@@ -54,10 +56,11 @@ std::vector<wire::Signed> AgentService::sign(const wire::SignRequest& request,
     for (Signature& signature : signer_.sign_many(digests, labels)) {
         // The client's own text comes last, and with its length, so that it cannot pass for a
         // field.
-        log(fmt::format(
+        const auto failure = journal_.write(fmt::format(
             "signed {} in period {} for {}, with namespace ({} bytes) '{}' and comment '{}'",
             to_hex(digests[made.size()]), signature.period.value, client, labels.name_space.size(),
             labels.name_space, labels.comment));
+        if (failure) throw Error(*failure);
         made.push_back({signature.period, std::move(signature.raw)});
     }
     return made;

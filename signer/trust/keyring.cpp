@@ -6,7 +6,6 @@
 #include <exception>
 
 #include "signer/formats/blocks.hpp"
-#include "signer/formats/pasted_text.hpp"
 #include "src/fail.hpp"
 #include "src/os/parallel.hpp"
 
@@ -85,11 +84,11 @@ bool looks_like_ours(const Path& path, const SecretBuffer& saved) {
            mentions(saved, {"-BEGINFSIG", "-ENDFSIG", "FSIGREVOCATION", "FSIGPUBLICKEY"});
 }
 
+/// A key counts only in a file NAME.pub. Otherwise a key would be trusted if it were appended to a
+/// revocation, left in an editor's backup, or quoted in a README.
 void sort_blocks(KeyringFile& file, SecretBuffer saved) {
     const bool is_named_as_a_key = file.path.extension() == ".pub";
-    const auto other_text = PastedText(SecretBuffer::copy_of(saved.view())).line_of_other_text();
-    std::vector<AnyFile> blocks = decode_any_blocks(std::move(saved));
-    for (AnyFile& block : blocks) {
+    for (AnyFile& block : decode_any_blocks(std::move(saved))) {
         if (std::holds_alternative<SecretKeyInfo>(block))
             fail(Errc::malformed,
                  "this is a secret key; take it out of the keyring, and count it as exposed if "
@@ -98,21 +97,23 @@ void sort_blocks(KeyringFile& file, SecretBuffer saved) {
             file.revocations.push_back(std::move(*revocation));
         auto* key = std::get_if<PublicKey>(&block);
         if (key == nullptr || is_hidden(file.path)) continue;
+        if (!is_named_as_a_key)
+            fail(Errc::malformed,
+                 "it holds a public key, but its name does not end in .pub; remove the key, or put "
+                 "it in a file NAME.pub if it is to be trusted");
         if (file.key)
             fail(Errc::malformed,
                  "it holds several public keys, and a keyring has one to a file, so that each has "
                  "a name");
-        // Otherwise an example in a README would be trusted.
-        if (other_text && (!is_named_as_a_key || blocks.size() > 1)) {
-            fail(Errc::malformed,
-                 "it holds a public key, and other text on line {}; if the key is to be trusted, "
-                 "put it in a file NAME.pub of its own",
-                 *other_text);
-        }
         file.key = std::move(*key);
     }
     if (is_named_as_a_key && !file.key && file.revocations.empty())
         fail(Errc::malformed, "it holds no public key");
+    for (const Revocation& revocation : file.revocations) {
+        if (file.key && revocation.fingerprint != file.key->fingerprint())
+            fail(Errc::malformed,
+                 "it holds a public key and a revocation of another key; give each its own file");
+    }
 }
 
 void read_keyring_file(KeyringFile& file) {
@@ -147,11 +148,7 @@ Keyring Keyring::read(const Path& folder) {
     Keyring ring;
     for (KeyringFile& file : files) {
         if (file.error) std::rethrow_exception(file.error);
-        if (!file.key) continue;
-        if (!ring.keys_.empty() && ring.keys_.back().name == file.name)
-            fail(Errc::malformed, "{}: two keys in the keyring would be named {}",
-                 file.path.string(), file.name);
-        ring.keys_.push_back({file.name, std::move(*file.key)});
+        if (file.key) ring.keys_.push_back({file.name, std::move(*file.key)});
     }
     if (ring.keys_.empty())
         fail(Errc::malformed, "{}: the keyring holds no public key", folder.string());

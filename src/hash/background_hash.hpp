@@ -1,8 +1,8 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
 #include <deque>
+#include <mutex>
 #include <thread>
 
 #include "src/hash/hash.hpp"

@@ -63,14 +63,15 @@ def test_an_ephemeral_key_follows_the_clock_and_leaves_only_its_public_key():
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer makes every mlock succeed")
-def test_an_ephemeral_key_needs_locked_memory():
+@pytest.mark.parametrize("kib", [0, 16])
+def test_an_ephemeral_key_needs_locked_memory(kib):
     # Root may lock any amount, unless it gives up that right.
     under = ["setpriv", "--bounding-set=-ipc_lock"] if os.geteuid() == 0 else ["env"]
     result = run(
-        *[*under[1:], FSIG, "agent", "--ephemeral", "-o", "ci", "--builtin", "--socket", "s"],
+        *[*under[1:], FSIG, "agent", "--ephemeral", "-o", "ci", "--scheme=frog", "--socket", "s"],
         program=under[0],
         code=2,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (kib << 10,) * 2),
     )
     assert "ulimit -l" in result.stderr and not Path("ci.pub").exists()
 
@@ -89,6 +90,28 @@ def test_the_rate_is_limited():
         run("sign", "--agent", "s", "a", "b")
         assert "try again in" in run("sign", "--agent", "s", "b", "c", "--force", code=3).stderr
     assert inspect("std.key")["period"] == 2
+
+
+def test_a_job_that_has_begun_waits_for_the_limit():
+    keygen("-o", "k", "--scheme", "isum(6,wots-sha256)")
+    files = [f"f{number}" for number in range(41)]
+    for name in files:
+        Path(name).touch()
+    with agent("-k", "k.key", "--periods-per-minute", "40"):
+        run("sign", "--agent", "s", *files)
+    run("verify", "-p", "k.pub", *files)
+
+
+def test_a_log_that_cannot_be_written_withholds_signatures():
+    command = [FSIG, "agent", "-k", "ro.key", "--socket", "s"]
+    with open("/dev/full", "w") as full, subprocess.Popen(command, stderr=full) as process:
+        try:
+            wait_until(Path("s").exists)
+            assert "No space" in run("sign", "--agent", "s", "a", code=2).stderr
+            assert "cannot write its log" in status(code=3)["problem"]
+        finally:
+            process.kill()
+    assert not Path("a.fsig").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import base64
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ def shown(fields="%G?", revision="HEAD"):
 
 def store(text):
     """Stores a commit with this very text, and returns its name."""
-    return git("hash-object", "-tcommit", "-w", "--stdin", input=text).stdout.strip()
+    return git("hash-object", "-tcommit", "-w", "--literally", "--stdin", input=text).stdout.strip()
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +87,12 @@ def test_an_agent_signs_and_dates_are_compared_with_the_period(monkeypatch):
         monkeypatch.setenv("GIT_COMMITTER_DATE", "2001-02-03T04:05:00Z")
         commit("user.signingkey=~/s")
         git("-c", "user.signingkey=~/s", "tag", "-s", "v1", "-m", "release 1")
+        # Git shows the second date.
+        who = f"A <a@b> {int(time.time())} +0000>981173100 +0000"
+        start, end = f"tree {shown('%T')[0]}\nauthor {who}\ncommitter {who}\n", "\nodd\n"
+        block = run("-bsau", "s", program=FSIG_GIT, input=start + end).stdout.splitlines()
+    odd = store(start + "gpgsig " + "\n ".join(block) + "\n" + end)
+    assert "WARNING: its own date cannot be read" in git("verify-commit", odd).stderr
     honest = git("verify-commit", "HEAD~1").stderr
     assert "by ci, period" in honest and "Z to " in honest and "WARNING" not in honest
     for backdated in [git("verify-commit", "HEAD"), git("verify-tag", "v1")]:
@@ -163,6 +170,10 @@ def test_a_passphrase_comes_from_the_terminal_or_a_file():
         os.write(terminal.screen, b"secret\n")
         assert terminal.process.wait(60) == 0
     assert shown() == ["G", "G"]
+    # Older git hides what its signing program says.
+    Path("ro.key").unlink()
+    with Terminal(*typed, program="setsid") as terminal:
+        terminal.expect("fsig-git: .*ro.key: .*No such file")
 
 
 def test_the_first_version_of_a_signed_commit_still_verifies():

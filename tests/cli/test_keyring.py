@@ -62,7 +62,7 @@ def test_what_is_not_a_key_or_about_a_key_is_passed_over():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_revocation_counts_however_it_is_saved(name, encoding):
     Path("ring", name).write_text("From Alice:\n" + revocation(), encoding, newline="\r\n")
-    refused(*RING, "a", code=4, says=["NOT TRUSTED: signed by alice"])
+    refused(*RING, "a", code=4, says=["NOT TRUSTED: signed by alice", "a revocation"])
     assert verdicts("b", "--signer", "ci/bob") == [("b", "good")]
 
 
@@ -76,8 +76,9 @@ def test_a_revocation_counts_however_it_is_saved(name, encoding):
         ("eve.pub", lambda: "ssh-ed25519 AAAA eve\n", "BEGIN"),
         ("two.pub", lambda: Path("ro.pub").read_text() * 2, "one to a file"),
         ("eve.pub", lambda: Path("ro.pub").read_text(), "same key"),
-        ("alice", lambda: Path("std.pub").read_text(), "named alice"),
-        ("README.md", lambda: "For example:\n" + Path("ro.pub").read_text(), "other text"),
+        ("eve.pub~", lambda: Path("std.pub").read_text(), "does not end in .pub"),
+        ("a.revoked", lambda: revocation() + Path("std.pub").read_text(), "does not end in .pub"),
+        ("a.pub", lambda: revocation() + Path("std.pub").read_text(), "revocation of another key"),
         ("alice.key", lambda: Path("ro.key").read_text(), "secret key"),
     ],
 )
@@ -176,6 +177,7 @@ def test_a_list_vouches_only_for_what_it_lists():
     sign_list(subprocess.check_output(["sha256sum", "a", "b"]) + b"0" * 64 + b"  pipe\n")
     check = ["--check", "SUMS"]
     assert run(*RING, *check, "./a").stdout.endswith("./a: OK\n")
+    assert verdicts(*check, "SUMS", "./SUMS.fsig", "a") == [("SUMS", "good"), ("a", "good")]
     assert verdicts(*check, "c", code=1)[1:] == [("c", "not-listed")]
     Path("a").write_text("changed")
     Path("b").unlink()

@@ -67,8 +67,7 @@ void register_first() {
 }
 
 SchemeEntry entry_with(const char* word, std::uint64_t periods) {
-    SchemePtr scheme =
-        std::make_shared<FirstPeriods>(word, periods, make_scheme("mmm(ed25519)"));
+    SchemePtr scheme = std::make_shared<FirstPeriods>(word, periods, make_scheme("mmm(ed25519)"));
     return {word, "", "", [scheme](const auto&, const auto&) { return scheme; }};
 }
 

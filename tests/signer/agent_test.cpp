@@ -147,6 +147,48 @@ TEST_CASE("a log that blocks does not keep the key from moving", "[agent]") {
                                             "moved from period 1 to period 2"});
 }
 
+TEST_CASE("an agent whose log fails or blocks is not healthy, and sends no signature", "[agent]") {
+    const StoredKey key("mmm(ed25519)");
+    std::atomic<bool> full{true};
+    const Agent agent(Signer::open(key.path), key.folder / "socket", {.log = [&](const auto&) {
+                          if (full) throw std::runtime_error("the disk is full");
+                      }});
+    AgentClient client(key.folder / "socket");
+    CHECK_ERROR(storage, "cannot write its log: the disk is full", client.sign(some_data));
+    CHECK(client.status().key.problem.has_value());
+    full = false;
+    CHECK(client.sign(some_data).period == Period{1});
+    CHECK_FALSE(client.status().key.problem.has_value());
+
+    std::promise<void> unblock;
+    fsig::detail::Journal journal(
+        [done = unblock.get_future().share()](const auto&) { done.wait(); });
+    journal.post("a line");
+    CHECK(eventually([&] { return journal.problem(in_a_minute()).has_value(); }));
+    unblock.set_value();
+    CHECK(eventually([&] { return !journal.problem(in_a_minute()); }));
+}
+
+TEST_CASE("busy clients take turns, and none of their requests is lost", "[agent]") {
+    Served served("mmm(ed25519)");
+    std::atomic<std::size_t> answered{0};
+    const std::size_t count = fsig::max_agent_clients + 8;
+    const auto deadline = in_a_minute();
+    std::vector<std::future<void>> clients;
+    while (clients.size() < count) {
+        clients.push_back(std::async(std::launch::async, [&] {
+            AgentClient client(served.socket);
+            static_cast<void>(client.status());
+            for (++answered; answered < count; std::this_thread::sleep_for(50ms)) {
+                if (std::chrono::steady_clock::now() > deadline)
+                    throw std::runtime_error("starved");
+                static_cast<void>(client.status());
+            }
+        }));
+    }
+    for (auto& client : clients) CHECK_NOTHROW(client.get());
+}
+
 TEST_CASE("a counting key has left its period before the client has the signature", "[agent]") {
     Served served("isum(1,ed25519)");
     AgentClient client(served.socket);
