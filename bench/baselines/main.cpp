@@ -44,8 +44,8 @@ struct Group {
     Contests contests;
     unsigned rounds;
     double stretch_seconds;
-    /// Measures something that is not a time, and gives a sentence to print after the table.
-    std::function<std::string()> postscript{};
+    /// A sentence to print after the table, about something that is not a time.
+    std::string postscript{};
 };
 
 Group group_named(const std::string& name, const Options& options) {
@@ -56,9 +56,13 @@ Group group_named(const std::string& name, const Options& options) {
     if (name == "ntl") return {bench::ntl_contests(fsig::Parameters::generate(setup)), 7, 0.1};
     if (name == "agent") {
         const fsig::Parameters parameters = fsig::Parameters::generate(setup);
-        return {bench::agent_contests(parameters, options.smoke ? 10 : 10'000), 21, 0.05, [=] {
-                    return bench::agent_memory_after(parameters, options.smoke ? 100 : 100'000);
-                }};
+        // This comes first. The agent is a fork of this process, and memory that the contests had
+        // freed could hide a leak.
+        const std::string memory =
+            options.only.empty()
+                ? bench::agent_memory_after(parameters, options.smoke ? 100 : 100'000)
+                : "";
+        return {bench::agent_contests(parameters, options.smoke ? 10 : 10'000), 21, 0.05, memory};
     }
     setup.periods.value *= 4;
     return {{bench::ntl_setup_contest(setup)}, 1, 0};
@@ -171,8 +175,7 @@ int main(int argc, char** argv) try {
         for (const Contest& contest : group.contests) {
             if (contest.name.find(options.only) != std::string::npos) run(contest, group, options);
         }
-        if (group.postscript && options.only.empty())
-            postscripts += "\n" + group.postscript() + "\n";
+        if (!group.postscript.empty()) postscripts += "\n" + group.postscript + "\n";
     }
     fmt::print("{}", postscripts);
     return 0;

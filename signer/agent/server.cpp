@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
 #include <condition_variable>
 #include <list>
 #include <thread>
@@ -17,6 +16,9 @@ using namespace detail;
 
 /// Each client has a thread of its own, which holds no lock while it waits for that client. So a
 /// slow client delays neither the others nor the key's move.
+///
+/// A thread accepts a client, serves it, and goes back for another. Starting a thread for each
+/// client would cost more than the rest of a request does.
 class Agent::State {
 public:
     State(Signer signer, const Path& socket, AgentOptions options)
@@ -24,22 +26,20 @@ public:
           service_(std::move(signer), std::move(options)),
           listener_(socket) {
         const DeferSignals for_other_threads;
-        acceptor_ = std::thread([this] { accept_clients(); });
+        const std::scoped_lock lock(mutex_);
+        add_thread();
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;
 
     ~State() {
-        {
-            const std::scoped_lock lock(mutex_);
-            stopping_ = true;
-        }
-        changed_.notify_all();
-        listener_.stop();
-        acceptor_.join();
         std::unique_lock lock(mutex_);
+        stopping_ = true;
+        listener_.stop();
         for (Client& client : clients_) dismiss(client, "the agent is stopping");
         while (!clients_.empty()) make_room(lock);
+        lock.unlock();
+        for (std::thread& thread : threads_) thread.join();
     }
 
 private:
@@ -52,48 +52,40 @@ private:
         Steady::time_point came = Steady::now();
         std::optional<Steady::time_point> sending_since{};
         const char* dismissal = nullptr;  // why it must go
-        bool finished = false;
-        std::thread thread{};
     };
 
-    void accept_clients() {
-        for (;;) {
-            try {
-                std::optional<Connection> connection = listener_.accept();
-                std::unique_lock lock(mutex_);
-                remove_finished();
-                // If accepting failed, descriptors may have run out, and making room frees some.
-                if (!connection && !stopping_) make_room(lock);
-                while (clients_.size() >= max_agent_clients && !stopping_) make_room(lock);
-                if (stopping_) return;
-                if (connection) start(std::move(*connection));
-            } catch (const std::exception& error) {
-                service_.log(fmt::format("cannot take a client: {}", error.what()));
+    void add_thread() {
+        threads_.emplace_back([this] {
+            for (bool more = true; more;) {
+                try {
+                    more = take_a_client();
+                } catch (const std::exception& error) {
+                    service_.log(fmt::format("cannot take a client: {}", error.what()));
+                }
             }
-        }
-    }
-
-    void start(Connection connection) {
-        std::list<Client> one;
-        Client& client = one.emplace_back(Client{std::move(connection)});
-        client.thread = std::thread([this, &client] {
-            serve(client);
-            client.connection.cut_off();
-            const std::scoped_lock lock(mutex_);
-            client.finished = true;
-            changed_.notify_all();
         });
-        clients_.splice(clients_.end(), one);
     }
 
-    void remove_finished() {
-        for (Client& client : clients_) {
-            if (client.finished) client.thread.join();
-        }
-        clients_.remove_if([](const Client& client) { return client.finished; });
+    /// Returns false if the agent is stopping.
+    bool take_a_client() {
+        std::optional<Connection> connection = listener_.accept();
+        std::unique_lock lock(mutex_);
+        // If accepting failed, descriptors may have run out, and making room frees some.
+        if (!connection && !stopping_) make_room(lock);
+        while (clients_.size() >= max_agent_clients && !stopping_) make_room(lock);
+        if (stopping_ || !connection) return !stopping_;
+        if (threads_.size() == clients_.size() + 1) add_thread();  // to go on accepting
+        const auto client = clients_.insert(clients_.end(), Client{std::move(*connection)});
+        lock.unlock();
+        serve(*client);
+        client->connection.cut_off();
+        lock.lock();
+        clients_.erase(client);
+        client_left_.notify_all();
+        return true;
     }
 
-    /// Dismisses the clients that have had their turn, and waits a little for any to finish.
+    /// Dismisses the clients that have had their turn, and waits a little for any to leave.
     void make_room(std::unique_lock<std::mutex>& lock) {
         const Steady::time_point long_ago = Steady::now() - patience;
         for (Client& client : clients_) {
@@ -102,9 +94,7 @@ private:
             if (client.sending_since && client.sending_since < long_ago)
                 client.connection.cut_off();
         }
-        changed_.wait_for(lock, std::chrono::milliseconds(50),
-                          [&] { return std::ranges::any_of(clients_, &Client::finished); });
-        remove_finished();
+        client_left_.wait_for(lock, std::chrono::milliseconds(50));
     }
 
     /// A request that has already arrived is still answered. Sending another will fail.
@@ -192,10 +182,10 @@ private:
     Listener listener_;
 
     std::mutex mutex_;  // guards what follows, and each client's fields but its connection
-    std::condition_variable changed_;
+    std::condition_variable client_left_;
     std::list<Client> clients_;
     bool stopping_ = false;
-    std::thread acceptor_;
+    std::vector<std::thread> threads_;
 };
 
 void Agent::check(const Path& socket, const AgentOptions& options) {
