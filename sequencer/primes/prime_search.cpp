@@ -130,7 +130,7 @@ Candidates& candidates_for(unsigned bits, const Bytes& key) {
 }  // namespace
 
 PrimeSearch::PrimeSearch(unsigned bits, ByteView key)
-    : bits_(bits), key_(key.begin(), key.end()), sieve_(bits) {}
+    : bits_(bits), key_(key.begin(), key.end()), sieve_(SmallFactors::for_size(bits)) {}
 
 std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> indices,
                                                Candidates& candidates) const {

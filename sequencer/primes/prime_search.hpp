@@ -45,7 +45,7 @@ private:
 
     unsigned bits_;
     Bytes key_;
-    SmallFactors sieve_;
+    const SmallFactors& sieve_;
 };
 
 }  // namespace fsig::detail

@@ -1,7 +1,10 @@
 #include "src/arith/small_factors.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <limits>
+#include <memory>
 
 namespace fsig::detail {
 
@@ -15,6 +18,15 @@ std::vector<std::uint32_t> odd_primes_below(std::uint32_t bound) {
             composite[multiple] = true;
     }
     return primes;
+}
+
+const SmallFactors& SmallFactors::for_size(unsigned bits) {
+    // There is no lock, which a fork could leave held.
+    static std::array<std::atomic<const SmallFactors*>, max_tested_bits + 1> made{};
+    const SmallFactors* known = made.at(bits);
+    if (known != nullptr) return *known;
+    std::unique_ptr<const SmallFactors> fresh(new SmallFactors(bits));
+    return made[bits].compare_exchange_strong(known, fresh.get()) ? *fresh.release() : *known;
 }
 
 SmallFactors::SmallFactors(unsigned bits) : limbs_(limbs_for(bits)) {

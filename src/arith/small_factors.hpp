@@ -13,8 +13,9 @@ namespace fsig::detail {
 /// Trial division of short public numbers by as many small primes as are worth trying at that size.
 class SmallFactors {
 public:
-    /// For numbers of 12 to `max_tested_bits` bits.
-    explicit SmallFactors(unsigned bits);
+    /// For numbers of 12 to `max_tested_bits` bits. Each size's table is made once and never freed,
+    /// since a keyring may hold thousands of keys that need the same one.
+    [[nodiscard]] static const SmallFactors& for_size(unsigned bits);
 
     /// Takes up to 32 numbers, packed one after another. Bit i of the result is set if number i has
     /// no small factor.
@@ -24,6 +25,8 @@ public:
     }
 
 private:
+    explicit SmallFactors(unsigned bits);
+
     std::size_t limbs_;
     std::size_t blocks_;
     std::vector<std::uint32_t> table_;
