@@ -58,8 +58,10 @@ def read_help(program: str, words: list[str]) -> Command:
     for heading, section in zip(sections[::2], sections[1::2], strict=True):
         # CLI11 2.7 may leave only one space between a flag's type and its text.
         section = re.sub(r"(?m)^([- ,\w]*--[\w-]+ [A-Z]+) (?=[A-Z][a-z ])", r"\1  ", section)
+        # It also puts spaces between a flag's names.
+        section = re.sub(r"(?<=-\w), +-", ",-", section)
         # An entry's text may start on its next line, and go on over more.
-        for line in re.sub(r"\n {20,}", "  ", re.sub(r", +--", ",--", section)).splitlines():
+        for line in re.sub(r"\n {20,}", "  ", section).splitlines():
             if not line.strip():
                 continue
             term, *text = re.split(r"  +", line.strip())
