@@ -113,7 +113,10 @@ public:
             rows_.print(
                 {{"file", screened_json(file)}, {"verdict", verdict}, {"list", *command_.list}});
     } catch (const fsig::Error& error) {
-        report_error(file, error.what());
+        const bool is_padded = file.ends_with(' ') || file.ends_with('\t');
+        report_error(file,
+                     fmt::format("{}{}", error.what(),
+                                 is_padded ? "; in the list, its name ends with white space" : ""));
     }
 
 private:

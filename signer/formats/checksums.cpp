@@ -71,9 +71,11 @@ std::vector<ListedFile> parse_checksum_list(ByteView list) {
         fail(Errc::too_large, "too large: the limit is {} MiB", max_checksum_list_bytes >> 20);
     const SecretBuffer decoded = decode_text(SecretBuffer::copy_of(list));
     std::string_view rest = text_of(decoded.view());
+    // A name may hold a CR, so a CR alone ends a line only in a list that has no LF.
+    const char line_end = rest.find('\n') == std::string::npos ? '\r' : '\n';
     std::vector<ListedFile> files;
     for (std::size_t number = 1; !rest.empty(); ++number) {
-        std::string_view line = rest.substr(0, rest.find('\n'));
+        std::string_view line = rest.substr(0, rest.find(line_end));
         rest.remove_prefix(std::min(line.size() + 1, rest.size()));
         line.remove_suffix(line.ends_with('\r') ? 1 : 0);
         line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));

@@ -167,7 +167,8 @@ def test_every_form_of_sha256sum(form):
     given = ["./-" if name == "-" else name for name in NAMES]
     listed = subprocess.check_output(["sha256sum", *form, "--", *given])
     windows = listed.replace(b"\n", b"\r\n").decode()
-    for content in [listed, b"# Release 1\n\n" + listed[:-1], windows.encode("utf-16")]:
+    old_mac = listed.replace(b"\n", b"\r")
+    for content in [listed, b"# Release 1\n\n" + listed[:-1], windows.encode("utf-16"), old_mac]:
         sign_list(content)
         assert verdicts("--check", "SUMS") == [(name, "good") for name in ["SUMS", *given]]
 
@@ -194,6 +195,7 @@ def test_a_list_vouches_only_for_what_it_lists():
     [
         (b"", "lists no files"),
         (b"\n" + b"0" * 128 + b"  a\n", "line 2"),
+        (b"0" * 64 + b"  a \n", "ends with white space"),
         (b"SHA512 (a) = " + b"0" * 128, "line 1"),
         (b"\\" + b"0" * 64 + b"  a\\", "backslash"),
     ],
