@@ -186,7 +186,8 @@ def test_memory_does_not_grow_with_the_log():
 
 def test_one_ctrl_c_gives_up_a_slow_last_seal():
     # The second seal must build the large tree, which takes many minutes.
-    keygen("-o", "slow", "--scheme", "sum(isum(1,ed25519),isum(22,ed25519))", "--log")
+    scheme = "sum(isum(1,ed25519),product(ed25519,isum(26,ed25519)))"
+    keygen("-o", "slow", "--scheme", scheme, "--log")
     with subprocess.Popen(
         [FSIG, "log", "append", "-k", "slow.key", "slow.log"],
         stdin=subprocess.PIPE,
