@@ -208,7 +208,8 @@ def test_signing_through_a_forwarded_socket(folder):
         Path("/run/sshd").mkdir(exist_ok=True)
     user = pwd.getpwuid(os.geteuid()).pw_name
     ssh = ["ssh", "-NF/dev/null", "-iuser", f"-p{port}", "-oUserKnownHostsFile=known"]
-    ssh += ["-oBatchMode=yes", "-oConnectionAttempts=60", f"-L./near:{folder}/s", f"{user}@127.0.0.1"]
+    ssh += ["-oBatchMode=yes", "-oConnectionAttempts=60", f"-L./near:{folder}/s"]
+    ssh.append(f"{user}@127.0.0.1")
     with agent("-k", "std.key"):
         server = subprocess.Popen([SSHD, "-De", "-f", folder / "sshd.conf"])
         time.sleep(0.1)

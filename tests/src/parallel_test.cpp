@@ -5,6 +5,7 @@
 #include <atomic>
 #include <thread>
 
+#include "src/fail.hpp"
 #include "src/os/parallel.hpp"
 #include "tests/support/support.hpp"
 
