@@ -16,9 +16,9 @@ void StatusLines::print(std::string_view line) const {
 }
 
 std::optional<std::string> path_setting(const char* name) {
+    const std::string command = fmt::format("git config --null --path --get {}", name);
     // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): the command is all our own text
-    std::FILE* const git =
-        popen(fmt::format("git config --null --path --get {}", name).c_str(), "r");
+    std::FILE* const git = popen(command.c_str(), "r");
     std::array<char, 4096> value{};
     const std::size_t size = git == nullptr ? 0 : std::fread(value.data(), 1, value.size(), git);
     const int status = git == nullptr ? -1 : pclose(git);

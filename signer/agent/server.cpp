@@ -77,7 +77,11 @@ private:
         if (threads_.size() == clients_.size() + 1) add_thread();  // to go on accepting
         const auto client = clients_.insert(clients_.end(), Client{std::move(*connection)});
         lock.unlock();
-        serve(*client);
+        try {
+            serve(*client);
+        } catch (const std::exception& error) {
+            service_.log(fmt::format("dropped a client: {}", error.what()));
+        }
         client->connection.cut_off();
         lock.lock();
         clients_.erase(client);
@@ -105,7 +109,7 @@ private:
 
     /// An error in the connection or in a message's form ends the connection, because there is no
     /// telling where the next message starts. A request that is only refused does not.
-    void serve(Client& client) noexcept {
+    void serve(Client& client) {
         std::string name = "a client";
         try {
             const ucred peer = client.connection.peer();
@@ -123,8 +127,6 @@ private:
             }
         } catch (const Error& error) {
             send(client, refusal(error, name));
-        } catch (const std::exception& error) {
-            service_.log(fmt::format("dropped {}: {}", name, error.what()));
         }
     }
 

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "fsig/hazmat.hpp"
 #include "schemes/base/residues.hpp"
 #include "sequencer/setup/proof/claims.hpp"

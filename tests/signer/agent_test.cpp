@@ -320,7 +320,7 @@ TEST_CASE("a client uses no answer that is not what it asked for", "[agent]") {
     const Path socket = key.folder / "socket";
     const fsig::detail::Listener listener(socket);
     const auto sign_given = [&](const Bytes& reply, const fsig::Labels& labels = {}) {
-        const auto liar = std::async(std::launch::async, [&] {
+        [[maybe_unused]] const auto liar = std::async(std::launch::async, [&] {
             std::optional<Connection> connection = listener.accept();
             static_cast<void>(connection->send(reply, in_a_minute()));
             return connection;
