@@ -23,7 +23,6 @@ REQUIRED = {
 def expected_reasons(build: str) -> Iterator[str]:
     """The start of each reason for which that build may skip a test."""
     yield "there is no GPU"
-    yield "the job ended before its rank was lost"  # a race that a fast machine can win
     if os.geteuid() != 0:
         yield "only root can act as another user"
     if not (PROJECT.parent / "shared" / "vectors").is_dir():

@@ -60,16 +60,16 @@ def test_mpi_ranks_share_the_search():
 
 
 @needs_mpi
-def test_a_lost_rank_costs_only_its_own_chunks():
+def test_lost_ranks_cost_only_their_unfinished_chunks():
     # Each rank notes its process id.
     noting = ["sh", "-c", 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"', "sh"]
     command = [*MPIRUN, *noting, FSIG, *SETUP, "--periods", "2^18", "--threads", "1", "--mpi"]
     with subprocess.Popen(["mpirun", *command], stderr=subprocess.DEVNULL) as job:
         wait_for_chunks(job, 14)
-        os.kill(int(Path("rank2").read_text()), signal.SIGKILL)
+        # mpirun ends the other ranks only after a second, in which a fast machine would finish.
+        for rank in [2, 0, 1]:
+            os.kill(int(Path(f"rank{rank}").read_text()), signal.SIGKILL)
         assert job.wait(60) != 0
-    if Path("p").exists():
-        pytest.skip("the job ended before its rank was lost")
     check_resumes(*command, program="mpirun")
 
 
