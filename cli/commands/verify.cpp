@@ -215,7 +215,15 @@ Exit check_list(const Verify& command, Run& run) {
     if (const Exit exit = run.finish(); exit != Exit::done) return exit;
 
     const auto listed = fsig::with_context(list, [&] { return fsig::parse_checksum_list(text); });
-    if (command.files.empty()) {
+    // A pattern such as * also names the list and its signature, which it cannot list.
+    std::vector<std::string> files = command.files;
+    std::erase_if(files, [&](const std::string& file) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(file, list, ignored) ||
+               std::filesystem::equivalent(file, command.signature.value_or(list + ".fsig"),
+                                           ignored);
+    });
+    if (files.empty()) {
         for (const auto& [name, hash] : listed) run.add_listed(name, {&hash, 1});
         return run.finish();
     }
@@ -224,14 +232,7 @@ Exit check_list(const Verify& command, Run& run) {
         return hashes[std::filesystem::path(name).lexically_normal()];
     };
     for (const auto& [name, hash] : listed) hashes_of(name).push_back(hash);
-    for (const std::string& file : command.files) {
-        // A pattern such as * also names the list and its signature, which it cannot list.
-        if (std::error_code ignored;
-            std::filesystem::equivalent(file, list, ignored) ||
-            std::filesystem::equivalent(file, command.signature.value_or(list + ".fsig"), ignored))
-            continue;
-        run.add_listed(file, hashes_of(file));
-    }
+    for (const std::string& file : files) run.add_listed(file, hashes_of(file));
     return run.finish();
 }
 

@@ -183,6 +183,7 @@ def test_a_list_vouches_only_for_what_it_lists():
     Path("a").write_text("changed")
     Path("b").unlink()
     assert verdicts(*check, code=1)[1:] == [("a", "changed"), ("b", "error"), ("pipe", "error")]
+    assert verdicts(*check, "SUMS", "SUMS.fsig", code=1) == verdicts(*check, code=1)
 
     # Nothing in a list is used unless its signature is to be trusted.
     assert verdicts(*check, "--before", "0", code=4) == [("SUMS", "after-cutoff")]
