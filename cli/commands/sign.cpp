@@ -192,6 +192,22 @@ Exit sign_with_key_file(const Sign& command) {
     return exit;
 }
 
+/// Calls `ask`. Up to five times, if the agent is over its limit, it waits for as long as the agent
+/// needs to allow that many periods, and asks again.
+std::vector<fsig::Signature> waiting_for_periods(
+    std::size_t periods, std::size_t per_minute,
+    const std::function<std::vector<fsig::Signature>()>& ask) {
+    for (int waits_left = 5;; --waits_left) {
+        try {
+            return ask();
+        } catch (const fsig::Error& error) {
+            if (error.code() != fsig::Errc::key_in_use || waits_left == 0) throw;
+        }
+        complain("note: waiting for the agent, which allows {} periods in a minute", per_minute);
+        std::this_thread::sleep_for(std::chrono::milliseconds(60'000 * periods / per_minute + 1));
+    }
+}
+
 Exit sign_with_agent(const Sign& command) {
     if (command.key.passphrase_file || command.key.ratchet || command.yes)
         wrong_usage(
@@ -208,29 +224,18 @@ Exit sign_with_agent(const Sign& command) {
         return Exit::key_refuses;
     }
     const std::size_t per_minute = status.periods_per_minute;
-    const bool single_sign = status.public_key.scheme()->single_sign();
-    bool has_begun = false;
+    const bool each_uses_a_period = per_minute != 0 && status.public_key.scheme()->single_sign();
     // A job that the agent's limit on periods interrupts could never be finished by repeating it.
     // So once it has begun, it waits.
+    bool has_begun = false;
     const auto sign = [&](std::span<const fsig::Digest> digests) {
-        for (int tries_left = std::exchange(has_begun, true) && per_minute != 0 ? 5 : 0;;
-             --tries_left) {
-            try {
-                return client.sign_many(digests, command.labels);
-            } catch (const fsig::Error& error) {
-                if (error.code() != fsig::Errc::key_in_use || tries_left == 0) throw;
-            }
-            const std::chrono::milliseconds wait(
-                60'000 * (single_sign ? digests.size() : 1) / per_minute + 1);
-            complain("note: waiting for the agent, which allows {} periods in a minute",
-                     per_minute);
-            std::this_thread::sleep_for(wait);
-        }
+        const auto ask = [&] { return client.sign_many(digests, command.labels); };
+        if (!std::exchange(has_begun, true) || per_minute == 0) return ask();
+        return waiting_for_periods(each_uses_a_period ? digests.size() : 1, per_minute, ask);
     };
-    const Exit exit =
-        sign_and_write(command, prepare_job(command), status.public_key, sign,
-                       single_sign && per_minute != 0 ? std::min(per_minute, files_signed_together)
-                                                      : files_signed_together);
+    const Exit exit = sign_and_write(
+        command, prepare_job(command), status.public_key, sign,
+        each_uses_a_period ? std::min(per_minute, files_signed_together) : files_signed_together);
     warn_about_key("the agent's key", status.public_key, status.key.period, command.allow_weak);
     return exit;
 }

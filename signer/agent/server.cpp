@@ -17,8 +17,8 @@ using namespace detail;
 /// Each client has a thread of its own, which holds no lock while it waits for that client. So a
 /// slow client delays neither the others nor the key's move.
 ///
-/// A thread accepts a client, serves it, and goes back for another. Starting a thread for each
-/// client would cost more than the rest of a request does.
+/// A thread accepts a client, serves it, and goes back for another. That saves each request
+/// the cost of starting a thread.
 class Agent::State {
 public:
     State(Signer signer, const Path& socket, AgentOptions options)
