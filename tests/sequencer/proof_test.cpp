@@ -97,6 +97,31 @@ TEST_CASE("the second fold works where its modulus needs other digits than N doe
     });
 }
 
+TEST_CASE("the fold and the remainders multiply factors of any length and number", "[proof]") {
+    const auto sizes = GENERATE(table<unsigned, unsigned>(
+        {{254, 2}, {254, 126}, {1024, 33}, {1024, 576}, {3070, 128}, {3326, 113}, {8190, 200}}));
+    const unsigned bits = std::get<1>(sizes);
+    const std::size_t count = GENERATE(0U, 1U, 184U, 777U);
+    Random random(bits);
+    const Integer modulus = random_odd(random, std::get<0>(sizes));
+    const Claims claims(toy_parameters(2));
+    // The largest numbers make the longest carries. One factor in five is shorter.
+    std::vector<Integer> factors;
+    Integer product = 1;
+    for (std::size_t i = 0; i < count; ++i)
+        product *= factors.emplace_back(i % 5 == 4 ? random_odd(random, bits / 2 + 1)
+                                                   : Integer(two_to(bits) - 1));
+
+    on_each_backend([&] {
+        LevelProducts products({limbs_of(modulus), bits_of(modulus), Secrecy::secret}, 1);
+        products.absorb(1, numbers_of(factors, bits));
+        CHECK(integers_of(products.own())[0] == product % modulus);
+    });
+    Remainders remainders(claims);
+    remainders.absorb(1, numbers_of(factors, bits));
+    CHECK(remainders.of_claims()[0] == product % claims.divisor());
+}
+
 TEST_CASE("a setup on a given modulus has the proof that anyone would make", "[proof]") {
     fsig::SetupOptions options = toy(126);
     options.modulus = toy_parameters(2).domain().modulus();

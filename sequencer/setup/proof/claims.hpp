@@ -72,7 +72,7 @@ private:
 class Remainders {
 public:
     explicit Remainders(const Claims& claims)
-        : divisor_(claims.divisor()), levels_(claims.levels(), 1) {}
+        : challenge_(claims.challenge()), levels_(claims.levels(), 1) {}
 
     /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
     /// any thread.
@@ -82,8 +82,8 @@ public:
     [[nodiscard]] std::vector<PublicInteger> of_claims() const;
 
 private:
-    PublicInteger divisor_;
-    std::vector<PublicInteger> levels_;
+    PublicInteger challenge_;
+    std::vector<PublicInteger> levels_;  // each level's product mod l
     std::mutex mutex_;
 };
 

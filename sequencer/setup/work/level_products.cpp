@@ -1,28 +1,11 @@
 #include "sequencer/setup/work/level_products.hpp"
 
-#include "src/arith/integer.hpp"
+#include <algorithm>
+
+#include "src/arith/lanes.hpp"
 #include "src/arith/powers.hpp"
 
 namespace fsig::detail {
-namespace {
-
-/// Multiplies the public primes together into *packs*: numbers of at most `bits` bits.
-std::vector<PublicInteger> pack_var(const Numbers& primes, std::size_t bits) {
-    std::vector<PublicInteger> packs;
-    std::size_t room = 0;
-    for (const LimbView prime : primes.views()) {
-        const std::size_t length = bit_length_var(prime);
-        if (length > room) {
-            mpz_realloc2(packs.emplace_back(1).get_mpz_t(), bits + 128);
-            room = bits;
-        }
-        multiply_var(packs.back(), prime);
-        room -= length;
-    }
-    return packs;
-}
-
-}  // namespace
 
 LevelProducts::LevelProducts(Modulus modulus, std::size_t levels)
     : modulus_(std::move(modulus)),
@@ -31,33 +14,51 @@ LevelProducts::LevelProducts(Modulus modulus, std::size_t levels)
     for (const LimbSpan product : products_.spans()) product[0] = 1;
 }
 
+// The public primes are first multiplied into *packs*: numbers just shorter than the modulus.
 // Converting a pack to Montgomery form would cost as much as multiplying it in. So packs are not
 // converted, and each leaves a factor of 1/R in the product. `own` cancels all those factors at
 // once.
 void LevelProducts::absorb(unsigned level, const Numbers& primes) {
-    std::vector<PublicInteger> packs = pack_var(primes, modulus_.bits() - 1);
-    Lanes lanes(modulus_, std::min(packs.size(), modulus_.arithmetic().wide->lanes));
-    while (packs.size() % lanes.count() != 0) packs.emplace_back(1);
-    Numbers rows = lanes.rows(2, Secrecy::secret);
-    lanes.enter_one(rows[0]);
-    for (std::size_t at = 0; at < packs.size(); at += lanes.count()) {
-        PerLane<LimbView> some{};
-        for (std::size_t lane = 0; lane < lanes.count(); ++lane)
-            some[lane] = limbs_of(packs[at + lane]);
-        lanes.load(rows[1], some);
-        lanes.multiply(rows[0], rows[0], rows[1]);
+    // No prime is longer than the number that has the bits of them all.
+    Numbers all(1, primes.width(), Secrecy::open);
+    all[0][0] = 1;
+    for (std::size_t limb = 0; limb < primes.width(); ++limb) {
+        Limb bits = 0;
+        for (std::size_t i = 0; i < primes.size(); ++i) bits |= primes[i][limb];
+        all[0][limb] |= bits;
+    }
+    const std::size_t prime_bits = bit_length_var(all[0]);
+    const Arithmetic& arithmetic = modulus_.arithmetic();
+    Lanes lanes(modulus_, arithmetic.wide->lanes);
+    Numbers product = lanes.rows(1, Secrecy::secret);
+    lanes.enter_one(product[0]);
+
+    const std::size_t per_pack = (modulus_.bits() - 1) / prime_bits;
+    const std::size_t per_row = per_pack * lanes.count();
+    Numbers rows = lanes.rows(1 + pack_scratch_rows, Secrecy::open);
+    Numbers last(per_row, primes.width(), Secrecy::open);  // the last row's primes, and then ones
+    std::size_t packs = 0;
+    for (std::size_t at = 0; at < primes.size(); at += per_row, packs += lanes.count()) {
+        const bool whole = at + per_row <= primes.size();
+        for (std::size_t i = 0; !whole && i < per_row; ++i) {
+            std::ranges::copy(at + i < primes.size() ? primes[at + i] : LimbView(exponent_one),
+                              last[i].begin());
+        }
+        arithmetic.pack_var(rows[0].data(), whole ? primes[at].data() : last[0].data(),
+                            primes.width(), per_pack, prime_bits, rows[1].data());
+        lanes.multiply(product[0], product[0], rows[0]);
     }
     Numbers parts = modulus_.residues(lanes.count(), Secrecy::secret);
     PerLane<LimbSpan> results{};
     std::ranges::copy(parts.spans(), results.begin());
-    lanes.leave(results, rows[0]);
+    lanes.leave(results, product[0]);
     std::vector<Factor> factors;
     for (const LimbView part : parts.views()) factors.push_back({part, exponent_one});
     product_of_powers(modulus_, parts[0], factors);
 
     const std::scoped_lock lock(mutex_);
     multiply_mod(modulus_, products_[level - 1], products_[level - 1], parts[0]);
-    packs_[level - 1] += packs.size();
+    packs_[level - 1] += packs;
 }
 
 Numbers LevelProducts::own() const {

@@ -11,7 +11,7 @@ namespace fsig::detail {
 /// secret memory, and the timing depends on the primes and the sizes only.
 class LevelProducts {
 public:
-    /// `modulus` must be longer than any prime.
+    /// `modulus` must be longer than any prime, and no prime wider than `max_packed_limbs`.
     LevelProducts(Modulus modulus, std::size_t levels);
 
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }

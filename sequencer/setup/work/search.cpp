@@ -22,8 +22,9 @@ using namespace detail;
 
 namespace {
 
-/// Indices are searched, and primes folded, this many at a time.
+/// Indices are searched this many at a time, and primes folded this many.
 constexpr std::size_t portion = 4096;
+constexpr std::size_t fold_portion = 32768;
 constexpr std::size_t max_waiting_chunks = 64;
 
 void search_into(std::span<std::uint32_t> out, const PrimeHash& hash, std::uint64_t first) {
@@ -217,7 +218,7 @@ Attempts search(const PrimeHash& hash, IndexRange range) {
 
 TakeChunk detail::as_primes(const PrimeHash& hash, Absorb absorb) {
     return [hash, absorb = std::move(absorb)](IndexRange chunk, const Attempts& attempts) {
-        std::vector<CandidateId> ids(std::min(portion, chunk.count));
+        std::vector<CandidateId> ids(std::min(fold_portion, chunk.count));
         for (std::size_t at = 0; at < chunk.count; at += ids.size()) {
             for (std::size_t i = 0; i < ids.size(); ++i)
                 ids[i] = {chunk.first + at + i, attempts[at + i]};

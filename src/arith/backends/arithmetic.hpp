@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/arith/backends/packing.hpp"
 #include "src/arith/backends/wide_kernel.hpp"
 
 namespace fsig::detail {
@@ -18,7 +19,8 @@ Arithmetic arithmetic_on(std::size_t modulus_bits, double wide_cost) {
     constexpr std::size_t sum_bits = 8 * sizeof(typename Isa::Sum) / Isa::lanes;
     if (2 * digits + 2 > std::size_t{1} << (sum_bits - term_bits)) return {};
 
-    return {Isa::digit_bits, digits, &Narrow::kernel, &WideKernel<Isa>::kernel, wide_cost};
+    return {Isa::digit_bits,          digits,    &Narrow::kernel,
+            &WideKernel<Isa>::kernel, wide_cost, Packing<Isa>::pack_var};
 }
 
 }  // namespace fsig::detail

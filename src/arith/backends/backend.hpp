@@ -57,6 +57,14 @@ struct Arithmetic {
     const Kernel* narrow;  ///< one lane
     const Kernel* wide;    ///< as many lanes as the CPU has; may be `narrow`
     double wide_cost;      ///< the time of a wide product, divided by that of a narrow one
+
+    /// Sets each lane of the wide kernel's row `out` to a product of `count` public factors, with
+    /// no modulus. `factors` holds `count` of them for each lane, one after another in `limbs`
+    /// limbs each, up to `max_packed_limbs`. Each has at most `bits` bits, and `count * bits` must
+    /// be less than the modulus's length. Digits of `out` that such a product cannot reach are
+    /// left as they were. `scratch` is `pack_scratch_rows` rows.
+    void (*pack_var)(Limb* out, const Limb* factors, std::size_t limbs, std::size_t count,
+                     std::size_t bits, Limb* scratch);
 };
 
 /// The two halves of Baillie-PSW for public odd numbers above 5, all of exactly `bits` bits and
@@ -72,6 +80,10 @@ struct PrimeTests {
 };
 
 inline constexpr unsigned max_tested_bits = 512;
+inline constexpr std::size_t max_packed_limbs = 16;
+/// The halves of the factors take two rows in all, and rounding adds at most two tiles each time
+/// that they are halved. That happens at most 14 times, and a row has at least two tiles.
+inline constexpr std::size_t pack_scratch_rows = 18;
 inline constexpr std::size_t max_lanes = 8;
 inline constexpr std::size_t divisor_block = 16;
 

@@ -122,6 +122,36 @@ FSIG_INLINE void clear_low_columns(Column<Isa>* columns, typename Isa::Vec* q,
     }
 }
 
+/// A long product is summed in steps of `Size` columns, each of which also reaches into the next
+/// `Size`. This holds what one step leaves for the next.
+template <class Isa, std::size_t Size>
+struct Overhang {
+    typename Isa::Sum sums[Size] = {};
+
+    FSIG_INLINE void add_to(Column<Isa>* columns) const {
+        FSIG_UNROLL
+        for (std::size_t i = 0; i < Size; ++i) columns[i].low += sums[i];
+    }
+
+    FSIG_INLINE void take_from(const Column<Isa>* columns) {
+        FSIG_UNROLL
+        for (std::size_t i = 0; i < Size; ++i) {
+            sums[i] = columns[Size + i].low;
+            if (Isa::split && i > 0) sums[i] += columns[Size + i - 1].upper();
+        }
+    }
+};
+
+/// Writes the digits of `Size` finished columns, and passes their carries on.
+template <class Isa, std::size_t Size>
+FSIG_INLINE void write_digits(typename Isa::Vec* out, Column<Isa>* columns) {
+    FSIG_UNROLL
+    for (std::size_t i = 0; i < Size; ++i) {
+        out[i] = columns[i].digit();
+        columns[i + 1].low += columns[i].carry();
+    }
+}
+
 /// `Kernel::select`, with a choice for each limb of a vector.
 template <class Isa>
 void select_row(Limb* out, const Limb* table, std::size_t rows, std::size_t row_limbs,

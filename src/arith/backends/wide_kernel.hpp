@@ -43,27 +43,17 @@ class WideKernel {
         Sum* totals = reinterpret_cast<Sum*>(scratch);
         Vec* q = reinterpret_cast<Vec*>(totals + Tiles<Isa, Square>::total_count(digits));
         const Tiles<Isa, Square> tiles{a, b, q, n, digits, totals};
-        Sum pending[side] = {};  // what the last step left in this step's first columns
+        Overhang<Isa, side> overhang;
         for (std::size_t k = 0; k < 2 * digits; k += side) {
             Column<Isa> columns[2 * side];
             tiles.sum(columns, k);
-            FSIG_UNROLL
-            for (std::size_t i = 0; i < side; ++i) columns[i].low += pending[i];
-
+            overhang.add_to(columns);
             if (k < digits) {
                 clear_low_columns<Isa, side>(columns, q + k, n, modulus[0]);
             } else {
-                FSIG_UNROLL
-                for (std::size_t i = 0; i < side; ++i) {
-                    out[k - digits + i] = columns[i].digit();
-                    columns[i + 1].low += columns[i].carry();
-                }
+                write_digits<Isa, side>(out + k - digits, columns);
             }
-            FSIG_UNROLL
-            for (std::size_t i = 0; i < side; ++i) {
-                pending[i] = columns[side + i].low;
-                if (Isa::split && i > 0) pending[i] += columns[side + i - 1].upper();
-            }
+            overhang.take_from(columns);
         }
     }
 
