@@ -1,7 +1,7 @@
 #include <cuda_runtime.h>
 
+#include <array>
 #include <string>
-#include <vector>
 
 // nvcc 12.0 crashes on the defaulted comparisons in fsig's other public headers.
 #include "cli/searchers/gpu_stages.hpp"
@@ -10,10 +10,10 @@
 namespace gpu {
 namespace {
 
+/// Three blocks' tables fit in an H100's processor, and leave each thread enough registers.
 constexpr unsigned block_threads = 256;
-/// The number of banks in shared memory. With a copy of the AES table in each bank, no two threads
-/// of a warp conflict.
-constexpr unsigned banks = 32;
+constexpr unsigned most_blocks_each = 3;
+constexpr unsigned table_bytes = Tables::words * sizeof(Word);
 
 void check(cudaError_t result, fsig::Errc code = fsig::Errc::internal,
            const char* what = "the GPU failed: ") {
@@ -21,91 +21,106 @@ void check(cudaError_t result, fsig::Errc code = fsig::Errc::internal,
         throw fsig::Error(code, what + std::string(cudaGetErrorString(result)));
 }
 
-__device__ Word thread_number() {
-    return blockIdx.x * block_threads + threadIdx.x;
-}
+struct InLanes {
+    template <class Work>
+    FSIG_SHARED void operator()([[maybe_unused]] Word count,
+                                [[maybe_unused]] const Work& work) const {
+#ifdef __CUDA_ARCH__
+        __syncwarp();
+        if (threadIdx.x % lanes < count) work(threadIdx.x % lanes);
+        __syncwarp();
+#endif
+    }
+};
 
-__global__ void begin_kernel(Batch batch, Word place, Limb first, Word count) {
-    if (const Word i = thread_number(); i < count) begin_scan(batch, place + i, first + i);
-}
-
-template <Stage Which>
-__global__ __launch_bounds__(block_threads) void stage_kernel(const __grid_constant__ Constants k,
-                                                              const Word* table,
-                                                              const __grid_constant__ Batch batch,
-                                                              const Word* places, Word count) {
-    // Not every stage reads the table.
-    [[maybe_unused]] __shared__ Word copies[256 * banks];
-    for (unsigned i = threadIdx.x; i < 256 * banks; i += block_threads)
-        copies[i] = table[i / banks];
+__global__ __launch_bounds__(block_threads, most_blocks_each) void search_kernel(
+    const __grid_constant__ Constants k, const __grid_constant__ Batch batch, Results* results,
+    Workspace* workspaces) {
+    extern __shared__ Word tables[];
+    for (Word i = threadIdx.x; i < Tables::words; i += block_threads)
+        tables[i] = Tables::contents(k, i);
     __syncthreads();
-    for (Word i = thread_number(); i < count; i += gridDim.x * block_threads)
-        run_stage<Which>(k, {copies + threadIdx.x % banks, banks}, batch, places[i]);
+    Workspace& own = workspaces[(blockIdx.x * block_threads + threadIdx.x) / lanes];
+    Warp{k, tables, batch, *results, own}.run(InLanes());
 }
 
-__global__ void collect_kernel(Batch batch, Word* out, Word count) {
-    if (const Word i = thread_number(); i < count) out[i] = batch.scans[i].attempt;
-}
+/// The stream and the memory of one batch.
+struct Slot {
+    cudaStream_t stream = nullptr;
+    cudaEvent_t done = nullptr;
+    Results* results = nullptr;
+    Workspace* workspaces = nullptr;
+    Word* attempts = nullptr;  // on the host
 
-unsigned blocks_for(Word count) {
-    return (count + block_threads - 1) / block_threads;
-}
+    Slot() = default;
+    Slot(const Slot&) = delete;
+    Slot& operator=(const Slot&) = delete;
+    ~Slot() {
+        cudaFree(results);  // This waits for a batch that nobody finished.
+        cudaFree(workspaces);
+        cudaFreeHost(attempts);
+        if (done != nullptr) cudaEventDestroy(done);
+        if (stream != nullptr) cudaStreamDestroy(stream);
+    }
+};
 
 class Cuda final : public Device {
 public:
-    Cuda() {
+    explicit Cuda(unsigned turn) {
+        int count = 0;
+        check(cudaGetDeviceCount(&count), fsig::Errc::unsupported,
+              "there is no GPU that CUDA can use: ");
+        number_ = static_cast<int>(turn % static_cast<unsigned>(count));
+        check(cudaSetDevice(number_));
+        check(cudaFuncSetAttribute(search_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   table_bytes),
+              fsig::Errc::unsupported, "this build cannot run on the GPU: ");
+
+        // A warp runs until the batch is done, so more blocks than fit at once would gain nothing.
         int processors = 0;
-        check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0),
-              fsig::Errc::unsupported, "there is no GPU that CUDA can use: ");
-        cudaFuncAttributes attributes{};
-        check(cudaFuncGetAttributes(&attributes, collect_kernel), fsig::Errc::unsupported,
-              "this build cannot run on the GPU: ");
-        // Enough to balance the load, and few enough that filling the tables costs little.
-        most_blocks_ = 24 * static_cast<unsigned>(processors);
+        int blocks_each = 0;
+        check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, number_));
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, search_kernel,
+                                                            block_threads, table_bytes));
+        blocks_ = static_cast<unsigned>(processors * blocks_each);
+        for (Slot& slot : slots_) {
+            check(cudaStreamCreate(&slot.stream));
+            // The thread that waits sleeps, and leaves its core to the fold.
+            check(cudaEventCreateWithFlags(&slot.done, cudaEventBlockingSync));
+            check(cudaMalloc(&slot.results, sizeof(Results)));
+            check(
+                cudaMalloc(&slot.workspaces, blocks_ * block_threads / lanes * sizeof(Workspace)));
+            check(cudaMallocHost(&slot.attempts, sizeof(Results::attempts)));
+        }
     }
 
-    ~Cuda() override {
-        for (void* block : blocks_) cudaFree(block);
-    }
-
-    void* allocate(std::size_t bytes) override {
-        check(cudaMalloc(&blocks_.emplace_back(), bytes));
-        return blocks_.back();
-    }
-
-    void copy(void* to, const void* from, std::size_t bytes) override {
-        check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
-    }
-
-    void begin(const Batch& batch, Word place, Limb first, Word count) override {
-        begin_kernel<<<blocks_for(count), block_threads>>>(batch, place, first, count);
+    void start(unsigned number, const Constants& k, const Batch& batch) override {
+        const Slot& slot = slots_[number];
+        check(cudaSetDevice(number_));  // Each thread chooses for itself.
+        check(cudaMemsetAsync(&slot.results->places_taken, 0, sizeof(Word), slot.stream));
+        search_kernel<<<blocks_, block_threads, table_bytes, slot.stream>>>(k, batch, slot.results,
+                                                                            slot.workspaces);
         check(cudaGetLastError());
+        check(cudaMemcpyAsync(slot.attempts, slot.results->attempts, batch.places() * sizeof(Word),
+                              cudaMemcpyDeviceToHost, slot.stream));
+        check(cudaEventRecord(slot.done, slot.stream));
     }
 
-    void run(Stage stage, const Constants& k, const Word* table, const Batch& batch,
-             const Word* places, Word count) override {
-        const auto kernel = stage == sieve    ? stage_kernel<sieve>
-                            : stage == fermat ? stage_kernel<fermat>
-                                              : stage_kernel<lucas>;
-        kernel<<<std::min(blocks_for(count), most_blocks_), block_threads>>>(k, table, batch,
-                                                                             places, count);
-        check(cudaGetLastError());
-    }
-
-    void collect(const Batch& batch, Word* out, Word count) override {
-        collect_kernel<<<blocks_for(count), block_threads>>>(batch, out, count);
-        check(cudaGetLastError());
+    const Word* finish(unsigned number) override {
+        check(cudaEventSynchronize(slots_[number].done));
+        return slots_[number].attempts;
     }
 
 private:
-    unsigned most_blocks_;
-    std::vector<void*> blocks_;
+    int number_;
+    unsigned blocks_;
+    std::array<Slot, slots> slots_;
 };
 
 }  // namespace
 
-std::shared_ptr<Device> open_cuda_device() {
-    return std::make_shared<Cuda>();
+std::shared_ptr<Device> open_cuda_device(unsigned turn) {
+    return std::make_shared<Cuda>(turn);
 }
 
 }  // namespace gpu

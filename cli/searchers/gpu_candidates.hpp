@@ -1,92 +1,80 @@
 #pragma once
 
-#include "cli/searchers/gpu_arithmetic.hpp"
+#include "cli/searchers/gpu_ring.hpp"
 
-/// Makes the candidates that the hash-to-prime function tests, and sieves out those with small
-/// factors. The hash key K is public, so AES may use lookup tables.
+/// Makes the candidates that the hash-to-prime function tests. The hash key K is public, so AES may
+/// use lookup tables.
 namespace gpu {
+
+/// The threads of a warp, and the banks of shared memory.
+inline constexpr Word lanes = 32;
 
 /// Everything that the search's stages precompute from K. It is small enough to pass as a kernel's
 /// argument.
 struct Constants {
-    static constexpr unsigned groups = 28;
-    static constexpr unsigned group_primes = 3;
-
-    /// A few primes that are divided out at once.
-    struct Group {
-        Word product;  // below 2^28
-        Word product_inverse;
-        Word weight[4];  // 2^(32 i) mod the product
-        Word inverse[group_primes];
-        Word max_quotient[group_primes];
-    };
-
     unsigned bits;
-    Word round_keys[60];
-    Limb mask[2];
-    Group group[groups];
+    Word round_keys[60];  ///< rotated by 16 bits, apart from the first and last round's
+    Word mask[4];
+    Word round_table[256];  ///< AES's first
 };
 
-/// AES's first round table, in one of `stride` interleaved copies.
-struct Table {
-    const Word* entries;
-    unsigned stride;
+FSIG_SHARED Word rotated_right(Word word, unsigned bits) {
+    return word >> bits | word << (32 - bits) % 32;
+}
 
-    /// The table's entry for byte `place` of `word`, counting from the top, rotated for that place.
-    [[nodiscard]] FSIG_SHARED Word mixed(Word word, unsigned place) const {
-        const Word at = (word >> (24 - 8 * place) & 0xff) * stride;
-        const Word entry = entries[at];
-        return place == 0 ? entry : entry >> 8 * place | entry << (32 - 8 * place);
+/// One lane's view of AES's first two round tables. Each entry has a copy for each lane, so that no
+/// two lanes read the same bank of shared memory.
+struct Tables {
+    static constexpr Word table_words = 256 * lanes;
+    static constexpr Word words = 2 * table_words;
+
+    const Word* memory;
+    Word lane;
+
+    /// What word `i` of the memory must hold.
+    [[nodiscard]] FSIG_SHARED static Word contents(const Constants& k, Word i) {
+        return rotated_right(k.round_table[i / lanes % 256], i / table_words * 8);
     }
 
-    /// Applies only the S-box to byte `place` of `word`. The result is in the same place, and the
-    /// other bytes are 0.
-    [[nodiscard]] FSIG_SHARED Word substituted(Word word, unsigned place) const {
-        return (mixed(word << 8 * place, 0) >> 8 & 0xff) << (24 - 8 * place);
+    /// The entry for byte `row` of `word`, counting from the top, in table `row % 2`.
+    [[nodiscard]] FSIG_SHARED Word entry(Word word, unsigned row) const {
+#ifdef __CUDA_ARCH__
+        // A dot product of bytes picks the byte, scales it and adds the lane's address in one step.
+        const auto own = static_cast<Word>(__cvta_generic_to_shared(memory + lane));
+        const Word address = __dp4a(word, 4 * lanes << (24 - 8 * row), own);
+        Word value;
+        asm("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address + row % 2 * 4 * table_words));
+        return value;
+#else
+        return memory[row % 2 * table_words + (word >> (24 - 8 * row) & 0xff) * lanes + lane];
+#endif
     }
 };
 
-FSIG_SHARED Wide candidate(const Constants& k, Table table, Limb index, Word attempt) {
-    Word state[4] = {static_cast<Word>(index >> 32) ^ k.round_keys[0],
-                     static_cast<Word>(index) ^ k.round_keys[1], attempt ^ k.round_keys[2],
-                     k.round_keys[3]};
+FSIG_SHARED Wide candidate(const Constants& k, Tables tables, Limb index, Word attempt) {
+    Word state[4] = {word_of(index, 1) ^ k.round_keys[0], word_of(index, 0) ^ k.round_keys[1],
+                     attempt ^ k.round_keys[2], k.round_keys[3]};
     FSIG_UNROLL_ON_DEVICE
     for (unsigned round = 1; round <= 14; ++round) {
         const Word before[4] = {state[0], state[1], state[2], state[3]};
         FSIG_UNROLL_ON_DEVICE
         for (unsigned column = 0; column < 4; ++column) {
-            state[column] = k.round_keys[4 * round + column];
+            Word e[4];
             FSIG_UNROLL_ON_DEVICE
-            for (unsigned row = 0; row < 4; ++row) {
-                const Word from = before[(column + row) % 4];
-                state[column] ^= round < 14 ? table.mixed(from, row) : table.substituted(from, row);
-            }
+            for (unsigned row = 0; row < 4; ++row)
+                e[row] = tables.entry(before[(column + row) % 4], row);
+            // The other two tables are these, rotated by 16 bits. The last round wants only the
+            // S-box, which is in the second lowest byte of each entry, and in one byte beside it.
+            const Word key = k.round_keys[4 * round + column];
+            state[column] = round < 14 ? e[0] ^ e[1] ^ rotated_right(e[2] ^ e[3] ^ key, 16)
+                                       : key ^ (((e[0] & 0xff0000) | (e[1] & 0xff00)) << 8 |
+                                                (e[2] & 0xff00) | (e[3] & 0xff));
         }
     }
-    const Wide block = Wide{(Limb{state[0]} << 32 | state[1]) ^ k.mask[1]} << 64 |
-                       ((Limb{state[2]} << 32 | state[3]) ^ k.mask[0]);
+    const Word words[4] = {state[3] ^ k.mask[0], state[2] ^ k.mask[1], state[1] ^ k.mask[2],
+                           state[0] ^ k.mask[3]};
     const Wide top = Wide{1} << (k.bits - 1);
-    return (block & (top - 1)) | top | 1;
-}
-
-FSIG_SHARED bool has_small_factor(const Constants& k, Wide n) {
-    bool found = false;
-    FSIG_UNROLL_ON_DEVICE
-    for (const Constants::Group& group : k.group) {
-        // One Montgomery step takes the weighted sum to a word that the same primes divide.
-        Limb sum = 0;
-        FSIG_UNROLL_ON_DEVICE
-        for (unsigned i = 0; i < 4; ++i)
-            sum += Limb{static_cast<Word>(n >> 32 * i)} * group.weight[i];
-        const Word q = static_cast<Word>(sum) * group.product_inverse;
-        const Word rest = static_cast<Word>(sum >> 32) + group.product -
-                          static_cast<Word>(Limb{q} * group.product >> 32);
-        // Dividing by a prime mod 2^32 maps its multiples, and only those, to 0..max_quotient.
-        FSIG_UNROLL_ON_DEVICE
-        for (unsigned i = 0; i < Constants::group_primes; ++i)
-            found |= rest * group.inverse[i] <= group.max_quotient[i];
-    }
-    return found;
+    return (joined(words) & (top - 1)) | top | 1;
 }
 
 }  // namespace gpu

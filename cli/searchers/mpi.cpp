@@ -115,10 +115,23 @@ bool share_out(fsig::SearchJob& work, int workers) {
     return true;
 }
 
+/// Every rank must call this, including rank 0, which is not a worker.
+unsigned workers_before_on_this_node(int rank) {
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, rank == 0 ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
+                        MPI_INFO_NULL, &node);
+    int before = 0;
+    if (node != MPI_COMM_NULL) {
+        MPI_Comm_rank(node, &before);
+        MPI_Comm_free(&node);
+    }
+    return static_cast<unsigned>(before);
+}
+
 }  // namespace
 
 int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
-        const std::function<fsig::Searcher()>& local) {
+        const std::function<fsig::Searcher(unsigned turn)>& local) {
     // No rank may read rank 0's memory, which Open MPI would otherwise do to save a copy.
     // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started yet
     setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 0);
@@ -133,6 +146,7 @@ int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
         throw fsig::Error(fsig::Errc::unsupported, "this MPI cannot be used from threads");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    const unsigned turn = workers_before_on_this_node(rank);
 
     int code = 0;
     if (rank == 0) {
@@ -145,7 +159,7 @@ int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
         if (!in_order) return code;
         for (int worker = 1; worker < size; ++worker) send(worker, job);
     } else {
-        const fsig::Searcher searcher = local();
+        const fsig::Searcher searcher = local(turn);
         for (Message opening; !(opening = receive(0)->message).empty(); send(0, done)) {
             RemoteJob work(opening);
             searcher.run(work);

@@ -9,7 +9,7 @@
 #include "fsig/error.hpp"
 
 int mpi::run(const std::function<int(const fsig::Searcher& others, int count)>& /*lead*/,
-             const std::function<fsig::Searcher()>& /*local*/) {
+             const std::function<fsig::Searcher(unsigned turn)>& /*local*/) {
     std::vector<std::string> words;
     std::ifstream line("/proc/self/cmdline");
     for (std::string word; std::getline(line, word, '\0');) words.push_back(word);

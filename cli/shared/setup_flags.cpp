@@ -7,10 +7,10 @@ namespace cli {
 
 namespace {
 
-fsig::Searcher local_searcher(bool on_gpu) {
+fsig::Searcher local_searcher(bool on_gpu, unsigned turn = 0) {
     if (on_gpu)
         return fsig::with_context("--gpu",
-                                  [] { return gpu::searcher_on(gpu::open_cuda_device()); });
+                                  [&] { return gpu::searcher_on(gpu::open_cuda_device(turn)); });
     return {[](fsig::SearchJob& job) {
         while (const auto range = job.take()) job.deliver(*range, fsig::search(job.hash(), *range));
     }};
@@ -74,7 +74,8 @@ Exit SearchFlags::run(const std::function<Exit(const fsig::Searcher&)>& work) co
             return static_cast<int>(report(error));
         }
     };
-    return static_cast<Exit>(::mpi::run(lead, [&] { return local_searcher(gpu); }));
+    return static_cast<Exit>(
+        ::mpi::run(lead, [&](unsigned turn) { return local_searcher(gpu, turn); }));
 }
 
 fsig::Bytes read_and_show_modulus(const std::string& file, bool to_stderr) {

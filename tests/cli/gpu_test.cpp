@@ -1,7 +1,4 @@
-// All of the GPU search but CUDA itself: the same stages and lists, run by a loop.
-
-#include <cstring>
-#include <list>
+// All of the GPU search but CUDA itself: the same stages and queues, run by a loop.
 
 #include "cli/searchers/gpu_search.hpp"
 #include "src/arith/bpsw.hpp"
@@ -16,28 +13,24 @@ namespace {
 
 class Loop final : public Device {
 public:
-    void* allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes, 0xa5).data(); }
-    void copy(void* to, const void* from, std::size_t bytes) override {
-        std::memcpy(to, from, bytes);
+    void start(unsigned slot, const Constants& k, const Batch& batch) override {
+        std::vector<Word> tables(Tables::words);
+        for (Word i = 0; i < Tables::words; ++i) tables[i] = Tables::contents(k, i);
+        results_[slot] = std::make_unique_for_overwrite<Results>();
+        results_[slot]->places_taken = 0;
+        Workspace own{};
+        // The second warp finds nothing left. Lanes run backwards, since a GPU keeps no order.
+        for (int warp = 0; warp < 2; ++warp) {
+            Warp{k, tables.data(), batch, *results_[slot], own}.run([](Word count, auto work) {
+                while (count-- > 0) work(count);
+            });
+        }
     }
 
-    void begin(const Batch& batch, Word place, Limb first, Word count) override {
-        for (Word i = 0; i < count; ++i) begin_scan(batch, place + i, first + i);
-    }
-
-    /// Backwards, since a GPU keeps no order.
-    void run(Stage stage, const Constants& k, const Word* table, const Batch& batch,
-             const Word* places, Word count) override {
-        const auto one = std::array{run_stage<sieve>, run_stage<fermat>, run_stage<lucas>}[stage];
-        while (count-- > 0) one(k, {table, 1}, batch, places[count]);
-    }
-
-    void collect(const Batch& batch, Word* out, Word count) override {
-        for (Word i = 0; i < count; ++i) out[i] = batch.scans[i].attempt;
-    }
+    const Word* finish(unsigned slot) override { return results_[slot]->attempts; }
 
 private:
-    std::list<Bytes> blocks_;
+    std::array<std::unique_ptr<Results>, slots> results_;
 };
 
 class Comparison final : public fsig::SearchJob {
@@ -67,16 +60,17 @@ private:
 
 void compare(const std::shared_ptr<Device>& device, std::size_t count) {
     Random random(1);
-    // Two or three of these ranges fill a batch.
-    const fsig::Searcher searcher =
-        searcher_on(device, static_cast<Word>(fsig::SearchJob::max_range + count));
+    const fsig::Searcher searcher = searcher_on(device);
     for (const unsigned bits : {32U, 33U, 64U, 65U, 81U, 113U, 127U, 128U}) {
         INFO(bits << " bits");
-        Comparison job(
-            {bits, random.bytes(fsig::PrimeHash::key_bytes(bits))},
-            {{1, 2}, {(1UL << 32) - count / 2, count}, {1UL << 47, count}, {3, 1}, {77, count}});
+        std::vector<fsig::IndexRange> ranges{
+            {1, 2}, {(1UL << 32) - count / 2, count}, {1UL << 47, count}, {3, 1}, {77, count}};
+        // Enough more that a slot is used twice.
+        while (ranges.size() < 2 * Batch::max_ranges + 9)
+            ranges.push_back({1000 * ranges.size(), 1 + ranges.size() % 3});
+        Comparison job({bits, random.bytes(fsig::PrimeHash::key_bytes(bits))}, ranges);
         searcher.run(job);
-        CHECK(job.delivered == 5);
+        CHECK(job.delivered == ranges.size());
     }
 }
 
@@ -101,6 +95,12 @@ TEST_CASE("the GPU's halves of Baillie-PSW are the CPU's, pseudoprimes included"
         numbers.insert(numbers.end(),
                        {prime, prime * 3 % two_to(128) | two_to(31), random_odd(random, bits)});
     }
+    // All of their odd part lies in the bits that the base-2 test would skip.
+    for (unsigned shift = 31; shift <= 120; ++shift) {
+        for (const int odd : {1, 3, 63, 65, 127, 129, 255})
+            numbers.insert(numbers.end(), {odd * two_to(shift) + 1, odd * two_to(shift + 1) - 1});
+    }
+    std::erase_if(numbers, [](const Integer& number) { return number >= two_to(128); });
     // Products of these shapes are often pseudoprimes, for one half or the other.
     for (Integer p = 65537; p < 200000; mpz_nextprime(p.get_mpz_t(), p.get_mpz_t())) {
         for (const Integer& q :
@@ -124,10 +124,20 @@ TEST_CASE("the GPU's halves of Baillie-PSW are the CPU's, pseudoprimes included"
     CHECK((fooled[0] > 10 && fooled[1] > 10));
 }
 
+TEST_CASE("the GPU's sieve finds every small factor, and no other", "[gpu]") {
+    const Wide prime = (Wide{1} << 107) - 1;
+    CHECK_FALSE(has_small_factor(prime));
+    CHECK_FALSE(has_small_factor(prime * 65537));
+    for (Word odd = 3; odd <= largest_divisor; odd += 2) {
+        CHECK(has_small_factor(prime * odd));
+        CHECK(has_small_factor(~Wide{0} / odd * odd));
+    }
+}
+
 TEST_CASE("the GPU's stages find the CPU's primes", "[gpu]") {
     compare(std::make_shared<Loop>(), 60);
     Comparison wide(fsig::PrimeHash::random(129), {});
-    CHECK_ERROR(unsupported, "at most 128", searcher_on(std::make_shared<Loop>(), 0).run(wide));
+    CHECK_ERROR(unsupported, "at most 128", searcher_on(std::make_shared<Loop>()).run(wide));
 }
 
 TEST_CASE("a setup on the GPU's stages passes its audit", "[gpu]") {
@@ -135,12 +145,12 @@ TEST_CASE("a setup on the GPU's stages passes its audit", "[gpu]") {
         fsig::Parameters::generate({.profile = {512, 128, 127},
                                     .periods = fsig::PeriodCount{256},
                                     .allow_weak = true,
-                                    .searcher = searcher_on(std::make_shared<Loop>(), 1 << 18)})));
+                                    .searcher = searcher_on(std::make_shared<Loop>())})));
 }
 
 TEST_CASE("an audit with a proof runs on the GPU's stages", "[gpu]") {
     auto made = fsig::generate_with_proof({{512, 128, 127}, fsig::PeriodCount{256}, true});
-    const fsig::AuditOptions options{.searcher = searcher_on(std::make_shared<Loop>(), 1 << 18)};
+    const fsig::AuditOptions options{.searcher = searcher_on(std::make_shared<Loop>())};
     CHECK_NOTHROW(fsig::audit_with_proof(made.parameters, made.proof, options));
     made.proof.elements[6].back() ^= 1;
     CHECK_ERROR(unsound, "level 7", fsig::audit_with_proof(made.parameters, made.proof, options));

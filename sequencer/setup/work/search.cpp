@@ -24,7 +24,7 @@ namespace {
 
 /// Indices are searched this many at a time, and primes folded this many.
 constexpr std::size_t portion = 4096;
-constexpr std::size_t fold_portion = 32768;
+constexpr std::size_t fold_portion = 16384;
 constexpr std::size_t max_waiting_chunks = 64;
 
 void search_into(std::span<std::uint32_t> out, const PrimeHash& hash, std::uint64_t first) {
