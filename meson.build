@@ -1,7 +1,7 @@
 project(
   'fsig',
   'cpp',
-  version: '1.0.0',
+  version: '2.0.0',
   meson_version: '>=1.0.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=16'],
 )

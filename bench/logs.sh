@@ -9,6 +9,7 @@ fsig=$PWD/build/cli/fsig
 work=$(mktemp -d)
 quick=$(mktemp -d -p /dev/shm)
 trap 'rm -rf "$work" "$quick"' EXIT
+export XDG_STATE_HOME=$work/state
 cd "$work"
 
 # Prints a command's seconds and peak MiB.

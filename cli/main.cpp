@@ -13,12 +13,12 @@ namespace cli {
 namespace {
 
 constexpr const char* overview = R"(Example:
-  fsig keygen -o alice --builtin            makes alice.key and alice.pub
-  fsig sign -k alice.key report.pdf         makes report.pdf.fsig
-  fsig update -k alice.key                  the key can no longer sign for period 0
+  fsig keygen -o alice                      makes alice.key and alice.pub
+  fsig sign -k alice.key report.pdf         makes report.pdf.fsig, and erases period 0
   fsig verify -p alice.pub report.pdf
+  fsig verify -p alice.pub report.pdf --before 1      after a theft of the key in period 1
 
-A key's life is divided into numbered periods. An update moves the key to a later period, and
+A key's life is divided into numbered periods. As it signs, the key moves to the next period, and
 erases what it needs to sign for the earlier ones. The public key never changes.
 A cutoff is the first period that a verifier does not trust, such as the period of a theft.
 `fsig COMMAND --help` has each command's flags and examples.

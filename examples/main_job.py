@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows fsig's main job from Python: a setup, its audit, a key, signatures, and a theft."""
+"""Shows fsig's main job from Python: a setup, a key, signatures, and a theft."""
 
 import shutil
 import tempfile
@@ -18,13 +18,13 @@ def organise(folder: Path) -> bytes:
 
 
 def make_key(folder: Path, announced: bytes) -> fsig.PublicKey:
-    """Each signer checks the parameters, and then makes a key from them."""
+    """Each signer makes a key. Without `fingerprint`, keygen would audit the parameters."""
     parameters = fsig.Parameters.read(folder / "team.params")
-    if parameters.fingerprint != announced:
-        raise SystemExit("These are not the parameters that were announced.")
-    fsig.audit(parameters, fsig.SetupProof.read(folder / "team.params.proof"))
-    print("They pass the audit.")
-    return fsig.keygen(folder / "alice.key", folder / "alice.pub", parameters=parameters)
+    public_key = fsig.keygen(
+        folder / "alice.key", folder / "alice.pub", parameters=parameters, fingerprint=announced
+    )
+    print("Alice made a key from the parameters that were announced.")
+    return public_key
 
 
 def steal(folder: Path) -> fsig.Signature:
@@ -45,7 +45,7 @@ def main(folder: Path) -> None:
     release.write_bytes(b"the first release")
     with fsig.Signer.open(folder / "alice.key") as signer:
         signature = signer.sign(release, namespace="release")
-        print(f"Alice signed in period {signature.period}, and moved to period {signer.update()}.")
+        print(f"Alice signed in period {signature.period}, and moved to period {signer.period}.")
 
     forgery = steal(folder)
     with fsig.Signer.open(folder / "alice.key") as signer:

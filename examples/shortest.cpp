@@ -1,12 +1,10 @@
 #include <fsig/fsig.hpp>
 
 int main() {
-    auto key = fsig::SecretKey::generate(fsig::make_scheme("hw-ro", fsig::builtin_parameters()));
-    const fsig::RawVerifier verifier(key.scheme(), key.public_key());
+    fsig::Signer signer = fsig::generate_signer(std::nullopt);  // runs a setup of its own
 
-    const auto message = fsig::bytes_of("release 1.0");
-    const auto signature = key.sign(message);
-    key.update();  // nobody can sign for period 0 any more
+    const fsig::Digest data = fsig::hash_bytes(fsig::bytes_of("release 1.0"));
+    const fsig::Signature signature = signer.sign(data);  // and nobody can sign for period 0 again
 
-    return verifier.verify(fsig::Period{0}, message, signature) ? 0 : 1;
+    return fsig::Verifier(signer.public_key()).verify(data, signature).good() ? 0 : 1;
 }

@@ -17,11 +17,10 @@ int main(int argc, char** argv) try {
 
     const fsig::Digest data = fsig::hash_bytes(fsig::bytes_of("release 1.0"));
     fsig::Signer signer = fsig::Signer::open(folder / "alice.key");
-    const fsig::Signature early = signer.sign(data);
-    signer.update();  // nobody can sign for period 0 any more
-    const fsig::Signature late = signer.sign(data);
+    const fsig::Signature early = signer.sign(data);  // nobody can sign for period 0 any more
 
     // Suppose that the key is stolen now, in period 1. Verifiers then trust only earlier periods.
+    const fsig::Signature late = signer.sign(data);
     const fsig::Verifier verifier(fsig::read_public_key(folder / "alice.pub"),
                                   {.before = fsig::Period{1}});
     std::cout << std::boolalpha << "period 0 trusted: " << verifier.verify(data, early).good()

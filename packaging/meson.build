@@ -39,7 +39,7 @@ endif
 subdir('systemd')
 
 data = get_option('datadir')
-install_data('../README.md', install_dir: data / 'doc' / 'fsig')
+install_data('../README.md', '../CHANGELOG.md', install_dir: data / 'doc' / 'fsig')
 install_subdir('../docs', install_dir: data / 'doc' / 'fsig')
 
 # Manual pages and completions are made from each program's --help, so they can't differ from it.

@@ -88,7 +88,20 @@ private:
     const std::optional<HwSetting>& hw_;
 };
 
+/// Stands in for a scheme's deleter, so that the scheme's pointer carries its parameters along.
+struct MadeFrom {
+    SchemePtr scheme;
+    Parameters parameters;
+
+    void operator()(const Scheme* /*unused*/) { scheme.reset(); }
+};
+
 }  // namespace
+
+const Parameters* detail::parameters_of(const SchemePtr& scheme) {
+    const auto* made = std::get_deleter<MadeFrom>(scheme);
+    return made != nullptr ? &made->parameters : nullptr;
+}
 
 BuiltScheme detail::build_scheme(const Registry& registry, std::string_view name,
                                  const std::optional<HwSetting>& hw) {
@@ -103,8 +116,10 @@ SchemePtr make_scheme(std::string_view name) {
 }
 
 SchemePtr make_scheme(std::string_view name, const Parameters& parameters) {
-    return build_scheme(Registry::instance(), name, HwSetting{parameters.domain(), parameters})
-        .scheme;
+    const auto [scheme, use] =
+        build_scheme(Registry::instance(), name, HwSetting{parameters.domain(), parameters});
+    return use == ParameterUse::never ? scheme
+                                      : SchemePtr(scheme.get(), MadeFrom{scheme, parameters});
 }
 
 SchemePtr make_scheme(std::string_view name, const Domain& domain) {

@@ -13,4 +13,7 @@ struct BuiltScheme {
 [[nodiscard]] BuiltScheme build_scheme(const Registry& registry, std::string_view name,
                                        const std::optional<HwSetting>& hw);
 
+/// The parameters from which `make_scheme` made `scheme`, or null if it used none.
+[[nodiscard]] const Parameters* parameters_of(const SchemePtr& scheme);
+
 }  // namespace fsig::detail

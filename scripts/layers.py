@@ -10,6 +10,7 @@ LIBRARY = {
     "src/encoding": "progress.hpp",
     "src/os": "",
     "src/hash": "",
+    "src/state": "",
     "src/arith/backends": "",
     "src/arith": "",
     "sequencer/engine": "",
@@ -28,7 +29,7 @@ LIBRARY = {
     "signer/formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp "
     "time.hpp checksums.hpp git.hpp",
     "signer/builtin": "builtin.hpp",
-    "signer/trust": "keyring.hpp verifier.hpp",
+    "signer/trust": "keyring.hpp parameter_checks.hpp verifier.hpp",
     "signer/store": "keygen.hpp signer.hpp",
     "signer": "cardano.hpp running_signer.hpp",
     "signer/log": "log.hpp log_excerpt.hpp",

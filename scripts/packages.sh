@@ -5,7 +5,7 @@
 build_packages=(g++ meson ninja-build pkgconf libgmp-dev libssl-dev libsodium-dev libfmt-dev
     libcli11-dev nlohmann-json3-dev libutf8proc-dev zlib1g-dev)
 test_packages=(libntl-dev catch2 python3-pytest python3-matplotlib python3-cryptography
-    python3-gmpy2 valgrind abigail-tools xz-utils git strace openssl python3-dev python3-venv)
+    python3-gmpy2 valgrind git strace openssl python3-dev python3-venv)
 
 has_apt() {
     command -v dpkg-query >/dev/null && command -v apt-get >/dev/null

@@ -8,6 +8,7 @@ library_sources += files(
   'engine/residue_codec.cpp',
   'parameters/defects.cpp',
   'parameters/domain.cpp',
+  'parameters/known.cpp',
   'parameters/parameters.cpp',
   'parameters/profile.cpp',
   'primes/candidates.cpp',

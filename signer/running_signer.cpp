@@ -2,26 +2,73 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <list>
 #include <mutex>
 #include <thread>
 
+#include "signer/signing_rules.hpp"
+#include "src/os/key_work.hpp"
 #include "src/os/signals.hpp"
 
 namespace fsig {
 
+namespace {
+
+/// A lock that its callers get in the order in which they came. Their wait may be long, so each
+/// one's `ProgressScope` can end it.
+class Turns {
+public:
+    void lock() {
+        std::unique_lock lock(mutex_);
+        const auto own = waiting_.emplace(waiting_.end());
+        try {
+            while (!own->wait_for(lock, std::chrono::milliseconds(50),
+                                  [&] { return own == waiting_.begin(); })) {
+                lock.unlock();
+                detail::report_waiting(detail::waiting_for_turn);
+                lock.lock();
+            }
+        } catch (...) {
+            lock.lock();
+            leave(own);
+            throw;
+        }
+    }
+
+    void unlock() {
+        const std::scoped_lock lock(mutex_);
+        leave(waiting_.begin());
+    }
+
+private:
+    using Queue = std::list<std::condition_variable>;
+
+    void leave(Queue::iterator place) {
+        waiting_.erase(place);
+        if (!waiting_.empty()) waiting_.front().notify_one();
+    }
+
+    std::mutex mutex_;
+    Queue waiting_;  // the first has the lock
+};
+
+}  // namespace
+
 class RunningSigner::State {
 public:
     State(Signer signer, Observer observer)
-        : signer_(std::move(signer)), observer_(std::move(observer)), status_{signer_.period()} {
+        : signer_(std::move(signer)), observer_(std::move(observer)), status_{status_with({})} {
         try {
             signer_.check_signable(1);
         } catch (const Error& error) {
             if (error.code() == Errc::wrong_use) throw;
         }
+        signer_.begin_serving();
         keep_up();
-        if (!public_key().schedule()) return;
+        // A single-sign key or a manual one never has a move to make by itself.
+        if (public_key_.scheme()->single_sign() || signer_.manual()) return;
         const detail::DeferSignals for_other_threads;
-        thread_ = std::thread([this] { watch_the_clock(); });
+        thread_ = std::thread([this] { move_on_time(); });
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;
@@ -33,6 +80,7 @@ public:
         }
         stop_.notify_all();
         if (thread_.joinable()) thread_.join();
+        if (signer_.unprotected()) publish([&] { signer_.finish_serving(); });
     }
 
     [[nodiscard]] const PublicKey& public_key() const { return public_key_; }
@@ -43,13 +91,10 @@ public:
     }
 
     std::vector<Signature> sign_many(std::span<const Digest> data, const Labels& labels) {
-        const std::scoped_lock lock(key_mutex_);
+        const std::scoped_lock lock(turns_);
         std::vector<Signature> signatures;
         try {
             signatures = signer_.sign_many(data, labels);
-            const bool has_not_moved =
-                !data.empty() && signatures.back().period == signer_.period();
-            if (has_not_moved && !public_key_.schedule()) signer_.update();
         } catch (const Error&) {
             keep_up();
             throw;
@@ -62,9 +107,11 @@ private:
     /// Thrown to abandon a move.
     struct Stopping : std::exception {};
 
+    /// Makes the moves that the clock or the pace calls for.
+    ///
     /// Periods end on whole seconds, so it wakes just after each. It never sleeps for longer,
     /// because a sleep neither counts the time of a suspend nor notices a step of the clock.
-    void watch_the_clock() {
+    void move_on_time() {
         using std::chrono::seconds;
         for (;;) {
             const auto now = std::chrono::system_clock::now();
@@ -72,7 +119,7 @@ private:
             if (std::unique_lock lock(status_mutex_);
                 stop_.wait_for(lock, wait, [&] { return stopping_.load(); }))
                 return;
-            const std::scoped_lock lock(key_mutex_);
+            const std::scoped_lock lock(turns_);
             keep_up();
         }
     }
@@ -84,6 +131,11 @@ private:
             });
             signer_.check_signable(1);
         });
+    }
+
+    [[nodiscard]] KeyStatus status_with(std::optional<Error> problem) const {
+        return {signer_.period(), std::move(problem), signer_.unprotected(),
+                signer_.periods_per_minute()};
     }
 
     /// Runs `action`, and makes the key's period and the action's error the new status.
@@ -98,7 +150,7 @@ private:
         } catch (const std::exception& error) {
             problem = Error(Errc::internal, error.what());
         }
-        const KeyStatus now{signer_.period(), problem};
+        const KeyStatus now = status_with(problem);
         const KeyStatus before = [&] {
             const std::scoped_lock lock(status_mutex_);
             return std::exchange(status_, now);
@@ -111,7 +163,7 @@ private:
             observer_(before, now);
     }
 
-    std::mutex key_mutex_;  // guards `signer_`, and is held while `observer_` runs
+    Turns turns_;  // guards `signer_`, and is held while `observer_` runs
     Signer signer_;
     PublicKey public_key_ = signer_.public_key();
     Observer observer_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "signer/formats/secret_key_format.hpp"
+#include "signer/signing_rules.hpp"
 #include "signer/store/file_key.hpp"
 #include "signer/store/memory_key.hpp"
 #include "signer/store/new_key.hpp"
@@ -14,7 +16,24 @@ using namespace detail;
 class Signer::State {
 public:
     State(std::unique_ptr<KeyHolder> holder, Clock clock)
-        : holder_(std::move(holder)), clock_(std::move(clock)) {}
+        : holder_(std::move(holder)), rules_(*holder_), clock_(std::move(clock)) {}
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    ~State() {
+        try {
+            finish();
+        } catch (...) {  // NOLINT(bugprone-empty-catch)
+            // The key's file says that it has signed in its period. Only `close` reports this.
+        }
+    }
+
+    /// The thread's `ProgressScope` must not stop this move, so it gets a callback of its own.
+    void finish() {
+        rules_.move_if_owed([](const ProgressReport&) {});
+    }
+
+    [[nodiscard]] SigningRules& rules() { return rules_; }
 
     /// For what is public: the key's name, its public key and its period.
     [[nodiscard]] const KeyHolder& holder() const { return *holder_; }
@@ -38,6 +57,7 @@ public:
 
 private:
     std::unique_ptr<KeyHolder> holder_;
+    SigningRules rules_;
     Clock clock_;
 };
 
@@ -58,11 +78,17 @@ Signer Signer::in_memory(SecretKey key, PublicKey public_key, Clock clock) {
     // Load the secret again under the public key's own scheme, so that a key made from other
     // parameters is refused too.
     SecretKey::load(scheme, public_key.raw(), key.period(), key.save().view()).check();
-    return {std::make_unique<MemoryKey>(std::move(key), std::move(public_key)), std::move(clock)};
+    check_parameters_of(key);
+    return {std::make_unique<MemoryKey>(std::move(key), std::move(public_key), true),
+            std::move(clock)};
+}
+
+void Signer::close() {
+    if (const std::unique_ptr<State> closing = std::move(state_)) closing->finish();
 }
 
 Signer::State& Signer::state() const {
-    if (!state_) fail(Errc::invalid_argument, "this signer has been moved from");
+    if (!state_) fail(Errc::invalid_argument, "this signer has been closed or moved from");
     return *state_;
 }
 
@@ -78,6 +104,42 @@ Period Signer::period() const {
     return state().holder().period();
 }
 
+bool Signer::unprotected() const {
+    return state().holder().has_signed_in_period();
+}
+
+bool Signer::manual() const {
+    return state().holder().is_manual();
+}
+
+void Signer::set_manual(bool manual) {
+    KeyHolder& key = state().movable_key();
+    with_context(key.name(), [&] {
+        KeySettings{.schedule = public_key().schedule(), .manual = manual}.check(
+            *public_key().scheme(), true);
+    });
+    state().finish();
+    key.set_manual(manual);
+}
+
+double Signer::periods_per_minute() const {
+    return state().rules().periods_per_minute();
+}
+
+void Signer::set_periods_per_minute(std::uint32_t periods) {
+    if (periods == 0)
+        fail(Errc::invalid_argument, "the pace must be at least one period in a minute");
+    state().rules().set_periods_per_minute(periods);
+}
+
+void Signer::begin_serving() {
+    state().rules().begin_serving();
+}
+
+void Signer::finish_serving() {
+    state().finish();
+}
+
 Signature Signer::sign(const Digest& data, const Labels& labels) {
     return std::move(sign_many({&data, 1}, labels).front());
 }
@@ -85,8 +147,9 @@ Signature Signer::sign(const Digest& data, const Labels& labels) {
 std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Labels& labels) {
     labels.check();
     check_signable(data.size());
-    catch_up();
-    KeyHolder& key = state().movable_key();
+    if (public_key().schedule()) catch_up();
+    const KeyHolder& key = state().movable_key();
+    key.check_signable(data.size());  // The clock may have ended the key's life.
     const Scheme& scheme = *public_key().scheme();
     std::vector<Signature> signatures;
     std::vector<Bytes> statements;
@@ -96,13 +159,17 @@ std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Lab
         statements.push_back(signatures.back().statement(data[i]));
     }
     std::vector<Bytes> raw =
-        key.sign_many(std::vector<ByteView>(statements.begin(), statements.end()));
+        state().rules().sign(std::vector<ByteView>(statements.begin(), statements.end()));
     for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
     return signatures;
 }
 
 void Signer::check_signable(std::size_t count) const {
     state().movable_key().check_signable(count);
+    // An old copy of a clock-bound key is no danger once it has caught up with the clock.
+    const auto& schedule = public_key().schedule();
+    const auto due = schedule ? schedule->period_at(state().time()) : std::nullopt;
+    state().rules().mark().check(std::max(period(), due.value_or(period())));
 }
 
 Period Signer::clock_period() const {
@@ -138,6 +205,7 @@ void Signer::check_near(Period target) const {
 }
 
 void Signer::catch_up(const Progress& progress) {
+    state().rules().move_if_due(progress);
     const Period target = clock_period();
     if (target == period()) return;
     check_near(target);
@@ -158,7 +226,8 @@ void Signer::advance_to(Period target, const Progress& progress) {
 
 Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeOptions& options) {
     Labels{"", options.comment}.check();
-    KeyHolder& key = public_key().scheme()->single_sign() ? state().movable_key() : state().key();
+    const KeyHolder& key =
+        public_key().scheme()->single_sign() ? state().movable_key() : state().key();
     const Digest& ours = public_key().fingerprint();
     const bool own = ours == revoked.fingerprint();
     with_context(key.name(), [&] {
@@ -181,8 +250,7 @@ Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeO
     }
     Revocation made{revoked.fingerprint(), cutoff, options.successor, options.comment, public_key(),
                     key.period(),          {}};
-    const Bytes statement = made.statement();
-    made.raw = std::move(key.sign_many(std::array{ByteView(statement)}).front());
+    made.raw = state().rules().sign_revocation(made.statement());
     return made;
 }
 
@@ -197,9 +265,26 @@ Signer generate_signer(const std::optional<Parameters>& parameters, const Keygen
              "a key that is only in memory cannot have a passphrase or a ratchet file, or seal a "
              "log");
     }
-    SecretKey key = SecretKey::generate(checked_scheme(parameters, options), options.progress);
-    PublicKey public_key = public_key_for(key, parameters, settings);
-    return Signer::in_memory(std::move(key), std::move(public_key));
+    const auto [scheme, used] = prepare_keys(parameters, options);
+    SecretKey key = SecretKey::generate(scheme, options.progress);
+    key.check();
+    PublicKey public_key = public_key_for(key, used, settings);
+    auto holder = std::make_unique<MemoryKey>(std::move(key), std::move(public_key), false);
+    holder->set_manual(settings.manual);
+    return {std::move(holder), {}};
+}
+
+bool stays_in_last_period(const PublicKey& key, Period period) {
+    return counts_and_signs_often(key) && period.value + 1 == key.scheme()->periods().value;
+}
+
+std::string describe_exposure(const PublicKey& key, Period period) {
+    return formatted("signatures from period {} are not yet protected: {}", period.value,
+                     stays_in_last_period(key, period)
+                         ? "it is the key's last period, so they have no "
+                           "forward security until the key is erased"
+                         : "the key is still in that period, so a thief "
+                           "could forge in it until the key is updated");
 }
 
 }  // namespace fsig

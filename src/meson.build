@@ -36,6 +36,7 @@ library_sources += files(
   'secret/random.cpp',
   'secret/scrub.cpp',
   'secret/secret_memory.cpp',
+  'state/record.cpp',
   'version.cpp',
 )
 

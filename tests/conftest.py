@@ -102,14 +102,24 @@ def payload_of(file):
     return base64.b64decode("".join(Path(file).read_text().splitlines()[1:-1]))[:-16]
 
 
-def armored(kind, payload):
+def armored(kind, payload, version=None):
     """The text of a file with this payload, and a good checksum."""
-    label = f"FSIG {kind} V1"
+    label = f"FSIG {kind} V{version or (2 if kind == 'SECRET KEY' else 1)}"
     checksum = hashlib.blake2b(
         len(label).to_bytes(4, "big") + label.encode() + payload, digest_size=16
     )
     body = base64.b64encode(payload + checksum.digest()).decode()
     return f"-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"
+
+
+def with_top_level_squared(file):
+    """The text of a parameter file after an edit that needs no secret, and still parses."""
+    payload = payload_of(file)
+    size = int.from_bytes(payload[4:6], "big") // 8
+    modulus = int.from_bytes(payload[11 : 11 + size], "big")
+    top = [int.from_bytes(part, "big") for part in (payload[-2 * size : -size], payload[-size:])]
+    edit = b"".join(pow(value, 2, modulus).to_bytes(size, "big") for value in top)
+    return armored("PARAMETERS", payload[: -2 * size] + edit)
 
 
 def snapshot():
@@ -143,8 +153,24 @@ def signals_are_heard():
             signal.signal(number, lambda *_: None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def first_state(tmp_path_factory):
+    """The state folder of whatever runs outside a test. No test may touch the user's own."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("first-state"))
+    return Path(os.environ["XDG_STATE_HOME"])
+
+
+@pytest.fixture(autouse=True)
+def state(template, first_state, tmp_path_factory, monkeypatch):
+    """Each test has a state folder of its own, which knows only team.params."""
+    home = tmp_path_factory.mktemp("state")
+    shutil.copytree(first_state, home, dirs_exist_ok=True)
+    monkeypatch.setenv("XDG_STATE_HOME", str(home))
+    return home / "fsig"
+
+
 @pytest.fixture(scope="session")
-def template(tmp_path_factory):
+def template(first_state, tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
     shutil.copy(VECTORS / "rsa2048.params", folder / "team.params")
     for name, scheme in [("ro", "hw-ro"), ("std", "hw-std")]:

@@ -19,7 +19,7 @@ areas_by_folder = {
     'secrecy',
     'update_cost',
   ],
-  'signer': ['agent', 'clock', 'crash', 'files', 'key_holders', 'key_protection', 'log', 'log_excerpt', 'log_theft', 'signer', 'stuck_keys', 'theft'],
+  'signer': ['agent', 'clock', 'crash', 'files', 'key_holders', 'key_protection', 'log', 'log_excerpt', 'log_theft', 'moves', 'old_copies', 'parameter_checks', 'signer', 'stuck_keys', 'theft'],
   'bindings': ['capi', 'capi_logs', 'capi_servers'],
   'cli': ['gpu'],
   'bench': ['metrics'] + (get_option('bench').disabled() ? [] : ['bliss', 'measuring', 'rivals']),
@@ -34,6 +34,7 @@ threaded_areas = [
   'compositions',
   'hw',
   'log',
+  'moves',
   'parallel',
   'progress',
   'proof',
@@ -57,6 +58,9 @@ foreach folder, names : areas_by_folder
     endif
   endforeach
 endforeach
+
+# Most tests make state folders of their own. This keeps the rest out of the user's.
+add_test_setup('default', env: {'XDG_STATE_HOME': meson.current_build_dir() / 'state'}, is_default: true)
 
 vectors_argument = '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors')
 subdir('fuzz')
@@ -178,6 +182,17 @@ if pytest.found() and not under_tsan
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
+  mpi_turns = []
+  if mpi.found()
+    mpi_turns = executable(
+      'fsig-mpi-turns',
+      'cli/mpi_turns.cpp',
+      include_directories: all_headers,
+      dependencies: [with_mpi, fsig_dep],
+      override_options: ['optimization=0'],
+      build_by_default: false,
+    )
+  endif
   environment = {
     'FSIG': fsig_command.full_path(),
     'FSIG_SHARED': shared_command.full_path(),
@@ -194,7 +209,7 @@ if pytest.found() and not under_tsan
     pytest,
     args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
     env: environment,
-    depends: [fsig_command, git_command, mpi_command, shared_command, examples],
+    depends: [fsig_command, git_command, mpi_command, mpi_turns, shared_command, examples],
     timeout: 900,
     priority: 1,
   )

@@ -19,7 +19,8 @@ void* peer_function(const std::string& library, const char* name) {
 
 SharedKey key_in_period(const std::string& scheme, std::uint64_t period) {
     const auto parameters = [] {
-        static const auto made = fsig::Parameters::generate({.periods = fsig::PeriodCount{32}});
+        static const auto made =
+            fsig::Parameters::generate({.periods = fsig::PeriodCount{32}, .remember = false});
         return made;
     };
     auto key = fsig::SecretKey::generate(fsig::parameter_use(scheme) == fsig::ParameterUse::never

@@ -64,6 +64,7 @@ struct Group {
 Group group_named(const std::string& name, const Options& options) {
     fsig::SetupOptions setup;
     if (options.smoke) setup = {{512, 128, 127}, fsig::PeriodCount{512}, true};
+    setup.remember = false;
     if (name == "schemes") return {scheme_contests(options), 21, 0.02};
     if (name == "audits") return {bench::setup_contests(setup), 5, 0};
     if (name == "ntl") return {bench::ntl_contests(fsig::Parameters::generate(setup)), 7, 0.1};

@@ -43,7 +43,7 @@ Contests setup_contests(const fsig::SetupOptions& options) {
         });
     };
     const auto full_audit = [made] {
-        return on_threads(0, [made] { fsig::audit(made.parameters); });
+        return on_threads(0, [made] { fsig::full_audit(made.parameters); });
     };
     return {
         {"audit with a proof", "the search alone", 1.2, search_alone, audit},

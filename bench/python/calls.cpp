@@ -26,7 +26,8 @@ struct Subject {
             Calls& calls)
         : key(fsig::SecretKey::generate(parameters ? fsig::make_scheme(name, *parameters)
                                                    : fsig::make_scheme(name))),
-          signer(fsig::generate_signer(parameters, {.scheme = name})) {
+          signer(
+              fsig::generate_signer(parameters, {.scheme = name, .settings = {.manual = true}})) {
         calls[name + ":SecretKey.sign"] = [this] { raw = key.sign(message()); };
         calls[name + ":RawVerifier.verify"] = [this] {
             require(raw_verifier.verify(key.period(), message(), raw));

@@ -26,7 +26,7 @@ def timers() -> Iterator[tuple[str, str, timeit.Timer]]:
 
     for name, parameters in [("mmm(ed25519)", None), ("hw-ro", fsig.builtin_parameters())]:
         key = fsig.raw.SecretKey.generate(fsig.raw.Scheme(name, parameters))
-        signer = fsig.Signer.generate(scheme=name, parameters=parameters)
+        signer = fsig.Signer.generate(scheme=name, parameters=parameters, manual=True)
         names = {
             "MESSAGE": MESSAGE,
             "key": key,

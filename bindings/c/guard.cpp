@@ -7,7 +7,7 @@ namespace fsig::capi {
 namespace {
 
 static_assert(FSIG_INVALID_ARGUMENT == static_cast<int>(Errc::invalid_argument) &&
-              FSIG_INTERNAL == static_cast<int>(Errc::internal));
+              FSIG_UNAUDITED == static_cast<int>(Errc::unaudited));
 
 /// The text that `fsig_message` returns. Its size is fixed, so that reporting a failure cannot
 /// fail.

@@ -18,6 +18,7 @@ struct Options {
     Progress progress;
     std::optional<std::filesystem::path> checkpoint;
     KeySettings key;
+    std::optional<Digest> fingerprint;
     Labels labels;
     std::optional<Moment> before;
     std::vector<Revocation> revocations;

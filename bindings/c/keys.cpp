@@ -11,8 +11,8 @@ std::optional<Parameters> parameters_or_none(const fsig_parameters* parameters) 
 
 KeygenOptions keygen_options(const char* scheme, const fsig_options* options) {
     const Options& chosen = options_of(options);
-    return {given(scheme, "scheme"), chosen.allow_weak, chosen.overwrite, chosen.progress,
-            chosen.key};
+    return {given(scheme, "scheme"), chosen.allow_weak, chosen.overwrite,
+            chosen.progress,         chosen.key,        chosen.fingerprint};
 }
 
 }  // namespace
@@ -46,7 +46,8 @@ fsig_status fsig_signer_generate(const char* scheme, const fsig_parameters* para
     return guard_new(out, [&] {
         KeygenOptions keygen = keygen_options(scheme, options);
         keygen.settings = {.schedule = keygen.settings.schedule,
-                           .recovery = keygen.settings.recovery};
+                           .recovery = keygen.settings.recovery,
+                           .manual = keygen.settings.manual};
         return generate_signer(parameters_or_none(parameters), keygen);
     });
 }

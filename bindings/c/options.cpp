@@ -35,13 +35,14 @@ void fsig_options_free(fsig_options* options) {
 fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
     return guard([&] {
         if (flags > (FSIG_ALLOW_WEAK | FSIG_OVERWRITE | FSIG_DOUBLE_CHECK | FSIG_FOR_LOG |
-                     FSIG_ALLOW_TRUNCATED))
+                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL))
             detail::fail(Errc::unsupported, "the flags {:#x} need a newer fsig", flags);
         Options& chosen = held(options, "options");
         chosen.allow_weak = (flags & FSIG_ALLOW_WEAK) != 0;
         chosen.overwrite = Overwrite{(flags & FSIG_OVERWRITE) != 0};
         chosen.double_check = (flags & FSIG_DOUBLE_CHECK) != 0;
         chosen.key.log = (flags & FSIG_FOR_LOG) != 0;
+        chosen.key.manual = (flags & FSIG_MANUAL) != 0;
         chosen.log_verifier.allow_truncated = (flags & FSIG_ALLOW_TRUNCATED) != 0;
     });
 }
@@ -86,6 +87,13 @@ fsig_status fsig_options_set_recovery(fsig_options* options, const fsig_public_k
     return guard([&] {
         held(options, "options").key.recovery =
             key != nullptr ? std::optional(held(key, "key")) : std::nullopt;
+    });
+}
+
+fsig_status fsig_options_set_fingerprint(fsig_options* options, const fsig_digest* fingerprint) {
+    return guard([&] {
+        held(options, "options").fingerprint =
+            fingerprint != nullptr ? std::optional(digest_of(fingerprint)) : std::nullopt;
     });
 }
 

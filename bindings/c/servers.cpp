@@ -30,6 +30,7 @@ fsig_status fsig_running_signer_sign(const fsig_running_signer* signer, const fs
                                      size_t count, const fsig_options* options,
                                      fsig_signature** out) {
     return guard_new_many(out, count, [&] {
+        const ProgressScope scope(options_of(options).progress);
         return held(signer, "signer")
             ->sign_many(digests_of(data, count), options_of(options).labels);
     });
@@ -61,6 +62,7 @@ fsig_status fsig_agent_client_period(fsig_agent_client* client, uint64_t* out) {
 fsig_status fsig_agent_client_sign(fsig_agent_client* client, const fsig_digest* data, size_t count,
                                    const fsig_options* options, fsig_signature** out) {
     return guard_new_many(out, count, [&] {
+        const ProgressScope scope(options_of(options).progress);
         return held(client, "client")
             .sign_many(digests_of(data, count), options_of(options).labels);
     });

@@ -30,12 +30,14 @@ struct Agent final : Command {
         return {
             "agent", "Hold a key, update it on time, and sign for clients on a socket",
             R"(  fsig agent -k ci.key --socket ci.sock --allow-namespace release --allow-namespace git
-  fsig agent --ephemeral -o ci --socket ci.sock --builtin --every 1h      writes only ci.pub
+  fsig agent --ephemeral -o ci --socket ci.sock --every 1h      writes only ci.pub
   fsig sign --agent ci.sock app.tar --namespace release
   fsig inspect --agent ci.sock --max-lag 1      checks its health
 
 It runs until SIGTERM, SIGINT or SIGHUP, and logs each signature and update on standard error.
 A key that is bound to the clock is updated as each period ends; any other, after each request.
+After a burst of up to 1,000 periods, it keeps to a pace at which the key lasts ten years. Requests
+then share a period, or wait for their turn if the key signs only once in each.
 Only this user and root can connect, and whoever connects can sign in the current period.)"};
     }
 
@@ -46,7 +48,7 @@ Only this user and root can connect, and whoever connects can sign in the curren
         flags.values("--allow-namespace", "TEXT", namespaces,
                      "Sign only for this namespace; may be repeated (default: for any)");
         flags.value("--periods-per-minute", "N", periods_per_minute,
-                    "How fast clients may use up a key that has no clock (default: 600)");
+                    "The pace of a key that has no clock (default: to last ten years)");
         flags.value("--idle-time", "DURATION", idle_time,
                     "Drop a client that is silent for this long (default: 10s)");
         flags.toggle("--yes", yes,
@@ -76,7 +78,7 @@ void check_memory_is_locked() {
                       "through swap; raise `ulimit -l`");
 }
 
-/// Returns nothing if the parameters have another fingerprint than the user gave.
+/// Returns nothing if the parameters fail their checks.
 std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
     if (command.name.empty()) wrong_usage("--ephemeral needs -o NAME, for the public key NAME.pub");
     if (command.key.passphrase_file || command.key.ratchet)
@@ -85,7 +87,7 @@ std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
     if (!plan) return std::nullopt;
     const std::string file = key_files(command.name).second;
     fsig::check_output(file, overwrite_if(command.force));
-    command.new_key.finish_plan(*plan, file, /*quiet=*/false);
+    if (!command.new_key.finish_plan(*plan, file, /*quiet=*/false)) return std::nullopt;
     plan->run_private_setup();
 
     // The plan has already refused a weak key, unless the user allowed one.
@@ -124,6 +126,13 @@ void catch_up_first(const std::string& name, fsig::Signer& signer, bool confirme
     complain("moved from period {} to period {}", from.value, to.value);
 }
 
+/// An agent would keep an old copy locked, so that nothing could mend it.
+void refuse_old_copy(const fsig::Signer& signer) try {
+    signer.check_signable(1);
+} catch (const fsig::Error& error) {
+    if (error.code() == fsig::Errc::rolled_back) throw;
+}
+
 Exit Agent::run() const {
     if (!ephemeral && key.file.empty()) wrong_usage("give either -k KEY or --ephemeral");
     fsig::AgentOptions options{.namespaces = namespaces};
@@ -137,6 +146,13 @@ Exit Agent::run() const {
     if (!signer) return Exit::not_verified;
     const std::string key_name = ephemeral ? "the ephemeral key" : key.file;
     catch_up_first(key_name, *signer, yes);
+    refuse_old_copy(*signer);
+    if (signer->manual()) {
+        complain(
+            "warning: {} is manual, so it never moves while the agent holds it, and its signatures "
+            "have no forward security; `fsig update --automatic` changes that",
+            key_name);
+    }
     const fsig::PublicKey public_key = signer->public_key();
     const fsig::Period period = signer->period();
     warn_about_key(key_name, public_key, period, new_key.allow_weak);

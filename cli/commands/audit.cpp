@@ -1,4 +1,5 @@
 #include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/setup_flags.hpp"
 
@@ -10,13 +11,16 @@ struct Audit final : Command {
     SearchFlags search;
     std::optional<std::string> modulus;
     std::optional<std::string> proof;
+    std::optional<std::string> fingerprint;
     bool full = false;
     bool write_proof = false;
+    bool json = false;
     bool force = false;
 
     [[nodiscard]] Help help() const override {
         return {"audit", "Check that a parameter file was computed correctly",
                 R"(  fsig audit team.params                    uses team.params.proof if it is there
+  fsig audit team.params --fingerprint "$published"
   fsig audit team.params --modulus ceremony.txt
   fsig audit old.params --write-proof       makes old.params.proof
   mpirun -n 64 fsig audit big.params --checkpoint audit-work --mpi
@@ -24,7 +28,8 @@ struct Audit final : Command {
 An audit checks that the parameters follow from their modulus N, generator g and hash key K.
 With a proof, it takes about as long as the setup did: seconds at the default size.
 A full audit needs no proof, and takes minutes. Neither can show that N, g and K were honestly
-made, or that the factors of N are gone.)"};
+made, or that the factors of N are gone. Once parameters have passed, `fsig keygen` takes them
+without another audit.)"};
     }
 
     void add_flags(FlagSet& flags) override {
@@ -35,7 +40,10 @@ made, or that the factors of N are gone.)"};
                      "Run a full audit, and write a proof if it passes");
         flags.value("--modulus", "FILE", modulus,
                     "Also check that the setup was run on the modulus N in this file");
+        flags.value("--fingerprint", "HEX", fingerprint,
+                    "Also check that the parameters have this fingerprint");
         search.add_to(flags);
+        flags.toggle("--json", json, "Print the result as JSON");
         flags.toggle("--force", force, "With --write-proof, replace the proof if it exists");
     }
 
@@ -44,18 +52,18 @@ made, or that the factors of N are gone.)"};
 
 struct FoundProof {
     fsig::SetupProof proof;
-    std::string source;  ///< as in "an audit with ..."
+    std::optional<std::string> file;  ///< none for a built-in proof
 };
 
 /// Finds the proof to use: the one named by --proof, or else FILE.proof, or else a built-in one.
 std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameters& parameters) {
-    const std::string file = command.proof.value_or(proof_beside(command.file));
+    const std::string file = command.proof.value_or(fsig::proof_beside(command.file).string());
     std::error_code ignored;
     const bool found = command.file != standard_stream && std::filesystem::exists(file, ignored);
     if (command.proof || (found && fsig::holds_setup_proof(file))) {
         fsig::SetupProof proof = fsig::read_setup_proof(input_path(file));
         if (proof.fingerprint == parameters.fingerprint())
-            return FoundProof{std::move(proof), "the proof in " + file};
+            return FoundProof{std::move(proof), file};
         const std::string problem = fmt::format(
             "{}: is the proof of other parameters, with the fingerprint {}, and not of {}", file,
             fsig::to_hex(proof.fingerprint), command.file);
@@ -65,7 +73,7 @@ std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameter
         complain("warning: {}: is not a setup's proof", file);
     }
     if (auto proof = fsig::builtin_proof(parameters))
-        return FoundProof{std::move(*proof), "the built-in proof"};
+        return FoundProof{std::move(*proof), std::nullopt};
     return std::nullopt;
 }
 
@@ -80,7 +88,7 @@ bool is_stale_proof(const std::string& file, const fsig::Parameters& parameters)
 }
 
 void check_given_modulus(const Audit& command, const fsig::Parameters& parameters) {
-    if (read_and_show_modulus(*command.modulus, false) != parameters.domain().modulus())
+    if (read_and_show_modulus(*command.modulus, command.json) != parameters.domain().modulus())
         throw fsig::Error(fsig::Errc::unsound,
                           command.file + ": its N is not the one in " + *command.modulus);
     if (parameters.origin() != fsig::Origin::given_modulus)
@@ -96,7 +104,10 @@ void explain_audit(const Audit& command, const fsig::Parameters& parameters,
     const std::string& file = command.file;
     const fsig::Domain& domain = parameters.domain();
     const bool given = parameters.origin() == fsig::Origin::given_modulus;
-    say("{}: passed {}", file, used ? "an audit with " + used->source : "a full audit");
+    say("{}: passed {}", file,
+        !used        ? "a full audit"
+        : used->file ? "an audit with the proof in " + *used->file
+                     : "an audit with the built-in proof");
     say("{}: the state for all {} periods follows from N, g and K{}", file, domain.periods().value,
         used ? ", unless the proof's maker has the factors of N" : "");
     say("{}: fingerprint {}", file, fsig::to_hex(parameters.fingerprint()));
@@ -112,16 +123,34 @@ void explain_audit(const Audit& command, const fsig::Parameters& parameters,
         "every key.{}",
         given ? "N was" : "N, g and K were",
         given ? " An N that was given to the setup may not be a product of safe primes." : "");
+}
+
+/// `written` is the file of the proof that the audit made, if it made one.
+void report_pass(const Audit& command, const fsig::Parameters& parameters,
+                 const std::optional<FoundProof>& used, const std::optional<std::string>& written) {
+    if (command.json) {
+        const auto& proof_file = used ? used->file : written;
+        Json fields{{"file", screened_json(command.file)},
+                    {"verdict", "passed"},
+                    {"audit", used ? "proof" : "full"},
+                    {"proof_file", proof_file ? screened_json(*proof_file) : Json()}};
+        fields.update(description_of(parameters));
+        print_json(fields);
+    } else {
+        explain_audit(command, parameters, used);
+        if (written) say("{}: their proof, which makes an audit quick", *written);
+    }
+    const fsig::Domain& domain = parameters.domain();
     if (const auto weakness = domain.profile().weakness(domain.periods()))
-        complain("warning: {} is weak: {}", file, *weakness);
+        complain("warning: {} is weak: {}", command.file, *weakness);
 }
 
 Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& parameters) {
     if (command.proof ? command.proof == standard_stream : command.file == standard_stream)
         wrong_usage("--write-proof needs a file for the proof; name one with --proof");
-    const std::string file = command.proof.value_or(proof_beside(command.file));
-    const bool replace =
-        command.force || (file == proof_beside(command.file) && is_stale_proof(file, parameters));
+    const std::string file = command.proof.value_or(fsig::proof_beside(command.file).string());
+    const bool replace = command.force || (file == fsig::proof_beside(command.file).string() &&
+                                           is_stale_proof(file, parameters));
     check_proof_destination(file, command.file, replace);
     const fsig::SetupProof proof = with_progress([&](const fsig::Progress& progress) {
         return fsig::with_context(command.file, [&] {
@@ -129,14 +158,16 @@ Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& paramet
         });
     });
     if (!save_or_print(file, fsig::to_text(proof), replace)) return Exit::bad_input;
-    explain_audit(command, parameters, std::nullopt);
-    say("{}: their proof, which makes an audit quick", file);
+    report_pass(command, parameters, std::nullopt, file);
     return Exit::done;
 }
 
 Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     const std::string& file = command.file;
+    std::optional<fsig::Digest> expected;
+    if (command.fingerprint) expected = parse_digest("--fingerprint", *command.fingerprint);
     const fsig::Parameters parameters = fsig::read_parameters(input_path(file));
+    fsig::with_context(file, [&] { fsig::check_identity(parameters, expected); });
     if (command.modulus) check_given_modulus(command, parameters);
     if (command.write_proof) return audit_and_write_proof(command, parameters);
 
@@ -153,15 +184,20 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
             "a proof with --proof, or make one with --write-proof",
             file);
     } else {
-        if (!command.full)
+        if (!command.full && !command.json)
             say("{}: has no usable proof, so it gets a full audit, which is slow", file);
-        fsig::with_context(file, [&] { fsig::audit(parameters, ProgressBar().callback()); });
+        fsig::with_context(file, [&] { fsig::full_audit(parameters, ProgressBar().callback()); });
     }
-    explain_audit(command, parameters, found);
+    report_pass(command, parameters, found, std::nullopt);
     return Exit::done;
 } catch (const fsig::Error& error) {
     if (error.code() != fsig::Errc::unsound) throw;
     complain("UNSOUND: {}", error.what());
+    if (command.json) {
+        print_json({{"file", screened_json(command.file)},
+                    {"verdict", "unsound"},
+                    {"error", screened_json(error.what())}});
+    }
     return Exit::not_verified;
 }
 

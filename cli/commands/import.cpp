@@ -14,6 +14,7 @@ struct Import final : Command {
     bool erase_source = false;
     NewPassphrase passphrase;
     std::optional<std::string> ratchet;
+    bool manual = false;
     bool force = false;
 
     [[nodiscard]] Help help() const override {
@@ -34,6 +35,7 @@ KES keys are Cardano's key-evolving signature keys.)"};
         flags.toggle("--erase-source", erase_source,
                      "Overwrite and remove the --skey file once the new key is saved");
         add_protection_flags(flags, passphrase, ratchet);
+        add_manual_flag(flags, manual);
         flags.toggle("--force", force, "Replace the files if they exist, destroying the old key");
     }
 
@@ -69,8 +71,9 @@ Exit Import::run() const {
                 wrong_usage("{}: cannot be both the file to erase and a new file", output);
         }
     }
-    key = fsig::write_key_files(secret_file, public_file, *secret, std::nullopt,
-                                overwrite_if(force), {passphrase.choose(secret_file), ratchet});
+    key = fsig::write_key_files(
+        secret_file, public_file, *secret, std::nullopt, overwrite_if(force),
+        {.passphrase = passphrase.choose(secret_file), .ratchet = ratchet, .manual = manual});
     announce_keys(name, *key, secret->period());
     warn_if_memory_unlocked();
     if (erase_source) {

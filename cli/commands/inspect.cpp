@@ -59,7 +59,7 @@ void print_fields(const Json& fields) {
         const std::string text = value.is_string()    ? value.get<std::string>()
                                  : value.is_boolean() ? (value.get<bool>() ? "yes" : "no")
                                                       : json_text(value, -1);
-        if (!text.empty()) say("{:<16}{}", label, text);
+        if (!text.empty()) say("{:<15} {}", label, text);
     }
 }
 
@@ -93,6 +93,7 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
             "run `fsig update`",
             file, signer.period().value, due.value);
     }
+    if (signer.unprotected()) warn_of_exposure(file, info.public_key, signer.period());
     warn_about_key(file, info.public_key, signer.period(), false);
     return Exit::done;
 } catch (const fsig::Error& error) {
@@ -139,6 +140,7 @@ Exit inspect_agent(const Inspect& command) {
         complain("{}: the agent does not hold the secret key of {}", socket, *command.public_key);
         return Exit::not_verified;
     }
+    if (status.key.unprotected) warn_of_exposure(socket, status.public_key, status.key.period);
     if (problem) complain("{}: {}", socket, problem->what());
     return problem ? Exit::key_refuses : Exit::done;
 }

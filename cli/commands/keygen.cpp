@@ -27,23 +27,27 @@ struct Keygen final : Command {
     NewKeyFlags new_key;
     NewPassphrase passphrase;
     std::optional<std::string> ratchet;
+    bool manual = false;
     bool log = false;
     bool json = false;
     bool force = false;
 
     [[nodiscard]] Help help() const override {
         return {"keygen", "Make a key pair, NAME.key and NAME.pub",
-                R"(  fsig keygen -o alice --builtin      needs no setup
-  fsig keygen -o bob --params team.params --fingerprint "$published" --scheme hw-std
-  fsig keygen -o web1 -o web2 -o web3 --builtin      faster than one at a time
-  fsig keygen -o solo --periods 2^16 --no-passphrase      runs a private setup first
-  fsig keygen -o carol --scheme 'mmm(ed25519)' --no-passphrase      takes no parameters
-  fsig keygen -o dave --builtin --every 1d --ratchet /mnt/token/dave --recovery safe.pub
+                R"(  fsig keygen -o alice      takes a few seconds, and trusts nobody
+  fsig keygen -o bob --params team.params --fingerprint "$published"
+  fsig keygen -o web1 -o web2 -o web3 --params team.params      faster than one at a time
+  fsig keygen -o quick --builtin --no-passphrase      instant, with the shortest signatures
+  fsig keygen -o carol --scheme 'mmm(ed25519)'      takes no parameters
+  fsig keygen -o dave --every 1d --ratchet /mnt/token/dave --recovery safe.pub
+
+A key moves to its next period each time that it signs, unless it is made with --manual or --every.
 
 The Hohenberger-Waters (HW) schemes, such as hw-ro, make keys from parameters, which come from a
-setup. A private setup makes new parameters for these keys alone.
-The built-in parameters have 2^16, 2^20 or 2^24 periods. Their modulus is the RSA-2048 challenge
-number, and whoever factors that number can forge for every key made from them.
+setup. By default, a private setup makes new parameters for these keys alone. Parameters from a file
+are audited once, unless you made them or give their fingerprint. The built-in parameters have 2^16,
+2^20 or 2^24 periods. Their modulus is the RSA-2048 challenge number, and whoever factors that one
+number can forge for every key made from them, in every period.
 
 Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
                     table_of_schemes()};
@@ -56,6 +60,7 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
             .required();
         new_key.add_to(flags);
         add_protection_flags(flags, passphrase, ratchet);
+        add_manual_flag(flags, manual);
         flags.toggle("--log", log,
                      "Make a key for `fsig log`, which seals one log and signs nothing else");
         flags.toggle("--json", json, "Print the result as JSON");
@@ -90,13 +95,35 @@ Json new_key_as_json(const std::string& name, const std::optional<fsig::Paramete
     return fields;
 }
 
-void warn_about_schedule(const std::string& file, const fsig::PublicKey& key) {
-    const fsig::Schedule& schedule = *key.schedule();
-    const auto end = schedule.start_of(key.scheme()->periods().end());
+/// Prints the commands that start one of the user-level systemd units for a clock-bound key. A
+/// timer is simplest, but it has no passphrase, and fires only once a minute.
+void print_how_to_keep_up(const std::string& file, const fsig::Schedule& schedule) {
+    const std::string path = std::filesystem::absolute(file).lexically_normal();
+    const std::string instance = fmt::format("$(systemd-escape --path {})", fsig::shell_word(path));
+    if (fsig::read_secret_key_info(file).has_passphrase) {
+        complain("  after each login, start its agent, and sign with --agent {}.sock:", file);
+        complain(
+            "  (umask 077; unit={}; systemd-ask-password > \"$XDG_RUNTIME_DIR/fsig-$unit.pass\" && "
+            "systemctl --user start \"fsig-agent@$unit.service\")",
+            instance);
+    } else if (schedule.length < std::chrono::minutes(1)) {
+        complain("  start its agent, and sign with --agent {}.sock:", file);
+        complain("  systemctl --user enable --now \"fsig-agent@{}.service\"", instance);
+    } else {
+        complain("  systemctl --user enable --now \"fsig-update@{}.timer\"", instance);
+    }
+}
+
+void warn_about_schedule(const Keygen& command, const std::vector<fsig::PublicKey>& keys) {
+    const fsig::Schedule& schedule = *keys[0].schedule();
+    const auto end = schedule.start_of(keys[0].scheme()->periods().end());
     complain(
         "note: a thief can sign for the key file's period and every later one, whatever the clock "
-        "says; have a timer run `fsig update -k {}` every {}",
-        file, fsig::to_text(schedule.length));
+        "says, so something must run `fsig update` on {} every {}. With systemd:",
+        command.each_key(), fsig::to_text(schedule.length));
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        print_how_to_keep_up(key_files(command.names[i]).first, schedule);
+    complain("  it stops when you log out, unless you have run `loginctl enable-linger`");
     if (end && *end <= fsig::now()) {
         complain("warning: by the clock, the key's last period is over");
     } else if (schedule.period_at(fsig::now()) > fsig::Period{1}) {
@@ -118,13 +145,12 @@ void report_new_keys(const Keygen& command, const std::vector<fsig::PublicKey>& 
         }
     }
     if (command.json) print_json(only_one ? all[0] : all);
-    if (keys[0].schedule())
-        warn_about_schedule(only_one ? command.each_key() : "NAME.key", keys[0]);
+    if (keys[0].schedule()) warn_about_schedule(command, keys);
     if (keys[0].scheme()->single_sign() && !command.ratchet) {
         complain(
-            "warning: {} may sign only once in a period. If it is restored from a backup, it will "
-            "sign twice in one, which lets anyone forge signatures for that period. Never back it "
-            "up, or make it with --ratchet, which refuses an old copy",
+            "warning: {} may sign only once in a period. A backup that is restored on another "
+            "machine will sign twice in one, which lets anyone forge signatures for that period. "
+            "Never back it up, or make it with --ratchet, which refuses an old copy anywhere",
             command.each_key());
     }
 }
@@ -136,8 +162,8 @@ Exit Keygen::run() const {
     for (const std::string& name : names)
         files.push_back({key_files(name).first, key_files(name).second});
     fsig::check_many_key_outputs(files, overwrite_if(force), ratchet);
-    plan->settings = {.ratchet = ratchet, .log = log};
-    new_key.finish_plan(*plan, each_key(), /*quiet=*/json);
+    plan->settings = {.ratchet = ratchet, .log = log, .manual = manual};
+    if (!new_key.finish_plan(*plan, each_key(), /*quiet=*/json)) return Exit::not_verified;
     plan->settings.passphrase = passphrase.choose(each_key());
     plan->run_private_setup();
 

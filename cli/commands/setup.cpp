@@ -1,4 +1,5 @@
 #include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_messages.hpp"
 #include "cli/shared/setup_flags.hpp"
@@ -16,6 +17,7 @@ struct Setup final : Command {
     bool builtin = false;
     bool double_check = false;
     bool allow_weak = false;
+    bool json = false;
     bool force = false;
 
     [[nodiscard]] Help help() const override {
@@ -28,7 +30,7 @@ struct Setup final : Command {
 
 Keys of the Hohenberger-Waters (HW) schemes are made from parameters, which hold an RSA modulus N.
 Whoever runs a setup could keep the factors of N, and then forge for every key made from it.
-`fsig keygen --builtin` needs no setup.)"};
+A key for yourself needs no shared setup: `fsig keygen` runs a private one.)"};
     }
 
     void add_flags(FlagSet& flags) override {
@@ -53,11 +55,16 @@ Whoever runs a setup could keep the factors of N, and then forge for every key m
             .excludes({profile, modulus_bits, prime_bits, challenge_bits, checkpoint, gpu, mpi,
                        twice, given});
         flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
+        flags.toggle("--json", json, "Print the result as JSON");
         flags.toggle("--force", force, "Replace the files if they exist");
     }
 
     [[nodiscard]] Exit run() const override;
 };
+
+bool prints_a_file(const Setup& command) {
+    return command.output == standard_stream || command.proof == standard_stream;
+}
 
 fsig::SetupOptions options_of(const Setup& command) {
     fsig::SetupOptions options = command.sizes.options(command.allow_weak);
@@ -66,8 +73,8 @@ fsig::SetupOptions options_of(const Setup& command) {
     command.search.check(options.profile);
     if (!command.modulus) return options;
 
-    options.modulus = read_and_show_modulus(
-        *command.modulus, command.output == standard_stream || command.proof == standard_stream);
+    options.modulus =
+        read_and_show_modulus(*command.modulus, command.json || prints_a_file(command));
     const unsigned bits = fsig::summarize_modulus(*options.modulus).bits;
     if (const auto smaller = fsig::Profile::named("rsa2048");
         command.sizes == Sizes{.periods = command.sizes.periods} && bits == smaller.modulus_bits)
@@ -87,11 +94,12 @@ std::optional<ProofOutput> proof_output(const Setup& command) {
         wrong_usage("--proof: standard output cannot hold both the parameters and their proof");
     if (command.no_proof || (command.output == standard_stream && !command.proof))
         return std::nullopt;
-    const std::string file = command.proof.value_or(proof_beside(command.output));
+    const std::string file = command.proof.value_or(fsig::proof_beside(command.output).string());
     // An existing OUTPUT.proof may be replaced, since the parameters that it proves are gone or are
     // about to be replaced.
     const bool leftover = command.output != standard_stream &&
-                          file == proof_beside(command.output) && fsig::holds_setup_proof(file);
+                          file == fsig::proof_beside(command.output).string() &&
+                          fsig::holds_setup_proof(file);
     ProofOutput output{file, command.force || leftover};
     fsig::with_context("the proof, which --no-proof would skip",
                        [&] { check_proof_destination(file, command.output, output.replace); });
@@ -149,12 +157,20 @@ Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     const bool proof_saved =
         !proof || save_or_print(proof->file, fsig::to_text(*made.proof), proof->replace);
     if (!saved || !proof_saved) return Exit::bad_input;
-    if (command.output != standard_stream && command.proof != standard_stream)
+    if (command.json) {
+        Json fields{{"file", screened_json(command.output)},
+                    {"proof_file", proof ? screened_json(proof->file) : Json()}};
+        fields.update(description_of(made.parameters));
+        print_json(fields);
+    } else if (!prints_a_file(command)) {
         announce_setup(command, made.parameters, proof);
+    }
     return Exit::done;
 }
 
 Exit Setup::run() const {
+    if (json && prints_a_file(*this))
+        wrong_usage("--json uses standard output, so the parameters and their proof need files");
     return search.run([&](const fsig::Searcher& searcher) { return run_setup(*this, searcher); });
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <set>
-#include <thread>
 
 #include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
@@ -26,12 +25,16 @@ struct Sign final : Command {
     bool force = false;
 
     [[nodiscard]] Help help() const override {
-        return {"sign", "Sign files in the key's current period",
+        return {"sign", "Sign files, and move the key to its next period",
                 R"(  fsig sign -k alice.key report.pdf data.csv      writes FILE.fsig for each
   fsig sign -k alice.key app.tar --namespace release --comment "version 2.1"
   tar c src | fsig sign -k alice.key - > src.fsig
   fsig sign --agent ci.sock app.tar      sends only the hash to `fsig agent`
-  fsig sign -k alice.key --digest "$sha256" -o app.tar.fsig)"};
+  fsig sign -k alice.key --digest "$sha256" -o app.tar.fsig
+
+All the files of one command share a period, unless the key signs only once in each. A manual key
+stays in its period, and a key that is bound to the clock signs in the clock's. An agent
+takes 256 files at a time, and may use a period for each such request.)"};
     }
 
     void add_flags(FlagSet& flags) override {
@@ -61,9 +64,9 @@ struct Sign final : Command {
     [[nodiscard]] Exit run() const override;
 };
 
-/// Signatures are made and written this many at a time, which bounds memory and the wait for
-/// Ctrl-C.
-constexpr std::size_t files_signed_together = 64;
+/// Ctrl-C takes effect after this many files. A single-sign key signs no more than these at a time,
+/// so that it never uses a period for a signature that is not written.
+constexpr std::size_t files_written_together = 64;
 
 std::string identity(const std::string& file) {
     std::error_code error;
@@ -138,9 +141,11 @@ SigningJob prepare_job(const Sign& command) {
 
 using SignBatch = std::function<std::vector<fsig::Signature>(std::span<const fsig::Digest>)>;
 
-/// Signs the job a batch at a time, and writes each signature.
+/// Signs the job, with at most `most_in_a_call` files in each call, and writes each signature.
 Exit sign_and_write(const Sign& command, const SigningJob& job, const fsig::PublicKey& key,
-                    const SignBatch& sign, std::size_t batch_size = files_signed_together) {
+                    const SignBatch& sign, std::size_t most_in_a_call) {
+    const std::size_t batch_size =
+        key.scheme()->single_sign() ? files_written_together : most_in_a_call;
     const auto& [outputs, digests] = job;
     const bool quiet = command.json || std::ranges::find(outputs, standard_stream) != outputs.end();
     JsonRows rows;
@@ -160,8 +165,12 @@ Exit sign_and_write(const Sign& command, const SigningJob& job, const fsig::Publ
             } else if (!quiet) {
                 say("{}: signed in {}", file, describe_period(key, signature.period));
             }
+            if (done % files_written_together == 0) stop_if_interrupted();
         }
         stop_if_interrupted();
+        if (done == digests.size())
+            warn_if_in_last_period(command.agent.value_or(command.key.file), key,
+                                   batch.back().period);
     }
     return exit;
 }
@@ -184,28 +193,30 @@ Exit sign_with_key_file(const Sign& command) {
     fsig::Signer signer = open();
     for (const std::string& output : job.outputs) check_destination(output, command.force);
     move_key(file, signer, clock_target(signer, command.yes));
+    // The pace is for signers that stay open, and this one ends with its files.
+    signer.set_periods_per_minute(UINT32_MAX);
     const HoldInterrupts so_that_no_used_period_is_lost;
-    const Exit exit = sign_and_write(command, job, signer.public_key(), [&](auto digests) {
-        return showing_progress([&] { return signer.sign_many(digests, command.labels); });
-    });
+    const Exit exit = sign_and_write(
+        command, job, signer.public_key(),
+        [&](auto digests) {
+            return showing_progress([&] { return signer.sign_many(digests, command.labels); });
+        },
+        SIZE_MAX);
     warn_about_key(file, signer.public_key(), signer.period(), command.allow_weak);
     return exit;
 }
 
-/// Calls `ask`. Up to five times, if the agent is over its limit, it waits for as long as the agent
-/// needs to allow that many periods, and asks again.
-std::vector<fsig::Signature> waiting_for_periods(
-    std::size_t periods, std::size_t per_minute,
-    const std::function<std::vector<fsig::Signature>()>& ask) {
-    for (int waits_left = 5;; --waits_left) {
-        try {
-            return ask();
-        } catch (const fsig::Error& error) {
-            if (error.code() != fsig::Errc::key_in_use || waits_left == 0) throw;
-        }
-        complain("note: waiting for the agent, which allows {} periods in a minute", per_minute);
-        std::this_thread::sleep_for(std::chrono::milliseconds(60'000 * periods / per_minute + 1));
-    }
+/// Says once why a single-sign key's agent is slow to answer.
+fsig::Progress explain_long_wait(const fsig::AgentStatus& status) {
+    using Clock = std::chrono::steady_clock;
+    if (!status.public_key.scheme()->single_sign()) return {};
+    return [due = Clock::now() + std::chrono::seconds(3)](const fsig::ProgressReport&) mutable {
+        if (Clock::now() < due) return;
+        due = Clock::time_point::max();
+        complain(
+            "note: waiting for the agent, whose key needs a new period for each signature; `fsig "
+            "agent --periods-per-minute` sets how fast it may use them");
+    };
 }
 
 Exit sign_with_agent(const Sign& command) {
@@ -223,19 +234,12 @@ Exit sign_with_agent(const Sign& command) {
                  *command.agent, problem->what());
         return Exit::key_refuses;
     }
-    const std::size_t per_minute = status.periods_per_minute;
-    const bool each_uses_a_period = per_minute != 0 && status.public_key.scheme()->single_sign();
-    // A job that the agent's limit on periods interrupts could never be finished by repeating it.
-    // So once it has begun, it waits.
-    bool has_begun = false;
-    const auto sign = [&](std::span<const fsig::Digest> digests) {
-        const auto ask = [&] { return client.sign_many(digests, command.labels); };
-        if (!std::exchange(has_begun, true) || per_minute == 0) return ask();
-        return waiting_for_periods(each_uses_a_period ? digests.size() : 1, per_minute, ask);
-    };
+    const SigningJob job = prepare_job(command);
+    const fsig::ProgressScope scope(explain_long_wait(status));
     const Exit exit = sign_and_write(
-        command, prepare_job(command), status.public_key, sign,
-        each_uses_a_period ? std::min(per_minute, files_signed_together) : files_signed_together);
+        command, job, status.public_key,
+        [&](auto digests) { return client.sign_many(digests, command.labels); },
+        fsig::max_agent_digests);
     warn_about_key("the agent's key", status.public_key, status.key.period, command.allow_weak);
     return exit;
 }

@@ -14,6 +14,8 @@ namespace {
 struct Update final : Command {
     KeyFlags key;
     std::optional<std::string> to;
+    bool manual = false;
+    bool automatic = false;
     bool yes = false;
     bool json = false;
     bool allow_weak = false;
@@ -23,13 +25,22 @@ struct Update final : Command {
                 R"(  fsig update -k alice.key                to the next period, or the clock's
   fsig update -k alice.key --to 2030-01-31T12:00Z
   fsig update -k alice.key --to 1000
-  fsig update -k alice.key --to end       erases the secret)"};
+  fsig update -k alice.key --to end       erases the secret
+  fsig update -k alice.key --manual       stays in its period, and stops moving when it signs)"};
     }
 
     void add_flags(FlagSet& flags) override {
         key.add_to(flags).required();
-        flags.value("--to", "PERIOD|TIME|end", to,
-                    "The period to move to (default: the next, or the clock's current one)");
+        const DeclaredFlag target =
+            flags.value("--to", "PERIOD|TIME|end", to,
+                        "The period to move to (default: the next, or the clock's current one)");
+        const DeclaredFlag by_hand = flags.toggle(
+            "--manual", manual, "Instead of moving the key, make it move only on `fsig update`");
+        by_hand.excludes({target});
+        flags
+            .toggle("--automatic", automatic,
+                    "Instead of moving the key, make it move each time that it signs")
+            .excludes({target, by_hand});
         flags.toggle("--yes", yes,
                      "Allow moves of over 30 days, a tenth of all periods, or a minute's work");
         flags.toggle("--json", json, "Print the result as JSON");
@@ -102,8 +113,10 @@ void confirm(const std::string& key, const Move& move) {
     if (answer != "y" && answer != "Y" && answer != "yes") wrong_usage("{}: not moved", key);
 }
 
-fsig::Period default_target(const fsig::Signer& signer, bool confirmed) {
-    signer.check_signable(1);
+fsig::Period default_target(const std::string& file, const fsig::Signer& signer, bool confirmed) {
+    // Unlike the signer's own check, this lets an old copy move.
+    const fsig::SecretKey& secret = signer.secret_key();
+    fsig::with_context(file, [&] { secret.check_signable(1); });
     return signer.public_key().schedule() ? clock_target(signer, confirmed)
                                           : fsig::Period{signer.period().value + 1};
 }
@@ -120,7 +133,11 @@ Exit Update::run() const {
     fsig::Signer signer = fsig::Signer::open(key.file, options);
     const fsig::PublicKey& public_key = signer.public_key();
     const fsig::Period from = signer.period();
-    move_key(key.file, signer, to ? move.to : default_target(signer, yes));
+    if (manual || automatic) {
+        signer.set_manual(manual);
+    } else {
+        move_key(key.file, signer, to ? move.to : default_target(key.file, signer, yes));
+    }
 
     const fsig::Period period = signer.period();
     const fsig::Period end = public_key.scheme()->periods().end();
@@ -129,10 +146,16 @@ Exit Update::run() const {
         fields.update(period_bounds(public_key, period));
         fields.update({{"periods", end.value},
                        {"periods_left", end.value - period.value},
+                       {"manual", signer.manual()},
                        {"fingerprint", fsig::to_hex(public_key.fingerprint())}});
         print_json(fields);
     } else if (period == end) {
         say("{}: used up; its secret is erased", key.file);
+    } else if (manual || automatic) {
+        say("{}: still in {}; it now moves {}", key.file, describe_period(public_key, period),
+            manual                  ? "only on `fsig update`"
+            : public_key.schedule() ? "with the clock"
+                                    : "each time that it signs");
     } else {
         say("{}: {} {}{}", key.file, period == from ? "already in" : "now in",
             describe_period(public_key, period), out_of_periods(public_key));

@@ -31,7 +31,16 @@ fsig::Signature sign_with_git_key(const std::string& file, const fsig::Digest& o
     }
     fsig::Signer signer = fsig::Signer::open(file, options);
     fsig::Signature signature = signer.sign(object, labels);
+    warn_if_in_last_period(file, signer.public_key(), signature.period);
     warn_about_key(file, signer.public_key(), signer.period(), false);
+    return signature;
+}
+
+fsig::Signature sign_with_git_agent(const std::string& socket, const fsig::Digest& object,
+                                    const fsig::Labels& labels) {
+    fsig::AgentClient client(socket);
+    fsig::Signature signature = client.sign(object, labels);
+    warn_if_in_last_period(socket, client.public_key(), signature.period);
     return signature;
 }
 
@@ -46,7 +55,7 @@ Exit sign_git_object(const std::string& key, const StatusLines& status) {
     const fsig::Digest object = hash_data(std::string(standard_stream));
     const fsig::Labels labels{std::string(fsig::git::name_space)};
     const fsig::Signature signature = std::filesystem::is_socket(path, ignored)
-                                          ? fsig::AgentClient(path).sign(object, labels)
+                                          ? sign_with_git_agent(path, object, labels)
                                           : sign_with_git_key(path, object, labels);
     if (!print_verbatim(fsig::git::to_text(signature))) return Exit::bad_input;
     // Git looks for SIG_CREATED after a line end, so another line must come first.

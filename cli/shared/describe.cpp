@@ -20,6 +20,10 @@ Json hex_or_null(const std::optional<fsig::Digest>& digest) {
     return digest ? Json(fsig::to_hex(*digest)) : Json();
 }
 
+Json exposure_or_null(bool unprotected, const fsig::PublicKey& key, fsig::Period period) {
+    return unprotected ? Json(fsig::describe_exposure(key, period)) : Json();
+}
+
 Json schedule_of(const fsig::PublicKey& key) {
     const fsig::Schedule& schedule = *key.schedule();
     const auto end = schedule.start_of(key.scheme()->periods().end());
@@ -87,7 +91,9 @@ Json describe(const fsig::SecretKeyInfo& key) {
     Json fields = describe_key(key.public_key, key.period);
     fields.update({{"passphrase", key.has_passphrase},
                    {"ratchet", key.ratchet ? Json(key.ratchet->string()) : Json()},
-                   {"log", key.log}});
+                   {"log", key.log},
+                   {"manual", key.manual},
+                   {"exposure", exposure_or_null(key.unprotected, key.public_key, key.period)}});
     return fields;
 }
 
@@ -157,8 +163,14 @@ Json description_of(const fsig::AgentStatus& status) {
     Json fields = describe_key(status.public_key, status.key.period);
     fields["kind"] = "agent";
     fields["namespaces"] = status.namespaces.empty() ? Json() : Json(status.namespaces);
-    fields["periods_per_minute"] =
-        status.periods_per_minute == 0 ? Json() : Json(status.periods_per_minute);
+    // A rate that was set by hand is printed as the whole number that it is.
+    const double pace = status.key.periods_per_minute;
+    fields["periods_per_minute"] = pace == 0 ? Json()
+                                   : pace == status.periods_per_minute
+                                       ? Json(status.periods_per_minute)
+                                       : Json(pace);
+    fields["exposure"] =
+        exposure_or_null(status.key.unprotected, status.public_key, status.key.period);
     return fields;
 }
 

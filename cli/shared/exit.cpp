@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/terminal/report.hpp"
+#include "fsig/signer.hpp"
 
 namespace cli {
 
@@ -12,7 +13,7 @@ Exit first_of(Exit a, Exit b) {
 
 Exit report(const fsig::Error& error) {
     using fsig::Errc;
-    std::string_view hint;
+    std::string hint;
     Exit exit = Exit::bad_input;
     switch (error.code()) {
     case Errc::exists:
@@ -28,6 +29,9 @@ Exit report(const fsig::Error& error) {
         hint = "; give --yes if you mean it";
         exit = Exit::key_refuses;
         break;
+    case Errc::unaudited:
+        hint = ": give --fingerprint HEX, or run `fsig audit` once";
+        break;
     case Errc::key_spent:
     case Errc::period_passed:
     case Errc::key_in_use:
@@ -38,6 +42,10 @@ Exit report(const fsig::Error& error) {
         break;
     default:
         break;
+    }
+    if (const auto* copy = dynamic_cast<const fsig::OldCopy*>(&error)) {
+        hint = fmt::format(" with: fsig update -k {} --to {}", fsig::shell_word(copy->key()),
+                           copy->period().value);
     }
     terminal::complain("{}{}", error.what(), hint);
     return exit;

@@ -10,11 +10,6 @@ namespace cli {
 /// NAME.key and NAME.pub.
 [[nodiscard]] std::pair<std::string, std::string> key_files(const std::string& name);
 
-/// Where the proof of a parameter file goes, unless the user names a place.
-[[nodiscard]] inline std::string proof_beside(const std::string& parameter_file) {
-    return parameter_file + ".proof";
-}
-
 /// Fails if the proof's `file` is the parameter file itself, or if `check_destination` refuses it.
 void check_proof_destination(const std::string& file, const std::string& parameter_file,
                              bool replace);

@@ -71,4 +71,8 @@ void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
                 "Create a ratchet file, which stops old copies of the key from opening");
 }
 
+void add_manual_flag(FlagSet& flags, bool& manual) {
+    flags.toggle("--manual", manual, "Move the key only on `fsig update`, and not when it signs");
+}
+
 }  // namespace cli

@@ -35,4 +35,6 @@ struct NewPassphrase {
 void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
                           std::optional<std::string>& ratchet);
 
+void add_manual_flag(FlagSet& flags, bool& manual);
+
 }  // namespace cli

@@ -57,6 +57,15 @@ void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::P
     warn_if_memory_unlocked();
 }
 
+void warn_of_exposure(const std::string& file, const fsig::PublicKey& key, fsig::Period period) {
+    complain("warning: {}: {}", file, fsig::describe_exposure(key, period));
+}
+
+void warn_if_in_last_period(const std::string& file, const fsig::PublicKey& key,
+                            fsig::Period period) {
+    if (fsig::stays_in_last_period(key, period)) warn_of_exposure(file, key, period);
+}
+
 void warn_if_memory_unlocked() {
     static bool warned = false;
     if (fsig::secret_memory_locked() || std::exchange(warned, true)) return;

@@ -28,4 +28,10 @@ void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::P
 /// Warns, at most once, if secret memory could not be locked. Call it after handling secrets.
 void warn_if_memory_unlocked();
 
+/// Warns that the key has signed in `period`, and is still there.
+void warn_of_exposure(const std::string& file, const fsig::PublicKey& key, fsig::Period period);
+/// The same, but only if `period` is one that signing never takes the key out of.
+void warn_if_in_last_period(const std::string& file, const fsig::PublicKey& key,
+                            fsig::Period period);
+
 }  // namespace cli

@@ -36,22 +36,14 @@ fsig::Parameters load_parameters(const NewKeyFlags& command) {
                            : fsig::read_parameters(input_path(*command.parameters));
 }
 
-/// Loads the parameters. If they do not have the fingerprint that the user gave, it prints why and
-/// returns nothing.
-std::optional<fsig::Parameters> load_pinned_parameters(const NewKeyFlags& command) try {
-    const fsig::Digest wanted = parse_digest("--fingerprint", *command.fingerprint);
-    fsig::Parameters parameters = load_parameters(command);
-    if (parameters.fingerprint() == wanted) return parameters;
-    complain("{}: has the fingerprint {}, not the one given{}; no key was made",
-             name_of_parameters(command), fsig::to_hex(parameters.fingerprint()),
-             parameters.domain().fingerprint() == wanted
-                 ? ", which is the file's `domain` and covers only part of it"
-                 : "");
-    return std::nullopt;
+/// Runs `check`. If the parameters fail it, this prints why and returns false.
+bool passes(const std::function<void()>& check) try {
+    check();
+    return true;
 } catch (const fsig::Error& error) {
     if (error.code() != fsig::Errc::unsound) throw;
-    complain("{}; it cannot be the file with that fingerprint, and no key was made", error.what());
-    return std::nullopt;
+    complain("{}; no key was made", error.what());
+    return false;
 }
 
 }  // namespace
@@ -72,8 +64,9 @@ std::vector<DeclaredFlag> NewKeyFlags::add_to(FlagSet& flags) {
         "--builtin", builtin, "Use the smallest built-in parameters that have enough --periods");
     const DeclaredFlag shared = flags.value(
         "--params", "FILE", parameters, "Use this parameter file (default: run a private setup)");
-    const DeclaredFlag pin = flags.value("--fingerprint", "HEX", fingerprint,
-                                         "Refuse the parameters unless they have this fingerprint");
+    const DeclaredFlag pin =
+        flags.value("--fingerprint", "HEX", fingerprint,
+                    "Take only parameters with this fingerprint, and skip their audit");
     const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] = sizes.add_to(flags);
     for (const DeclaredFlag size : {profile, modulus_bits, prime_bits, challenge_bits}) {
         size.show_under("Private setup");
@@ -97,11 +90,17 @@ std::optional<KeyPlan> NewKeyFlags::start_plan() const {
     if (!fingerprint) return KeyPlan{};
     if (!parameters && !builtin)
         wrong_usage("--fingerprint needs --params, the file to compare it with");
-    const std::optional<fsig::Parameters> pinned = load_pinned_parameters(*this);
-    return pinned ? std::optional(KeyPlan{pinned, {}, {}}) : std::nullopt;
+    const fsig::Digest expected = parse_digest("--fingerprint", *fingerprint);
+    KeyPlan plan;
+    const bool is_right = passes([&] {
+        plan.parameters = load_parameters(*this);
+        fsig::with_context(name_of_parameters(*this),
+                           [&] { fsig::check_parameters(*plan.parameters, expected); });
+    });
+    return is_right ? std::optional(plan) : std::nullopt;
 }
 
-void NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const {
+bool NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const {
     plan.settings.schedule = schedule_of(*this);
     if (recovery) plan.settings.recovery = fsig::read_public_key(input_path(*recovery));
     fsig::SchemePtr chosen;
@@ -118,13 +117,22 @@ void NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet
         chosen = fsig::make_scheme(scheme, *plan.parameters);
     } else {
         plan.private_setup = sizes.options(allow_weak);
+        plan.private_setup->remember = false;
         chosen =
             fsig::preview_scheme(scheme, plan.private_setup->profile, plan.private_setup->periods);
     }
     check_scheme(*this, *chosen, plan.settings, name);
-    if (plan.parameters && !quiet)
+    if (!plan.parameters) return true;
+    const bool is_right = passes([&] {
+        fsig::with_context(name_of_parameters(*this), [&] {
+            fsig::check_parameters(*plan.parameters, {}, ProgressBar().callback());
+        });
+        stop_if_interrupted();
+    });
+    if (is_right && !quiet)
         say("{}: fingerprint {}", name_of_parameters(*this),
             fsig::to_hex(plan.parameters->fingerprint()));
+    return is_right;
 }
 
 }  // namespace cli

@@ -33,8 +33,9 @@ struct NewKeyFlags {
     /// nothing.
     [[nodiscard]] std::optional<KeyPlan> start_plan() const;
     /// Adds the rest, and refuses a key that cannot or should not be made. Errors call the key
-    /// `name`. Unless it is `quiet`, it prints the parameters' fingerprint.
-    void finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const;
+    /// `name`. Unless it is `quiet`, it prints the parameters' fingerprint. If the parameters fail
+    /// their audit, it prints why and returns false.
+    [[nodiscard]] bool finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const;
 };
 
 }  // namespace cli

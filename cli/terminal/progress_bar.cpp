@@ -12,6 +12,7 @@ namespace terminal {
 namespace {
 
 std::string describe(const fsig::ProgressReport& report, double seconds) {
+    if (report.total == 0 && report.done == 0) return std::string(report.stage);
     if (report.total == 0) return fmt::format("{}: {} tried", report.stage, report.done);
     constexpr std::size_t width = 24;
     const double part = static_cast<double>(report.done) / static_cast<double>(report.total);

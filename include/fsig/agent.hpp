@@ -28,9 +28,10 @@ inline constexpr std::size_t max_agent_namespaces = 64;
 struct AgentOptions {
     /// The only namespaces to sign for. If there are none, every namespace is allowed.
     std::vector<std::string> namespaces{};
-    /// A key that is not bound to the clock uses up a period for each request, or for each digest
-    /// if it is single-sign. This limits how many it uses in a minute, on average and in one burst.
-    std::uint32_t periods_per_minute = 600;
+    /// The rate of a counting key's pace; see fsig/signer.hpp. By default it is the rate at which
+    /// the key lasts ten years. Past the pace, requests share a period, or wait for their turn if
+    /// the key is single-sign.
+    std::optional<std::uint32_t> periods_per_minute{};
     /// How long a client may take to send a whole request or to read a whole reply, and how long it
     /// may stay connected without doing either.
     std::chrono::milliseconds idle_time = std::chrono::seconds(10);
@@ -53,7 +54,8 @@ public:
     Agent(Signer signer, const std::filesystem::path& socket, AgentOptions options = {});
     Agent(const Agent&) = delete;
     Agent& operator=(const Agent&) = delete;
-    /// Removes the socket, and answers the requests that have already arrived.
+    /// Removes the socket, answers the requests that have already arrived unless they must wait for
+    /// the pace, and closes the signer.
     ~Agent();
 
     /// Throws the error that the constructor would for this socket and these options. Call it
@@ -70,7 +72,8 @@ struct AgentStatus {
     PublicKey public_key;
     KeyStatus key;
     std::vector<std::string> namespaces;  ///< empty if every namespace is allowed
-    std::uint32_t periods_per_minute;     ///< 0 for a key that is bound to the clock
+    /// The rate of the key's pace, rounded up. It is 0 for a clock-bound or manual key.
+    std::uint32_t periods_per_minute;
 };
 
 /// A client of an agent. It connects when it has to, so it outlives a restart of the agent.
@@ -81,7 +84,8 @@ struct AgentStatus {
 class FSIG_API AgentClient {
 public:
     /// If `expected` is given, the agent must hold that key. Otherwise the client takes the key
-    /// that the agent names first. `timeout` is how long to wait for each answer.
+    /// that the agent names first. `timeout` is how long to wait for each answer. A request
+    /// that waits for its turn at a single-sign key goes on waiting while the agent is healthy.
     explicit AgentClient(std::filesystem::path socket, std::optional<PublicKey> expected = {},
                          std::chrono::milliseconds timeout = std::chrono::minutes(2));
     AgentClient(AgentClient&& other) noexcept;
@@ -94,8 +98,8 @@ public:
 
     /// Only the digests and the labels are sent. Each signature is verified before it is returned.
     /// Errors: also those of `Signer::sign`; `too_large` for more than `max_agent_digests`;
-    /// `wrong_use` for a namespace that is not allowed; `key_in_use` if the limit on periods is
-    /// reached; `key_mismatch` for another key, or for a signature that does not verify.
+    /// `wrong_use` for a namespace that is not allowed; `key_mismatch` for another key, or for a
+    /// signature that does not verify.
     [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
     [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
                                                    const Labels& labels = {});

@@ -29,10 +29,11 @@ enum class Errc {
     wrong_passphrase,      ///< the key has a passphrase, and a wrong one or none was given
     wrong_use,             ///< the key is not for this use, as when a log's key signs a file
     clock_behind,          ///< by the clock, the key's current period has not begun yet
-    rolled_back,           ///< a key file, its ratchet file or its log is older than the others
+    rolled_back,           ///< a key file, its ratchet file or its log is an old copy
     bad_revocation,        ///< a revocation is forged, unauthorised, or about another key
-    unsound,               ///< no correct setup gives these parameters or this modulus
+    unsound,               ///< the parameters or the modulus are wrong, or not those expected
     internal,              ///< a self-check failed, or a library that fsig uses failed
+    unaudited,             ///< the parameters are unchecked, and an audit would take too long
 };
 
 /// The only exception that fsig throws, apart from `std::bad_alloc` and whatever your own callbacks
@@ -60,6 +61,9 @@ private:
 inline constexpr const char* key_given_as_argument =
     "an argument looks like a key itself, so it is not shown; a file's name is wanted, not its "
     "contents. If it was a secret key, count that key as exposed now, and replace it";
+
+/// Returns a file's name as one word of a shell's command line, for a message that gives a command.
+[[nodiscard]] FSIG_API std::string shell_word(const std::string& file);
 
 /// Throws a copy of `error` whose message starts with `subject` and a colon.
 [[noreturn]] FSIG_API void rethrow_with_context(std::string_view subject, const Error& error);

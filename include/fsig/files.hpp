@@ -36,7 +36,10 @@ struct SecretKeyInfo {
     bool has_passphrase = false;
     /// The path of the key's ratchet file, if it has one. See `KeySettings::ratchet`.
     std::optional<std::filesystem::path> ratchet{};
-    bool log = false;  ///< whether the key was made to seal a log
+    bool log = false;     ///< whether the key was made to seal a log
+    bool manual = false;  ///< whether it moves only when told to; see `KeySettings::manual`
+    /// Whether the key may have signed in `period`; see `Signer::unprotected`.
+    bool unprotected = false;
 };
 
 /// The public part of a ratchet file, which is the small file whose secret encrypts a key file.
@@ -123,6 +126,11 @@ using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Re
 /// Use it only to display a file, and do not trust the keys that it returns.
 [[nodiscard]] FSIG_API std::vector<AnyFile> read_every_block(
     const std::filesystem::path& path, std::size_t known_kinds = std::variant_size_v<AnyFile>);
+
+/// Returns where the proof of a parameter file is kept by default: FILE.proof.
+[[nodiscard]] inline std::filesystem::path proof_beside(std::filesystem::path parameter_file) {
+    return parameter_file += ".proof";
+}
 
 /// Returns whether `path` leads to a regular file that starts like a setup proof, even a damaged
 /// proof.

@@ -57,6 +57,7 @@ typedef enum fsig_status {
     FSIG_BAD_REVOCATION = 18,
     FSIG_UNSOUND = 19,
     FSIG_INTERNAL = 20,
+    FSIG_UNAUDITED = 21,
 
     FSIG_OUT_OF_MEMORY = 100,
     FSIG_SHORT_BUFFER = 101, /* the output buffer is too small */
@@ -143,11 +144,12 @@ FSIG_API void fsig_hasher_free(fsig_hasher* hasher);
 
 /* The flags for fsig_options_set_flags. Combine them with `|`. */
 enum {
-    FSIG_ALLOW_WEAK = 1,      /* accept sizes that are too small for real use */
-    FSIG_OVERWRITE = 2,       /* replace existing files; a key that is replaced is wiped */
-    FSIG_DOUBLE_CHECK = 4,    /* in a setup, search for the primes twice and compare */
-    FSIG_FOR_LOG = 8,         /* make a key that seals one log, and signs nothing else */
-    FSIG_ALLOW_TRUNCATED = 16 /* accept a log wherever it ends */
+    FSIG_ALLOW_WEAK = 1,       /* accept sizes that are too small for real use */
+    FSIG_OVERWRITE = 2,        /* replace existing files; a key that is replaced is wiped */
+    FSIG_DOUBLE_CHECK = 4,     /* in a setup, search for the primes twice and compare */
+    FSIG_FOR_LOG = 8,          /* make a key that seals one log, and signs nothing else */
+    FSIG_ALLOW_TRUNCATED = 16, /* accept a log wherever it ends */
+    FSIG_MANUAL = 32           /* make a key that moves only when told to, and not when it signs */
 };
 
 /* Receives a long call's progress, on the thread that made the call. `total` is 0 if the total is
@@ -176,6 +178,9 @@ FSIG_CALL fsig_options_set_ratchet(fsig_options* options, const char* path);
 FSIG_CALL fsig_options_set_schedule(fsig_options* options, int64_t start, int64_t period_seconds);
 /* Sets a new key's recovery key: a second key that may revoke the new key from any period. */
 FSIG_CALL fsig_options_set_recovery(fsig_options* options, const fsig_public_key* key);
+/* Sets the fingerprint that the publisher of a new key's parameters announced. Any other parameters
+ * are then refused with FSIG_UNSOUND, and these need no audit. */
+FSIG_CALL fsig_options_set_fingerprint(fsig_options* options, const fsig_digest* fingerprint);
 /* Sets the namespace, which says what a signature is for. A verifier accepts only signatures that
  * have the verifier's own namespace. The default is "". */
 FSIG_CALL fsig_options_set_namespace(fsig_options* options, const char* text);
@@ -216,8 +221,8 @@ FSIG_CALL fsig_setup(const char* profile, uint64_t periods, const fsig_options* 
 FSIG_CALL fsig_setup_with_proof(const char* profile, uint64_t periods, const fsig_options* options,
                                 fsig_parameters** out, fsig_proof** proof);
 
-/* Runs the full audit. Returns FSIG_UNSOUND unless the parameters' state was correctly computed
- * from N, g and K.
+/* Runs the full audit, or for built-in parameters an audit with their own proof. Returns
+ * FSIG_UNSOUND unless the parameters' state was correctly computed from N, g and K.
  * Options: progress.
  * Warning: no audit can show that N, g and K were honestly made, or that the factors of N were
  *          destroyed. */
@@ -254,8 +259,15 @@ FSIG_API void fsig_proof_free(fsig_proof* proof);
 /* ---- Keys ---- */
 
 /* Makes a new key, and writes its secret and public files. `scheme` is a name such as "hw-ro" or
- * "mmm(ed25519)". Pass NULL for `parameters` if the name contains no HW scheme.
- * Options: weak, overwrite, for log, passphrase, ratchet, schedule, recovery, progress. */
+ * "mmm(ed25519)". If `parameters` is NULL and the name contains an HW scheme, the call runs a setup
+ * for this key alone, which takes a few seconds.
+ *
+ * Parameters are audited first, unless they are built in, have the fingerprint in the options, or
+ * were made or audited by this user. The audit uses the proof FILE.proof if they were read from
+ * FILE. The result is FSIG_UNSOUND if they fail, and FSIG_UNAUDITED if the audit would take more
+ * than about a minute.
+ * Options: weak, overwrite, manual, for log, fingerprint, passphrase, ratchet, schedule, recovery,
+ *          progress. */
 FSIG_CALL fsig_keygen(const char* scheme, const fsig_parameters* parameters,
                       const char* secret_file, const char* public_file,
                       const fsig_options* options);
@@ -295,25 +307,41 @@ FSIG_API void fsig_public_key_free(fsig_public_key* key);
  * Options: passphrase, ratchet, timeout. */
 FSIG_CALL fsig_signer_open(const char* secret_file, const fsig_options* options, fsig_signer** out);
 /* Like fsig_keygen, but the key is never written to disk, and is lost when the signer is freed.
- * Options: weak, schedule, recovery, progress. */
+ * Options: weak, manual, fingerprint, schedule, recovery, progress. */
 FSIG_CALL fsig_signer_generate(const char* scheme, const fsig_parameters* parameters,
                                const fsig_options* options, fsig_signer** out);
 FSIG_CALL fsig_signer_public_key(const fsig_signer* signer, fsig_public_key** out);
 /* Gets the key's current period, which is the earliest that it can still sign in. */
 FSIG_CALL fsig_signer_period(const fsig_signer* signer, uint64_t* out);
-/* Frees the signer, and wipes its secret from memory. */
+/* Sets `*out` to 1 if a counting key has signed in the period that it is still in, and otherwise to
+ * 0. Those signatures have no forward security yet. That happens to a manual key, to a key in its
+ * last period, and for a while to a key that signs faster than its pace. */
+FSIG_CALL fsig_signer_unprotected(const fsig_signer* signer, int* out);
+/* Makes the key move only when it is told to, or with 0 whenever it signs. The key's file keeps the
+ * choice. */
+FSIG_CALL fsig_signer_set_manual(fsig_signer* signer, int manual);
+/* Sets the rate of this signer's pace by hand. fsig/signer.hpp describes the pace. */
+FSIG_CALL fsig_signer_set_pace(fsig_signer* signer, uint32_t periods_per_minute);
+/* Makes any move that the pace has put off, wipes the secret from memory, and unlocks the key. The
+ * signer is then good only for fsig_signer_free. */
+FSIG_CALL fsig_signer_close(fsig_signer* signer);
+/* Closes the signer if it is open, without reporting a failure, and frees it. */
 FSIG_API void fsig_signer_free(fsig_signer* signer);
 
 /* Signs `data` in the current period. A clock-bound key first moves to the period that the clock is
- * in, as in fsig_update. If the key is already past that period, the result is FSIG_CLOCK_BEHIND. A
- * single-sign key (one that signs only once in each period) has moved to the next period by the
- * time this returns.
- * Options: namespace, comment. */
+ * in, as in fsig_update. If the key is already past that period, the result is FSIG_CLOCK_BEHIND.
+ *
+ * A counting key has moved to the next period by the time this returns, unless it is manual, is in
+ * its last period, or signs faster than its pace. A single-sign key (one that signs only once in
+ * each period) always moves, and waits for its pace. An old copy of a key that has since signed
+ * here gives FSIG_ROLLED_BACK.
+ * Options: namespace, comment, progress. */
 FSIG_CALL fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
                     fsig_signature** out);
 /* Signs `count` hashes, which is faster than calling fsig_sign for each. `out` is an array of
- * `count` handles. A single-sign key uses one period for each signature, in order.
- * Options: namespace, comment. */
+ * `count` handles. The signatures share one period, except that a single-sign key uses one period
+ * for each, in order.
+ * Options: namespace, comment, progress. */
 FSIG_CALL fsig_sign_many(fsig_signer* signer, const fsig_digest* data, size_t count,
                          const fsig_options* options, fsig_signature** out);
 /* Moves a counting key to its next period. Moves a clock-bound key to the period that the clock is
@@ -333,8 +361,8 @@ FSIG_CALL fsig_change_passphrase(fsig_signer* signer, const void* passphrase, si
 /* ---- Signing in a server ---- */
 
 /* An idle signer stays in its old period, and its lock keeps any timer from updating the key. A
- * running signer has a thread that moves a clock-bound key as each period ends. It moves a counting
- * key after each call that signs. Any number of threads may share one.
+ * running signer has a thread that moves a clock-bound key as each period ends. It also makes the
+ * moves that a counting key's pace has put off. Any number of threads may share one.
  * Warning: a child process that inherits one by `fork` must not use or free it. */
 
 /* Takes the key out of `signer`, which is then good only for fsig_signer_free. */

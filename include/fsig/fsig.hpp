@@ -16,6 +16,7 @@
 #include "fsig/keyring.hpp"
 #include "fsig/log.hpp"
 #include "fsig/log_excerpt.hpp"
+#include "fsig/parameter_checks.hpp"
 #include "fsig/parameters.hpp"
 #include "fsig/passphrase.hpp"
 #include "fsig/period.hpp"

@@ -16,7 +16,7 @@
 /// key file, which verifiers need.
 namespace fsig {
 
-/// Says how a new key is protected and used. Only the passphrase can be changed later.
+/// Says how a new key is protected and used. Only `passphrase` and `manual` can be changed later.
 struct FSIG_API KeySettings {
     /// If this is set, the secret key file is encrypted under the passphrase.
     std::optional<Passphrase> passphrase{};
@@ -39,6 +39,12 @@ struct FSIG_API KeySettings {
     std::optional<PublicKey> recovery{};
     /// If true, the key will seal one log (see fsig/log.hpp), and will sign nothing else.
     bool log = false;
+    /// A counting key leaves its period each time that it signs. A *manual* key does not, and moves
+    /// only when it is told to. A clock-bound key, a single-sign key or a key for a log cannot be
+    /// manual.
+    /// Warning: a thief can forge for the period that the key is in, so a manual key's signatures
+    ///          are not protected until it has been moved.
+    bool manual = false;
 
     /// Checks that these settings can be used for a key of `scheme`.
     /// Errors: `invalid_argument` if the settings conflict with the scheme or with each other;
@@ -57,14 +63,20 @@ struct KeygenOptions {
     Overwrite overwrite = Overwrite::no;
     Progress progress{};
     KeySettings settings{};
+    /// The fingerprint that the parameters' publisher announced. Any other parameters are refused,
+    /// and these need no audit.
+    std::optional<Digest> fingerprint{};
 };
 
 /// Makes a key in period 0, writes its secret file (with mode 0600) and its public file, and
-/// returns the public key. `parameters` are needed only if the scheme is, or contains, a
-/// Hohenberger-Waters (HW) scheme. After a crash, either the new key is complete, or repeating the
-/// call makes a key.
-/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound` if
-///         the parameters hold a number whose square is 1.
+/// returns the public key. After a crash, either the new key is complete, or repeating the call
+/// makes a key.
+///
+/// `parameters` are used only if the scheme is, or contains, a Hohenberger-Waters (HW) scheme. They
+/// must pass `check_parameters`, which may audit them. If there are none, this call runs a setup of
+/// the default size for this key alone, which takes a few seconds and leaves nobody to trust.
+/// Errors: `invalid_argument`, `weak`, `too_large`, `exists`, `storage`, `key_in_use`; `unsound`
+///         and `unaudited` for the parameters.
 FSIG_API PublicKey generate_key_files(const std::filesystem::path& secret_file,
                                       const std::filesystem::path& public_file,
                                       const std::optional<Parameters>& parameters,

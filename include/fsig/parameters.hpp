@@ -124,10 +124,8 @@ public:
     [[nodiscard]] static Parameters decode(ByteView encoding);
     [[nodiscard]] Bytes encode() const;
 
-    /// Returns the hash of the whole encoding. Before making a key, compare it with the fingerprint
-    /// that the parameters' publisher gives.
-    /// Warning: an attacker who can edit the parameters can make the keys that are generated from
-    ///          them lose forward security.
+    /// Returns the hash of the whole encoding. A publisher announces it, so that users can tell
+    /// that they have the right parameters; see `KeygenOptions::fingerprint`.
     [[nodiscard]] Digest fingerprint() const;
 
     [[nodiscard]] const Domain& domain() const noexcept;

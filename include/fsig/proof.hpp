@@ -51,7 +51,7 @@ struct ProvenParameters {
 /// Errors: those of `Parameters::generate`; `unsound` if the proof fails its check.
 [[nodiscard]] FSIG_API ProvenParameters generate_with_proof(const SetupOptions& options);
 
-/// Runs the full `audit`, and makes a proof as it goes. This needs no secret, so anyone can do it
+/// Runs `full_audit`, and makes a proof as it goes. This needs no secret, so anyone can do it
 /// for any parameters. `checkpoint` is an audit checkpoint, as in `AuditOptions`.
 /// Errors: `unsound`; `storage` or `malformed` if the audit checkpoint cannot be used.
 [[nodiscard]] FSIG_API SetupProof
@@ -71,7 +71,7 @@ struct AuditOptions {
 };
 
 /// Audits `parameters` with the help of `proof`, and returns normally if they pass. This shows
-/// everything that the full `audit` shows, unless whoever made the proof has the factors of N.
+/// everything that `full_audit` shows, unless whoever made the proof has the factors of N.
 /// Nearly all the work is the search for each period's prime, which can be divided among threads
 /// and searchers.
 ///

@@ -18,14 +18,17 @@ struct KeyStatus {
     /// Why the key refuses to sign, if it does. For example, it may be used up, or the clock may
     /// have jumped too far for it to follow.
     std::optional<Error> problem{};
+    bool unprotected = false;       ///< as `Signer::unprotected` gives it
+    double periods_per_minute = 0;  ///< as `Signer::periods_per_minute` gives it
 };
 
-/// Owns a `Signer`, and keeps its key up with the clock on a thread of its own.
+/// Owns a `Signer`, and moves its key on time, on a thread of its own.
 ///
 /// A `Signer` locks its key file, so no timer can update that key while the signer exists, and a
 /// `Signer` by itself moves only when it signs. An idle program would keep an old period's secret
 /// for as long as it ran. This class calls `Signer::catch_up` once a second instead. So the key
-/// moves as each period ends, and within a second after a suspend or a step of the clock.
+/// moves as each period ends, and within a second after a suspend or a step of the clock. A
+/// counting key whose calls have shared a period leaves it within a second of when its pace allows.
 ///
 /// If the key cannot move, `status` says why, and signing fails with the same error. It recovers by
 /// itself once the clock is right again. After a `storage` error, the key must be opened again.
@@ -42,7 +45,7 @@ public:
     explicit RunningSigner(Signer signer, Observer observer = {});
     RunningSigner(const RunningSigner&) = delete;
     RunningSigner& operator=(const RunningSigner&) = delete;
-    /// Stops the thread, and abandons any move that it is in the middle of.
+    /// Stops the thread, abandons any long move towards the clock, and closes the signer.
     ~RunningSigner();
 
     [[nodiscard]] const PublicKey& public_key() const noexcept;
@@ -50,9 +53,9 @@ public:
     /// Does not wait for a signature or a move that is in progress.
     [[nodiscard]] KeyStatus status() const;
 
-    /// Like `Signer::sign` and `Signer::sign_many`, except for a key that is not bound to the
-    /// clock. Nothing else would ever move such a key, so it leaves its period before the call
-    /// returns.
+    /// Like `Signer::sign` and `Signer::sign_many`. Callers are served in the order in which they
+    /// came. With a single-sign key of any size, a call waits until the pace allows a period for
+    /// each of its signatures. A `ProgressScope` can stop that wait.
     [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
     [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
                                                    const Labels& labels = {});

@@ -87,6 +87,9 @@ struct SetupOptions {
     /// profile's size. The setup then has no secret, but it needs two modular exponentiations per
     /// period, and cannot be combined with `searcher` or `double_check`.
     std::optional<Bytes> modulus{};
+    /// Whether to note in the state folder that this user made the parameters, so that they need no
+    /// audit when they are read from a file later. Clear it for parameters that will not be kept.
+    bool remember = true;
 };
 
 /// Reads a modulus from a text file, and returns it big-endian. The number may be written as people
@@ -120,6 +123,12 @@ FSIG_API void check_modulus(ByteView modulus);
 /// Warning: no audit can show that N, g and K were honestly made, or that the factors of N were
 ///          destroyed.
 /// Errors: `unsound`, with a message that names the level or the value at fault.
+FSIG_API void full_audit(const Parameters& parameters, const Progress& progress = {});
+
+/// Audits built-in parameters with their own proof, and runs `full_audit` on any others.
+///
+/// Every kind of audit notes in the state folder that the parameters have passed, so that making a
+/// key from them needs no further audit; see fsig/parameter_checks.hpp.
 FSIG_API void audit(const Parameters& parameters, const Progress& progress = {});
 
 }  // namespace fsig

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "fsig/error.hpp"
 #include "fsig/files.hpp"
 #include "fsig/passphrase.hpp"
 #include "fsig/progress.hpp"
@@ -20,6 +21,16 @@
 /// A *clock-bound key* has periods that are fixed spans of time. A *counting key* has periods that
 /// are just numbers. A *single-sign key* is a counting key that signs only once in each period. A
 /// key is *spent* once it has left its last period.
+///
+/// A counting key leaves its period as part of each signing call, before the signatures are
+/// released, so a thief who steals it later cannot forge in that period. There are three
+/// exceptions, none of them for a single-sign key:
+///
+/// - A *manual* key moves only when it is told to.
+/// - A key stays in its last period, since leaving it would erase the key.
+/// - Past its *pace*, a busy signer's calls share a period. A signer may move the key 1,000 times
+///   in a burst, or through a tenth of its remaining periods if that is less. After that it moves
+///   at the rate that would make those periods last ten years, and once more when it is closed.
 namespace fsig {
 
 namespace detail {
@@ -49,6 +60,31 @@ struct RevokeOptions {
     std::string comment{};
 };
 
+/// The `rolled_back` error of a key that is behind another copy of itself, which has signed as this
+/// user on this machine. Moving the key to `period()` lets it sign again.
+class FSIG_API OldCopy : public Error {
+public:
+    OldCopy(const std::string& message, const std::string& key, Period period)
+        : Error(Errc::rolled_back, message),
+          key_(std::make_shared<const std::string>(key)),
+          period_(period) {}
+
+    /// Returns the name of the key's file.
+    [[nodiscard]] const std::string& key() const noexcept { return *key_; }
+    [[nodiscard]] Period period() const noexcept { return period_; }
+
+private:
+    std::shared_ptr<const std::string> key_;  // shared, so that copying cannot throw
+    Period period_;
+};
+
+/// Returns whether `period` is the last one of a counting key that stays there when it signs.
+/// Signatures from that period have no forward security until the key is erased.
+[[nodiscard]] FSIG_API bool stays_in_last_period(const PublicKey& key, Period period);
+
+/// Says, in words for the key's owner, that `key` has signed in `period` and is still there.
+[[nodiscard]] FSIG_API std::string describe_exposure(const PublicKey& key, Period period);
+
 /// Signs with a secret key that is kept in a file, or only in memory (see `in_memory`). Before a
 /// call that changes the key returns, the new state is on disk and the old state is overwritten.
 ///
@@ -60,9 +96,9 @@ struct RevokeOptions {
 ///
 /// Threads: needs exclusive access. In a child process that inherits a signer through `fork`, calls
 ///          fail with `key_in_use`.
-/// Warning: unless the key has a ratchet file, a copy or a backup of the key file can still sign
-///          for the periods that this signer has erased. A forked child has the secret in memory
-///          until it destroys this object.
+/// Warning: unless the key has a ratchet file, a thief who has a copy or a backup of the key file
+///          can still sign for the periods that this signer has erased. A forked child has the
+///          secret in memory until it destroys this object.
 class FSIG_API Signer {
 public:
     /// Opens a secret key file, and locks it against all processes for the life of this object.
@@ -75,7 +111,8 @@ public:
 
     /// Makes a signer whose key is never written to disk, and is lost when the signer is destroyed.
     /// `secret_key` and `set_passphrase` fail with `wrong_use` on such a signer.
-    /// Errors: `key_mismatch` unless `key` is the secret half of `public_key`.
+    /// Errors: `key_mismatch` unless `key` is the secret half of `public_key`; those of
+    ///         `check_parameters`, for the parameters that `key` was made from.
     [[nodiscard]] static Signer in_memory(SecretKey key, PublicKey public_key, Clock clock = {});
 
     /// This constructor is for the library's own use. `KeyHolder` is not in the installed headers.
@@ -83,7 +120,12 @@ public:
 
     Signer(Signer&& other) noexcept;
     Signer& operator=(Signer&& other) noexcept;
+    /// Does what `close` does, but cannot report a failure.
     ~Signer();
+
+    /// Makes any move that the pace has put off, wipes the secret from memory, and unlocks the key.
+    /// The signer is closed even if the move fails. Closing it again does nothing.
+    void close();
 
     [[nodiscard]] const PublicKey& public_key() const;
     /// Returns the secret key, so that it can be exported.
@@ -94,19 +136,39 @@ public:
     /// spent key, it returns the scheme's `periods().end()`.
     [[nodiscard]] Period period() const;
 
-    /// Calls `catch_up`, and then signs in the current period. `data` is the hash of the data, such
-    /// as `hash_file` returns. A single-sign key has moved to the next period by the time this
-    /// returns.
-    /// Errors: `key_spent`, `too_large`, `clock_behind`, `too_far`.
+    /// Returns whether a counting key has signed in the period that it is still in, so that a thief
+    /// could forge beside those signatures. A key file in format version 1 does not record this,
+    /// and counts as having signed.
+    [[nodiscard]] bool unprotected() const;
+
+    /// Returns whether the key moves only when it is told to; see `KeySettings::manual`.
+    [[nodiscard]] bool manual() const;
+    /// Makes the key manual, or makes it move when it signs. The choice is stored with the key.
+    /// Errors: `invalid_argument` if this kind of key cannot be manual.
+    void set_manual(bool manual);
+
+    /// Returns the rate at which the pace allows moves, or 0 for a clock-bound or manual key.
+    [[nodiscard]] double periods_per_minute() const;
+    /// Sets that rate by hand, for the life of this object. Errors: `invalid_argument` for 0.
+    void set_periods_per_minute(std::uint32_t periods);
+
+    /// Signs `data`, which is a hash such as `hash_file` returns. A clock-bound key first calls
+    /// `catch_up`. A counting key signs in its current period, and then moves to the next.
+    ///
+    /// A single-sign key cannot share a period, so past its pace this call waits, and a
+    /// `ProgressScope` can stop it. It does not wait if the key has fewer than 65,534 periods and
+    /// its pace was not set by hand, since that wait could take months.
+    /// Errors: `key_spent`, `too_large`, `clock_behind`, `too_far`; `rolled_back` for an old copy
+    ///         of the key (see `OldCopy`).
     [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
 
-    /// Signs each hash in `data`, which is faster than calling `sign` for each. A single-sign key
-    /// uses one period for each signature, in order.
+    /// Signs each hash in `data`, which is faster than calling `sign` for each. All the signatures
+    /// share one period, except that a single-sign key uses one period for each, in order.
     [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
                                                    const Labels& labels = {});
 
-    /// Throws `key_spent` if the key has too few periods left for `count` signatures. It signs
-    /// nothing.
+    /// Throws `key_spent` if the key has too few periods left for `count` signatures, or
+    /// `rolled_back` if it is an old copy. It signs nothing.
     void check_signable(std::size_t count) const;
 
     /// Moves a counting key to its next period, or a clock-bound key to the period that the clock
@@ -126,9 +188,11 @@ public:
     ///         `advance_to` would refuse `target`.
     void check_near(Period target) const;
 
-    /// Moves the key to `clock_period()`, or to the end of its life if that comes first. A counting
-    /// key does not move. The move must pass `check_near`, so that a wrong clock cannot destroy the
-    /// key. If it does not pass, and a person confirms that the time is right, use `advance_to`.
+    /// Moves the key to `clock_period()`, or to the end of its life if that comes first. The move
+    /// must pass `check_near`, so that a wrong clock cannot destroy the key. If it does not pass,
+    /// and a person confirms that the time is right, use `advance_to`.
+    ///
+    /// A counting key makes the move that its pace put off, if the pace now allows it.
     /// Errors: those of `clock_period`, `check_near` and `advance_to`.
     void catch_up(const Progress& progress = {});
 
@@ -144,7 +208,8 @@ public:
 
     /// Signs a revocation, which says that `revoked` is to be trusted only for periods before
     /// `cutoff`. This signer's key must be `revoked` itself, or its recovery key. The revocation is
-    /// signed in the key's current period, whatever the clock says.
+    /// signed in the key's current period, whatever the clock says. Only a single-sign key then
+    /// moves, and only a single-sign key is refused for being an old copy.
     /// Errors: `invalid_argument`, `key_spent`; `period_passed` if a key tries to revoke itself
     ///         with a cutoff before its current period.
     [[nodiscard]] Revocation revoke(const PublicKey& revoked, Period cutoff,
@@ -156,8 +221,14 @@ public:
     void set_passphrase(const std::optional<Passphrase>& passphrase);
 
 private:
+    friend class RunningSigner;
+
     class State;
     [[nodiscard]] State& state() const;
+    /// From now on, every period of a single-sign key waits for the pace.
+    void begin_serving();
+    /// Makes any move that the pace has put off.
+    void finish_serving();
 
     std::unique_ptr<State> state_;
 };

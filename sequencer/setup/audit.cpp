@@ -1,5 +1,6 @@
 #include "fsig/proof.hpp"
 #include "sequencer/parameters/defects.hpp"
+#include "sequencer/parameters/known.hpp"
 #include "sequencer/setup/no_trapdoor.hpp"
 #include "sequencer/setup/proof/public_prover.hpp"
 #include "sequencer/setup/work/chains.hpp"
@@ -86,7 +87,7 @@ std::unique_ptr<Checkpoint> audit_checkpoint(const std::optional<Path>& folder,
 
 }  // namespace
 
-void audit(const Parameters& parameters, const Progress& progress) {
+void full_audit(const Parameters& parameters, const Progress& progress) {
     check_public_values(inside(parameters));
     smooth_order_test(inside(parameters)).finish(progress);
 
@@ -108,6 +109,7 @@ void audit(const Parameters& parameters, const Progress& progress) {
         meter.add(length);
     }
     check_true_powers(claims, powers);
+    note_as_right(parameters);
 }
 
 SetupProof prove(const Parameters& parameters, const Progress& progress,
@@ -118,7 +120,9 @@ SetupProof prove(const Parameters& parameters, const Progress& progress,
     smooth_order_test(inside(parameters)).finish(progress);
     const Divisions made = prove_without_trapdoor(claims, folder.get(), progress);
     check_true_powers(claims, claims.powers(made));
-    return claims.checked_proof(made);
+    SetupProof proof = claims.checked_proof(made);
+    note_as_right(parameters);
+    return proof;
 }
 
 void audit_with_proof(const Parameters& parameters, const SetupProof& proof,
@@ -144,7 +148,7 @@ void audit_with_proof(const Parameters& parameters, const SetupProof& proof,
 
     const auto failures =
         claims.failures(claims.powers({std::move(quotients), remainders.of_claims()}));
-    if (failures.empty()) return;
+    if (failures.empty()) return note_as_right(parameters);
     fail(Errc::unsound,
          "the proof fails for {}, so the parameters or the proof are wrong; a full audit tells "
          "which of the two is at fault",

@@ -1,6 +1,7 @@
 #include "fsig/setup.hpp"
 
 #include "sequencer/parameters/defects.hpp"
+#include "sequencer/parameters/known.hpp"
 #include "sequencer/setup/fold.hpp"
 #include "sequencer/setup/no_trapdoor.hpp"
 #include "sequencer/setup/proof/public_prover.hpp"
@@ -174,7 +175,9 @@ Outcome run_setup(const SetupOptions& options, bool with_proof) {
         hash = checkpoint.emplace(*options.checkpoint, profile.prime_bits, levels, hash).hash();
     const Setup setup{options, with_proof, levels, checkpoint ? &*checkpoint : nullptr,
                       hash ? *hash : PrimeHash::random(profile.prime_bits)};
-    return n ? setup.on_modulus(*n) : setup.with_trapdoor();
+    Outcome made = n ? setup.on_modulus(*n) : setup.with_trapdoor();
+    note_as_right(made.first, options.remember);
+    return made;
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
+#include <thread>
+
 #include "fsig/agent.hpp"
 #include "signer/agent/socket.hpp"
 #include "signer/agent/wire.hpp"
 #include "src/fail.hpp"
+#include "src/os/key_work.hpp"
 #include "src/os/process.hpp"
 
 namespace fsig {
@@ -14,7 +17,7 @@ public:
         : socket_(std::move(socket)), key_(std::move(key)), timeout_(timeout) {}
 
     AgentStatus status() {
-        auto status = ask<AgentStatus>(wire::StatusRequest{});
+        AgentStatus status = ask_for_status();
         const Digest& theirs = status.public_key.fingerprint();
         if (!key_) key_ = status.public_key;
         if (theirs != key_->fingerprint()) {
@@ -32,7 +35,7 @@ public:
     std::vector<Signature> sign_many(std::span<const Digest> data, const Labels& labels) {
         if (data.empty()) return {};
         const PublicKey& key = public_key();
-        auto made = ask<std::vector<wire::Signed>>(
+        auto made = ask_for_signatures(
             wire::SignRequest{key.fingerprint(), labels, {data.begin(), data.end()}});
         if (made.size() != data.size()) {
             fail(Errc::malformed, "{}: the agent gave {} signatures for {} digests",
@@ -60,11 +63,48 @@ public:
 private:
     using Steady = std::chrono::steady_clock;
 
+    /// The agent may be on another machine, and speak only the first form of this request.
+    AgentStatus ask_for_status() try {
+        wire::FullStatus full = ask<wire::FullStatus>(wire::StatusRequest{.full = true});
+        return std::move(static_cast<AgentStatus&>(full));
+    } catch (const Error& error) {
+        if (error.code() != Errc::unsupported) throw;
+        AgentStatus status = ask<AgentStatus>(wire::StatusRequest{});
+        status.key.periods_per_minute = status.periods_per_minute;
+        return status;
+    }
+
+    /// A busy agent sends clients away without having signed, and they then ask again. A caller of
+    /// a single-sign key does so for as long as its turn takes.
+    std::vector<wire::Signed> ask_for_signatures(const wire::SignRequest& request) {
+        for (const Deadline deadline = Steady::now() + timeout_;;) {
+            try {
+                return ask<std::vector<wire::Signed>>(request);
+            } catch (const Error& error) {
+                if (error.code() != Errc::key_in_use ||
+                    (!key_.value().scheme()->single_sign() && Steady::now() > deadline))
+                    throw;
+            }
+            report_waiting("waiting for the agent");
+            std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        }
+    }
+
+    /// Whether a request that has had no answer is only waiting for a single-sign key's pace.
+    bool is_waiting_for_turn(const wire::Request& request) try {
+        return std::holds_alternative<wire::SignRequest>(request) &&
+               key_.value().scheme()->single_sign() && !status().key.problem;
+    } catch (const Error&) {
+        return false;
+    }
+
     template <class Wanted>
     Wanted ask(const wire::Request& request) {
         const Bytes message = wire::encode(request);
-        const Deadline deadline = Steady::now() + timeout_;
+        Deadline deadline = Steady::now() + timeout_;
         Connection connection = send(message, deadline);
+        while (!connection.wait_for_news(deadline) && is_waiting_for_turn(request))
+            deadline = Steady::now() + timeout_;
         return with_context(socket_.native(), [&] {
             Bytes reply(wire::header_bytes);
             receive(connection, reply, deadline);

@@ -7,6 +7,7 @@
 #include "fsig/agent.hpp"
 #include "signer/agent/service.hpp"
 #include "signer/agent/socket.hpp"
+#include "signer/signing_rules.hpp"
 #include "src/fail.hpp"
 #include "src/os/signals.hpp"
 
@@ -23,6 +24,7 @@ class Agent::State {
 public:
     State(Signer signer, const Path& socket, AgentOptions options)
         : idle_time_(options.idle_time),
+          is_single_sign_(signer.public_key().scheme()->single_sign()),
           service_(std::move(signer), std::move(options)),
           listener_(socket) {
         const DeferSignals for_other_threads;
@@ -122,7 +124,7 @@ private:
                 const auto request = receive(client, first);
                 if (!request) return;
                 last = dismissal_of(client) != nullptr;
-                if (!send(client, answer(*request, name)))
+                if (!send(client, answer(client, *request, name)))
                     return service_.log(name + " did not take its reply");
             }
         } catch (const Error& error) {
@@ -130,7 +132,22 @@ private:
         }
     }
 
-    wire::Reply answer(const wire::Request& request, const std::string& name) try {
+    /// A request may wait long for a single-sign key. It must not use a period for a client that
+    /// has gone, or hold up the agent's stop or other clients. A client that is sent away asks
+    /// again.
+    void check_may_wait(const Client& client, Steady::time_point since) {
+        if (client.connection.has_hung_up())
+            fail(Errc::key_in_use, "the client hung up while waiting for its turn");
+        if (dismissal_of(client) != nullptr && Steady::now() - since > patience)
+            fail(Errc::key_in_use,
+                 "the agent is full or is stopping, and the request's turn has not come");
+    }
+
+    wire::Reply answer(const Client& client, const wire::Request& request,
+                       const std::string& name) try {
+        const ProgressScope scope([&, since = Steady::now()](const ProgressReport& report) {
+            if (report.stage == waiting_for_turn && is_single_sign_) check_may_wait(client, since);
+        });
         return service_.answer(request, name);
     } catch (const Error& error) {
         return refusal(error, name);
@@ -180,6 +197,7 @@ private:
     }
 
     std::chrono::milliseconds idle_time_;
+    bool is_single_sign_;
     AgentService service_;
     Listener listener_;
 
@@ -194,7 +212,7 @@ void Agent::check(const Path& socket, const AgentOptions& options) {
     if (options.namespaces.size() > max_agent_namespaces)
         fail(Errc::too_large, "an agent allows at most {} namespaces", max_agent_namespaces);
     for (const std::string& name : options.namespaces) Labels{name}.check();
-    if (options.periods_per_minute == 0)
+    if (options.periods_per_minute == 0U)
         fail(Errc::invalid_argument, "an agent must allow at least one period in a minute");
     if (options.idle_time.count() <= 0 || options.idle_time > std::chrono::hours(1))
         fail(Errc::invalid_argument, "a client's idle time must be above 0 and at most an hour");

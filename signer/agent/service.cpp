@@ -7,36 +7,29 @@
 
 namespace fsig::detail {
 
-void PeriodAllowance::take(std::size_t periods, Clock::time_point now) {
-    const auto wanted = static_cast<double>(periods);
-    if (wanted > per_minute_) {
-        fail(Errc::too_large, "the request needs {} periods, and the agent allows {} in a minute",
-             periods, per_minute_);
-    }
-    const std::chrono::duration<double, std::ratio<60>> minutes =
-        now - std::exchange(updated_, now);
-    left_ = std::min(per_minute_, left_ + minutes.count() * per_minute_);
-    if (left_ < wanted) {
-        fail(Errc::key_in_use,
-             "the agent uses at most {} periods in a minute, so that no client can use up the key; "
-             "try again in {} s",
-             per_minute_, std::ceil(60 * (wanted - left_) / per_minute_));
-    }
-    left_ -= wanted;
+namespace {
+
+Signer with_pace(Signer signer, std::optional<std::uint32_t> periods_per_minute) {
+    if (periods_per_minute) signer.set_periods_per_minute(*periods_per_minute);
+    return signer;
 }
+
+}  // namespace
 
 AgentService::AgentService(Signer signer, AgentOptions options)
     : options_(std::move(options)),
-      allowance_(options_.periods_per_minute, PeriodAllowance::Clock::now()),
-      signer_(std::move(signer), std::bind_front(&AgentService::log_change, this)) {}
+      signer_(with_pace(std::move(signer), options_.periods_per_minute),
+              std::bind_front(&AgentService::log_change, this)) {}
 
 wire::Reply AgentService::answer(const wire::Request& request, const std::string& client) {
     if (const auto* asked = std::get_if<wire::SignRequest>(&request)) return sign(*asked, client);
-    const PublicKey& key = signer_.public_key();
     KeyStatus status = signer_.status();
     if (!status.problem) status.problem = journal_.problem();
-    return AgentStatus{key, status, options_.namespaces,
-                       key.schedule() ? 0 : options_.periods_per_minute};
+    const double pace = std::min<double>(std::ceil(status.periods_per_minute), UINT32_MAX);
+    AgentStatus own{signer_.public_key(), status, options_.namespaces,
+                    static_cast<std::uint32_t>(pace)};
+    if (std::get<wire::StatusRequest>(request).full) return wire::FullStatus{std::move(own)};
+    return own;
 }
 
 std::vector<wire::Signed> AgentService::sign(const wire::SignRequest& request,
@@ -46,11 +39,6 @@ std::vector<wire::Signed> AgentService::sign(const wire::SignRequest& request,
     if (fingerprint != key.fingerprint())
         fail(Errc::key_mismatch, "the agent holds another key, {}", to_hex(key.fingerprint()));
     check_namespace(labels.name_space);
-    if (!key.schedule() && !signer_.status().problem) {
-        const std::scoped_lock lock(allowance_mutex_);
-        allowance_.take(key.scheme()->single_sign() ? digests.size() : 1,
-                        PeriodAllowance::Clock::now());
-    }
 
     std::vector<wire::Signed> made;
     for (Signature& signature : signer_.sign_many(digests, labels)) {

@@ -88,6 +88,15 @@ bool Connection::has_news() const {
     return poll(&waiting, 1, 0) != 0;
 }
 
+bool Connection::wait_for_news(Deadline deadline) const {
+    return becomes_ready(socket_, POLLIN, deadline);
+}
+
+bool Connection::has_hung_up() const {
+    pollfd waiting{socket_.descriptor(), 0, 0};
+    return poll(&waiting, 1, 0) > 0 && (waiting.revents & POLLHUP) != 0;
+}
+
 void Connection::stop_receiving() const {
     shutdown(socket_.descriptor(), SHUT_RD);
 }

@@ -28,6 +28,11 @@ public:
     /// Whether a `receive` would return at once, as it does when the other side has gone.
     [[nodiscard]] bool has_news() const;
 
+    /// Waits until `has_news` is true. Returns false if the deadline passes first.
+    [[nodiscard]] bool wait_for_news(Deadline deadline) const;
+    /// Whether the other side can no longer read what is sent.
+    [[nodiscard]] bool has_hung_up() const;
+
     /// Makes any `receive`, on any thread, see the end of the input.
     void stop_receiving() const;
     /// The same, and makes any `send` fail.

@@ -1,5 +1,8 @@
 #include "signer/agent/wire.hpp"
 
+#include <bit>
+#include <cmath>
+
 #include "fsig/scheme_name.hpp"
 #include "src/encoding/codec.hpp"
 
@@ -10,7 +13,15 @@ constexpr std::string_view mark = "FSIGAGT";
 constexpr std::uint8_t version = 1;
 constexpr std::size_t max_message_bytes = 8192;
 
-enum class Type : std::uint8_t { ask_status = 1, ask_signatures, error, status, signatures };
+enum class Type : std::uint8_t {
+    ask_status = 1,
+    ask_signatures,
+    error,
+    status,
+    signatures,
+    ask_full_status,
+    full_status
+};
 
 Writer body_of(Type type) {
     Writer out;
@@ -36,12 +47,12 @@ Error read_error(Reader& in, std::uint8_t code) {
     const std::string message(text_of(in.field("the error's message", max_message_bytes)));
     if (code == 0 || message.find('\0') != std::string::npos)
         fail(Errc::malformed, "the error has no code, or a zero byte in its message");
-    if (Errc{code} > Errc::internal) fail(Errc::unsupported, "a newer fsig's error: {}", message);
+    if (Errc{code} > Errc::unaudited) fail(Errc::unsupported, "a newer fsig's error: {}", message);
     return {Errc{code}, message};
 }
 
-Writer encode_body(const StatusRequest& /*request*/) {
-    return body_of(Type::ask_status);
+Writer encode_body(const StatusRequest& request) {
+    return body_of(request.full ? Type::ask_full_status : Type::ask_status);
 }
 
 Writer encode_body(const SignRequest& request) {
@@ -59,8 +70,8 @@ Writer encode_body(const Error& error) {
     return out;
 }
 
-Writer encode_body(const AgentStatus& status) {
-    Writer out = body_of(Type::status);
+Writer encode_body(const AgentStatus& status, Type type = Type::status) {
+    Writer out = body_of(type);
     out.field(status.public_key.encoding()).u64(status.key.period.value);
     out.u32(status.periods_per_minute).u32(status.namespaces.size());
     for (const std::string& name : status.namespaces) out.field(name);
@@ -69,6 +80,13 @@ Writer encode_body(const AgentStatus& status) {
     } else {
         out.u8(0);
     }
+    return out;
+}
+
+Writer encode_body(const FullStatus& status) {
+    Writer out = encode_body(status, Type::full_status);
+    out.u8(status.key.unprotected ? 1 : 0);
+    out.u64(std::bit_cast<std::uint64_t>(status.key.periods_per_minute));
     return out;
 }
 
@@ -100,6 +118,17 @@ AgentStatus read_status(Reader& in) {
     for (std::string& name : status.namespaces)
         name = text_of(in.field("a namespace", Labels::max_namespace_bytes));
     if (const std::uint8_t code = in.u8("the problem")) status.key.problem = read_error(in, code);
+    return status;
+}
+
+FullStatus read_full_status(Reader& in) {
+    FullStatus status{read_status(in)};
+    const std::uint8_t unprotected = in.u8("the key's standing");
+    const auto pace = std::bit_cast<double>(in.u64("the pace"));
+    if (unprotected > 1 || !std::isfinite(pace) || std::signbit(pace))
+        fail(Errc::malformed, "the key's standing or its pace is out of range");
+    status.key.unprotected = unprotected != 0;
+    status.key.periods_per_minute = pace;
     return status;
 }
 
@@ -152,6 +181,7 @@ Request decode_request(ByteView body) {
     Reader in(body);
     const std::uint8_t type = in.u8("the type");
     if (Type{type} == Type::ask_status) return finished(in, StatusRequest{});
+    if (Type{type} == Type::ask_full_status) return finished(in, StatusRequest{.full = true});
     if (Type{type} == Type::ask_signatures) return finished(in, read_sign_request(in));
     fail(Errc::unsupported, "the agent knows no request of type {}", type);
 }
@@ -161,6 +191,7 @@ Reply decode_reply(ByteView body) {
     const std::uint8_t type = in.u8("the type");
     if (Type{type} == Type::error) return finished(in, read_error(in, in.u8("the error's code")));
     if (Type{type} == Type::status) return finished(in, read_status(in));
+    if (Type{type} == Type::full_status) return finished(in, read_full_status(in));
     if (Type{type} == Type::signatures) return finished(in, read_signatures(in));
     fail(Errc::unsupported, "a reply of type {} needs a newer fsig", type);
 }

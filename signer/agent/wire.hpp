@@ -15,7 +15,10 @@ inline constexpr std::size_t header_bytes = 12;
 /// The length of the body that follows this header.
 [[nodiscard]] std::size_t body_length(ByteView header, std::size_t max_bytes);
 
-struct StatusRequest {};
+struct StatusRequest {
+    /// Whether it asks for a `FullStatus`, which an agent of release 1.0 does not know.
+    bool full = false;
+};
 
 struct SignRequest {
     Digest fingerprint;  ///< of the key that the client expects
@@ -31,7 +34,10 @@ struct Signed {
     Bytes raw;
 };
 
-using Reply = std::variant<Error, AgentStatus, std::vector<Signed>>;
+/// A status that also has the `unprotected` and `periods_per_minute` of its `key`.
+struct FullStatus : AgentStatus {};
+
+using Reply = std::variant<Error, AgentStatus, FullStatus, std::vector<Signed>>;
 
 /// The longest body of a reply to `request`.
 [[nodiscard]] std::size_t max_reply_bytes(const Request& request);

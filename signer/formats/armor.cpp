@@ -12,8 +12,6 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::string_view format_version = "1";
-
 struct KindName {
     Kind kind;
     std::string_view label;
@@ -39,8 +37,8 @@ std::string without_spaces(std::string text) {
     return text;
 }
 
-void checksum(std::span<std::uint8_t> out, Kind kind, ByteView payload) {
-    blake2b(out, {Writer().field(label_of(kind)).view(), payload});
+void checksum(std::span<std::uint8_t> out, Label label, ByteView payload) {
+    blake2b(out, {Writer().field(label_of(label)).view(), payload});
 }
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -56,8 +54,8 @@ std::optional<Kind> take_kind(std::string_view& text) {
     return std::nullopt;
 }
 
-void drop_last_line(std::string_view& text, Kind kind) {
-    const std::string last = bare_end_line(kind);
+void drop_last_line(std::string_view& text, Label label) {
+    const std::string last = bare_end_line(label);
     if (!text.ends_with(last)) fail_for_lack_of_an_end();
     text.remove_suffix(last.size());
 }
@@ -65,8 +63,8 @@ void drop_last_line(std::string_view& text, Kind kind) {
 Unarmored decode_block(const PastedText& file, std::size_t number, std::optional<Kind> expected) {
     const SecretBuffer text = file.block(number);
     std::string_view rest = text_of(text.view());
-    const Kind kind = take_first_line(rest, expected);
-    drop_last_line(rest, kind);
+    const Label label = take_first_line(rest, expected);
+    drop_last_line(rest, label);
 
     SecretBuffer body(rest.size() / 4 * 3 + 1);
     const auto decoded = decode_base64(body.span(), rest);
@@ -76,18 +74,18 @@ Unarmored decode_block(const PastedText& file, std::size_t number, std::optional
         fail(Errc::malformed, "the file is damaged: its body is missing");
     size -= armor_checksum_bytes;
     SecretBuffer wanted(armor_checksum_bytes);
-    checksum(wanted.span(), kind, body.view().first(size));
+    checksum(wanted.span(), label, body.view().first(size));
     if (sodium_memcmp(wanted.data(), body.data() + size, armor_checksum_bytes) != 0) {
         fail(Errc::malformed, "the file is damaged: its checksum does not match");
     }
     body.resize(size);
     // An update rewrites the whole file, so anything else in it would be lost.
-    if (kind == Kind::secret_key && file.count() == 1 && !file.is_bare()) {
+    if (label.kind == Kind::secret_key && file.count() == 1 && !file.is_bare()) {
         fail(Errc::malformed,
              "a secret key must be alone in its file, with no other text, no quoting and no "
              "escaped line ends");
     }
-    return {kind, std::move(body)};
+    return {label, std::move(body)};
 }
 
 PastedText find_blocks(SecretBuffer text, std::optional<Kind> expected) {
@@ -117,19 +115,19 @@ void decode_blocks(const PastedText& file, std::optional<Kind> expected,
 
 }  // namespace
 
-std::string label_of(Kind kind) {
-    return formatted("FSIG {} V{}", name_of(kind).label, format_version);
+std::string label_of(Label label) {
+    return formatted("FSIG {} V{}", name_of(label.kind).label, label.version);
 }
 
 std::string boundary_line(std::string_view word, std::string_view label) {
     return formatted("-----{} {}-----\n", word, label);
 }
 
-std::string bare_end_line(Kind kind) {
-    return without_spaces("-----END" + label_of(kind) + "-----");
+std::string bare_end_line(Label label) {
+    return without_spaces("-----END" + label_of(label) + "-----");
 }
 
-Kind take_first_line(std::string_view& text, std::optional<Kind> expected) {
+Label take_first_line(std::string_view& text, std::optional<Kind> expected) {
     text.remove_prefix(begin_mark.size());
     const std::string_view head = text.substr(0, 64);
     if (head.find("-----") == std::string_view::npos) {
@@ -148,11 +146,13 @@ Kind take_first_line(std::string_view& text, std::optional<Kind> expected) {
         !take_prefix(text, "-----")) {
         fail(Errc::malformed, "the first line is damaged");
     }
-    if (version != format_version) {
-        fail(Errc::unsupported, "format version {} needs a newer fsig; this one reads version {}",
-             version, format_version);
+    const Label label(*kind, static_cast<unsigned>(std::stoul(std::string(version))));
+    if (const unsigned newest = Label(*kind).version; label.version > newest) {
+        fail(Errc::unsupported,
+             "format version {} needs a newer fsig; this one reads versions up to {}", version,
+             newest);
     }
-    return *kind;
+    return label;
 }
 
 void fail_for_lack_of_a_block(std::optional<Kind> expected) {
@@ -175,12 +175,12 @@ void write_base64_lines(std::span<std::uint8_t> text, ByteView body) {
     }
 }
 
-SecretBuffer armor(Kind kind, ByteView payload) {
+SecretBuffer armor(Label label, ByteView payload) {
     SecretBuffer body(payload.size() + armor_checksum_bytes);
     std::ranges::copy(payload, body.data());
-    checksum(body.span().last(armor_checksum_bytes), kind, payload);
+    checksum(body.span().last(armor_checksum_bytes), label, payload);
 
-    return base64_block(label_of(kind), body.view());
+    return base64_block(label_of(label), body.view());
 }
 
 SecretBuffer base64_block(std::string_view label, ByteView body) {

@@ -23,13 +23,23 @@ enum class Kind {
     log_excerpt
 };
 
-[[nodiscard]] SecretBuffer armor(Kind kind, ByteView payload);
+/// A kind of file, in one version of its format.
+struct Label {
+    Kind kind;
+    unsigned version;
+
+    /// The newest version, which is the one that fsig writes.
+    Label(Kind of) : Label(of, of == Kind::secret_key ? 2 : 1) {}  // NOLINT(*-explicit-*)
+    Label(Kind of, unsigned number) : kind(of), version(number) {}
+};
+
+[[nodiscard]] SecretBuffer armor(Label label, ByteView payload);
 
 /// `body` in lines of base64, between a BEGIN line and an END line with this label.
 [[nodiscard]] SecretBuffer base64_block(std::string_view label, ByteView body);
 
 struct Unarmored {
-    Kind kind;
+    Label label;
     SecretBuffer payload;
 };
 
@@ -59,14 +69,14 @@ void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
 inline constexpr std::size_t armor_checksum_bytes = 16;
 inline constexpr std::size_t base64_line_bytes = 48;  // 64 characters
 
-[[nodiscard]] std::string label_of(Kind kind);
+[[nodiscard]] std::string label_of(Label label);
 /// A BEGIN or END line, with its LF.
 [[nodiscard]] std::string boundary_line(std::string_view word, std::string_view label);
 /// An END line without white space.
-[[nodiscard]] std::string bare_end_line(Kind kind);
+[[nodiscard]] std::string bare_end_line(Label label);
 /// Removes the BEGIN line from `text`, which has no white space and starts with `begin_mark`.
 /// Errors: as for `unarmor`.
-Kind take_first_line(std::string_view& text, std::optional<Kind> expected);
+Label take_first_line(std::string_view& text, std::optional<Kind> expected);
 [[noreturn]] void fail_for_lack_of_a_block(std::optional<Kind> expected);
 [[noreturn]] void fail_for_lack_of_an_end();
 

@@ -18,8 +18,8 @@ LogCheckpoint decode_checkpoint(ByteView payload) {
 }
 
 AnyFile decode(const Unarmored& block) {
-    const auto& [kind, payload] = block;
-    switch (kind) {
+    const auto& [label, payload] = block;
+    switch (label.kind) {
     case Kind::parameters:
         return Parameters::decode(payload.view());
     case Kind::setup_proof:
@@ -27,7 +27,7 @@ AnyFile decode(const Unarmored& block) {
     case Kind::public_key:
         return PublicKey::decode(payload.view());
     case Kind::secret_key:
-        return StoredKey::decode(payload.view()).header.info();
+        return StoredKey::decode(payload.view(), label.version).header.info();
     case Kind::log_checkpoint:
         return decode_checkpoint(payload.view());
     case Kind::log_excerpt:

@@ -1,6 +1,8 @@
 #include "fsig/files.hpp"
 
+#include "sequencer/parameters/parameters.hpp"
 #include "signer/formats/blocks.hpp"
+#include "src/access.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"
@@ -84,7 +86,11 @@ LogCheckpoint parse_log_checkpoint(std::string_view text) {
 }
 
 Parameters read_parameters(const Path& path) {
-    return the_one<Parameters>(read_blocks(path, Kind::parameters));
+    const auto parameters = the_one<Parameters>(read_blocks(path, Kind::parameters));
+    // `check_parameters` looks for their proof there, perhaps after a change of folder.
+    std::error_code ignored;
+    inside(parameters).history->file = std::filesystem::absolute(path, ignored);
+    return parameters;
 }
 
 SetupProof read_setup_proof(const Path& path) {

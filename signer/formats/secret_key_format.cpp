@@ -18,6 +18,8 @@ constexpr std::size_t nonce_bytes = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
 constexpr std::size_t tag_bytes = crypto_aead_xchacha20poly1305_ietf_ABYTES;
 constexpr std::size_t max_path_bytes = 4096;
 
+enum class Use : std::uint8_t { files, log, manual };
+
 bool is_encrypted(const KeyHeader& header) {
     return header.stretching || header.ratchet;
 }
@@ -40,12 +42,12 @@ Bytes encode(const KeyHeader& header) {
     Writer ratchet;
     if (const auto& r = header.ratchet)
         ratchet.u64(r->position.counter).bytes(r->position.salt).field(r->path.native());
-    Writer log;
-    if (header.log) log.u8(1);
+    const Use use = header.log ? Use::log : header.manual ? Use::manual : Use::files;
 
     Writer out;
     out.field(header.public_key.encoding()).u64(header.period.value);
-    out.field(stretching.view()).field(ratchet.view()).field(log.view());
+    out.field(stretching.view()).field(ratchet.view());
+    out.u8(static_cast<std::uint8_t>(use)).u8(header.signed_in_period ? 1 : 0);
     return out.field(header.embedded ? header.embedded->encode() : Bytes()).take();
 }
 
@@ -73,16 +75,42 @@ RatchetLink read_ratchet(Reader& in, std::string_view what) {
     return {path, position};
 }
 
-bool read_use(Reader& in, std::string_view what) {
-    if (in.u8(what) != 1) fail(Errc::unsupported, "a key for an unknown use needs a newer fsig");
-    return true;
+Use read_use(Reader& in, std::string_view what, Use last) {
+    const Use use{in.u8(what)};
+    if (use > last) fail(Errc::unsupported, "a key for an unknown use needs a newer fsig");
+    return use;
 }
 
-KeyHeader read_header(Reader& in) {
+/// Reads what the key is for, and whether it has signed in its period.
+void read_standing(Reader& in, KeyHeader& header, unsigned version) {
+    const PeriodCount periods = header.public_key.scheme()->periods();
+    const bool may_stay = counts_and_signs_often(header.public_key);
+    const bool is_spent = header.period == periods.end();
+    if (version == 1) {
+        const auto use = optional_field(in, "the key's use", [](Reader& field, auto what) {
+            return read_use(field, what, Use::log);
+        });
+        if (use == Use::files) fail(Errc::malformed, "the key's use is out of range");
+        header.log = use.has_value();
+        header.manual = may_stay && !header.log && periods < fewest_unplanned_periods;
+        // This version does not say, so the key may have signed.
+        header.signed_in_period = may_stay && !header.log && !is_spent;
+        return;
+    }
+    const Use use = read_use(in, "the key's use", Use::manual);
+    const std::uint8_t has_signed = in.u8("the key's use");
+    header.log = use == Use::log;
+    header.manual = use == Use::manual;
+    header.signed_in_period = has_signed != 0;
+    if ((header.manual && !may_stay) || has_signed > (may_stay && !header.log && !is_spent ? 1 : 0))
+        fail(Errc::malformed, "the key's use does not fit its scheme and its period");
+}
+
+KeyHeader read_header(Reader& in, unsigned version) {
     KeyHeader header{PublicKey::decode(in.field("the public key")), Period{in.u64("the period")},
                      optional_field(in, "the passphrase's cost", read_stretching),
-                     optional_field(in, "the ratchet's place", read_ratchet),
-                     optional_field(in, "the key's use", read_use).has_value()};
+                     optional_field(in, "the ratchet's place", read_ratchet)};
+    read_standing(in, header, version);
     const PublicKey& key = header.public_key;
     if (const PeriodCount periods = key.scheme()->periods(); header.period > periods.end()) {
         fail(Errc::malformed, "the key is in period {}, but has only {}", header.period.value,
@@ -101,8 +129,13 @@ KeyHeader read_header(Reader& in) {
 }  // namespace
 
 SecretKeyInfo KeyHeader::info() const {
-    return {public_key, period, stretching.has_value(),
-            ratchet ? std::optional(ratchet->path) : std::nullopt, log};
+    return {public_key,
+            period,
+            stretching.has_value(),
+            ratchet ? std::optional(ratchet->path) : std::nullopt,
+            log,
+            manual,
+            signed_in_period};
 }
 
 SecretBuffer KeyBody::encode(const KeyHeader& header) const {
@@ -154,9 +187,9 @@ void check_key_always_fits(const Scheme& scheme, bool log) {
          scheme.name(), std::ceil(bytes * 10 / (1 << 20)) / 10, max_secret_file_bytes >> 20);
 }
 
-StoredKey StoredKey::decode(ByteView payload) {
+StoredKey StoredKey::decode(ByteView payload, unsigned version) {
     Reader in(payload);
-    KeyHeader header = read_header(in);
+    KeyHeader header = read_header(in, version);
     const ByteView secret = in.field("the secret");
     in.finish();
     if (is_encrypted(header) && secret.size() < nonce_bytes + tag_bytes)

@@ -13,6 +13,15 @@ inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
 /// Whether `path` leads to a regular file that starts like a secret key.
 [[nodiscard]] bool holds_secret_key(const Path& path);
 
+/// A key with fewer periods than this was made by someone who planned each of them.
+inline constexpr PeriodCount fewest_unplanned_periods{65534};
+
+/// Whether `key` is a counting key that can sign many times in a period. Only such a key can be
+/// manual, or stay in a period that nothing will end.
+[[nodiscard]] inline bool counts_and_signs_often(const PublicKey& key) {
+    return !key.schedule() && !key.scheme()->single_sign();
+}
+
 /// The Argon2id settings that turn a passphrase into an encryption key.
 struct Stretching {
     PassphraseCost cost;
@@ -33,6 +42,8 @@ struct KeyHeader {
     std::optional<RatchetLink> ratchet{};
     bool log = false;
     std::optional<Parameters> embedded{};  ///< for a key that will make more HW keys
+    bool manual = false;
+    bool signed_in_period = false;
 
     [[nodiscard]] SecretKeyInfo info() const;
 };
@@ -72,8 +83,8 @@ struct StoredKey {
     ByteView header_bytes;
     ByteView stored_secret;
 
-    /// Errors: `malformed`, `unsupported`, `too_large`.
-    [[nodiscard]] static StoredKey decode(ByteView payload);
+    /// `version` is that of the file's label. Errors: `malformed`, `unsupported`, `too_large`.
+    [[nodiscard]] static StoredKey decode(ByteView payload, unsigned version);
 
     /// Decrypts the secret. Errors: `wrong_passphrase`, or `key_mismatch` if the key has no
     /// passphrase.

@@ -6,6 +6,7 @@
 #include "signer/log/rotation.hpp"
 #include "signer/log/seals_file.hpp"
 #include "signer/store/file_key.hpp"
+#include "signer/store/mark.hpp"
 #include "src/fail.hpp"
 #include "src/os/file.hpp"
 
@@ -80,8 +81,11 @@ public:
         if (!key_->is_for_log())
             fail(Errc::wrong_use,
                  "{}: the key was not made for a log; make one with `keygen --log`", key_->name());
+        mark_.check(key_->period());
         if (const ByteView stored = key_->last_seal(); !stored.empty())
             last_ = with_context(key_->name(), [&] { return Seal::decode(stored); });
+        // A crash may have come between storing that seal and marking it, and it is released now.
+        if (last_) mark_.note_left(last_->period);
         if (!last_) {
             check_periods(1);
             check_output(log_, Overwrite::yes);
@@ -134,8 +138,11 @@ public:
                     least_clock_step;
             if (mark != nullptr) next.*mark = true;
 
-            next.raw = key_->sign_seal(next.statement(fingerprint()),
-                                       [&](ByteView signature) { return next.encode(signature); });
+            mark_.guard([&] {
+                next.raw = key_->sign_seal(next.statement(fingerprint()), [&](ByteView signature) {
+                    return next.encode(signature);
+                });
+            });
             seals_->append(next);
             last_ = std::move(next);
             sealed_at_ = moment;
@@ -295,6 +302,7 @@ private:
 
     WriterSettings settings_;
     std::unique_ptr<KeyHolder> key_;
+    Mark mark_{*key_};
     std::uint64_t recovered_ = 0;
     Path log_;
     std::optional<Seal> last_;

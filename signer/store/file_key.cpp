@@ -49,8 +49,8 @@ FileKey::FileKey(const Path& path, const SignerOptions& options)
     SecretBuffer text = file_.read();
     try {
         with_context(path.native(), [&] {
-            unlock(StoredKey::decode(unarmor(std::move(text), Kind::secret_key).payload.view()),
-                   options);
+            const auto [label, payload] = unarmor(std::move(text), Kind::secret_key);
+            unlock(StoredKey::decode(payload.view(), label.version), options);
         });
     } catch (const Error& error) {
         if (error.code() != Errc::rolled_back) throw;
@@ -133,6 +133,14 @@ void FileKey::save_if_moved() {
     if (key_->period() != header_->period) commit(*header_, stretched_.view());
 }
 
+void FileKey::change(bool KeyHeader::*field, bool value) {
+    check_usable();
+    if ((*header_).*field == value) return;
+    KeyHeader header = *header_;
+    header.*field = value;
+    commit(std::move(header), stretched_.view());
+}
+
 void FileKey::set_passphrase(const std::optional<Passphrase>& passphrase) {
     check_usable();
     KeyHeader header = *header_;
@@ -150,6 +158,7 @@ void FileKey::commit(KeyHeader header, ByteView stretched) {
     const ScrubOnExit scrub;
     const DeferSignals until_the_old_key_is_gone;
     unfinished_ = true;
+    if (header.period != key_->period()) header.signed_in_period = false;
     header.period = key_->period();
     RatchetValue next;
     if (ratchet_) {
@@ -171,6 +180,8 @@ void FileKey::commit(KeyHeader header, ByteView stretched) {
     }
     // Assign field by field, since callers hold references to the public key.
     header_->period = header.period;
+    header_->manual = header.manual;
+    header_->signed_in_period = header.signed_in_period;
     header_->stretching = header.stretching;
     header_->ratchet = std::move(header.ratchet);
     unfinished_ = false;

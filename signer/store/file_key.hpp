@@ -24,6 +24,11 @@ public:
     void advance_to(Period target, const Progress& progress) override;
     void check_usable() const override;
 
+    [[nodiscard]] bool is_manual() const override { return header_->manual; }
+    void set_manual(bool manual) override { change(&KeyHeader::manual, manual); }
+    [[nodiscard]] bool has_signed_in_period() const override { return header_->signed_in_period; }
+    void note_signed_in_period() override { change(&KeyHeader::signed_in_period, true); }
+
     [[nodiscard]] const SecretKey& secret_key() const override { return *key_; }
     void set_passphrase(const std::optional<Passphrase>& passphrase) override;
 
@@ -34,6 +39,7 @@ public:
 private:
     void unlock(const StoredKey& stored, const SignerOptions& options);
     void save_if_moved();
+    void change(bool KeyHeader::*field, bool value);
     void commit(KeyHeader header, ByteView stretched);
 
     std::chrono::milliseconds save_interval_;

@@ -62,15 +62,6 @@ bool holds_whole_key(const Path& path) try {
     return error.code() != Errc::malformed;
 }
 
-std::string shell_word(const std::string& text) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    std::string word = text.starts_with('-') ? "./" : "";
-    if (text.find_first_not_of(plain) == std::string::npos) return word + text;
-    for (const char c : text) word += c == '\'' ? R"('"'"')" : std::string(1, c);
-    return "'" + word + "'";
-}
-
 }  // namespace
 
 void check_private(const File& file) {

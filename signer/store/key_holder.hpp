@@ -42,6 +42,15 @@ public:
     /// `storage` after a change that failed part-way.
     virtual void check_usable() const;
 
+    /// Whether the key moves only when it is told to.
+    [[nodiscard]] virtual bool is_manual() const { return is_manual_; }
+    virtual void set_manual(bool manual) { is_manual_ = manual; }
+    /// Whether `note_signed_in_period` has been called since the key came to its period.
+    [[nodiscard]] virtual bool has_signed_in_period() const { return signed_in_ == period(); }
+    virtual void note_signed_in_period() { signed_in_ = period(); }
+    /// It is false for a key whose secret has never been outside this holder.
+    [[nodiscard]] virtual bool may_have_copies() const { return true; }
+
     // A holder need not offer what follows. By default these calls fail with `wrong_use`.
 
     [[nodiscard]] virtual const SecretKey& secret_key() const;
@@ -61,6 +70,9 @@ protected:
 private:
     std::string name_;
     std::uint64_t process_ = this_process();
+    // A holder that stores its key overrides the calls that use these, and stores them too.
+    bool is_manual_ = false;
+    std::optional<Period> signed_in_;
 };
 
 }  // namespace fsig::detail

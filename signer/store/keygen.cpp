@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "fsig/parameter_checks.hpp"
 #include "fsig/scheme_name.hpp"
 #include "signer/formats/secret_key_format.hpp"
 #include "signer/store/key_file.hpp"
@@ -120,48 +121,11 @@ KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& para
     if (settings.log && key.period() != Period{0})
         fail(Errc::invalid_argument, "a key for a log must start in period 0");
     header.log = settings.log;
+    header.manual = settings.manual;
     return header;
 }
 
 }  // namespace
-
-void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
-    check_key_always_fits(scheme, log);
-    if (schedule) schedule->check();
-    if (schedule && (log || scheme.single_sign())) {
-        fail(Errc::invalid_argument, "{} counts its periods, and cannot be bound to the clock",
-             log ? "a key for a log" : scheme.name() + " signs once in a period, so it");
-    }
-    if (!recovery) return;
-    if (recovery->schedule() || recovery->scheme()->single_sign()) {
-        fail(Errc::invalid_argument,
-             "the recovery key {}; use a key that is not bound to the clock and can sign "
-             "repeatedly, such as mmm(ed25519)",
-             recovery->schedule() ? "is bound to the clock" : "signs only once in a period");
-    }
-    if (const auto weakness = recovery->scheme()->weakness(); weakness && !allow_weak)
-        fail(Errc::weak, "the recovery key is weak: {}", *weakness);
-}
-
-SchemePtr detail::checked_scheme(const std::optional<Parameters>& parameters,
-                                 const KeygenOptions& options) {
-    SchemePtr scheme =
-        parameters ? make_scheme(options.scheme, *parameters) : make_scheme(options.scheme);
-    if (const auto weakness = scheme->weakness(); weakness && !options.allow_weak) {
-        fail(Errc::weak, "the key would be weak: {}", *weakness);
-    }
-    options.settings.check(*scheme, options.allow_weak);
-    return scheme;
-}
-
-PublicKey detail::public_key_for(const SecretKey& key, const std::optional<Parameters>& parameters,
-                                 const KeySettings& settings) {
-    const std::string name = key.scheme()->name();
-    const bool has_domain = parameters && parameter_use(name) != ParameterUse::never;
-    return {name, has_domain ? std::optional(parameters->domain()) : std::nullopt, key.public_key(),
-            settings.schedule,
-            settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt};
-}
 
 void check_key_outputs(const Path& secret_file, const Path& public_file, Overwrite overwrite,
                        const std::optional<Path>& ratchet) {
@@ -187,10 +151,11 @@ void check_key_outputs(const Path& secret_file, const Path& public_file, Overwri
 PublicKey generate_key_files(const Path& secret_file, const Path& public_file,
                              const std::optional<Parameters>& parameters,
                              const KeygenOptions& options) {
-    const SchemePtr scheme = checked_scheme(parameters, options);
-    check_key_outputs(secret_file, public_file, options.overwrite, options.settings.ratchet);
+    const auto [scheme, used] = prepare_keys(parameters, options, [&] {
+        check_key_outputs(secret_file, public_file, options.overwrite, options.settings.ratchet);
+    });
     return write_key_files(secret_file, public_file, SecretKey::generate(scheme, options.progress),
-                           parameters, options.overwrite, options.settings);
+                           used, options.overwrite, options.settings);
 }
 
 PublicKey write_key_files(const Path& secret_file, const Path& public_file, const SecretKey& key,
@@ -201,6 +166,8 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);
     KeyHeader header = header_for(key, parameters, settings);
     const PublicKey& public_key = header.public_key;
+    if (public_key.domain()) check_parameters(*parameters);
+    check_parameters_of(key);
     SecretBuffer stretched;
     if (const auto& s = header.stretching) stretched = stretch(*settings.passphrase, *s);
     RatchetValue value;

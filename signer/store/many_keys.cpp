@@ -30,8 +30,10 @@ void check_many_key_outputs(std::span<const KeyFileNames> names, Overwrite overw
 std::vector<PublicKey> generate_many_key_files(
     std::span<const KeyFileNames> names, const std::optional<Parameters>& parameters,
     const KeygenOptions& options, const std::function<void(const PublicKey&)>& written) {
-    const SchemePtr scheme = checked_scheme(parameters, options);
-    check_many_key_outputs(names, options.overwrite, options.settings.ratchet);
+    const KeySource source = prepare_keys(parameters, options, [&] {
+        check_many_key_outputs(names, options.overwrite, options.settings.ratchet);
+    });
+    const SchemePtr& scheme = source.scheme;
     const KeyWork work(
         options.progress, names.size() == 1 ? "making the key" : "making the keys",
         [&] { return static_cast<double>(names.size()) * scheme->estimate().keygen_seconds; });
@@ -49,7 +51,7 @@ std::vector<PublicKey> generate_many_key_files(
                 const auto& [secret_file, public_file] = names[made.size()];
                 // Once its file can be updated, no copy of a key may linger here.
                 made.push_back(write_key_files(secret_file, public_file,
-                                               SecretKey(std::move(waiting)), parameters,
+                                               SecretKey(std::move(waiting)), source.parameters,
                                                options.overwrite, options.settings));
                 if (written) written(made.back());
             }

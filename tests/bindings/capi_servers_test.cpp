@@ -49,7 +49,7 @@ TEST_CASE("C: pieces, a stream and the whole have the same hash", "[capi_servers
 
 TEST_CASE("C: a key in memory signs a batch, all or nothing", "[capi_servers]") {
     Signer signer;
-    expect(fsig_signer_generate("hw-ro", nullptr, nullptr, signer.out()), FSIG_INVALID_ARGUMENT);
+    expect(fsig_signer_generate("hw-rho", nullptr, nullptr, signer.out()), FSIG_INVALID_ARGUMENT);
     expect(fsig_signer_generate("isum(2,wots-sha256)", nullptr, nullptr, signer.out()));
     Batch batch;
     expect(fsig_sign_many(signer, batch.data.data(), 3, nullptr, batch.signatures.data()));
@@ -77,6 +77,58 @@ TEST_CASE("C: a key in memory signs a batch, all or nothing", "[capi_servers]") 
     expect(batch.verify(nullptr), FSIG_INVALID_ARGUMENT);
     CHECK(std::ranges::count(batch.statuses, FSIG_INVALID_ARGUMENT) == 3);
     expect(fsig_verifier_new_many(nullptr, 0, nullptr, verifier.out()), FSIG_INVALID_ARGUMENT);
+}
+
+TEST_CASE("C: a key moves as it signs, unless it is manual or past its pace", "[capi_servers]") {
+    Options options;
+    expect(fsig_options_set_flags(options, FSIG_MANUAL));
+    Key key("isum(4,ed25519)", options);
+    const auto sign = [&] {
+        Signature signature;
+        expect(fsig_sign(key.signer, &key.data, nullptr, signature.out()));
+        int unprotected = -1;
+        expect(fsig_signer_unprotected(key.signer, &unprotected));
+        return std::pair(number(fsig_signer_period, key.signer), unprotected);
+    };
+    using Standing = std::pair<std::uint64_t, int>;
+    CHECK(sign() == Standing{0, 1});
+    std::filesystem::copy_file(key.secret_file, key.folder / "backup");
+    expect(fsig_signer_set_manual(key.signer, 0));
+    expect(fsig_signer_set_pace(key.signer, 0), FSIG_INVALID_ARGUMENT);
+    CHECK(sign() == Standing{1, 0});
+    CHECK(sign() == Standing{1, 1});
+    expect(fsig_signer_close(key.signer));
+    CHECK(fsig::read_secret_key_info(key.secret_file).period == Period{2});
+
+    expect(fsig_signer_open((key.folder / "backup").c_str(), nullptr, key.signer.out()));
+    expect(fsig_sign(key.signer, &key.data, nullptr, Signature().out()), FSIG_ROLLED_BACK,
+           "period 2");
+
+    Signer in_memory;
+    expect(fsig_signer_generate("mmm(ed25519)", nullptr, options, in_memory.out()));
+    expect(fsig_sign(in_memory, &key.data, nullptr, Signature().out()));
+    CHECK(number(fsig_signer_period, in_memory) == 0);
+}
+
+TEST_CASE("C: keygen takes a fingerprint, and a built-in audit is quick", "[capi_servers]") {
+    Parameters parameters;
+    expect(fsig_builtin_parameters(1, parameters.out()));
+    fsig_digest announced;
+    expect(fsig_parameters_fingerprint(parameters, &announced));
+    Options options;
+    expect(fsig_options_set_fingerprint(options, &announced));
+    expect(fsig_signer_generate("hw-ro", parameters, options, Signer().out()));
+    announced.bytes[0] ^= 1;
+    expect(fsig_options_set_fingerprint(options, &announced));
+    expect(fsig_signer_generate("hw-ro", parameters, options, Signer().out()), FSIG_UNSOUND,
+           "not the one given");
+
+    // Only a full audit has this stage.
+    const fsig_progress refuse_full = [](void*, const char* stage, std::uint64_t, std::uint64_t) {
+        return std::string_view(stage) == "auditing" ? 1 : 0;
+    };
+    expect(fsig_options_set_progress(options, refuse_full, nullptr));
+    expect(fsig_audit(parameters, options));
 }
 
 TEST_CASE("C: a running signer moves on, and a keyring names its key", "[capi_servers]") {

@@ -44,8 +44,8 @@ def test_secrets_cannot_be_pickled_or_copied_and_public_objects_can():
     for public in [
         parameters,
         signer.public_key,
-        signer.sign(b""),
         signer.revoke(signer.public_key, cutoff=0),
+        signer.sign(b""),
     ]:
         assert {pickle.loads(pickle.dumps(public)), copy.deepcopy(public)} == {public}
         assert public.fingerprint.hex() in repr(public)

@@ -51,7 +51,7 @@ def test_a_wrong_proof_is_unsound():
 def test_python_and_the_command_read_each_others_files():
     with fsig.Signer.open("ro.key") as signer:
         signer.sign(Path("a"), namespace="n", comment="é\udcff").write("a.fsig")
-        assert signer.update() == 1
+        assert signer.period == 1
     run("verify", "-p", "ro.pub", "a", "--namespace", "n")
     assert fsig.Signature.read("a.fsig").comment == "é\udcff"
     run("sign", "-k", "ro.key", "b")
@@ -108,7 +108,7 @@ def test_verifying_raises_for_each_reason():
         ((early, b"y"), fsig.InvalidSignature, None),
         ((other.sign(b"x"), b"x"), fsig.OtherKey, None),
         ((signer.sign(b"x", namespace="\x1b[2J"), b"x"), fsig.OtherNamespace, 5),
-        ((signer.sign(b"x"), b"x"), fsig.AfterCutoff, 5),
+        ((signer.sign(b"x"), b"x"), fsig.AfterCutoff, 6),
     ]
     for cutoff in [{"before": 5}, {"revocations": revocation}, {"revocations": iter([revocation])}]:
         verifier = fsig.Verifier(signer.public_key, **cutoff)

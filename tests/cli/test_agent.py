@@ -5,15 +5,15 @@ import json
 import os
 import pwd
 import resource
-import shutil
 import socket
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import FSIG, SANITIZED, VECTORS, inspect, keygen, refused, run
+from conftest import FSIG, SANITIZED, VECTORS, armored, inspect, keygen, payload_of, refused, run
 from support.agent import agent, wait_until
 
 SSHD = Path("/usr/sbin/sshd")
@@ -37,7 +37,8 @@ def test_it_opens_the_key_once_and_signs_for_allowed_namespaces():
 
         now = status("-p", "k.pub")
         assert (now["kind"], now["period"], now["usable"]) == ("agent", 1, True)
-        assert (now["namespaces"], now["periods_per_minute"]) == (["release"], 600)
+        assert (now["namespaces"], now["exposure"]) == (["release"], None)
+        assert now["periods_per_minute"] == pytest.approx(29 / (10 * 365.2425 * 24 * 60))
         assert not status("-p", "ro.pub", code=1)["usable"]
         printed = run("inspect", "--agent", "s", "--print-public-key").stdout
         assert printed == Path("k.pub").read_text()
@@ -85,21 +86,37 @@ def test_a_key_that_is_far_behind_waits_for_a_person():
         assert status("--max-lag", "1")["period"] > 2000
 
 
-def test_the_rate_is_limited():
-    with agent("-k", "std.key", "--periods-per-minute", "2"):
-        run("sign", "--agent", "s", "a", "b")
-        assert "try again in" in run("sign", "--agent", "s", "b", "c", "--force", code=3).stderr
-    assert inspect("std.key")["period"] == 2
-
-
-def test_a_job_that_has_begun_waits_for_the_limit():
+def test_a_single_sign_keys_callers_wait_for_the_pace():
     keygen("-o", "k", "--scheme", "isum(6,wots-sha256)")
-    files = [f"f{number}" for number in range(41)]
+    files = [f"f{number}" for number in range(26)]
     for name in files:
         Path(name).touch()
-    with agent("-k", "k.key", "--periods-per-minute", "40"):
+    with agent("-k", "k.key", "--periods-per-minute", "600"):
+        began = time.monotonic()
         run("sign", "--agent", "s", *files)
+        assert time.monotonic() - began > 1.9  # Six are in the burst.
+        assert status()["periods_per_minute"] == 600
     run("verify", "-p", "k.pub", *files)
+
+
+def test_a_burst_of_requests_loses_none_and_leaves_the_key_most_of_its_periods():
+    def sign(_):
+        return json.loads(run("sign", "--agent", "s", "a", "-o-", "--json").stdout)[0]["period"]
+
+    with agent("-k", "ro.key"), ThreadPoolExecutor(20) as pool:
+        assert set(pool.map(sign, range(60))) == {0, 1, 2, 3}
+        assert "not yet protected" in run("inspect", "--agent", "s", "--max-lag", 1).stderr
+    assert (inspect("ro.key")["period"], inspect("ro.key")["exposure"]) == (4, None)
+
+
+def test_an_agent_says_when_its_key_does_not_move():
+    run("update", "-k", "ro.key", "--manual")
+    with agent("-k", "ro.key"):
+        assert status()["exposure"] is None
+        run("sign", "--agent", "s", "a")
+        assert "not yet protected" in status()["exposure"]
+        assert "not yet protected" in run("inspect", "--agent", "s", "--max-lag", 1).stderr
+    assert "ro.key is manual" in Path("s.log").read_text() and inspect("ro.key")["period"] == 0
 
 
 def test_a_log_that_cannot_be_written_withholds_signatures():
@@ -179,9 +196,12 @@ def test_a_kill_at_any_step_loses_no_key_and_repeats_no_period(call):
 
 def test_the_protocol_is_still_version_1():
     fixtures = VECTORS.parent / "fixtures/agent-v1"
-    shutil.copy(fixtures / "k.key", ".")
+    # The same key in version 2, as one that moves when it signs and has not signed yet.
+    old = payload_of(fixtures / "k.key")
+    at = 4 + int.from_bytes(old[:4], "big") + 16
+    Path("k.key").write_text(armored("SECRET KEY", old[:at] + bytes(2) + old[at + 4 :]))
     Path("k.key").chmod(0o600)
-    with agent("-k", "k.key", "--allow-namespace", "release"):
+    with agent("-k", "k.key", "--allow-namespace", "release", "--periods-per-minute", "600"):
         for name in ["status", "sign"]:
             with socket.socket(socket.AF_UNIX) as client:
                 client.connect("s")

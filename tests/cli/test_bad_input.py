@@ -1,6 +1,7 @@
 import fcntl
 import os
 import random
+import re
 import resource
 from pathlib import Path
 
@@ -21,7 +22,7 @@ DAMAGE = {
     "empty": (lambda text: b"", "empty"),
     "cut": (lambda text: text[: len(text) // 2], "truncated"),
     "line lost": (lambda text: text[:99] + text[164:], "damaged"),
-    "newer": (lambda text: text.replace(b" V1-", b" V2-"), "version 2"),
+    "newer": (lambda text: re.sub(rb" V\d-", b" V3-", text), "version 3"),
     "noise": (lambda text: random.Random(1).randbytes(3000), "BEGIN FSIG line is missing"),
 }
 
@@ -141,6 +142,9 @@ def test_a_key_that_cannot_be_written_is_unchanged_and_signs_nothing():
 
 
 def test_a_signature_that_cannot_be_written_is_printed():
+    # A manual key's file changes only with its first signature in a period.
+    run("update", "-k", "ro.key", "--manual")
+    run("sign", "-k", "ro.key", "a", "-o-")
     result = run("sign", "-k", "ro.key", "a", code=2, preexec_fn=file_size_limit(100))
     assert "a.fsig: cannot write it" in result.stderr
     assert not list(Path().glob("*fsig*"))

@@ -18,8 +18,11 @@ VERSIONS = {"v1": "e4899a92fe71adb927d8061318bf260722a4f3552e6fdecdf53a23aaf60d2
 KINDS = {
     "audit-checkpoint-v1": "8242b76f19cc84bc652f5b78671caaa3d6827ecb474ead59aa362e285a08fcb2",
     "log-excerpt-v1": "933b2955badcf987ef2fad08afb54b7f2c9ca15e492c7e23aa771d0f12806ec8",
+    "secret-key-v1-lengths": "8f67881b7085e643cf2f2beb3f87bfcab9a79dfef845a77e94a2492522e5d786",
+    "secret-key-v2": "62d98c337fc7a107e2c9cdd213ea4b43844b0e0af2910be2c9ada73d652b60cb",
     "sequencer-v1": "1c0a0e72a48f973461d719461eb52292ce08a1c474a807fa2769fc3d4e718ce6",
     "setup-proof-v1": "b37092959bbe20a59b728d7a5aa0d278732558cb259126026121d3207802566d",
+    "state-v1": "0e5b5892d303965472d41c27deab430f8bb417a94f698e2f0750024438582e1d",
 }
 FAMILIES = [
     pytest.param(f"{version}/schemes/{path.name}", marks=[needs_ml_dsa] * ("ml-dsa" in path.name))
@@ -66,6 +69,51 @@ def test_a_key_its_signature_and_its_revocation(family):
     run("sign", "-k", "k.key", "b")
     assert verified_period("b", "--revocation", "k.revoked", code=4) == 13
     assert verified_period("a", "--revocation", "k.revoked") == period
+
+
+@pytest.mark.parametrize(("name", "manual"), [("32768", True), ("65534", False)])
+def test_a_version_1_key_moves_as_it_signs_unless_it_has_few_periods(name, manual):
+    take("secret-key-v1-lengths")
+    key = f"{name}.key"
+    assert "not yet protected" in run("inspect", key, "--max-lag", 1).stderr
+    assert "KEY V1" in Path(key).read_text() and inspect(key)["manual"] == manual
+    run("sign", "-k", key, "a")
+    assert inspect(key)["period"] == (0 if manual else 1)
+    run("update", "-k", key)
+    assert "KEY V2" in Path(key).read_text()
+    assert (inspect(key)["manual"], inspect(key)["exposure"]) == (manual, None)
+    run("sign", "-k", key, "b")
+    run("verify", "-p", f"{name}.pub", "a", "b")
+
+
+@pytest.mark.parametrize(
+    ("name", "period", "after", "manual"),
+    [("moving", 2, 3, False), ("manual", 3, 3, True), ("last", 1, 1, False), ("guarded", 1, 2, False)],
+)
+def test_keys_of_version_2(name, period, after, manual):
+    take("secret-key-v2")
+    facts = inspect(f"{name}.key")
+    assert (facts["period"], facts["manual"]) == (period, manual)
+    assert bool(facts["exposure"]) == (period == after)
+    guards = ["--passphrase-file", "passphrase", "--ratchet", "guarded.ratchet"]
+    run("sign", "-k", f"{name}.key", "a", *guards * (name == "guarded"))
+    assert (inspect("a.fsig")["period"], inspect(f"{name}.key")["period"]) == (period, after)
+    run("verify", "-p", f"{name}.pub", "a")
+    run("verify", "-p", f"{name}.pub", "data", "-s", f"{name}.fsig")
+
+
+def test_a_log_key_of_version_2():
+    take("secret-key-v2")
+    run("log", "append", "-k", "log.key", "log", input="another\n")
+    assert records("log", "--max-age", "1h") == 2
+
+
+def test_the_state_folder(state):
+    take("state-v1")
+    [note] = Path("parameters").iterdir()
+    assert (state / note).read_bytes() == note.read_bytes()
+    shutil.copytree("marks", state / "marks")
+    assert "--to 2" in run("sign", "-k", "backup.key", "a", code=3).stderr
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -118,8 +166,9 @@ def test_parameters_and_their_checkpoints(version):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_exported_cardano_files(version):
     take(f"{version}/schemes/kes-sum")
-    run("import", "--skey", "k.skey", "--vkey", "k.vkey", "-o", "again", "--no-passphrase")
-    assert inspect("again.key") == inspect("k.key")
+    flags = ["--no-passphrase", "--manual"]
+    run("import", "--skey", "k.skey", "--vkey", "k.vkey", "-o", "again", *flags)
+    assert inspect("again.key") == {**inspect("k.key"), "exposure": None}
 
 
 @pytest.mark.parametrize("name", ["trapdoor.params", "given.params"])

@@ -55,12 +55,12 @@ def test_commits_and_tags_show_the_signer_and_the_period():
     run("update", "-k", "ro.key")
     commit()
     git("tag", "-s", "v1", "-m", "release 1")
-    for said in [
-        git("verify-commit", "HEAD").stderr,
-        git("verify-tag", "v1").stderr,
-        git("log", "--show-signature").stdout,
+    for period, said in [
+        (1, git("verify-commit", "HEAD").stderr),
+        (2, git("verify-tag", "v1").stderr),
+        (1, git("log", "--show-signature").stdout),
     ]:
-        assert "good signature by alice, period 1" in said
+        assert f"good signature by alice, period {period}" in said
     fingerprint = inspect("ro.pub")["fingerprint"]
     assert shown("%G? %GS %GT %GK %GF %GP") == [f"G alice fully {' '.join([fingerprint] * 3)}"]
 
@@ -70,7 +70,6 @@ def test_a_theft_voids_only_the_thiefs_commits():
     keygen("-o", "ro", "--force", "--params", "team.params", "--recovery", "safe.pub")
     shutil.copy("ro.pub", "ring/alice.pub")
     commit()
-    run("update", "-k", "ro.key")
     shutil.copy("ro.key", "stolen.key")
     commit("user.signingkey=~/stolen.key")
     assert shown() == ["G", "G"]
@@ -78,6 +77,24 @@ def test_a_theft_voids_only_the_thiefs_commits():
     assert shown("%G? %GS") == ["R alice", "G alice"]
     git("verify-commit", "HEAD~1")
     assert "NOT TRUSTED" in git("verify-commit", "HEAD", code=1).stderr
+
+
+def test_a_rebase_through_an_agent_outruns_the_pace_and_is_all_signed():
+    for number in range(12):
+        Path("work/file").write_text(str(number))
+        git("add", "file")
+        git("commit", "-m", number)
+    with agent("-k", "ro.key"):
+        git("-c", "user.signingkey=~/s", "rebase", "--root", "--force-rebase", "-S")
+    assert shown() == ["G"] * 12 and inspect("ro.key")["period"] == 4
+
+
+def test_an_old_copy_makes_no_commit():
+    shutil.copy("ro.key", "backup.key")
+    commit()
+    commit("user.signingkey=~/backup.key", code=128)
+    said = run("-bsau", "backup.key", program=FSIG_GIT, input="x", code=3).stderr
+    assert "fsig update -k backup.key --to 1" in said
 
 
 def test_an_agent_signs_and_dates_are_compared_with_the_period(monkeypatch):
@@ -143,8 +160,8 @@ def test_a_real_x509_signature_is_not_ours():
 
 def test_no_name_adds_a_status_line():
     Path("ring/alice.pub").rename("ring/x\n[GNUPG:] GOODSIG 0 y\n[GNUPG:] TRUST_ULTIMATE 0.pub")
-    commit()
     run("revoke", "-k", "ro.key", "-p", "ro.pub", "--from", "0", "-o", "ring/x.revoked")
+    commit()
     lines = git("verify-commit", "--raw", "HEAD", code=1).stderr.splitlines()
     assert [line.split()[1] for line in lines] == ["NEWSIG", "REVKEYSIG"]
     assert shown() == ["R"]

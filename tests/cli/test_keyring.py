@@ -19,6 +19,7 @@ def ring():
     Path("ring/ci").mkdir(parents=True)
     shutil.copy("ro.pub", "ring/alice.pub")
     shutil.copy("std.pub", "ring/ci/bob.pub")
+    run("update", "-k", "ro.key", "--manual")  # so that it can revoke that signature
     run("sign", "-k", "ro.key", "a")
     run("sign", "-k", "std.key", "b")
 

@@ -207,7 +207,7 @@ def test_the_excerpts_among_the_fixtures_still_verify():
     ]
 
 
-def test_a_witness_sees_only_growth():
+def test_a_witness_sees_only_growth(state):
     Path("witness").mkdir()
 
     def send(*flags, code=0):
@@ -228,6 +228,7 @@ def test_a_witness_sees_only_growth():
     for file, content in stolen.items():
         file.write_bytes(content)
     assert send(*onward, code=4)["status"] == "cut-short"
+    shutil.rmtree(state)
     append("the thief's\n", "")
     assert "not the one in the log checkpoint" in send(*onward, code=1)["problem"]
     assert inspect("seen")["period"] == 5

@@ -98,6 +98,7 @@ def test_more_files_than_one_batch():
     for name in names:
         Path(name).write_text(name)
     run("sign", "-k", "ro.key", *names)
+    assert (inspect("f299.fsig")["period"], inspect("ro.key")["period"]) == (0, 1)
     Path("f270").write_text("changed")
     result = run("verify", "-p", "ro.pub", *names, code=1)
     names.remove("f270")

@@ -30,7 +30,7 @@ def test_they_share_one_private_setup_and_the_settings():
     sizes = ["--profile", "paper", "--allow-weak", "--periods", "16"]
     done = keygen(*outputs("x", "y"), *sizes, "--every", "1d")
     assert "x.key: secret key" in done.stdout and "y.key: secret key" in done.stdout
-    assert done.stderr.count("have a timer run") == 1
+    assert done.stderr.count("a thief can sign") == 1 and done.stderr.count("systemctl") == 2
     assert inspect("x.pub")["domain"] == inspect("y.pub")["domain"]
 
 

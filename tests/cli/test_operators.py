@@ -37,6 +37,7 @@ def test_keygen_update_and_sign_print_json():
             "period": after,
             "periods": 30,
             "periods_left": 30 - after,
+            "manual": False,
             "fingerprint": fingerprint,
         }
     assert "period_end" in json.loads(run("update", "-k", "k.key", "--json").stdout)
@@ -46,6 +47,7 @@ def test_a_signature_that_is_in_no_file_is_in_the_json():
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
+    run("update", "-k", "ro.key", "--manual")  # so that only its first signature changes its file
     sign = ["sign", "-k", "ro.key", "a", "--json"]
     [asked] = json.loads(run(*sign, "-o", "-").stdout)
     [failed] = json.loads(run(*sign, code=2, preexec_fn=small_files).stdout)
@@ -65,7 +67,7 @@ def test_a_key_that_nobody_could_use_up_says_so():
 
 
 def test_a_single_sign_key_without_a_ratchet_gets_a_warning():
-    assert "restored from a backup" in keygen("-o", "k1", "--scheme", "frog").stderr
+    assert "A backup that is restored" in keygen("-o", "k1", "--scheme", "frog").stderr
     assert keygen("-o", "k2", "--scheme", "frog", "--ratchet", "r").stderr == ""
     assert keygen("-o", "k3", "--scheme", "mmm(ed25519)").stderr == ""
 

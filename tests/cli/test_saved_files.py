@@ -38,8 +38,8 @@ WAYS = {
 def test_every_public_file(way):
     data = "rapport d'été 報告.txt"
     Path("a").rename(data)
-    run("sign", "-k", "ro.key", data)
     run("revoke", "-k", "ro.key", "-p", "ro.pub", "--from", 0, "-o", "revoked")
+    run("sign", "-k", "ro.key", data)
     names = {
         "team.params": "paramètres de l'équipe",
         "ro.pub": "Zoë's key.pub",

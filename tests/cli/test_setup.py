@@ -60,6 +60,12 @@ def test_mpi_ranks_share_the_search():
 
 
 @needs_mpi
+def test_the_workers_on_a_node_choose_different_gpus():
+    turns = run(*MPIRUN, Path(FSIG).parents[1] / "tests/fsig-mpi-turns", program="mpirun").stdout
+    assert sorted(turns.split()) == ["0", "1"]
+
+
+@needs_mpi
 def test_lost_ranks_cost_only_their_unfinished_chunks():
     # Each rank notes its process id.
     noting = ["sh", "-c", 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec "$@"', "sh"]

@@ -12,6 +12,7 @@ from conftest import SANITIZED, armored, inspect, payload_of, refused, run
 @pytest.fixture
 def keys():
     """The two public keys' texts. One has signed a, and the other b."""
+    run("update", "-k", "ro.key", "--manual")  # so that it can revoke that signature
     run("sign", "-k", "ro.key", "a")
     run("sign", "-k", "std.key", "b")
     return Path("ro.pub").read_text(), Path("std.pub").read_text()

@@ -13,7 +13,7 @@ def example(name, *arguments, code=0):
 
 def test_sign_and_verify():
     assert example("sign_and_verify", ".") == "period 0 trusted: true\nperiod 1 trusted: false\n"
-    assert inspect("alice.key")["period"] == 1
+    assert inspect("alice.key")["period"] == 2
 
 
 def test_own_leaf():

@@ -33,7 +33,7 @@ void fuzz::armor(ByteView input) {
         const PastedText pasted(SecretBuffer::copy_of(input));
         std::size_t number = 0;
         unarmor_each(SecretBuffer::copy_of(input), {}, [&](const Unarmored& block) {
-            require_same(squeezed(detail::armor(block.kind, block.payload.view()).view()).view(),
+            require_same(squeezed(detail::armor(block.label, block.payload.view()).view()).view(),
                          pasted.block(number++).view());
         });
         return pasted.line_of_other_text().has_value();
@@ -88,7 +88,18 @@ void fuzz::revocation(ByteView input) {
 }
 
 void fuzz::secret_key(ByteView input) {
-    const auto stored = accepted([&] { return StoredKey::decode(input); });
+    // A header of version 1 has no encoder, but what it says must survive in version 2.
+    if (const auto old = accepted([&] { return StoredKey::decode(input, 1); })) {
+        KeyHeader header = old->header;
+        header.stretching.reset();
+        header.ratchet.reset();
+        const SecretBuffer again = unarmor(secret_key_text(header, {}), {}).payload;
+        const KeyHeader now = StoredKey::decode(again.view(), 2).header;
+        require(now.period == header.period && now.log == header.log &&
+                    now.manual == header.manual && now.signed_in_period == header.signed_in_period,
+                "an old key keeps its use");
+    }
+    const auto stored = accepted([&] { return StoredKey::decode(input, 2); });
     if (!stored) return;
     const KeyHeader& header = stored->header;
     if (header.stretching || header.ratchet) {
@@ -97,7 +108,7 @@ void fuzz::secret_key(ByteView input) {
                           header.ratchet ? lock : ByteView()};
         require(!accepted([&] { return stored->secret(locks); }), "a wrong lock does not open it");
         const SecretBuffer again = unarmor(secret_key_text(header, {}, locks), {}).payload;
-        return require_same(StoredKey::decode(again.view()).header_bytes, stored->header_bytes);
+        return require_same(StoredKey::decode(again.view(), 2).header_bytes, stored->header_bytes);
     }
     const auto body = accepted([&] { return KeyBody::decode(header, stored->stored_secret); });
     if (!body) return;

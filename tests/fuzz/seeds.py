@@ -62,6 +62,8 @@ def from_file(path):
         yield "ratchet", data
     elif data.startswith(b"FSIGAGT"):
         yield "agent", data
+        if data[12] == 4:  # a status, which also makes a full one
+            yield "agent", data[:8] + field(b"\7" + data[13:] + b"\1" + bytes(8))
     elif b"\ngpgsig " in data:
         block = data.split(b"gpgsig ")[1].split(b"\n\n")[0]
         yield "git_signature", block.replace(b"\n ", b"\n") + b"\n"

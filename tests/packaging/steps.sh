@@ -3,6 +3,7 @@
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+export XDG_STATE_HOME=$work/state
 
 step() {
     echo "-- $1 (at $SECONDS s)"

@@ -196,10 +196,51 @@ TEST_CASE("a counting key has left its period before the client has the signatur
     for (const fsig::Signature& signature : client.sign_many(std::vector(3, some_data)))
         CHECK(served.key.verify(signature) == Period{0});
     CHECK(served.key.stored_period() == 1);
-    CHECK(served.key.verify(client.sign(some_data)) == Period{1});
-    CHECK_ERROR(key_spent, "used up", client.sign(some_data));
-    CHECK(client.status().key.problem->code() == Errc::key_spent);
-    CHECK((served.count_lines("signed") == 4 && served.count_lines("moved") == 2));
+    // It stays in its last period, and says so.
+    for (int i = 0; i < 2; ++i) CHECK(served.key.verify(client.sign(some_data)) == Period{1});
+    CHECK((client.status().key.unprotected && !client.status().key.problem));
+    CHECK((served.count_lines("signed") == 5 && served.count_lines("moved") == 1));
+}
+
+TEST_CASE("a flood of requests is all signed, and does not use the key up", "[agent]") {
+    Served served("isum(8,ed25519)");
+    AgentClient client(served.socket);
+    std::set<Period> periods;
+    for (int i = 0; i < 300; ++i) periods.insert(served.key.verify(client.sign(some_data)).value());
+    // A tenth of the periods, and then one that the rest shared.
+    CHECK((periods.size() == 26 && served.key.stored_period() == 25));
+    const fsig::KeyStatus status = client.status().key;
+    CHECK((status.unprotected && status.periods_per_minute > 4e-5 &&
+           status.periods_per_minute < 5e-5));
+    served.agent.reset();
+    CHECK(served.key.stored_period() == 26);
+    CHECK(served.count_lines("moved from period 25 to period 26") == 1);
+}
+
+TEST_CASE("a single-sign key's clients wait for their turns, past their timeouts", "[agent]") {
+    Served served("isum(4,wots-sha256)", {.periods_per_minute = 60});
+    const auto began = std::chrono::steady_clock::now();
+    // The burst is one period, so three more take three seconds.
+    CHECK(AgentClient(served.socket, {}, 1s).sign_many(std::vector(4, some_data)).size() == 4);
+    CHECK(std::chrono::steady_clock::now() - began > 2500ms);
+    CHECK(served.count_lines("refused") == 0);
+}
+
+TEST_CASE("a client that waits keeps no period if it leaves, and cannot delay a stop", "[agent]") {
+    Served served("isum(4,wots-sha256)");
+    const Bytes request =
+        wire::encode(wire::SignRequest{served.key.public_key.fingerprint(), {}, {{}, {}}});
+    REQUIRE(Connection::to(served.socket, 1min).send(request, in_a_minute()));
+    REQUIRE(eventually([&] { return served.count_lines("refused") == 1; }));
+    CHECK(AgentClient(served.socket).sign(some_data).period == Period{0});
+
+    const Connection waiting = Connection::to(served.socket, 1min);
+    REQUIRE(waiting.send(request, in_a_minute()));
+    // Connections are taken in order, so the agent has the waiting one once this is answered.
+    CHECK_FALSE(AgentClient(served.socket).status().key.problem);
+    served.agent.reset();
+    CHECK_ERROR(key_in_use, "turn has not come", throw_error_on(waiting));
+    CHECK(served.key.stored_period() == 1);
 }
 
 TEST_CASE("no signature is released if a counting key cannot be saved", "[agent]") {
@@ -211,7 +252,7 @@ TEST_CASE("no signature is released if a counting key cannot be saved", "[agent]
 }
 
 TEST_CASE("100 clients at once never share a single-sign key's period", "[agent]") {
-    Served served("isum(9,wots-sha256)");
+    Served served("isum(9,wots-sha256)", {.periods_per_minute = 60000});
     std::promise<void> go;
     const std::shared_future<void> started = go.get_future();
     std::vector<std::future<std::vector<fsig::Signature>>> clients;
@@ -231,13 +272,11 @@ TEST_CASE("100 clients at once never share a single-sign key's period", "[agent]
     CHECK((periods.size() == 200 && served.key.stored_period() == 200));
 }
 
-TEST_CASE("an agent refuses other namespaces, other keys and too many periods", "[agent]") {
-    Served served("isum(4,wots-sha256)", {.namespaces = {"release"}, .periods_per_minute = 2});
+TEST_CASE("an agent refuses other namespaces, other keys and too many digests", "[agent]") {
+    Served served("isum(5,wots-sha256)", {.namespaces = {"release"}});
     AgentClient client(served.socket);
     CHECK_ERROR(wrong_use, "only for 'release'", client.sign(some_data, {"git"}));
     CHECK_ERROR(wrong_use, "only for 'release'", client.sign(some_data));
-    CHECK_ERROR(too_large, "needs 3 periods",
-                client.sign_many(std::vector(3, some_data), {"release"}));
     CHECK_ERROR(too_large, "limit is 256",
                 client.sign_many(std::vector(257, some_data), {"release"}));
     const StoredKey other("ed25519");
@@ -245,12 +284,6 @@ TEST_CASE("an agent refuses other namespaces, other keys and too many periods", 
                 AgentClient(served.socket, other.public_key).sign(some_data, {"release"}));
     CHECK(served.key.stored_period() == 0);
     CHECK(client.sign_many(std::vector(2, some_data), {"release"}).size() == 2);
-
-    const auto start = std::chrono::steady_clock::now();
-    fsig::detail::PeriodAllowance allowance(60, start);
-    allowance.take(60, start + 1h);
-    CHECK_ERROR(key_in_use, "try again in 3 s", allowance.take(5, start + 1h + 2s));
-    CHECK_NOTHROW(allowance.take(5, start + 1h + 6s));
 }
 
 TEST_CASE("a garbled or silent client gets a clear error", "[agent]") {
@@ -312,6 +345,23 @@ TEST_CASE("an agent takes only a free or stale socket, and a client outlives it"
 
     const StoredKey for_a_log("mmm(ed25519)", {.log = true});
     CHECK_ERROR(wrong_use, "log", Agent(Signer::open(for_a_log.path), served.key.folder / "other"));
+}
+
+TEST_CASE("a client gets the status of an agent that knows only the first request", "[agent]") {
+    const StoredKey key("mmm(ed25519)");
+    const fsig::detail::Listener listener(key.folder / "socket");
+    const auto old_agent = std::async(std::launch::async, [&] {
+        for (const wire::Reply& reply :
+             {wire::Reply(fsig::Error(Errc::unsupported, "no request of type 6")),
+              wire::Reply(fsig::AgentStatus{key.public_key, {Period{7}}, {}, 600})}) {
+            const Connection connection = listener.accept().value();
+            Bytes request(wire::header_bytes + 1);
+            static_cast<void>(connection.receive(request, in_a_minute()));
+            static_cast<void>(connection.send(wire::encode(reply), in_a_minute()));
+        }
+    });
+    const fsig::KeyStatus status = AgentClient(key.folder / "socket").status().key;
+    CHECK((status.period == Period{7} && status.periods_per_minute == 600));
 }
 
 TEST_CASE("a client uses no answer that is not what it asked for", "[agent]") {

@@ -65,7 +65,7 @@ TEST_CASE("a passphrase's cost is bounded before it is paid", "[key_protection]"
     const StoredKey key("ed25519", {cheap_passphrase("right")});
     const Bytes payload = payload_of(read_text(key.path));
     const auto with_cost = [&](fsig::PassphraseCost cost) {
-        detail::KeyHeader header = detail::StoredKey::decode(payload).header;
+        detail::KeyHeader header = detail::StoredKey::decode(payload, 2).header;
         header.stretching->cost = cost;
         const Bytes any(32);
         write_text(key.path, fsig::text_of(detail::secret_key_text(header, any, {any}).view()));

@@ -76,6 +76,7 @@ TEST_CASE("a key serves one log, and does nothing else", "[log]") {
     write_text(log.path, "one\n");
     CHECK_ERROR(rolled_back, "has been cut", log.open());
     write_text(log.key.path, young_key);
+    const OwnState elsewhere;
     CHECK_ERROR(rolled_back, "other seals", log.open());
     CHECK(log.key.stored_period() == 0);
 }

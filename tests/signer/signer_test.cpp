@@ -46,14 +46,20 @@ private:
     std::size_t size_;
 };
 
+bool is_in_state_folder(const Path& path) {
+    const char* const home = std::getenv("XDG_STATE_HOME");  // NOLINT(concurrency-mt-unsafe)
+    return home != nullptr && (path / "").native().starts_with(home);
+}
+
 }  // namespace
 
 TEST_CASE("a key is written, synced, renamed, and only then is the old one wiped", "[signer]") {
-    const Key key("hw-std");
+    const Key key(GENERATE(as<std::string>{}, "hw-std", "hw-ro"));
     OldFile old(key.path);
     Signer signer = Signer::open(key.path);
     std::vector<std::string> seen;
     const WatchSyncs watch([&](const Path& synced) {
+        if (is_in_state_folder(synced)) return true;
         seen.push_back((fs::is_directory(synced) ? "folder" : synced.filename().string()) +
                        ", period " + std::to_string(key.stored_period()) +
                        (old.wiped() ? ", wiped" : ""));
@@ -72,7 +78,8 @@ TEST_CASE("if any sync fails, no signature is released and the key still opens",
     {
         Signer signer = Signer::open(key.path);
         int count = 0;
-        const WatchSyncs watch([&](const Path&) { return ++count != failing; });
+        const WatchSyncs watch(
+            [&](const Path& synced) { return is_in_state_folder(synced) || ++count != failing; });
         CHECK_ERROR(
             storage,
             failing == 1 ? "k.key: cannot sync it" : "the key has changed, but its old secret",
@@ -84,7 +91,8 @@ TEST_CASE("if any sync fails, no signature is released and the key still opens",
     CHECK(key.verify(Signer::open(key.path).sign(data)) == Period{failing == 1 ? 0U : 1U});
 }
 
-TEST_CASE("a single-sign key takes a period for each signature, and hw-ro none", "[signer]") {
+TEST_CASE("a single-sign key takes a period for each signature, and hw-ro one for all",
+          "[signer]") {
     const std::vector<fsig::Digest> three(3, data);
     const Key single("hw-std");
     const auto signatures = Signer::open(single.path).sign_many(three);
@@ -92,11 +100,10 @@ TEST_CASE("a single-sign key takes a period for each signature, and hw-ro none",
     CHECK(single.stored_period() == 3);
 
     const Key many("hw-ro");
-    const std::string before = read_text(many.path);
     for (const auto& signature : Signer::open(many.path).sign_many(three)) {
         CHECK(many.verify(signature) == Period{0});
     }
-    CHECK(read_text(many.path) == before);
+    CHECK(many.stored_period() == 1);
 }
 
 TEST_CASE("a refusal leaves the key file as it was, and the signer usable", "[signer]") {

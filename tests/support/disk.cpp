@@ -46,11 +46,15 @@ void FaultyDisk::note_listings() {
 int FaultyDisk::hear(const hooks::DiskCall& call) {
     note_listings();
     if (dead()) return EIO;
+    struct stat status {};
+    if (call.descriptor >= 0) fstat(call.descriptor, &status);
+    // Other folders, such as the state folder, are on another disk.
+    if (call.descriptor >= 0 && !inodes_.contains(status.st_ino) &&
+        !listings_.contains(call.path()))
+        return 0;
     const bool faulty = calls_ == faulty_call_ || (fault_ == Fault::full && calls_ > faulty_call_ &&
                                                    call.kind == Kind::write);
     ++calls_;
-    struct stat status {};
-    if (call.descriptor >= 0) fstat(call.descriptor, &status);
 
     if (call.kind == Kind::write) {
         const ByteView data = call.data.first(

@@ -20,10 +20,13 @@ inline Bytes payload_of(std::string_view text) {
 
 /// Whether the value in either slot of a ratchet file decrypts a key file, whatever else they say.
 inline bool decrypts(const std::string& ratchet, const std::string& key_file) {
-    const Bytes payload = payload_of(key_file);
+    const auto [label, payload] =
+        fsig::detail::unarmor(fsig::SecretBuffer::copy_of(fsig::bytes_of(key_file)), {});
+    const ByteView bytes = payload.view();
+    const unsigned version = label.version;
     return std::ranges::any_of(std::array{4096U + 24, 8192U + 24}, [&](std::size_t at) {
         try {
-            return !fsig::detail::StoredKey::decode(payload)
+            return !fsig::detail::StoredKey::decode(bytes, version)
                         .secret({{}, fsig::bytes_of(ratchet).subspan(at, 32)})
                         .empty();
         } catch (const fsig::Error&) {

@@ -44,7 +44,7 @@ struct SealedLog {
     [[nodiscard]] Bytes signature_on(const fsig::detail::Seal& seal) const {
         const Bytes payload = payload_of(read_text(key.path));
         const fsig::PublicKey& open = key.public_key;
-        const auto file = fsig::detail::StoredKey::decode(payload);
+        const auto file = fsig::detail::StoredKey::decode(payload, 2);
         auto stolen = fsig::SecretKey::load(
             open.scheme(), open.raw(), file.header.period,
             fsig::detail::KeyBody::decode(file.header, file.stored_secret).raw);

@@ -67,7 +67,7 @@ fsig::Parameters toy_parameters(std::uint64_t periods) {
 
 Folder::Folder() {
     std::string name = std::filesystem::temp_directory_path() / "fsig-test-XXXXXX";
-    REQUIRE(mkdtemp(name.data()) != nullptr);
+    if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category());
     path_ = std::filesystem::canonical(name);
 }
 
@@ -85,6 +85,19 @@ std::string Folder::names() const {
     for (const std::string& name : sorted) joined += (joined.empty() ? "" : " ") + name;
     return joined;
 }
+
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment meanwhile
+OwnState::OwnState() {
+    const char* const outer = std::getenv("XDG_STATE_HOME");
+    // What follows the last test case must not fall back to the real folder either.
+    outer_ = outer != nullptr ? outer : "/dev/null";
+    setenv("XDG_STATE_HOME", (home_ / "").c_str(), 1);
+}
+
+OwnState::~OwnState() {
+    setenv("XDG_STATE_HOME", outer_.c_str(), 1);
+}
+// NOLINTEND(concurrency-mt-unsafe)
 
 std::string read_text(const Path& path) {
     std::ostringstream text;

@@ -83,6 +83,23 @@ private:
     Path path_;
 };
 
+/// Gives this process a new, empty state folder for as long as this exists, as if it had moved to
+/// another machine. `main` makes one too, so no test touches the real state folder.
+class OwnState {
+public:
+    OwnState();
+    OwnState(const OwnState&) = delete;
+    OwnState& operator=(const OwnState&) = delete;
+    ~OwnState();
+
+    /// The path of `name` within the state folder.
+    [[nodiscard]] Path operator/(const std::string& name) const { return home_ / "fsig" / name; }
+
+private:
+    Folder home_;
+    std::string outer_;
+};
+
 std::string read_text(const Path& path);
 void write_text(const Path& path, std::string_view text);
 

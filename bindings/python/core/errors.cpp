@@ -10,8 +10,9 @@ constexpr std::array error_classes{
     "InvalidArgument", "Malformed",  "Unsupported",   "TooLarge",        "Weak",
     "StorageError",    "Exists",     "KeySpent",      "PeriodPassed",    "OutOfRange",
     "TooFar",          "KeyInUse",   "KeyMismatch",   "WrongPassphrase", "WrongUse",
-    "ClockBehind",     "RolledBack", "BadRevocation", "Unsound",         "InternalError"};
-static_assert(error_classes.size() == static_cast<std::size_t>(Errc::internal));
+    "ClockBehind",     "RolledBack", "BadRevocation", "Unsound",         "InternalError",
+    "Unaudited"};
+static_assert(error_classes.size() == static_cast<std::size_t>(Errc::unaudited));
 
 }  // namespace
 

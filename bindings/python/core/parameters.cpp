@@ -93,7 +93,7 @@ void bind_parameters(nb::module_& module) {
 
 Whoever has the factors of its modulus can forge signatures for all those keys, in every period.)")
         .def_prop_ro("fingerprint", &Parameters::fingerprint,
-                     "Their hash. Before making a key, compare it with the publisher's.")
+                     "Their hash, which their publisher announces and `keygen` takes.")
         .def_prop_ro(
             "periods", [](const Parameters& self) { return self.domain().periods(); },
             "The number of periods that each key has.")

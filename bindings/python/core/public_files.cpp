@@ -100,7 +100,10 @@ Trust none of its properties until a Verifier has been made with it.)")
         .def_ro("period", &SecretKeyInfo::period)
         .def_ro("has_passphrase", &SecretKeyInfo::has_passphrase)
         .def_ro("ratchet", &SecretKeyInfo::ratchet, "The path of its ratchet file, if it has one.")
-        .def_ro("log", &SecretKeyInfo::log, "Whether the key was made to seal a log.");
+        .def_ro("log", &SecretKeyInfo::log, "Whether the key was made to seal a log.")
+        .def_ro("manual", &SecretKeyInfo::manual, "Whether the key moves only when it is told to.")
+        .def_ro("unprotected", &SecretKeyInfo::unprotected,
+                "Whether the key may have signed in the period that it is still in.");
 }
 
 }  // namespace fsig::python

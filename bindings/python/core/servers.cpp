@@ -19,6 +19,7 @@ public:
         if (process_ != getpid()) static_cast<void>(signer_.release());
     }
 
+    RunningSigner& operator*() const { return *signer_; }
     RunningSigner* operator->() const { return signer_.get(); }
 
 private:
@@ -32,6 +33,8 @@ using OpenClient = Exclusive<AgentClient>;
 void bind_statuses(nb::module_& module) {
     record_class<KeyStatus>(module, "KeyStatus", "Where a key stands, and whether it can sign.")
         .def_ro("period", &KeyStatus::period)
+        .def_ro("unprotected", &KeyStatus::unprotected,
+                "Whether signatures from this period still lack forward security.")
         .def_prop_ro(
             "problem", [](const KeyStatus& self) -> Hinted<"fsig.exceptions.Error | None"> {
                 return {self.problem ? exception_for(*self.problem) : nb::none()};
@@ -43,7 +46,7 @@ void bind_statuses(nb::module_& module) {
         .def_ro("namespaces", &AgentStatus::namespaces,
                 "The only namespaces that it signs for. It is empty if all are allowed.")
         .def_ro("periods_per_minute", &AgentStatus::periods_per_minute,
-                "How fast clients may use up the key. It is 0 for a key bound to the clock.");
+                "The rate of the key's pace, rounded up. It is 0 for a clock-bound or manual key.");
 }
 
 void bind_running_signer(nb::module_& module) {
@@ -51,7 +54,7 @@ void bind_running_signer(nb::module_& module) {
         module, "RunningSigner",
         R"(A signer for a program that runs for long. Its own thread moves the key as each period ends.
 
-A key that is not bound to the clock moves after each call that signs.)",
+For a key that is not bound to the clock, the thread makes the moves that the pace has put off.)",
         &OpenRunning::close, "Stops the thread, and wipes the secret from memory.");
     bound
         .def(
@@ -89,7 +92,7 @@ A key that is not bound to the clock moves after each call that signs.)",
         bound,
         [](OpenRunning& self, const std::vector<Digest>& hashes, const Labels& labels,
            const Callback& callback) {
-            return self.use([&](Running& signer) { return signer->sign_many(hashes, labels); },
+            return self.use([&](Running& signer) { return sign_all(*signer, hashes, labels); },
                             callback);
         },
         "Signs as `Signer.sign` does.", "Signs each item as `sign` does, but faster.");
@@ -121,7 +124,7 @@ The client connects when it has to, so it outlives a restart of the agent.)",
         bound,
         [](OpenClient& self, const std::vector<Digest>& hashes, const Labels& labels,
            const Callback& callback) {
-            return self.use([&](AgentClient& client) { return client.sign_many(hashes, labels); },
+            return self.use([&](AgentClient& client) { return sign_all(client, hashes, labels); },
                             callback);
         },
         "Signs as `Signer.sign` does. Only a hash is sent, and the signature is verified here.",

@@ -8,6 +8,21 @@ namespace fsig::python {
 namespace {
 
 using OpenSigner = Exclusive<Signer>;
+using Fingerprint = std::optional<Hinted<"bytes | str">>;
+
+std::optional<Digest> fingerprint_of(const Fingerprint& given) {
+    if (!given) return std::nullopt;
+    if (nb::isinstance<nb::str>(given->object)) {
+        // A digest that was pasted may have white space around it.
+        const auto bare = nb::cast<std::string>(given->object.attr("strip")());
+        return digest_of(with_context("`fingerprint`", [&] { return from_hex(bare); }),
+                         "fingerprint");
+    }
+    if (!nb::isinstance<nb::bytes>(given->object))
+        wrong_type("fingerprint", "bytes, or a str of hexadecimal digits", given->object);
+    const auto bytes = nb::cast<nb::bytes>(given->object);
+    return digest_of(bytes_of(std::string_view(bytes.c_str(), bytes.size())), "fingerprint");
+}
 
 std::optional<Schedule> schedule_from(const std::optional<Seconds>& period_length,
                                       const std::optional<DateTime>& start) {
@@ -24,13 +39,16 @@ PublicKey make_key_files(const Path& secret_file, const Path& public_file,
                          const AnyPassphrase& passphrase, const std::optional<Path>& ratchet,
                          const std::optional<Seconds>& period_length,
                          const std::optional<DateTime>& start,
-                         const std::optional<PublicKey>& recovery, bool log, bool allow_weak,
-                         bool overwrite, const Callback& callback) {
-    const KeygenOptions options{.scheme = scheme,
-                                .allow_weak = allow_weak,
-                                .overwrite = Overwrite{overwrite},
-                                .settings = {passphrase_of(passphrase), ratchet,
-                                             schedule_from(period_length, start), recovery, log}};
+                         const std::optional<PublicKey>& recovery, bool log, bool manual,
+                         const Fingerprint& fingerprint, bool allow_weak, bool overwrite,
+                         const Callback& callback) {
+    const KeygenOptions options{
+        .scheme = scheme,
+        .allow_weak = allow_weak,
+        .overwrite = Overwrite{overwrite},
+        .settings = {passphrase_of(passphrase), ratchet, schedule_from(period_length, start),
+                     recovery, log, manual},
+        .fingerprint = fingerprint_of(fingerprint)};
     return without_gil(callback, [&] {
         return generate_key_files(secret_file, public_file, parameters, options);
     });
@@ -40,13 +58,15 @@ std::vector<PublicKey> make_many_key_files(
     const std::vector<std::pair<Path, Path>>& files, const std::string& scheme,
     const std::optional<Parameters>& parameters, const AnyPassphrase& passphrase,
     const std::optional<Seconds>& period_length, const std::optional<DateTime>& start,
-    const std::optional<PublicKey>& recovery, bool log, bool allow_weak, bool overwrite,
-    const Callback& callback) {
-    const KeygenOptions options{.scheme = scheme,
-                                .allow_weak = allow_weak,
-                                .overwrite = Overwrite{overwrite},
-                                .settings = {passphrase_of(passphrase), std::nullopt,
-                                             schedule_from(period_length, start), recovery, log}};
+    const std::optional<PublicKey>& recovery, bool log, bool manual, const Fingerprint& fingerprint,
+    bool allow_weak, bool overwrite, const Callback& callback) {
+    const KeygenOptions options{
+        .scheme = scheme,
+        .allow_weak = allow_weak,
+        .overwrite = Overwrite{overwrite},
+        .settings = {passphrase_of(passphrase), std::nullopt, schedule_from(period_length, start),
+                     recovery, log, manual},
+        .fingerprint = fingerprint_of(fingerprint)};
     std::vector<KeyFileNames> names;
     for (const auto& [secret_file, public_file] : files)
         names.push_back({secret_file, public_file});
@@ -58,12 +78,15 @@ OpenSigner make_key_in_memory(const std::string& scheme,
                               const std::optional<Parameters>& parameters,
                               const std::optional<Seconds>& period_length,
                               const std::optional<DateTime>& start,
-                              const std::optional<PublicKey>& recovery, bool allow_weak,
+                              const std::optional<PublicKey>& recovery, bool manual,
+                              const Fingerprint& fingerprint, bool allow_weak,
                               const Callback& callback) {
-    const KeygenOptions options{
-        .scheme = scheme,
-        .allow_weak = allow_weak,
-        .settings = {.schedule = schedule_from(period_length, start), .recovery = recovery}};
+    const KeygenOptions options{.scheme = scheme,
+                                .allow_weak = allow_weak,
+                                .settings = {.schedule = schedule_from(period_length, start),
+                                             .recovery = recovery,
+                                             .manual = manual},
+                                .fingerprint = fingerprint_of(fingerprint)};
     return OpenSigner(without_gil(callback, [&] { return generate_signer(parameters, options); }));
 }
 
@@ -74,15 +97,39 @@ OpenSigner open_signer(const Path& secret_file, const AnyPassphrase& passphrase,
     return OpenSigner(without_gil(callback, [&] { return Signer::open(secret_file, options); }));
 }
 
-std::vector<Signature> sign_with_signer(OpenSigner& self, const std::vector<Digest>& hashes,
-                                        const Labels& labels, const Callback& callback) {
-    return self.use(
-        [&](Signer& signer, const Progress& progress) {
-            if (hashes.size() > 1) signer.check_signable(hashes.size());
-            return in_slices(hashes, "signing", progress,
-                             [&](auto slice) { return signer.sign_many(slice, labels); });
-        },
-        callback);
+Signed sign_with_signer(OpenSigner& self, const std::vector<Digest>& hashes, const Labels& labels,
+                        const Callback& callback) {
+    return self.use([&](Signer& signer) { return sign_all(signer, hashes, labels); }, callback);
+}
+
+void close_signer(OpenSigner& self) {
+    self.close_with([](Signer signer) { signer.close(); });
+}
+
+/// The properties that say when the key moves.
+void bind_pace(nb::class_<OpenSigner>& bound) {
+    bound
+        .def_prop_ro(
+            "unprotected", [](OpenSigner& self) { return self.use(&Signer::unprotected); },
+            "Whether the key has signed in the period that it is still in.")
+        .def_prop_rw(
+            "manual", [](OpenSigner& self) { return self.use(&Signer::manual); },
+            [](OpenSigner& self, bool manual) {
+                self.use([&](Signer& signer) { signer.set_manual(manual); });
+            },
+            "Whether the key moves only when it is told to. The key's file keeps this.")
+        .def_prop_ro(
+            "periods_per_minute",
+            [](OpenSigner& self) { return self.use(&Signer::periods_per_minute); },
+            "The rate at which the pace allows moves. It is 0 for a clock-bound or manual key.")
+        .def(
+            "set_pace",
+            [](OpenSigner& self, const Integer& periods_per_minute) {
+                const unsigned rate = small_count_of(periods_per_minute, "periods_per_minute");
+                self.use([&](Signer& signer) { signer.set_periods_per_minute(rate); });
+            },
+            "periods_per_minute"_a,
+            "Sets the rate of the pace by hand, until the signer is closed.");
 }
 
 void bind_moves(nb::class_<OpenSigner>& bound) {
@@ -141,8 +188,9 @@ void bind_keygen_and_signer(nb::module_& module) {
     module.def(
         "keygen_many", &make_many_key_files, "files"_a, nb::kw_only(), "scheme"_a = "hw-ro",
         "parameters"_a = nb::none(), "passphrase"_a = nb::none(), "period_length"_a = nb::none(),
-        "start"_a = nb::none(), "recovery"_a = nb::none(), "log"_a = false, "allow_weak"_a = false,
-        "overwrite"_a = false, "progress"_a = nb::none(),
+        "start"_a = nb::none(), "recovery"_a = nb::none(), "log"_a = false, "manual"_a = false,
+        "fingerprint"_a = nb::none(), "allow_weak"_a = false, "overwrite"_a = false,
+        "progress"_a = nb::none(),
         R"(Like `keygen`, but makes many independent keys, and returns their public keys in order.
 
 files: the secret file and the public file of each key.
@@ -152,12 +200,17 @@ the keys before it are complete.)");
     module.def("keygen", &make_key_files, "secret_file"_a, "public_file"_a, nb::kw_only(),
                "scheme"_a = "hw-ro", "parameters"_a = nb::none(), "passphrase"_a = nb::none(),
                "ratchet"_a = nb::none(), "period_length"_a = nb::none(), "start"_a = nb::none(),
-               "recovery"_a = nb::none(), "log"_a = false, "allow_weak"_a = false,
-               "overwrite"_a = false, "progress"_a = nb::none(),
+               "recovery"_a = nb::none(), "log"_a = false, "manual"_a = false,
+               "fingerprint"_a = nb::none(), "allow_weak"_a = false, "overwrite"_a = false,
+               "progress"_a = nb::none(),
                R"(Makes a key in period 0, writes its two files, and returns the public key.
 
 scheme: a name such as 'hw-ro', 'mmm(ed25519)' or 'frog'.
-parameters: what a scheme whose name has 'hw-' needs, such as `builtin_parameters()`.
+parameters: what a scheme whose name has 'hw-' is made from. Without them, a setup is run for this
+    key alone, which takes a few seconds. They are audited first, unless they are built in, have
+    the `fingerprint`, or were made or audited by this user.
+fingerprint: what the parameters' publisher announced. Any other parameters are refused.
+manual: makes a key that moves only on `update`, and not each time that it signs.
 passphrase: encrypts the secret file.
 ratchet: where to make a small file whose changing secret encrypts the secret file too, so that old
     copies of that file no longer open.
@@ -169,9 +222,11 @@ log: makes a key that seals one log, and signs nothing else.)");
         module, "Signer",
         R"(Signs with a secret key. Use it in a `with` statement, since it locks the key's file.
 
-A call that changes the key returns only once the new state is on disk. An idle signer stays in its
-period, so a program that runs for long should hand it to a RunningSigner.)",
-        &OpenSigner::close, "Wipes the secret from memory, and unlocks the file.");
+A call that changes the key returns only once the new state is on disk. After a burst of up to 1,000
+moves, the key keeps to a pace at which it lasts ten years, and calls share a period. An idle signer
+stays in its period, so a program that runs for long should hand it to a RunningSigner.)",
+        &close_signer,
+        "Makes any move that the pace has put off, wipes the secret, and unlocks the file.");
     bound
         .def_static("open", &open_signer, "secret_file"_a, nb::kw_only(),
                     "passphrase"_a = nb::none(), "ratchet"_a = nb::none(),
@@ -180,8 +235,8 @@ period, so a program that runs for long should hand it to a RunningSigner.)",
                     "Opens and locks a key's file. Give `ratchet` only if that file has moved.")
         .def_static("generate", &make_key_in_memory, nb::kw_only(), "scheme"_a = "hw-ro",
                     "parameters"_a = nb::none(), "period_length"_a = nb::none(),
-                    "start"_a = nb::none(), "recovery"_a = nb::none(), "allow_weak"_a = false,
-                    "progress"_a = nb::none(),
+                    "start"_a = nb::none(), "recovery"_a = nb::none(), "manual"_a = false,
+                    "fingerprint"_a = nb::none(), "allow_weak"_a = false, "progress"_a = nb::none(),
                     "Makes a key as `keygen` does, but only in memory. Closing it loses the key.")
         .def_prop_ro("public_key", [](OpenSigner& self) { return self.use(&Signer::public_key); })
         .def_prop_ro(
@@ -199,8 +254,10 @@ period, so a program that runs for long should hand it to a RunningSigner.)",
                 R"(Signs bytes, the file at a Path, the rest of an open binary file, or a Prehashed.
 
 A verifier accepts only the `namespace` that it expects. A key that is bound to the clock first
-moves to the clock's period. A key that signs only once in a period has moved on when this returns.)",
-                "Signs each item as `sign` does, but faster.");
+moves to the clock's period. Any other key moves to its next period as it signs, unless it is manual,
+in its last period or past its pace. A key that signs only once in a period waits for its pace.)",
+                "Signs each item as `sign` does, but faster, and all in one period if it can.");
+    bind_pace(bound);
     bind_moves(bound);
 }
 

@@ -1,12 +1,11 @@
 """Forward-secure signatures: a stolen key cannot sign for the past.
 
-A key's life is divided into numbered periods. An update moves the secret key to a later period and
-erases its ability to sign for earlier ones, while the public key stays the same.
+A key's life is divided into numbered periods. As the secret key signs, it moves to the next period
+and erases its ability to sign for earlier ones, while the public key stays the same.
 
-    public_key = fsig.keygen("alice.key", "alice.pub", parameters=fsig.builtin_parameters())
+    public_key = fsig.keygen("alice.key", "alice.pub")
     with fsig.Signer.open("alice.key") as signer:
-        signature = signer.sign(b"release 1.0")
-        signer.update()
+        signature = signer.sign(b"release 1.0")  # and the key moves to its next period
     period = fsig.Verifier(public_key).verify(signature, b"release 1.0")
 
 Verifying raises an exception unless the signature is to be trusted. Long calls release the GIL and
@@ -93,6 +92,8 @@ from fsig.exceptions import (
     Tampered,
     TooFar,
     TooLarge,
+    Unaudited,
+    UnprotectedWarning,
     UnsealedTail,
     Unsound,
     Unsupported,
@@ -158,6 +159,8 @@ __all__ = [
     "Tampered",
     "TooFar",
     "TooLarge",
+    "Unaudited",
+    "UnprotectedWarning",
     "UnsealedTail",
     "Unsound",
     "Unsupported",

@@ -111,7 +111,7 @@ class ClockBehind(KeyRefused):
 
 
 class RolledBack(KeyRefused):
-    """A key file, its ratchet file or its log is older than the others."""
+    """A key file, its ratchet file or its log is an old copy."""
 
 
 class WrongPassphrase(Error):
@@ -143,7 +143,11 @@ class BadRevocation(Error):
 
 
 class Unsound(Error):
-    """No correct setup gives these parameters."""
+    """No correct setup gives these parameters, or they do not have the expected fingerprint."""
+
+
+class Unaudited(Error):
+    """The parameters are unchecked, and an audit is slow: give `fingerprint`, or call `audit`."""
 
 
 class StorageError(Error, OSError):
@@ -156,3 +160,7 @@ class Exists(StorageError, FileExistsError):
 
 class InternalError(Error):
     """A self-check failed, or a library that fsig uses did."""
+
+
+class UnprotectedWarning(UserWarning):
+    """A key has signed in its last period, so those signatures have no forward security."""

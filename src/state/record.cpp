@@ -1,0 +1,120 @@
+#include "src/state/record.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "src/encoding/codec.hpp"
+#include "src/hash/hash.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// The two slots lie in different blocks of the disk, so that a torn write damages only one.
+constexpr std::uint64_t slot_distance = 4096;
+constexpr std::size_t value_offset = 8 + sizeof(Digest);
+
+/// By the XDG Base Directory Specification, a relative path counts as not set.
+std::optional<Path> absolute_setting(const char* name) {
+    const char* const value = secure_getenv(name);
+    return value != nullptr && *value == '/' ? std::optional<Path>(value) : std::nullopt;
+}
+
+std::optional<Path> state_folder() {
+    if (const auto state = absolute_setting("XDG_STATE_HOME")) return *state / "fsig";
+    if (const auto home = absolute_setting("HOME")) return *home / ".local/state/fsig";
+    return std::nullopt;
+}
+
+/// Makes `folder` and any that are missing above it. Returns whether a file may be made there.
+// NOLINTNEXTLINE(misc-no-recursion): once for each part of the path
+bool make_folder(const Path& folder) {
+    // Root may be running with another user's HOME. What it made there would lock that user out.
+    if (struct stat status{}; stat(folder.c_str(), &status) == 0)
+        return geteuid() != 0 || status.st_uid == 0;
+    if (!folder.has_relative_path() || !make_folder(folder.parent_path()) ||
+        (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST))
+        return false;
+    sync_folder_of(folder);
+    return true;
+}
+
+/// Runs `action`, and passes over any failure of the file system.
+void if_possible(const auto& action) try { action(); } catch (const Error& error) {
+    if (error.code() != Errc::storage) throw;
+}
+
+}  // namespace
+
+StateRecord::StateRecord(Kind kind, const Digest& fingerprint)
+    : kind_(kind), fingerprint_(fingerprint), path_(state_folder()) {
+    if (path_)
+        *path_ /= Path(kind == Kind::key_mark ? "marks" : "parameters") / to_hex(fingerprint);
+}
+
+Bytes StateRecord::encode(std::uint64_t value) const {
+    Writer out;
+    out.bytes(bytes_of(kind_ == Kind::key_mark ? "FSIGMRK" : "FSIGPAR")).u8(1);
+    out.bytes(fingerprint_).u64(value);
+    const Digest checksum = sha256({out.view()});
+    return out.bytes(checksum).take();
+}
+
+StateRecord::Slots StateRecord::slots_of(const File& file) const {
+    Slots values{};
+    for (std::size_t slot = 0; slot < values.size(); ++slot) {
+        Bytes stored(value_offset + 8 + sizeof(Digest));
+        if_possible([&] { static_cast<void>(file.read_at(slot * slot_distance, stored)); });
+        const std::uint64_t value = Reader(ByteView(stored).subspan(value_offset)).u64("a record");
+        if (stored == encode(value)) values[slot] = value;
+    }
+    return values;
+}
+
+std::optional<File> StateRecord::open(int flags) const {
+    // Without O_NONBLOCK, opening a named pipe would wait for ever.
+    const int descriptor =
+        path_ ? ::open(path_->c_str(), flags | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC, 0600) : -1;
+    if (descriptor < 0) return std::nullopt;
+    File file = File::adopt(descriptor, *path_);
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return file;
+}
+
+std::uint64_t StateRecord::read() const {
+    const std::optional<File> file = open(O_RDONLY);
+    return file ? std::ranges::max(slots_of(*file)) : 0;
+}
+
+StateRecord::Change::Change(StateRecord& record, std::chrono::milliseconds wait) : record_(record) {
+    if_possible([&] {
+        std::optional<File> file = record.open(O_RDWR);
+        if (!file && record.path_ && make_folder(record.path_->parent_path()))
+            file = record.open(O_RDWR | O_CREAT);
+        if (file) file_.emplace(std::move(*file), wait, "another copy of the key is signing");
+    });
+}
+
+std::uint64_t StateRecord::Change::read() const {
+    return file_ ? std::ranges::max(record_.slots_of(*file_)) : record_.read();
+}
+
+void StateRecord::Change::raise_to(std::uint64_t value) {
+    if (!file_) return;
+    if_possible([&] {
+        const Slots slots = record_.slots_of(*file_);
+        const std::uint64_t stored = std::ranges::max(slots);
+        // Whoever wrote the stored number may have been killed before syncing it.
+        if (value <= stored && value <= record_.synced_) return;
+        if (stored == 0) sync_folder_of(file_->path());
+        if (value > stored)
+            file_->write_at(slots[1] < slots[0] ? slot_distance : 0, record_.encode(value));
+        file_->sync();
+        record_.synced_ = value;
+    });
+}
+
+}  // namespace fsig::detail

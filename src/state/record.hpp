@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "src/os/locked_file.hpp"
+
+/// The *state folder*, `$XDG_STATE_HOME/fsig`, holds what this user's fsig has seen on this
+/// machine. Nothing in it is secret, and losing it loses only a check. So nothing here fails if the
+/// folder is missing, damaged or read-only: a record then reads as 0, or is not written.
+namespace fsig::detail {
+
+/// A number in the state folder that only ever grows. It belongs to one key or one set of
+/// parameters, and starts as 0. docs/format.md gives its file's format.
+class StateRecord {
+public:
+    enum class Kind { key_mark, known_parameters };
+
+    /// Finds the state folder from the environment, and touches no file.
+    StateRecord(Kind kind, const Digest& fingerprint);
+
+    /// Takes no lock, and creates nothing.
+    [[nodiscard]] std::uint64_t read() const;
+
+    /// Keeps every other `Change` of the same record waiting, in any process.
+    class Change {
+    public:
+        /// Errors: `key_in_use` if another has lasted for `wait`.
+        explicit Change(StateRecord& record,
+                        std::chrono::milliseconds wait = std::chrono::seconds(5));
+
+        [[nodiscard]] std::uint64_t read() const;
+        /// Makes the number at least `value`, durably. A crash leaves the old number or the new.
+        void raise_to(std::uint64_t value);
+
+    private:
+        StateRecord& record_;
+        std::optional<LockedFile> file_;
+    };
+
+private:
+    using Slots = std::array<std::uint64_t, 2>;
+
+    [[nodiscard]] Bytes encode(std::uint64_t value) const;
+    [[nodiscard]] Slots slots_of(const File& file) const;
+    [[nodiscard]] std::optional<File> open(int flags) const;
+
+    Kind kind_;
+    Digest fingerprint_;
+    std::optional<Path> path_;
+    std::uint64_t synced_ = 0;  // the most that this object has seen reach the disk
+};
+
+}  // namespace fsig::detail
