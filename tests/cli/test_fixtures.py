@@ -88,7 +88,12 @@ def test_a_version_1_key_moves_as_it_signs_unless_it_has_few_periods(name, manua
 
 @pytest.mark.parametrize(
     ("name", "period", "after", "manual"),
-    [("moving", 2, 3, False), ("manual", 3, 3, True), ("last", 1, 1, False), ("guarded", 1, 2, False)],
+    [
+        ("moving", 2, 3, False),
+        ("manual", 3, 3, True),
+        ("last", 1, 1, False),
+        ("guarded", 1, 2, False),
+    ],
 )
 def test_keys_of_version_2(name, period, after, manual):
     take("secret-key-v2")
