@@ -13,6 +13,7 @@ shared_sources = files(
   'shared/log_input.cpp',
   'shared/log_reports.cpp',
   'shared/new_key_flags.cpp',
+  'shared/notify.cpp',
   'shared/raw_flags.cpp',
   'shared/run_program.cpp',
   'shared/setup_flags.cpp',
@@ -67,7 +68,8 @@ commands_dep = declare_dependency(link_with: cli_libraries['commands'], dependen
 runtime = []
 # In a wholly static build, these would make the linker go back to shared libraries afterwards.
 if own_runtime and not get_option('prefer_static')
-  runtime = cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
+  # Parts of the runtime that are never called would otherwise ask for a newer glibc.
+  runtime = cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections')
 endif
 
 # Linked statically, so that the command can be copied anywhere on its own.

@@ -157,9 +157,10 @@ void write_signing_key(const Path& path, const SecretKey& key, Overwrite overwri
     const ScrubOnExit scrub;
     key.check_signable(1);
     const SecretBuffer text = seal_envelope(signing, *key.scheme(), key.save().view());
-    check_output(path, overwrite);
+    check_output(path, overwrite, FileKind::secret_key);
     KeyFile file(path, KeyFile::Presence::optional, {});
-    check_output(path, overwrite);  // another process may have created it meanwhile
+    // Another process may have created it meanwhile.
+    check_output(path, overwrite, FileKind::secret_key);
     file.replace(text.view());
 }
 

@@ -54,6 +54,8 @@ library_sources += files(
   'store/ratchet.cpp',
   'store/read_any.cpp',
   'trust/keyring.cpp',
+  'trust/keyring_files.cpp',
+  'trust/listed_files.cpp',
   'trust/parameter_checks.cpp',
   'trust/revocation_check.cpp',
   'trust/verifier.cpp',

@@ -80,7 +80,7 @@ public:
         }
         stop_.notify_all();
         if (thread_.joinable()) thread_.join();
-        if (signer_.unprotected()) publish([&] { signer_.finish_serving(); });
+        if (status_.unprotected) publish([&] { signer_.finish_serving(); });
     }
 
     [[nodiscard]] const PublicKey& public_key() const { return public_key_; }

@@ -28,6 +28,7 @@ python_core_sources = files(
   'core/sequencer.cpp',
   'core/servers.cpp',
   'core/signer.cpp',
+  'core/thread_exit.cpp',
   'core/verifiers.cpp',
 )
 python_core = []

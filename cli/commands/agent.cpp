@@ -8,6 +8,7 @@
 #include "cli/shared/key_messages.hpp"
 #include "cli/shared/key_moves.hpp"
 #include "cli/shared/new_key_flags.hpp"
+#include "cli/shared/notify.hpp"
 
 namespace cli {
 
@@ -86,7 +87,7 @@ std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
     std::optional<KeyPlan> plan = command.new_key.start_plan();
     if (!plan) return std::nullopt;
     const std::string file = key_files(command.name).second;
-    fsig::check_output(file, overwrite_if(command.force));
+    fsig::check_output(file, overwrite_if(command.force), fsig::FileKind::public_key);
     if (!command.new_key.finish_plan(*plan, file, /*quiet=*/false)) return std::nullopt;
     plan->run_private_setup();
 
@@ -96,10 +97,7 @@ std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
                                                  .allow_weak = true,
                                                  .progress = ProgressBar().callback(),
                                                  .settings = plan->settings});
-    const fsig::PublicKey key = signer.public_key();
     check_memory_is_locked();
-    fsig::write_file(file, fsig::to_text(key), overwrite_if(command.force));
-    announce_public_key(file, key);
     return signer;
 }
 
@@ -133,6 +131,19 @@ void refuse_old_copy(const fsig::Signer& signer) try {
     if (error.code() == fsig::Errc::rolled_back) throw;
 }
 
+/// Serves until one of the `stops` comes, or the socket is lost for good.
+Exit serve(const fsig::Agent& agent, const sigset_t& stops) {
+    give_up_on_blocked_output(false);
+    const timespec pause{0, 500'000'000};
+    bool is_lost = false;
+    while (!is_lost && sigtimedwait(&stops, nullptr, &pause) < 0)
+        is_lost = agent.lost_socket().has_value();
+    give_up_on_blocked_output(true);
+    // A slow signature can hold up the stop, so a second signal ends it at once.
+    pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
+    return is_lost ? Exit::key_refuses : Exit::done;
+}
+
 Exit Agent::run() const {
     if (!ephemeral && key.file.empty()) wrong_usage("give either -k KEY or --ephemeral");
     fsig::AgentOptions options{.namespaces = namespaces};
@@ -144,6 +155,8 @@ Exit Agent::run() const {
 
     std::optional<fsig::Signer> signer = ephemeral ? make_ephemeral_key(*this) : key.open();
     if (!signer) return Exit::not_verified;
+    // From here on the key is locked, so no warning may wait for ever for a reader.
+    give_up_on_blocked_output(true);
     const std::string key_name = ephemeral ? "the ephemeral key" : key.file;
     catch_up_first(key_name, *signer, yes);
     refuse_old_copy(*signer);
@@ -157,20 +170,24 @@ Exit Agent::run() const {
     const fsig::Period period = signer->period();
     warn_about_key(key_name, public_key, period, new_key.allow_weak);
     options.log = log_to_standard_error();
+    const std::string public_file = ephemeral ? key_files(name).second : "";
+    if (ephemeral) {
+        options.before_listening = [&] {
+            fsig::write_file(public_file, fsig::to_text(public_key), overwrite_if(force));
+            announce_public_key(public_file, public_key);
+        };
+    }
 
     const sigset_t stops = block_signals({SIGTERM, SIGINT, SIGHUP});
-    {
+    const Exit exit = [&] {
         const fsig::Agent agent(std::move(*signer), socket, options);
-        complain("listening on {} with the key {}, in period {}", socket,
-                 fsig::to_hex(public_key.fingerprint()), period.value);
-        int received = 0;
-        sigwait(&stops, &received);
-        // A slow signature or a blocked log can hold up the stop, so a second signal ends it at
-        // once.
-        pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
-    }
+        agent.log(fmt::format("listening on {} with the key {}, in period {}", socket,
+                              fsig::to_hex(public_key.fingerprint()), period.value));
+        notify_ready();
+        return serve(agent, stops);
+    }();
     complain("stopped{}", ephemeral ? "; the key is erased" : "");
-    return Exit::done;
+    return exit;
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ Exit Export::run() const {
 
     const fsig::Signer signer = key.open();
     signer.check_signable(1);
-    fsig::check_output(signing_file, overwrite_if(force));
+    fsig::check_output(signing_file, overwrite_if(force), fsig::FileKind::secret_key);
     write_public(key.file, signer.public_key());
     fsig::cardano::write_signing_key(signing_file, signer.secret_key(), overwrite_if(force));
     say("{}: signing key, in period {}", signing_file, signer.period().value);

@@ -75,7 +75,7 @@ std::string disclosure_of(const fsig::Extraction& made, fsig::LineRange wanted) 
 Exit LogExtract::run() const {
     const fsig::LineRange wanted = parse_lines(lines);
     const bool piped = output == standard_stream;
-    if (piped) check_destination(output, force);
+    if (piped) check_destination(output, force, fsig::FileKind::log_excerpt);
     const fsig::Extraction made = with_progress([&](const fsig::Progress& progress) {
         return piped ? fsig::extract_log(log, wanted, print_or_fail, progress)
                      : fsig::extract_log(log, wanted, output, overwrite_if(force), progress);

@@ -136,7 +136,9 @@ Exit LogVerify::verify_files(const Trust& trusted) const {
         options.checkpoints.push_back(fsig::read_log_checkpoint(input_path(file)));
     if (start) options.start = fsig::read_log_checkpoint(input_path(*start));
     if (write_checkpoint == standard_stream) wrong_usage("--write-checkpoint needs a file");
-    if (write_checkpoint) fsig::check_output(*write_checkpoint, may_replace_checkpoint());
+    if (write_checkpoint)
+        fsig::check_output(*write_checkpoint, may_replace_checkpoint(),
+                           fsig::FileKind::log_checkpoint);
 
     const fsig::LogDetails report = [&] {
         ProgressBar bar;

@@ -46,7 +46,8 @@ Exit Revoke::run() const {
     const fsig::Period cutoff = cutoff_of("--from", from, revoked);
     fsig::RevokeOptions options{.comment = comment};
     if (successor) options.successor = fsig::read_public_key(input_path(*successor)).fingerprint();
-    check_destination(output, force);
+    key.check_is_not_passphrase_file(output);
+    check_destination(output, force, fsig::FileKind::revocation);
 
     fsig::Signer signer = key.open();
     const HoldInterrupts until_it_is_written;

@@ -146,7 +146,7 @@ void announce_setup(const Setup& command, const fsig::Parameters& parameters,
 Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     fsig::SetupOptions options = options_of(command);
     options.searcher = searcher;
-    check_destination(command.output, command.force);
+    check_destination(command.output, command.force, fsig::FileKind::parameters);
     const std::optional<ProofOutput> proof = proof_output(command);
     const Made made =
         command.builtin ? builtin_of(command.sizes) : generate(options, proof.has_value());

@@ -75,11 +75,16 @@ std::string identity(const std::string& file) {
     return error ? file : resolved.string();
 }
 
+void check_signature_place(const Sign& command, const std::string& output) {
+    command.key.check_is_not_passphrase_file(output);
+    check_destination(output, command.force, fsig::FileKind::signature);
+}
+
 /// Returns where each signature goes. The places are checked first, so that no signature is made
 /// and then cannot be saved.
 std::vector<std::string> plan_outputs(const Sign& command) {
     if (command.digest) {
-        check_destination(*command.output, command.force);
+        check_signature_place(command, *command.output);
         return {*command.output};
     }
     if (command.output && command.files.size() != 1) {
@@ -97,7 +102,7 @@ std::vector<std::string> plan_outputs(const Sign& command) {
         if (output != standard_stream && inputs.contains(identity(output))) {
             wrong_usage("{}: would be both signed and replaced by a signature", output);
         }
-        check_destination(output, command.force);
+        check_signature_place(command, output);
     }
     return outputs;
 }
@@ -191,7 +196,7 @@ Exit sign_with_key_file(const Sign& command) {
 
     // Another signer may have been at work meanwhile.
     fsig::Signer signer = open();
-    for (const std::string& output : job.outputs) check_destination(output, command.force);
+    for (const std::string& output : job.outputs) check_signature_place(command, output);
     move_key(file, signer, clock_target(signer, command.yes));
     // The pace is for signers that stay open, and this one ends with its files.
     signer.set_periods_per_minute(UINT32_MAX);

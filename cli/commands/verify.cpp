@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "cli/commands/all.hpp"
@@ -35,7 +34,7 @@ struct Verify final : Command {
         flags.value("-s,--signature", "FILE", signature,
                     "The signature of a single file (default: FILE.fsig)");
         flags.value("--check", "LIST", list,
-                    "Verify this output of sha256sum, then its files, or only the FILEs");
+                    "Verify this list of hashes, then its files, or only the FILEs");
         flags.value("--namespace", "TEXT", name_space,
                     "The namespace that the signer gave (default: none)");
         flags.toggle("--json", json, "Print the result as JSON");
@@ -59,13 +58,6 @@ std::string signature_path(const Verify& command, const std::string& file) {
     // The user did not type this name, so refuse a pipe or a device, which could block the command.
     if (std::filesystem::is_other(status)) wrong_usage("{}: not a regular file", path);
     return path;
-}
-
-/// A name in a list means a file, even if it is "-", and must not make the command wait on a pipe.
-fsig::Digest hash_regular_file(const std::string& file) {
-    if (std::error_code ignored; std::filesystem::is_other(file, ignored))
-        wrong_usage("{}: not a regular file", file);
-    return showing_progress([&] { return fsig::hash_file(file); });
 }
 
 /// Takes files one by one, and reports on them in that order, a batch at a time.
@@ -96,12 +88,13 @@ public:
     }
 
     /// Checks a file against the hashes that a verified list gives for it.
-    void add_listed(const std::string& file, std::span<const fsig::Digest> hashes) try {
+    void add_listed(const fsig::FileToCheck& listed) try {
+        const std::string& file = listed.path;
         const char* verdict = "not-listed";
-        if (hashes.empty()) {
-            complain("{}: NOT LISTED: it is not in {}", file, *command_.list);
-        } else if (std::cmp_equal(std::ranges::count(hashes, hash_regular_file(file)),
-                                  hashes.size())) {
+        const bool matches = showing_progress([&] { return listed.matches(); });
+        if (listed.lines.empty()) {
+            complain("{}: NOT LISTED: {} gives no strong hash of it", file, *command_.list);
+        } else if (matches) {
             verdict = "good";
             if (!command_.json) say("{}: OK", file);
         } else {
@@ -113,6 +106,7 @@ public:
             rows_.print(
                 {{"file", screened_json(file)}, {"verdict", verdict}, {"list", *command_.list}});
     } catch (const fsig::Error& error) {
+        const std::string& file = listed.path;
         const bool is_padded = file.ends_with(' ') || file.ends_with('\t');
         report_error(file,
                      fmt::format("{}{}", error.what(),
@@ -214,25 +208,17 @@ Exit check_list(const Verify& command, Run& run) {
     run.add(list, fsig::hash_bytes(text));
     if (const Exit exit = run.finish(); exit != Exit::done) return exit;
 
-    const auto listed = fsig::with_context(list, [&] { return fsig::parse_checksum_list(text); });
-    // A pattern such as * also names the list and its signature, which it cannot list.
-    std::vector<std::string> files = command.files;
-    std::erase_if(files, [&](const std::string& file) {
-        std::error_code ignored;
-        return std::filesystem::equivalent(file, list, ignored) ||
-               std::filesystem::equivalent(file, command.signature.value_or(list + ".fsig"),
-                                           ignored);
-    });
-    if (files.empty()) {
-        for (const auto& [name, hash] : listed) run.add_listed(name, {&hash, 1});
-        return run.finish();
-    }
-    std::map<std::filesystem::path, std::vector<fsig::Digest>> hashes;
-    const auto hashes_of = [&](const std::string& name) -> auto& {
-        return hashes[std::filesystem::path(name).lexically_normal()];
+    const auto file_only = [](const std::string& name) {
+        return name == standard_stream ? "" : name;
     };
-    for (const auto& [name, hash] : listed) hashes_of(name).push_back(hash);
-    for (const std::string& file : files) run.add_listed(file, hashes_of(file));
+    const auto files = fsig::with_context(list, [&] {
+        const auto lines = fsig::parse_checksum_list(
+            text, [&](const std::string& line) { complain("warning: {}: {}", list, line); });
+        return fsig::find_listed_files(
+            lines, {file_only(list), file_only(command.signature.value_or(list + ".fsig"))},
+            command.files);
+    });
+    for (const fsig::FileToCheck& file : files) run.add_listed(file);
     return run.finish();
 }
 

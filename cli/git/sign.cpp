@@ -54,9 +54,18 @@ Exit sign_git_object(const std::string& key, const StatusLines& status) {
         wrong_usage("set user.signingkey to the path of a secret key, or of an agent's socket");
     const fsig::Digest object = hash_data(std::string(standard_stream));
     const fsig::Labels labels{std::string(fsig::git::name_space)};
-    const fsig::Signature signature = std::filesystem::is_socket(path, ignored)
-                                          ? sign_with_git_agent(path, object, labels)
-                                          : sign_with_git_key(path, object, labels);
+    const bool is_agent = std::filesystem::is_socket(path, ignored);
+    fsig::Signature signature;
+    try {
+        signature = (is_agent ? sign_with_git_agent : sign_with_git_key)(path, object, labels);
+    } catch (const fsig::Error& error) {
+        // The usual advice is to give --yes, which git lacks.
+        if (error.code() != fsig::Errc::too_far) throw;
+        complain("{}; if the clock is right, {}", error.what(),
+                 is_agent ? "restart the agent as `fsig agent --yes`"
+                          : fmt::format("run: fsig update -k {} --yes", fsig::shell_word(path)));
+        return Exit::key_refuses;
+    }
     if (!print_verbatim(fsig::git::to_text(signature))) return Exit::bad_input;
     // Git looks for SIG_CREATED after a line end, so another line must come first.
     status.print("BEGIN_SIGNING");

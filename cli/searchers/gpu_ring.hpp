@@ -200,7 +200,7 @@ public:
         for (unsigned i = 1; i < 8; ++i) even[i] = odd[i] << 1 | odd[i - 1] >> 31;
         Chain squares;
         FSIG_UNROLL_ON_DEVICE
-        for (unsigned i = 0; i < 4; ++i) squares.add_product(even + 2 * i, w[i], w[i]);
+        for (unsigned i = 0; i < 4; ++i) squares.add_product(even + std::size_t{2} * i, w[i], w[i]);
         return reduce(even);
     }
 

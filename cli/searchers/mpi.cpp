@@ -137,6 +137,8 @@ int run(const std::function<int(const fsig::Searcher& others, int count)>& lead,
     setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 0);
     setenv("OMPI_MCA_smsc", "^cma,knem,xpmem", 0);
     setenv("UCX_TLS", "^cma,knem,xpmem", 0);
+    // UCX would open shared memory through /proc, which a process that is not dumpable forbids.
+    setenv("UCX_POSIX_USE_PROC_LINK", "n", 0);
     // NOLINTEND(concurrency-mt-unsafe)
     int threading = 0;
     int rank = 0;

@@ -21,8 +21,8 @@ std::pair<std::string, std::string> key_files(const std::string& name) {
     return {name + ".key", name + ".pub"};
 }
 
-void check_destination(const std::string& file, bool force) {
-    if (file != standard_stream) return fsig::check_output(file, overwrite_if(force));
+void check_destination(const std::string& file, bool force, fsig::FileKind kind) {
+    if (file != standard_stream) return fsig::check_output(file, overwrite_if(force), kind);
     if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) {
         throw fsig::Error(fsig::Errc::storage, "standard output: it is not open for writing");
     }
@@ -34,10 +34,10 @@ void check_proof_destination(const std::string& file, const std::string& paramet
         std::error_code ignored;  // `check_destination` explains a bad path.
         return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
     };
-    check_destination(file, replace);
     if (file != standard_stream && parameter_file != standard_stream &&
         place(file) == place(parameter_file))
         wrong_usage("{}: cannot hold both the parameters and their proof", file);
+    check_destination(file, replace, fsig::FileKind::setup_proof);
 }
 
 void print_instead_of_stdout(std::string_view text) {

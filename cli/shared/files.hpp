@@ -27,7 +27,7 @@ void check_proof_destination(const std::string& file, const std::string& paramet
 }
 
 /// Fails early if `save_or_print` would be unable to write to `file`, which may be standard output.
-void check_destination(const std::string& file, bool force);
+void check_destination(const std::string& file, bool force, fsig::FileKind kind);
 
 /// Says why standard output has just failed, and puts `text` on standard error so that it is not
 /// lost.

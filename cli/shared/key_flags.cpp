@@ -38,6 +38,13 @@ fsig::SignerOptions KeyFlags::options(bool input_is_data) const {
     return options;
 }
 
+void KeyFlags::check_is_not_passphrase_file(const std::string& output) const {
+    if (std::error_code ignored;
+        passphrase_file && output != standard_stream &&
+        std::filesystem::equivalent(input_path(*passphrase_file), output, ignored))
+        wrong_usage("{}: holds the key's passphrase, so it cannot be the output", output);
+}
+
 std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
                                                       std::string_view file_flag) const {
     if (none && file) wrong_usage("give only one of {} and --no-passphrase", file_flag);

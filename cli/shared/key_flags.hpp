@@ -14,6 +14,9 @@ struct KeyFlags {
     DeclaredFlag add_to(FlagSet& flags, const char* help = "The secret key's file");
     void add_unlocking_to(FlagSet& flags);
 
+    /// Without its passphrase the key is lost, so no output may replace that file.
+    void check_is_not_passphrase_file(const std::string& output) const;
+
     /// Gets the passphrase, if the key has one, without holding the key's lock. With
     /// `input_is_data`, it refuses to read the passphrase from standard input.
     [[nodiscard]] fsig::SignerOptions options(bool input_is_data = false) const;

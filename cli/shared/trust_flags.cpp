@@ -76,10 +76,16 @@ Trust TrustFlags::load() const {
     }
     for (const std::string& file : revocations) {
         for_each_in(file, fsig::read_revocations, [&](const fsig::Revocation& revocation) {
+            const auto found = by_fingerprint.find(revocation.fingerprint);
+            if (found == by_fingerprint.end() && loaded.keyring) {
+                const fsig::NamedKey* member = loaded.keyring->find(revocation.fingerprint);
+                if (member != nullptr) return revocation.check(member->key, /*allow_weak=*/true);
+                throw fsig::Error(fsig::Errc::bad_revocation,
+                                  fmt::format("it revokes the key {}, which is not in the keyring",
+                                              fsig::to_hex(revocation.fingerprint)));
+            }
             // If the revoked key was not given, check against the first key. That fails, with an
             // error that names the revoked key.
-            const auto found = by_fingerprint.find(revocation.fingerprint);
-            if (found == by_fingerprint.end() && keyring) return;
             revocation.check(found != by_fingerprint.end() ? found->second : loaded.keys.front(),
                              allow_weak);
             if (revocation.successor) {

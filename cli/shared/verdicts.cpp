@@ -73,8 +73,10 @@ Outcome outcome_of(const Trust& trust, const fsig::TrustedKey* trusted,
     case fsig::Verdict::other_namespace:
         return {
             Exit::not_verified, "other-namespace",
-            fmt::format("BAD signature: made in period {} for {}, and checked for {}{}", period,
-                        quoted(signature.labels.name_space), quoted(trust.options.name_space),
+            fmt::format("OTHER NAMESPACE: the signature{} is genuine, but it was made in period {} "
+                        "for {}, and checked for {}{}",
+                        by, period, quoted(signature.labels.name_space),
+                        quoted(trust.options.name_space),
                         first_difference(signature.labels.name_space, trust.options.name_space))};
     case fsig::Verdict::other_key:
         return {Exit::not_verified, "other-key",

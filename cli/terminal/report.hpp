@@ -33,6 +33,10 @@ inline std::FILE* copy_of_problems = nullptr;
 /// Returns false if the write failed.
 bool print_verbatim(std::string_view text);
 
+/// While this is true, a stream that takes nothing for a second, as a full pipe does, counts as
+/// failed. Any thread may change it, even during a write.
+void give_up_on_blocked_output(bool give_up);
+
 /// A line on standard output.
 template <class... Args>
 void say(fmt::format_string<Args...> format, Args&&... args) {

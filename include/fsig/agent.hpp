@@ -22,7 +22,7 @@ namespace fsig {
 
 inline constexpr std::size_t max_agent_digests = 256;  ///< in one request
 inline constexpr std::size_t max_agent_request_bytes = std::size_t{16} << 10;
-inline constexpr std::size_t max_agent_clients = 128;  ///< at once; more wait for their turn
+inline constexpr std::size_t max_agent_clients = 128;  ///< at once, if `ulimit -n` allows it
 inline constexpr std::size_t max_agent_namespaces = 64;
 
 struct AgentOptions {
@@ -35,11 +35,15 @@ struct AgentOptions {
     /// How long a client may take to send a whole request or to read a whole reply, and how long it
     /// may stay connected without doing either.
     std::chrono::milliseconds idle_time = std::chrono::seconds(10);
-    /// Gets one line for each signature, move and refusal. It is called on any thread, but on only
-    /// one at a time. The line quotes a client's text, so escape it. A signature is sent only once
-    /// the call for its line has returned without throwing. The key follows the clock even while a
-    /// call blocks.
+    /// Gets one line for each signature, move and refusal. It is called on a thread of its own.
+    /// The line quotes a client's text, so escape it. A signature is sent only once
+    /// the call for its line has returned without throwing. While a call blocks, requests are
+    /// refused and the key follows the clock, but the agent's destructor waits for that call.
     std::function<void(const std::string& line)> log{};
+    /// Is called once the socket's place is sure, and before the socket is there. Publish a new
+    /// public key here: an agent that cannot start then replaces nothing, and no client comes too
+    /// early.
+    std::function<void()> before_listening{};
 };
 
 /// Serves a key on threads of its own, for as long as it exists.
@@ -51,12 +55,19 @@ public:
     /// Replaces a socket that nobody listens on, such as one left by a crash.
     /// Errors: `key_in_use` if something listens there; `storage`; `invalid_argument` and
     /// `too_large` for the options; `wrong_use` for a log's key.
-    Agent(Signer signer, const std::filesystem::path& socket, AgentOptions options = {});
+    Agent(Signer signer, const std::filesystem::path& socket, const AgentOptions& options = {});
     Agent(const Agent&) = delete;
     Agent& operator=(const Agent&) = delete;
     /// Removes the socket, answers the requests that have already arrived unless they must wait for
     /// the pace, and closes the signer.
     ~Agent();
+
+    /// Adds a line to the agent's log, and does not wait for it to be written.
+    void log(std::string line) const;
+
+    /// If its socket is removed, the agent makes a new one within a second. While it cannot, this
+    /// returns the reason. Nobody can reach the agent then, and it still locks the key, so stop it.
+    [[nodiscard]] std::optional<Error> lost_socket() const;
 
     /// Throws the error that the constructor would for this socket and these options. Call it
     /// before work that would otherwise be wasted, such as making a key.
@@ -86,7 +97,8 @@ public:
     /// If `expected` is given, the agent must hold that key. Otherwise the client takes the key
     /// that the agent names first. `timeout` is how long to wait for each answer. A request
     /// that waits for its turn at a single-sign key goes on waiting while the agent is healthy.
-    explicit AgentClient(std::filesystem::path socket, std::optional<PublicKey> expected = {},
+    explicit AgentClient(const std::filesystem::path& socket,
+                         std::optional<PublicKey> expected = {},
                          std::chrono::milliseconds timeout = std::chrono::minutes(2));
     AgentClient(AgentClient&& other) noexcept;
     AgentClient& operator=(AgentClient&& other) noexcept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -139,14 +140,29 @@ using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Re
 /// Says whether a call may replace a file that already exists.
 enum class Overwrite : bool { no, yes };
 
-/// Writes `text` to a file, atomically and durably. Even with `Overwrite::yes`, it replaces only
-/// regular files, and never a secret key, a key's lock file, a ratchet file or a log's seals file.
+/// The kinds of file that are a block of text.
+enum class FileKind {
+    parameters,
+    public_key,
+    secret_key,
+    signature,
+    revocation,
+    log_checkpoint,
+    setup_proof,
+    log_excerpt
+};
+
+/// Writes `text` to a file, atomically and durably. Even with `Overwrite::yes`, it replaces only a
+/// regular file, and nothing that cannot be made again: a secret key, its lock file or its ratchet
+/// file, any file of a sealed log, or an fsig file of another kind than `text`.
 /// Errors: `exists`, `storage`.
 FSIG_API void write_file(const std::filesystem::path& path, std::string_view text,
                          Overwrite overwrite = Overwrite::no);
 
 /// Throws the error that `write_file` would throw for `path`, as far as that can be known without
-/// writing. Call this before long work whose result will go to `path`.
-FSIG_API void check_output(const std::filesystem::path& path, Overwrite overwrite);
+/// writing, and from the `kind` of the text if you give it. Call this before long work whose result
+/// will go to `path`.
+FSIG_API void check_output(const std::filesystem::path& path, Overwrite overwrite,
+                           std::optional<FileKind> kind = {});
 
 }  // namespace fsig

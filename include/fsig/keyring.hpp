@@ -22,13 +22,14 @@ class FSIG_API Keyring {
 public:
     static constexpr std::size_t max_files = 100'000;
     static constexpr unsigned max_depth = 8;  ///< of folders within folders
+    /// For a file of any sort, after gzip. Each is searched to its end for a revocation.
+    static constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
 
     /// Reads the folder and its subfolders, following symbolic links.
     ///
     /// It passes over revocations of keys that are not in the keyring, fsig's other public files,
-    /// and files that are not fsig's. It also passes over names that start with a dot, unless they
-    /// are files that hold a revocation. Any other file that looks like fsig's must be readable, so
-    /// that no revocation is skipped in silence.
+    /// and files that are not fsig's. Under a name that starts with a dot, only revocations count.
+    /// Whatever may be a revocation is applied or is an error; docs/commands.md has the rules.
     ///
     /// Errors: `storage`, `unsupported`, `too_large`, `bad_revocation`; `malformed`, also for a
     ///         secret key, for a key that is not the only one in a file NAME.pub, for a key that is

@@ -11,6 +11,6 @@ foreach service : ['fsig-agent@.service', 'fsig-journal.service', 'fsig-update@.
   )
 endforeach
 install_data('fsig-journal', install_dir: get_option('libexecdir') / 'fsig', install_mode: 'rwxr-xr-x')
-install_data('fsig-update@.timer', install_dir: unit_folder)
+install_data('fsig-update@.timer', 'fsig-user@.service', install_dir: unit_folder)
 install_data('fsig.sysusers', rename: 'fsig.conf', install_dir: 'lib/sysusers.d')
 subdir('user')

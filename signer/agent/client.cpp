@@ -13,8 +13,8 @@ using namespace detail;
 
 class AgentClient::State {
 public:
-    State(Path socket, std::optional<PublicKey> key, std::chrono::milliseconds timeout)
-        : socket_(std::move(socket)), key_(std::move(key)), timeout_(timeout) {}
+    State(const Path& socket, std::optional<PublicKey> key, std::chrono::milliseconds timeout)
+        : socket_(anchored(socket)), key_(std::move(key)), timeout_(timeout) {}
 
     AgentStatus status() {
         AgentStatus status = ask_for_status();
@@ -65,11 +65,11 @@ private:
 
     /// The agent may be on another machine, and speak only the first form of this request.
     AgentStatus ask_for_status() try {
-        wire::FullStatus full = ask<wire::FullStatus>(wire::StatusRequest{.full = true});
+        auto full = ask<wire::FullStatus>(wire::StatusRequest{.full = true});
         return std::move(static_cast<AgentStatus&>(full));
     } catch (const Error& error) {
         if (error.code() != Errc::unsupported) throw;
-        AgentStatus status = ask<AgentStatus>(wire::StatusRequest{});
+        auto status = ask<AgentStatus>(wire::StatusRequest{});
         status.key.periods_per_minute = status.periods_per_minute;
         return status;
     }
@@ -160,11 +160,11 @@ private:
     std::optional<Kept> kept_;
 };
 
-AgentClient::AgentClient(Path socket, std::optional<PublicKey> expected,
+AgentClient::AgentClient(const Path& socket, std::optional<PublicKey> expected,
                          std::chrono::milliseconds timeout) {
     if (timeout.count() <= 0 || timeout > max_duration)
         fail(Errc::invalid_argument, "the time to wait for an agent is out of range");
-    state_ = std::make_unique<State>(std::move(socket), std::move(expected), timeout);
+    state_ = std::make_unique<State>(socket, std::move(expected), timeout);
 }
 
 AgentClient::AgentClient(AgentClient&& other) noexcept = default;

@@ -9,17 +9,7 @@ namespace fsig::detail {
 
 Journal::Journal(Sink sink) : sink_(sink ? std::move(sink) : [](const std::string&) {}) {
     const DeferSignals for_other_threads;
-    thread_ = std::thread([this] {
-        for (bool stop = false; !stop;) {
-            {
-                std::unique_lock lock(mutex_);
-                changed_.wait(lock, [&] { return stopping_ || !posted_.empty(); });
-                stop = stopping_;
-            }
-            const std::scoped_lock lock(sink_mutex_);
-            write_posted();
-        }
-    });
+    thread_ = std::thread([this] { pass_on_entries(); });
 }
 
 Journal::~Journal() {
@@ -27,57 +17,83 @@ Journal::~Journal() {
         const std::scoped_lock lock(mutex_);
         stopping_ = true;
     }
-    changed_.notify_one();
+    added_.notify_one();
     thread_.join();
 }
 
-std::optional<Error> Journal::write(const std::string& line) {
-    const std::scoped_lock lock(sink_mutex_);
-    write_posted();
-    return pass_on(line);
+bool Journal::is_blocked() const {
+    return writing_since_ && Steady::now() - *writing_since_ >= patience;
+}
+
+std::optional<Error> Journal::write(std::vector<std::string> lines) {
+    std::unique_lock lock(mutex_);
+    if (is_blocked()) {
+        add_or_count(std::move(lines));
+    } else {
+        const auto entry = waiting_.emplace_back(std::make_shared<Entry>(Entry{std::move(lines)}));
+        added_.notify_one();
+        while (!entry->is_done && !is_blocked())
+            passed_on_.wait_for(lock, std::chrono::milliseconds(100));
+        if (entry->is_done) return entry->failure;
+    }
+    return Error(Errc::storage, "the agent's log is blocked, because nothing is reading it");
 }
 
 void Journal::post(std::string line) {
     const std::scoped_lock lock(mutex_);
-    if (posted_.size() < max_waiting_lines) {
-        posted_.push_back(std::move(line));
+    add_or_count({std::move(line)});
+}
+
+void Journal::add_or_count(std::vector<std::string> lines) {
+    if (lines.empty()) return;
+    if (waiting_.size() < max_waiting_entries) {
+        waiting_.push_back(std::make_shared<Entry>(Entry{std::move(lines)}));
     } else {
-        ++left_out_;
+        left_out_ += lines.size();
     }
-    changed_.notify_one();
+    added_.notify_one();
 }
 
-void Journal::write_posted() {
+std::optional<Error> Journal::problem() {
     std::unique_lock lock(mutex_);
-    const std::vector<std::string> lines = std::exchange(posted_, {});
-    const std::size_t left_out = std::exchange(left_out_, 0);
-    lock.unlock();
-    for (const std::string& line : lines) pass_on(line);
-    if (left_out != 0)
-        pass_on(formatted("left out {} lines about the key while the log was blocked", left_out));
-}
-
-std::optional<Error> Journal::pass_on(const std::string& line) {
-    std::unique_lock lock(mutex_);
-    writing_since_ = Steady::now();
-    lock.unlock();
-    std::optional<Error> failure;
-    try {
-        sink_(line);
-    } catch (const std::exception& error) {
-        failure =
-            Error(Errc::storage, formatted("the agent cannot write its log: {}", error.what()));
+    if (!waiting_.empty()) {
+        lock.unlock();
+        if (auto blocked = write({})) return blocked;
+        lock.lock();
     }
-    lock.lock();
-    writing_since_.reset();
-    return failure_ = failure;
+    if (!last_line_failed_) return std::nullopt;
+    lock.unlock();
+    return write({"can write its log again"});
 }
 
-std::optional<Error> Journal::problem(Steady::time_point now) const {
-    const std::scoped_lock lock(mutex_);
-    if (writing_since_ && now - *writing_since_ >= patience)
-        return Error(Errc::storage, "the agent's log is blocked, because nothing is reading it");
-    return failure_;
+void Journal::pass_on_entries() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+        added_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
+        if (waiting_.empty()) return;
+        const std::shared_ptr<Entry> entry = waiting_.front();
+        for (const std::string& line : entry->lines) {
+            writing_since_ = Steady::now();
+            lock.unlock();
+            std::optional<Error> failure;
+            try {
+                sink_(line);
+            } catch (const std::exception& error) {
+                failure = Error(Errc::storage,
+                                formatted("the agent cannot write its log: {}", error.what()));
+            }
+            lock.lock();
+            writing_since_.reset();
+            last_line_failed_ = failure.has_value();
+            if (failure) entry->failure = failure;
+        }
+        entry->is_done = true;
+        waiting_.pop_front();
+        if (left_out_ != 0 && waiting_.size() < max_waiting_entries / 2)
+            add_or_count({formatted("left out {} lines while the log was blocked",
+                                    std::exchange(left_out_, 0))});
+        passed_on_.notify_all();
+    }
 }
 
 }  // namespace fsig::detail

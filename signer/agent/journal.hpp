@@ -1,7 +1,9 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -21,34 +23,43 @@ public:
     using Sink = std::function<void(const std::string& line)>;
     using Steady = std::chrono::steady_clock;
     static constexpr std::chrono::seconds patience{5};
-    static constexpr std::size_t max_waiting_lines = 1000;
+    static constexpr std::size_t max_waiting_entries = 1000;
 
     explicit Journal(Sink sink);
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
     ~Journal();
 
-    /// Passes on all earlier lines, and then this one. Returns the sink's error, if it threw one.
-    std::optional<Error> write(const std::string& line);
+    /// Waits until these lines and all earlier ones have been passed on. Returns an error if the
+    /// sink threw one for any of these, or once it has been blocked for `patience`.
+    std::optional<Error> write(std::vector<std::string> lines);
     /// Returns at once. If too many lines are waiting, it only counts this one.
     void post(std::string line);
 
-    /// Returns an error if the last line failed, or if one has been blocked for `patience`.
-    [[nodiscard]] std::optional<Error> problem(Steady::time_point now = Steady::now()) const;
+    /// Returns the error that a line would now get, as far as can be told. If the last line failed,
+    /// it tries the sink again.
+    [[nodiscard]] std::optional<Error> problem();
 
 private:
-    void write_posted();
-    std::optional<Error> pass_on(const std::string& line);
+    struct Entry {
+        std::vector<std::string> lines;
+        bool is_done = false;
+        std::optional<Error> failure{};
+    };
 
-    std::mutex sink_mutex_;
-    Sink sink_;
+    void pass_on_entries();
+    void add_or_count(std::vector<std::string> lines);
+    [[nodiscard]] bool is_blocked() const;
 
-    mutable std::mutex mutex_;  // guards what follows
-    std::condition_variable changed_;
-    std::vector<std::string> posted_;
+    Sink sink_;  // only `thread_` calls it, so nobody else can be held up in it
+
+    std::mutex mutex_;  // guards what follows
+    std::condition_variable added_;
+    std::condition_variable passed_on_;
+    std::deque<std::shared_ptr<Entry>> waiting_;  // the first may be with the sink
     std::size_t left_out_ = 0;
     std::optional<Steady::time_point> writing_since_;
-    std::optional<Error> failure_;
+    bool last_line_failed_ = false;
     bool stopping_ = false;
     std::thread thread_;
 };

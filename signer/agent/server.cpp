@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -15,6 +17,27 @@ namespace fsig {
 
 using namespace detail;
 
+namespace {
+
+/// How many clients can be served at once, and still leave the descriptors that a move of the key
+/// needs.
+std::size_t places_for_clients() {
+    constexpr std::size_t reserve = 16;
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    std::size_t unused = 0;
+    for (int descriptor = 0;
+         std::cmp_less(descriptor, limit.rlim_cur) && unused < reserve + max_agent_clients;
+         ++descriptor) {
+        if (fcntl(descriptor, F_GETFD) < 0) ++unused;
+    }
+    if (unused <= reserve)
+        fail(Errc::storage, "an agent needs more open files than it may have; raise `ulimit -n`");
+    return unused - reserve;
+}
+
+}  // namespace
+
 /// Each client has a thread of its own, which holds no lock while it waits for that client. So a
 /// slow client delays neither the others nor the key's move.
 ///
@@ -22,14 +45,15 @@ using namespace detail;
 /// the cost of starting a thread.
 class Agent::State {
 public:
-    State(Signer signer, const Path& socket, AgentOptions options)
+    State(Signer signer, const Path& socket, const AgentOptions& options)
         : idle_time_(options.idle_time),
           is_single_sign_(signer.public_key().scheme()->single_sign()),
-          service_(std::move(signer), std::move(options)),
-          listener_(socket) {
+          service_(std::move(signer), options),
+          listener_(socket, options.before_listening) {
         const DeferSignals for_other_threads;
         const std::scoped_lock lock(mutex_);
         add_thread();
+        watcher_ = std::thread([this] { watch_socket(); });
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;
@@ -37,11 +61,22 @@ public:
     ~State() {
         std::unique_lock lock(mutex_);
         stopping_ = true;
+        lock.unlock();
+        stop_.notify_one();
+        watcher_.join();
+        lock.lock();
         listener_.stop();
         for (Client& client : clients_) dismiss(client, "the agent is stopping");
         while (!clients_.empty()) make_room(lock);
         lock.unlock();
         for (std::thread& thread : threads_) thread.join();
+    }
+
+    void log(std::string line) { service_.log_without_waiting(std::move(line)); }
+
+    std::optional<Error> lost_socket() {
+        const std::scoped_lock lock(mutex_);
+        return lost_socket_;
     }
 
 private:
@@ -55,6 +90,23 @@ private:
         std::optional<Steady::time_point> sending_since{};
         const char* dismissal = nullptr;  // why it must go
     };
+
+    /// Nothing tells a listener that its name is gone, so this looks.
+    void watch_socket() {
+        std::unique_lock lock(mutex_);
+        while (!stop_.wait_for(lock, std::chrono::milliseconds(500), [&] { return stopping_; })) {
+            lock.unlock();
+            std::optional<Error> failure;
+            try {
+                if (listener_.restore()) log("its socket was removed, and it has made a new one");
+            } catch (const std::exception& error) {
+                failure = Error(Errc::storage, formatted("has lost its socket: {}", error.what()));
+            }
+            lock.lock();
+            if (failure && !lost_socket_) log(failure->what());
+            lost_socket_ = failure;
+        }
+    }
 
     void add_thread() {
         threads_.emplace_back([this] {
@@ -74,7 +126,7 @@ private:
         std::unique_lock lock(mutex_);
         // If accepting failed, descriptors may have run out, and making room frees some.
         if (!connection && !stopping_) make_room(lock);
-        while (clients_.size() >= max_agent_clients && !stopping_) make_room(lock);
+        while (clients_.size() >= places_ && !stopping_) make_room(lock);
         if (stopping_ || !connection) return !stopping_;
         if (threads_.size() == clients_.size() + 1) add_thread();  // to go on accepting
         const auto client = clients_.insert(clients_.end(), Client{std::move(*connection)});
@@ -198,6 +250,7 @@ private:
 
     std::chrono::milliseconds idle_time_;
     bool is_single_sign_;
+    std::size_t places_ = places_for_clients();
     AgentService service_;
     Listener listener_;
 
@@ -205,7 +258,10 @@ private:
     std::condition_variable client_left_;
     std::list<Client> clients_;
     bool stopping_ = false;
+    std::condition_variable stop_;
+    std::optional<Error> lost_socket_;
     std::vector<std::thread> threads_;
+    std::thread watcher_;
 };
 
 void Agent::check(const Path& socket, const AgentOptions& options) {
@@ -216,14 +272,23 @@ void Agent::check(const Path& socket, const AgentOptions& options) {
         fail(Errc::invalid_argument, "an agent must allow at least one period in a minute");
     if (options.idle_time.count() <= 0 || options.idle_time > std::chrono::hours(1))
         fail(Errc::invalid_argument, "a client's idle time must be above 0 and at most an hour");
+    static_cast<void>(places_for_clients());
     Listener::check(socket);
 }
 
-Agent::Agent(Signer signer, const Path& socket, AgentOptions options) {
+Agent::Agent(Signer signer, const Path& socket, const AgentOptions& options) {
     check(socket, options);
-    state_ = std::make_unique<State>(std::move(signer), socket, std::move(options));
+    state_ = std::make_unique<State>(std::move(signer), socket, options);
 }
 
 Agent::~Agent() = default;
+
+void Agent::log(std::string line) const {
+    state_->log(std::move(line));
+}
+
+std::optional<Error> Agent::lost_socket() const {
+    return state_->lost_socket();
+}
 
 }  // namespace fsig

@@ -39,18 +39,21 @@ std::vector<wire::Signed> AgentService::sign(const wire::SignRequest& request,
     if (fingerprint != key.fingerprint())
         fail(Errc::key_mismatch, "the agent holds another key, {}", to_hex(key.fingerprint()));
     check_namespace(labels.name_space);
+    // A signature that cannot be logged is not sent, and must not use a period up.
+    if (const auto problem = journal_.problem()) throw Error(*problem);
 
     std::vector<wire::Signed> made;
+    std::vector<std::string> lines;
     for (Signature& signature : signer_.sign_many(digests, labels)) {
         // The client's own text comes last, and with its length, so that it cannot pass for a
         // field.
-        const auto failure = journal_.write(formatted(
+        lines.push_back(formatted(
             "signed {} in period {} for {}, with namespace ({} bytes) '{}' and comment '{}'",
             to_hex(digests[made.size()]), signature.period.value, client, labels.name_space.size(),
             labels.name_space, labels.comment));
-        if (failure) throw Error(*failure);
         made.push_back({signature.period, std::move(signature.raw)});
     }
+    if (const auto failure = journal_.write(std::move(lines))) throw Error(*failure);
     return made;
 }
 

@@ -13,7 +13,8 @@ public:
     /// `client` names the asker in the log. It throws the error that the client should get.
     [[nodiscard]] wire::Reply answer(const wire::Request& request, const std::string& client);
 
-    void log(const std::string& line) { journal_.write(line); }
+    void log(const std::string& line) { journal_.write({line}); }
+    void log_without_waiting(std::string line) { journal_.post(std::move(line)); }
 
 private:
     [[nodiscard]] std::vector<wire::Signed> sign(const wire::SignRequest& request,

@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 
 #include <chrono>
+#include <memory>
+#include <mutex>
 
 #include "src/os/file.hpp"
 
@@ -45,11 +47,12 @@ private:
     File socket_;
 };
 
-/// A listening socket of mode 0600. Its name is removed with it.
+/// A listening socket of mode 0600. Its name is removed with it. Threads may share one.
 class Listener {
 public:
-    /// Replaces a socket on which nobody listens. Errors: also `key_in_use` if somebody does.
-    explicit Listener(const Path& path);
+    /// Replaces a socket on which nobody listens. It calls `before_listening` once it has made sure
+    /// that it can listen. Errors: also `key_in_use` if somebody listens there.
+    explicit Listener(const Path& path, const std::function<void()>& before_listening = {});
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
     ~Listener();
@@ -57,16 +60,30 @@ public:
     /// Throws the error that the constructor would, without changing anything.
     static void check(const Path& path);
 
-    /// Waits for a client. Returns nothing after `stop`, or if the system is short of resources.
+    /// Waits for a client. Returns nothing after `stop` or `restore`, or if the system is short of
+    /// resources.
     [[nodiscard]] std::optional<Connection> accept() const;
 
-    /// Removes the name, and ends any `accept` on any thread.
+    /// If the name has been removed, listens there anew and returns true. Errors: the
+    /// constructor's.
+    bool restore();
+
+    /// Removes the name, and ends any `accept` on any thread. No `restore` may follow.
     void stop() const noexcept;
 
 private:
+    struct Bound {
+        File socket;
+        struct stat named;
+    };
+
+    void listen_anew(const std::function<void()>& before_listening);
+    [[nodiscard]] std::shared_ptr<const Bound> current() const;
+    [[nodiscard]] bool has_its_name() const;
+
     Path path_;
-    File socket_;
-    struct stat named_ {};
+    mutable std::mutex mutex_;  // guards `bound_`
+    std::shared_ptr<const Bound> bound_;
 };
 
 }  // namespace fsig::detail

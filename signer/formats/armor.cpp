@@ -229,14 +229,14 @@ void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
     decode_blocks(file, expected, use);
 }
 
-bool starts_like(Kind kind, SecretBuffer start) try {
+std::optional<Kind> kind_at(SecretBuffer start) try {
     const PastedText file(std::move(start));
-    if (file.count() == 0) return false;
+    if (file.count() == 0) return std::nullopt;
     const SecretBuffer block = file.block(0);
     std::string_view text = text_of(block.view()).substr(begin_mark.size());
-    return take_kind(text) == kind;
+    return take_kind(text);
 } catch (const Error&) {
-    return false;  // It is not text.
+    return std::nullopt;  // It is not text.
 }
 
 }  // namespace fsig::detail

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "fsig/files.hpp"
 #include "fsig/secret.hpp"
 
 /// The ASCII armor of fsig's files. A *block* has a BEGIN line that gives its kind and version,
@@ -12,16 +13,7 @@
 /// so all of it stays in secret memory, and timing does not depend on the base64 digits.
 namespace fsig::detail {
 
-enum class Kind {
-    parameters,
-    public_key,
-    secret_key,
-    signature,
-    revocation,
-    log_checkpoint,
-    setup_proof,
-    log_excerpt
-};
+using Kind = FileKind;
 
 /// A kind of file, in one version of its format.
 struct Label {
@@ -60,9 +52,8 @@ void unarmor_each(SecretBuffer text, std::optional<Kind> expected,
 [[nodiscard]] std::optional<std::size_t> decode_base64(std::span<std::uint8_t> out,
                                                        std::string_view text);
 
-/// Given the first bytes of a file, returns whether its first block is labelled as this kind, in
-/// any version.
-[[nodiscard]] bool starts_like(Kind kind, SecretBuffer start);
+/// Given the first bytes of a file, returns the kind in its first block's label, in any version.
+[[nodiscard]] std::optional<Kind> kind_at(SecretBuffer start);
 
 // What follows are the parts of the format that armor_stream.hpp needs too.
 

@@ -3,7 +3,6 @@
 #include "fsig/signature.hpp"
 #include "src/hash/hash.hpp"
 #include "src/os/file.hpp"
-#include "src/os/parallel.hpp"
 
 namespace fsig {
 
@@ -12,20 +11,8 @@ using namespace detail;
 namespace {
 
 Digest hash_to_end(File file) {
-    // Large enough to make system calls rare, and small enough to stay in the cache.
-    constexpr std::size_t block_bytes = std::size_t{128} << 10;
-    const auto memory = std::make_unique_for_overwrite<std::array<std::uint8_t, block_bytes>>();
-    const std::span block(*memory);
-    posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
     Sha256 hash;
-    // A pipe has no length to measure against.
-    const Progress none;
-    const std::uint64_t size = file.size();
-    ProgressMeter meter(size > block.size() ? given_or_scoped(none) : none, "hashing", size);
-    while (const std::size_t count = file.read_some(block)) {
-        hash.update({block.data(), count});
-        meter.add(count);
-    }
+    file.read_in_blocks("hashing", [&](ByteView block) { hash.update(block); });
     return hash.finish();
 }
 

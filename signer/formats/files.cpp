@@ -139,7 +139,7 @@ Bytes read_hex(const Path& path) {
 
 bool holds_setup_proof(const Path& path) {
     const ScrubOnExit scrub;
-    return starts_like(Kind::setup_proof, start_of_file(path));
+    return kind_at(start_of_file(path)) == Kind::setup_proof;
 }
 
 }  // namespace fsig

@@ -213,7 +213,7 @@ SecretBuffer StoredKey::secret(const Locks& locks) const {
 
 bool holds_secret_key(const Path& path) {
     const ScrubOnExit scrub;
-    return starts_like(Kind::secret_key, start_of_file(path));
+    return kind_at(start_of_file(path)) == Kind::secret_key;
 }
 
 }  // namespace fsig::detail

@@ -179,7 +179,7 @@ Extraction extract_log(const Path& log, LineRange lines, const Path& output, Ove
                        const Progress& progress) {
     if (status_of(output) && status_of(LogFile::named(output).seals))
         fail(Errc::storage, "{}: is a sealed log, which cannot be made again", output.string());
-    check_output(output, overwrite);
+    check_output(output, overwrite, FileKind::log_excerpt);
     StagedStream staged(output, 0600);
     const Extraction extraction = extract_log(
         log, lines, [&](std::string_view text) { staged.write(bytes_of(text)); }, progress);

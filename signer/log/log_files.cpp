@@ -32,13 +32,6 @@ Path place_of(const Path& path) {
     return error ? path : place;
 }
 
-std::optional<Path> seals_beside(const Path& log) {
-    for (const Path& seals : {seals_path(log), with_gz(seals_path(log))}) {
-        if (is_there(seals)) return seals;
-    }
-    return std::nullopt;
-}
-
 LogFile from_its_seals(const Path& seals) {
     return {.records = without(".seals", without(".gz", seals)),
             .seals = seals,
@@ -142,7 +135,7 @@ LogFile LogFile::named(const Path& records) {
     LogFile file{.records = records, .seals = seals_path(records)};
     auto seals = seals_beside(records);
     const Path extension = records.extension();
-    for (const char* compressor : {".gz", ".xz", ".zst", ".bz2", ".lz4"}) {
+    for (const char* compressor : compressors_endings) {
         if (seals || extension != compressor) continue;
         seals = seals_beside(without(compressor, records));
         if (seals && extension != ".gz")

@@ -7,6 +7,7 @@
 #include "signer/log/seals_file.hpp"
 #include "signer/store/file_key.hpp"
 #include "signer/store/mark.hpp"
+#include "signer/store/outputs.hpp"
 #include "src/fail.hpp"
 #include "src/os/file.hpp"
 
@@ -76,8 +77,8 @@ bool is_undone(const Rotation& rotation) try {
 
 class LogWriter::State {
 public:
-    State(std::unique_ptr<KeyHolder> key, Path log, WriterSettings settings)
-        : settings_(std::move(settings)), key_(std::move(key)), log_(std::move(log)) {
+    State(std::unique_ptr<KeyHolder> key, const Path& log, WriterSettings settings)
+        : settings_(std::move(settings)), key_(std::move(key)), name_(log), log_(anchored(log)) {
         if (!key_->is_for_log())
             fail(Errc::wrong_use,
                  "{}: the key was not made for a log; make one with `keygen --log`", key_->name());
@@ -88,7 +89,7 @@ public:
         if (last_) mark_.note_left(last_->period);
         if (!last_) {
             check_periods(1);
-            check_output(log_, Overwrite::yes);
+            if (check_place(log_, Overwrite::yes)) check_holds_nothing_but(log_, std::nullopt);
             open_new_files();
             seal_what_is_found();
         } else if (last_->closes) {
@@ -172,7 +173,9 @@ public:
         rotation.check_possible();
         seal(&Seal::closes);
         if (const auto failure = finish_rotation()) throw Error(*failure);
-        return rotation.archive();
+        // The caller gets a relative name back for as long as that leads to the file.
+        const Path named = Path(name_).replace_filename(rotation.archive().filename());
+        return anchored(named) == rotation.archive() ? named : rotation.archive();
     }
 
     [[nodiscard]] std::optional<std::string> take_warning() { return std::exchange(warning_, {}); }
@@ -304,6 +307,7 @@ private:
     std::unique_ptr<KeyHolder> key_;
     Mark mark_{*key_};
     std::uint64_t recovered_ = 0;
+    Path name_;  // as the caller gave it
     Path log_;
     std::optional<Seal> last_;
     std::optional<SealsFile> seals_;

@@ -46,13 +46,18 @@ FileKey::FileKey(const Path& path, const SignerOptions& options)
       save_interval_(options.save_interval),
       file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
     const ScrubOnExit scrub;
-    SecretBuffer text = file_.read();
+    SecretBuffer text = file_.read(path);
     try {
         with_context(path.native(), [&] {
             const auto [label, payload] = unarmor(std::move(text), Kind::secret_key);
             unlock(StoredKey::decode(payload.view(), label.version), options);
         });
     } catch (const Error& error) {
+        if (error.code() == Errc::wrong_passphrase && options.passphrase) {
+            if (const auto mistake = options.passphrase->likely_mistake())
+                throw Error(error.code(),
+                            formatted("{}; the one given {}", error.what(), *mistake));
+        }
         if (error.code() != Errc::rolled_back) throw;
         throw Error(error.code(), error.what() + file_.advice_on_unfinished_change());
     }

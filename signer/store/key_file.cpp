@@ -64,11 +64,10 @@ bool holds_whole_key(const Path& path) try {
 
 }  // namespace
 
-void check_private(const File& file) {
+void check_private(const File& file, const Path& name) {
     if (const mode_t mode = file.status().st_mode & 0777; (mode & 0066) != 0) {
         fail(Errc::storage, "{}: others can {} it, since its mode is {:o}; run: chmod 600 {}",
-             file.path().string(), (mode & 0044) != 0 ? "read" : "change", mode,
-             shell_word(file.path()));
+             name.string(), (mode & 0044) != 0 ? "read" : "change", mode, shell_word(name));
     }
 }
 
@@ -106,7 +105,7 @@ KeyFile::Lock::~Lock() {
 }
 
 KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait)
-    : path_(resolve(path, presence)), lock_(path_, lock_wait) {
+    : path_(anchored(resolve(path, presence))), lock_(path_, lock_wait) {
     check_key_is_not_stranded(path_);
     if (presence == Presence::optional) erase_unfinished_change();
     if (presence == Presence::optional && !status_of(path_)) return;
@@ -152,8 +151,8 @@ void KeyFile::check_sole_name() const {
     }
 }
 
-SecretBuffer KeyFile::read() {
-    check_private(current_.value());
+SecretBuffer KeyFile::read(const Path& name) {
+    check_private(current_.value(), name);
     // The previous signer may have been stopped after its rename, but before it synced the folder.
     sync_folder_of(path_);
     return current_.value().read_to_end(max_secret_file_bytes);

@@ -10,7 +10,7 @@
 namespace fsig::detail {
 
 /// Fails with `storage` if anyone but the file's owner can read or write it.
-void check_private(const File& file);
+void check_private(const File& file, const Path& name);
 
 /// Overwrites and removes a file that may hold a secret, if there is one.
 void erase_leftover(const Path& path);
@@ -55,8 +55,8 @@ public:
     [[nodiscard]] std::string advice_on_unfinished_change() const;
 
     /// Reads the key file, after syncing its folder so that a crash cannot bring back an older key.
-    /// Errors: include those of `check_private`.
-    [[nodiscard]] SecretBuffer read();
+    /// Errors: include those of `check_private`, which call the file `name`.
+    [[nodiscard]] SecretBuffer read(const Path& name);
 
     /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
     /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`, `Unfinished`.

@@ -104,7 +104,7 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
 void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
     const auto drafted = ratchet_of(KeyFile::draft_of(secret_file));
     const bool unfinished = drafted && drafted == absolute_path(ratchet);
-    if (!check_replaceable(ratchet, unfinished ? Overwrite::yes : overwrite) || unfinished ||
+    if (!check_place(ratchet, unfinished ? Overwrite::yes : overwrite) || unfinished ||
         ratchet_of(secret_file) == absolute_path(ratchet))
         return;
     fail(Errc::storage,
@@ -130,12 +130,10 @@ KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& para
 void check_key_outputs(const Path& secret_file, const Path& public_file, Overwrite overwrite,
                        const std::optional<Path>& ratchet) {
     check_key_is_not_stranded(secret_file);
-    check_replaceable(secret_file, overwrite);
+    check_key_output(secret_file, overwrite);
     const bool unfinished = is_public_key_of(public_file, KeyFile::draft_of(secret_file));
-    check_output(public_file, unfinished ? Overwrite::yes : overwrite);
+    check_output(public_file, unfinished ? Overwrite::yes : overwrite, FileKind::public_key);
     if (ratchet) check_ratchet_output(*ratchet, secret_file, overwrite);
-    if (holds_ratchet(secret_file))
-        fail(Errc::storage, "{}: is a ratchet file, which a key needs", secret_file.string());
     const Path secret = absolute_path(secret_file);
     const Path open = absolute_path(public_file);
     if (secret == open) {

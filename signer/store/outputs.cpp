@@ -1,17 +1,64 @@
 #include "signer/store/outputs.hpp"
 
+#include <algorithm>
+
+#include "signer/formats/armor.hpp"
 #include "signer/formats/ratchet_format.hpp"
 #include "signer/formats/seals_reader.hpp"
 #include "signer/formats/secret_key_format.hpp"
 #include "signer/store/key_file.hpp"
 #include "src/fail.hpp"
 #include "src/os/staged_file.hpp"
+#include "src/secret/scrub.hpp"
 
 namespace fsig {
 
 using namespace detail;
 
-bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
+namespace {
+
+/// A cardano-cli signing key counts as a secret key.
+std::optional<Kind> kind_of_file(const Path& path) {
+    const ScrubOnExit scrub;
+    SecretBuffer start = start_of_file(path);
+    if (text_of(start.view()).find("\"KesSigningKey_") != std::string::npos)
+        return Kind::secret_key;
+    return kind_at(std::move(start));
+}
+
+bool is_sealed(const Path& name) try {
+    return seals_beside(name).has_value();
+} catch (const Error&) {
+    return false;  // The name is too long to have seals.
+}
+
+/// Whether `path` is a log that has seals, perhaps compressed. After a crash in a rotation, the
+/// seals of LOG.NUMBER are still LOG.seals.
+bool holds_sealed_records(Path path) {
+    if (is_sealed(path)) return true;
+    if (std::ranges::count(compressors_endings, path.extension().native()) != 0 &&
+        is_sealed(path.replace_extension()))
+        return true;
+    const std::string ending = path.extension();
+    return ending.size() > 1 && ending.find_first_not_of("0123456789", 1) == std::string::npos &&
+           is_sealed(path.replace_extension());
+}
+
+void check_is_no_log(const Path& path) {
+    if (holds_sealed_records(path))
+        fail(Errc::storage, "{}: is a sealed log, which cannot be made again", path.string());
+}
+
+void check_is_no_key(const Path& path) {
+    if (holds_secret_key(path)) {
+        fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
+             path.string());
+    }
+}
+
+}  // namespace
+
+bool detail::check_place(const Path& path, Overwrite overwrite) {
     if (path.filename().empty()) {
         fail(Errc::storage, "'{}' is not the name of a file", path.string());
     }
@@ -34,20 +81,39 @@ bool detail::check_replaceable(const Path& path, Overwrite overwrite) {
     return status.has_value();
 }
 
-void check_output(const Path& path, Overwrite overwrite) {
-    if (!check_replaceable(path, overwrite)) return;
+void detail::check_holds_nothing_but(const Path& path, std::optional<FileKind> kind) {
     if (holds_ratchet(path))
         fail(Errc::storage, "{}: is a ratchet file, which a key needs", path.string());
-    if (holds_seals(path))
+    // Seals whose first line is damaged are known by their name.
+    if (holds_seals(path) ||
+        (path.extension() == ".seals" && status_of(Path(path).replace_extension())))
         fail(Errc::storage, "{}: holds a log's seals, which cannot be made again", path.string());
-    if (holds_secret_key(path)) {
-        fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
-             path.string());
-    }
+    const std::optional<Kind> found = kind_of_file(path);
+    if (!found || found == kind) return;
+    check_is_no_key(path);
+    const std::string label = label_of(*found);
+    fail(Errc::storage, "{}: is a file of the kind {}, and only one of that kind may replace it",
+         path.string(), label.substr(0, label.rfind(' ')).substr(label.find(' ') + 1).c_str());
+}
+
+void detail::check_key_output(const Path& path, Overwrite overwrite) {
+    if (!check_place(path, overwrite)) return;
+    check_holds_nothing_but(path, Kind::secret_key);
+    check_is_no_log(path);
+}
+
+void check_output(const Path& path, Overwrite overwrite, std::optional<FileKind> kind) {
+    if (!check_place(path, overwrite)) return;
+    check_is_no_key(path);
+    check_holds_nothing_but(path, kind ? kind : kind_of_file(path));
+    check_is_no_log(path);
 }
 
 void write_file(const Path& path, std::string_view text, Overwrite overwrite) {
     check_output(path, overwrite);
+    if (overwrite == Overwrite::yes && status_of(path))
+        check_holds_nothing_but(path,
+                                kind_at(SecretBuffer::copy_of(bytes_of(text.substr(0, 4096)))));
     StagedFile::open_to_all(path, bytes_of(text)).commit(overwrite == Overwrite::yes);
 }
 

@@ -3,10 +3,17 @@
 #include "fsig/files.hpp"
 #include "src/os/file.hpp"
 
+/// The parts of `check_output`, for the files that have rules of their own.
 namespace fsig::detail {
 
-/// Makes the checks of `check_output`, except that it allows a secret key to be replaced. Returns
-/// whether a file is there now.
-bool check_replaceable(const Path& path, Overwrite overwrite);
+/// Checks that a file can be put at `path`, whatever is there now. Returns whether one is there.
+bool check_place(const Path& path, Overwrite overwrite);
+
+/// Fails with `storage` if `path` holds a ratchet, seals, or a key or another file of fsig's that
+/// is not of this `kind`.
+void check_holds_nothing_but(const Path& path, std::optional<FileKind> kind);
+
+/// Makes the checks of `check_output` for a new secret key, which may replace a secret key.
+void check_key_output(const Path& path, Overwrite overwrite);
 
 }  // namespace fsig::detail

@@ -68,6 +68,11 @@ std::optional<std::string> Passphrase::likely_mistake() const {
     const std::string_view text = text_of(lines.view());
     if (text.find_first_not_of('\n') == std::string_view::npos) return "is only white space";
     if (text.ends_with('\n')) return "ends in a blank line, which counts as part of it";
+    const auto is_blank = [](std::uint8_t c) { return c == ' ' || c == '\t' || c == '\r'; };
+    if (is_blank(shared_->bytes.view().back()))
+        return "ends in white space, which counts as part of it";
+    if (is_blank(shared_->bytes.view().front()) || text.starts_with('\n'))
+        return "starts with white space, which counts as part of it";
     return std::nullopt;
 }
 

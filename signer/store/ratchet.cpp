@@ -13,7 +13,7 @@ File open_ratchet(const Path& path) try {
     File file(path, O_RDWR | O_NONBLOCK);
     if (!S_ISREG(file.status().st_mode))
         fail(Errc::storage, "{}: not a regular file", path.string());
-    check_private(file);
+    check_private(file, path);
     return file;
 } catch (const Error& error) {
     fail(error.code(), "the key's ratchet file, {}", error.what());

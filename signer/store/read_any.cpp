@@ -31,7 +31,7 @@ std::optional<AnyFile> read_long_file(const Path& path) {
         if (const auto key = SealsReader({path, compression_by_name(path)}).key())
             return SealsInfo{*key};
     }
-    if (!starts_like(Kind::log_excerpt, start_of_file(path))) return std::nullopt;
+    if (kind_at(start_of_file(path)) != Kind::log_excerpt) return std::nullopt;
     File file(path, O_RDONLY);
     if (file.size() <= max_public_file_bytes) return std::nullopt;
     return with_context(path.native(), [&] {

@@ -12,6 +12,7 @@
 
 #include "src/fail.hpp"
 #include "src/os/key_work.hpp"
+#include "src/os/parallel.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -58,6 +59,14 @@ Path absolute_path(const Path& path) {
     if (error)
         fail(Errc::storage, "{}: cannot find its folder: {}", path.string(), error.message());
     return folder / path.filename();
+}
+
+Path anchored(const Path& path) {
+    std::error_code error;
+    const Path here = std::filesystem::current_path(error);
+    if (path.empty() || error || faccessat(AT_FDCWD, here.c_str(), X_OK, AT_EACCESS) != 0)
+        return path;
+    return here / path;
 }
 
 File::File(const Path& path, int flags, mode_t mode) : path_(path) {
@@ -147,6 +156,22 @@ std::size_t File::read_full(std::span<std::uint8_t> out) {
         filled += count;
     }
     return filled;
+}
+
+void File::read_in_blocks(std::string_view stage, const std::function<void(ByteView)>& use) {
+    // Large enough to make system calls rare, and small enough to stay in the cache.
+    constexpr std::size_t block_bytes = std::size_t{128} << 10;
+    const auto memory = std::make_unique_for_overwrite<std::array<std::uint8_t, block_bytes>>();
+    const std::span block(*memory);
+    posix_fadvise(descriptor_, 0, 0, POSIX_FADV_SEQUENTIAL);
+    // A pipe has no length to measure against.
+    const Progress none;
+    const std::uint64_t total = size();
+    ProgressMeter meter(total > block.size() ? given_or_scoped(none) : none, stage, total);
+    while (const std::size_t count = read_some(block)) {
+        use({block.data(), count});
+        meter.add(count);
+    }
 }
 
 SecretBuffer File::read_to_end(std::size_t max_bytes) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,11 @@ using Path = std::filesystem::path;
 /// The absolute form of `path`, with the symbolic links in its folders resolved. The file need not
 /// exist.
 [[nodiscard]] Path absolute_path(const Path& path);
+
+/// A name for the same place that holds after the process has changed its current folder. Whatever
+/// keeps a path for later must keep this. It stays relative only if this user cannot reach the
+/// folder from the root, as after `su` in another user's home.
+[[nodiscard]] Path anchored(const Path& path);
 
 class File {
 public:
@@ -64,6 +70,9 @@ public:
     [[nodiscard]] std::size_t read_some(std::span<std::uint8_t> out);
     /// Returns how much it read, which is less than asked only at the end.
     [[nodiscard]] std::size_t read_full(std::span<std::uint8_t> out);
+    /// Passes the rest of the file to `use`, and reports that `stage` to the thread's
+    /// `ProgressScope`.
+    void read_in_blocks(std::string_view stage, const std::function<void(ByteView)>& use);
     /// Errors: also `too_large`, as soon as more than `max_bytes` turn up.
     [[nodiscard]] SecretBuffer read_to_end(std::size_t max_bytes);
 

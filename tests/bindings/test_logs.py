@@ -1,6 +1,7 @@
 """Sealed logs, from Python."""
 
 import logging
+import pickle
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -46,6 +47,8 @@ def test_only_a_good_log_gives_a_report(key):
         Path("log"),
         1,
     )
+    sent = pickle.loads(pickle.dumps(raised.value))
+    assert repr(sent.report) == repr(raised.value.report) and str(sent) == str(raised.value)
 
 
 def test_a_keyring_brings_its_revocations(key):

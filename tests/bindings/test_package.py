@@ -16,6 +16,7 @@ import fsig
 import pytest
 from conftest import FSIG, VECTORS, run
 from fsig import hazmat, raw
+from support.agent import agent, wait_until
 
 PROJECT = VECTORS.parents[1]
 MMM = "mmm(ed25519)"
@@ -88,6 +89,7 @@ LONG_CALLS = {
     ),
     "hash": lambda: fsig.Signer.generate(scheme=MMM).sign(Path("/dev/zero")),
     "pipe": lambda: fsig.Passphrase.read(f"/dev/fd/{os.pipe()[0]}"),
+    "batch": lambda: fsig.RunningSigner(fsig.Signer.open("ro.key")).sign_many([b""] * 300_000),
     "agent": silent_agent,
     "lock": locked_key,
 }
@@ -146,7 +148,7 @@ if os.fork() == 0:
     for key in keys:
         try:
             key.sign(b"child")
-        except fsig.KeyInUse:
+        except fsig.Forked:
             print("refused")
         key.close()
     writer.close()
@@ -159,19 +161,88 @@ print(os.wait()[1], all(key.sign(b"parent") for key in keys))
 
 
 @pytest.mark.parametrize(
-    "work", ["while True: signer.sign(b'')", f"signer.generate(scheme='{SLOW}')"]
+    "work",
+    [
+        "while True: signer.sign(b'')",
+        f"signer.generate(scheme='{SLOW}')",
+        f"signer.generate(scheme='{SLOW}', progress=lambda *_: time.sleep(0.001))",
+        "signer.sign(open('/dev/zero', 'rb'))",
+        "fsig.Verifier(signer.public_key).verify(signer.sign(b''), open('/dev/zero', 'rb'))",
+        "signer.sign_many(time.sleep(0.001) or b'' for _ in iter(int, 1))",
+        "while True: signer.sign(Slow())",
+    ],
 )
 def test_python_can_exit_while_a_daemon_thread_is_in_a_call(work):
     script = f"""
 import threading, time, fsig
 signer = fsig.Signer.generate(scheme="{MMM}")
+class Slow:
+    def __fspath__(self):
+        time.sleep(0.001)
+        return "a"
 def work():
     {work}
 threading.Thread(target=work, daemon=True).start()
 time.sleep(0.1)
 print("done")
 """
-    assert python("-c", script) == "done\n"
+    for _ in range(4):
+        assert python("-c", script) == "done\n"
+
+
+def test_an_agents_client_works_on_after_a_fork():
+    script = """
+import os, threading, fsig
+idle, busy = fsig.AgentClient("s"), fsig.AgentClient("s")
+idle.sign(b"before")
+def keep_busy():
+    while True:
+        busy.status()
+threading.Thread(target=keep_busy, daemon=True).start()
+for _ in range(5):
+    if os.fork() == 0:
+        os._exit(0 if idle.sign(b"child") and busy.sign(b"child") else 1)
+    print(os.wait()[1], bool(idle.sign(b"parent")))
+"""
+    with agent("-k", "ro.key"):
+        assert python("-c", script) == "0 True\n" * 5
+
+
+def test_a_lock_and_a_busy_agent_have_exceptions_of_their_own():
+    with fsig.Signer.open("ro.key"), pytest.raises(fsig.KeyLocked):
+        fsig.Signer.open("ro.key", lock_wait=0)
+    with socket.create_server("s", family=socket.AF_UNIX) as server, ThreadPoolExecutor() as pool:
+        asked = pool.submit(fsig.AgentClient("s").status)
+        with server.accept()[0] as client:
+            client.sendall(b"FSIGAGT\1\0\0\0\12" + b"\3\14\0\0\0\4full")
+            assert isinstance(asked.exception(60), fsig.AgentBusy)
+
+
+def test_a_running_signers_batch_reports_and_stops():
+    with fsig.RunningSigner(fsig.Signer.open("ro.key")) as signer, pytest.raises(ZeroDivisionError):
+        signer.sign_many([b""] * 100_000, progress=lambda stage, done, total: done and 1 / 0)
+
+
+def test_what_was_opened_by_a_relative_name_outlives_a_change_of_folder(folder, monkeypatch):
+    fsig.keygen("k.key", "k.pub", scheme=MMM, ratchet="r", period_length=1)
+    log_key = fsig.keygen("log.key", "log.pub", scheme=MMM, log=True)
+    with (
+        agent("-k", "std.key", socket=f"{folder}/s"),
+        fsig.AgentClient("s") as client,
+        fsig.Signer.open("ro.key") as signer,
+        fsig.RunningSigner(fsig.Signer.open("k.key")) as running,
+        fsig.LogWriter.open("log.key", "audit") as writer,
+    ):
+        Path("elsewhere").mkdir()
+        monkeypatch.chdir("elsewhere")
+        assert client.sign(b"").period == signer.sign(b"").period == 0
+        writer.append(b"one\n")
+        assert writer.rotate() == folder / "audit.0000000001"
+        writer.append(b"two\n")
+        period = running.period
+        wait_until(lambda: running.period > period)
+    assert fsig.verify_log(folder.glob("audit*"), log_key, max_age=3600).covered.records == 2
+    assert not list(Path().iterdir())
 
 
 def test_everything_is_exported_once_and_has_a_docstring():

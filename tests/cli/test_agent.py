@@ -1,9 +1,11 @@
 """`fsig agent`, and the commands that talk to it."""
 
+import contextlib
 import hashlib
 import json
 import os
 import pwd
+import re
 import resource
 import socket
 import subprocess
@@ -119,18 +121,6 @@ def test_an_agent_says_when_its_key_does_not_move():
     assert "ro.key is manual" in Path("s.log").read_text() and inspect("ro.key")["period"] == 0
 
 
-def test_a_log_that_cannot_be_written_withholds_signatures():
-    command = [FSIG, "agent", "-k", "ro.key", "--socket", "s"]
-    with open("/dev/full", "w") as full, subprocess.Popen(command, stderr=full) as process:
-        try:
-            wait_until(Path("s").exists)
-            assert "No space" in run("sign", "--agent", "s", "a", code=2).stderr
-            assert "cannot write its log" in status(code=3)["problem"]
-        finally:
-            process.kill()
-    assert not Path("a.fsig").exists()
-
-
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
@@ -218,7 +208,10 @@ def test_signing_through_a_forwarded_socket(folder):
         port = free.getsockname()[1]
     Path("known").write_text(f"[127.0.0.1]:{port} {Path('host.pub').read_text()}")
     # The line that docs/agent.md gives for a client that may do nothing but sign.
-    allowed = 'restrict,port-forwarding,command="/bin/false" ' + Path("user.pub").read_text()
+    guide = (VECTORS.parents[1] / "docs/agent.md").read_text()
+    options = re.search(r"^(restrict,\S+) ssh-ed25519", guide, re.M)[1]
+    options = options.replace("/run/fsig/ci/agent.sock", f"{folder}/s")
+    allowed = f"{options} {Path('user.pub').read_text()}"
     Path("allowed").write_text(allowed)
     Path("sshd.conf").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
@@ -228,17 +221,31 @@ def test_signing_through_a_forwarded_socket(folder):
         Path("/run/sshd").mkdir(exist_ok=True)
     user = pwd.getpwuid(os.geteuid()).pw_name
     ssh = ["ssh", "-NF/dev/null", "-iuser", f"-p{port}", "-oUserKnownHostsFile=known"]
-    ssh += ["-oBatchMode=yes", "-oConnectionAttempts=60", f"-L./near:{folder}/s"]
-    ssh.append(f"{user}@127.0.0.1")
-    with agent("-k", "std.key"):
-        server = subprocess.Popen([SSHD, "-De", "-f", folder / "sshd.conf"])
-        time.sleep(0.1)
-        tunnel = subprocess.Popen(ssh)
-        try:
-            wait_until(lambda: Path("near").exists() or tunnel.poll() is not None)
-            run("sign", "--agent", "near", "-p", "std.pub", "a", "b")
-        finally:
-            for process in [tunnel, server]:
+    ssh += ["-oBatchMode=yes", "-oConnectionAttempts=60", "-oExitOnForwardFailure=yes"]
+    ssh += ["-oStreamLocalBindUnlink=yes", f"{user}@127.0.0.1"]
+
+    @contextlib.contextmanager
+    def running(*command):
+        with subprocess.Popen(command) as process:
+            try:
+                yield process
+            finally:
                 process.terminate()
-                process.wait()
+
+    def listens(name):
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(name) == 0
+
+    with (
+        agent("-k", "std.key"),
+        agent("-k", "ro.key", socket="other"),
+        running(SSHD, "-De", "-f", folder / "sshd.conf"),
+    ):
+        time.sleep(0.1)
+        for name in "ab":  # The second finds the sockets that the first has left.
+            with running(*ssh, f"-L./far:{folder}/other", f"-L./near:{folder}/s") as tunnel:
+                wait_until(lambda: listens("near") or tunnel.poll() is not None)
+                run("sign", "--agent", "near", "-p", "std.pub", name)
+                run("sign", "--agent", "far", "c", code=2)
+        run(*ssh[1:], f"-R127.0.0.1:0:{folder}/s", program="ssh", code=255)
     run("verify", "-p", "std.pub", "a", "b")

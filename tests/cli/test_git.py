@@ -207,3 +207,14 @@ def test_the_guide():
     os.chdir("guide")
     said = run_guide("releases.md")
     assert "app.tar: OK" in said and "R ci A back door\nG ci Release 1.0\n" in said
+
+
+def test_a_key_that_is_far_behind_names_the_command_to_run(folder):
+    keygen("-o", "my key", "--scheme", "mmm(ed25519)", "--every", "1d", "--start", "2020-01-01")
+    sign = ["-bsau", folder / "my key.key"]
+    said = run(*sign, program=FSIG_GIT, input="", code=3).stderr
+    with agent("-k", "my key.key"):
+        through_agent = run("-bsau", folder / "s", program=FSIG_GIT, input="", code=3).stderr
+    assert "fsig agent --yes" in through_agent and "give --yes" not in said + through_agent
+    run("-c", said.split("run: ")[1].replace("fsig", FSIG, 1), program="sh")
+    commit(f"user.signingkey={folder}/my key.key")

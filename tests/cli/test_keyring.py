@@ -1,10 +1,11 @@
-"""Keyrings, lists of checksums, and signing a hash."""
+"""Keyrings, and signing a hash."""
 
+import bz2
+import gzip
 import hashlib
 import json
-import os
+import lzma
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -56,12 +57,16 @@ def test_what_is_not_a_key_or_about_a_key_is_passed_over():
     shutil.copy("ro.pub", "ring/.git/old.pub")
     shutil.copy("ro.pub", "ring/.alice.pub.swp")
     shutil.copy("a.fsig", "ring/alice.pub.fsig")
+    shutil.copy("a.fsig", "ring/left.revoked.fsig")
+    Path("ring/._left.revoked").write_bytes(b"\0\5\26\7" + bytes(200))  # as macOS leaves it
+    Path("ring/release.tar.gz").write_bytes(gzip.compress(bytes(9 << 20)))
     assert verdicts("a", "b") == [("a", "good"), ("b", "good")]
 
 
-@pytest.mark.parametrize("name", ["a.revoked", "ci/notes.txt", ".hidden"])
+@pytest.mark.parametrize("name", ["a.revoked", "ci/notes.txt", ".hidden", ".old/x/a"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_revocation_counts_however_it_is_saved(name, encoding):
+    Path("ring/.old/x").mkdir(parents=True)
     Path("ring", name).write_text("From Alice:\n" + revocation(), encoding, newline="\r\n")
     refused(*RING, "a", code=4, says=["NOT TRUSTED: signed by alice", "a revocation"])
     assert verdicts("b", "--signer", "ci/bob") == [("b", "good")]
@@ -88,10 +93,70 @@ def test_a_file_that_looks_like_ours_must_be_readable(name, content, says):
     refused(*RING, "a", says=["ring", says])
 
 
+def padded(text):
+    return b"Other text.\n" * 600_000 + text
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "says"),
+    [
+        ("a.REVOKED", lambda text: b"", "empty"),
+        (".a.revoked", lambda text: b"", "empty"),
+        (".old/a.rev.txt", lambda text: b"lost", "BEGIN"),
+        ("a.revoked", lambda text: Path("a.fsig").read_bytes(), "holds none"),
+        (".a.revoked", lambda text: Path("ro.pub").read_bytes(), "holds none"),
+        ("x", lambda text: lzma.compress(text, preset=0), "xz"),
+        (".x", bz2.compress, "bzip2"),
+        ("x", lambda text: gzip.compress(gzip.compress(text)), "gzip twice"),
+        ("x", lambda text: gzip.compress(text)[:-40], "cut short"),
+        ("mail", padded, "too large"),
+        ("mail.gz", lambda text: gzip.compress(padded(text)), "too large"),
+    ],
+)
+def test_whatever_may_be_a_revocation_is_not_passed_over(name, make, says):
+    Path("ring/.old").mkdir()
+    Path("ring", name).write_bytes(make(revocation().encode()))
+    refused(*RING, "a", says=[f"ring/{name}", says])
+
+
+def test_a_revocation_counts_through_gzip():
+    Path("ring/x").write_bytes(gzip.compress(revocation().encode()))
+    refused(*RING, "a", code=4, says=["a revocation"])
+
+
+def test_a_keyring_as_kubernetes_mounts_it():
+    Path("ring/alice.revoked").write_text(revocation())
+    Path("mount").mkdir()
+    Path("ring").rename("mount/..2026_01_01")
+    Path("mount/..data").symlink_to("..2026_01_01")
+    for name in ["alice.pub", "alice.revoked", "ci"]:
+        Path("mount", name).symlink_to(f"..data/{name}")
+    Path("mount").rename("ring")
+    assert verdicts("a", "b", code=4) == [("a", "after-cutoff"), ("b", "good")]
+
+
+def test_a_revocation_that_is_given_must_be_about_a_member():
+    keygen("-o", "left", "--scheme", "ed25519")
+    Path("left.revoked").write_text(revocation("left"))
+    refused(*RING, "a", "--revocation", "left.revoked", says=["left.revoked", "not in the keyring"])
+    Path("alice.revoked").write_text(revocation())
+    given = ["--revocation", "alice.revoked"]
+    assert verdicts("a", *given, code=4) == [("a", "after-cutoff")]
+    assert verdicts("b", *given, "--signer", "ci/bob") == [("b", "good")]
+
+
+def test_a_signature_for_another_namespace_is_not_called_bad():
+    said = run(*RING, "a", "--namespace", "git", code=1).stderr
+    assert "OTHER NAMESPACE: the signature by alice is genuine" in said and "BAD" not in said
+
+
 def test_what_cannot_be_opened_is_an_error():
     Path("ring/gone").symlink_to("nowhere")
     refused(*RING, "a", says=["ring/gone", "No such file"])
     Path("ring/gone").unlink()
+    Path("ring/.a.revoked").symlink_to("nowhere")
+    refused(*RING, "a", says=["ring/.a.revoked", "No such file"])
+    Path("ring/.a.revoked").unlink()
     Path("ring/loop").symlink_to(".")
     refused(*RING, "a", says=["8 folders deep"])
     Path("empty").mkdir()
@@ -151,57 +216,3 @@ def test_signing_a_hash():
     refused(*sign, digest[:40], "-o", "x", says=["40 digits"])
     refused(*sign, digest, says=["needs -o"])
     refused(*sign, digest, "-o", "x", "c", says=["no FILE"])
-
-
-def sign_list(content):
-    Path("SUMS").write_bytes(content)
-    run("sign", "-k", "ro.key", "SUMS", "--force")
-
-
-NAMES = ["a", " lead", "*star", "two\nlines", "back\\slash", "x) = y", "end\r", "-", "é"]
-
-
-@pytest.mark.parametrize("form", [[], ["--binary"], ["--tag"]])
-def test_every_form_of_sha256sum(form):
-    for name in NAMES:
-        Path(name).write_text(name)
-    given = ["./-" if name == "-" else name for name in NAMES]
-    listed = subprocess.check_output(["sha256sum", *form, "--", *given])
-    windows = listed.replace(b"\n", b"\r\n").decode()
-    old_mac = listed.replace(b"\n", b"\r")
-    for content in [listed, b"# Release 1\n\n" + listed[:-1], windows.encode("utf-16"), old_mac]:
-        sign_list(content)
-        assert verdicts("--check", "SUMS") == [(name, "good") for name in ["SUMS", *given]]
-
-
-def test_a_list_vouches_only_for_what_it_lists():
-    os.mkfifo("pipe")
-    sign_list(subprocess.check_output(["sha256sum", "a", "b"]) + b"0" * 64 + b"  pipe\n")
-    check = ["--check", "SUMS"]
-    assert run(*RING, *check, "./a").stdout.endswith("./a: OK\n")
-    assert verdicts(*check, "SUMS", "./SUMS.fsig", "a") == [("SUMS", "good"), ("a", "good")]
-    assert verdicts(*check, "c", code=1)[1:] == [("c", "not-listed")]
-    Path("a").write_text("changed")
-    Path("b").unlink()
-    assert verdicts(*check, code=1)[1:] == [("a", "changed"), ("b", "error"), ("pipe", "error")]
-    assert verdicts(*check, "SUMS", "SUMS.fsig", code=1) == verdicts(*check, code=1)
-
-    # Nothing in a list is used unless its signature is to be trusted.
-    assert verdicts(*check, "--before", "0", code=4) == [("SUMS", "after-cutoff")]
-    Path("SUMS").write_bytes(subprocess.check_output(["sha256sum", "a"]))
-    assert verdicts(*check, code=1) == [("SUMS", "invalid")]
-
-
-@pytest.mark.parametrize(
-    ("content", "says"),
-    [
-        (b"", "lists no files"),
-        (b"\n" + b"0" * 128 + b"  a\n", "line 2"),
-        (b"0" * 64 + b"  a \n", "ends with white space"),
-        (b"SHA512 (a) = " + b"0" * 128, "line 1"),
-        (b"\\" + b"0" * 64 + b"  a\\", "backslash"),
-    ],
-)
-def test_a_list_that_cannot_be_read(content, says):
-    sign_list(content)
-    assert says in run(*RING, "--check", "SUMS", code=2).stderr

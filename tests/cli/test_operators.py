@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -79,6 +80,8 @@ def test_a_single_sign_key_without_a_ratchet_gets_a_warning():
         ("\n\n", "only white space"),
         ("sesame\n\n", "ends in a blank line"),
         ("sesame\r\n \r\n", "ends in a blank line"),
+        ("sesame \n", "ends in white space"),
+        (" sesame\n", "starts with white space"),
         ("open\nsesame\r\n", ""),
     ],
 )
@@ -91,6 +94,18 @@ def test_a_new_passphrase_that_is_probably_a_mistake(text, warning):
         said = run(*command.split()).stderr
         assert warning in said and ("warning" in said) == bool(warning)
     assert run("sign", "-k", "ro.key", "a", "--passphrase-file", "pw").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("sesame \n", "white space"), ("sesame\r\n\r\n", "blank line"), ("Sesame\n", "passphrase\n")],
+)
+def test_a_wrong_passphrase_names_its_likely_cause(text, cause):
+    Path("pw").write_text("sesame\n")
+    run("passphrase", "-k", "ro.key", "--new-passphrase-file", "pw")
+    Path("pw").write_bytes(text.encode())
+    said = run("sign", "-k", "ro.key", "a", "--passphrase-file", "pw", code=2).stderr
+    assert "wrong passphrase" in said and cause in said and "esame" not in said
 
 
 @pytest.mark.parametrize("code", [0xAD, 0x200D, 0x3164, 0x34F, 0x115F, 0xFE0F, 0xA0, 0xE0100])
@@ -114,14 +129,15 @@ def test_the_help_keeps_its_examples_as_they_are():
 
 
 @pytest.mark.skipif(not SYSTEMD.exists(), reason="there is no systemd")
-def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
+def test_the_system_units_as_systemd_reads_them(folder):
     """Asks systemd itself what each unit is ordered after, since some of that is implicit."""
-    shutil.copy(PROJECT / "packaging/systemd/fsig-update@.timer", folder)
+    for unit in ["fsig-update@.timer", "fsig-user@.service"]:
+        shutil.copy(PROJECT / "packaging/systemd" / unit, folder)
     for unit in ["fsig-update@.service", "fsig-journal.service", "fsig-agent@.service"]:
         text = (PROJECT / "packaging/systemd" / f"{unit}.in").read_text()
         Path(unit).write_text(re.sub(r"@bindir@/fsig|@libexecdir@/\S+", "/bin/true", text))
     units = ["./fsig-update@k.timer", "./fsig-update@k.service", "./fsig-journal.service"]
-    units.append("./fsig-agent@k.service")
+    units += ["./fsig-agent@k.service", "./fsig-user@k.service"]
     # This loads the units and prints them. It starts nothing.
     dump = subprocess.run(
         ["systemd-analyze", "verify", "--man=no", *units],
@@ -135,6 +151,18 @@ def test_the_timer_does_not_wait_for_a_clock_that_is_never_synchronised(folder):
         assert "After: sysinit.target" in units[unit] and "time-sync.target" not in units[unit]
     assert "TimeoutStartSec: 30min" in units["fsig-update@k.service"]
     assert "/bin/kill" not in units["fsig-journal.service"]
+    agent = units["fsig-agent@k.service"]
+    assert "Type: notify" in agent and "User: fsig-k\n" in agent
+    for relation in ["Conflicts", "After"]:
+        assert f"{relation}: fsig-update@k.service" in agent
+
+    # The unit that it requires makes that user, here in a root folder of the test's own.
+    assert "Requires: fsig-user@k.service" in agent
+    command = shlex.split(re.search("Command Line: (.*)", units["fsig-user@k.service"])[1])
+    Path("etc").mkdir()
+    if os.geteuid() == 0:
+        run(f"--root={folder}", *command[1:], program=command[0])
+        assert re.search("^fsig-k:.*:/var/lib/fsig/k:", Path("etc/passwd").read_text(), re.M)
 
 
 def test_the_help_lists_every_scheme():

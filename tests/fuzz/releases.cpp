@@ -33,11 +33,16 @@ void fuzz::checksums(ByteView input) {
     const auto files = accepted([&] { return fsig::parse_checksum_list(input); });
     if (!files) return;
     std::string text;
-    for (const auto& [name, hash] : *files) {
-        text += "\\SHA256 (";
+    // In the order of `HashKind`.
+    constexpr std::array tags{"SHA256", "SHA384", "SHA512", "SHA3-256", "SHA3-512", "BLAKE2b"};
+    for (const auto& [name, hash, rest, kind] : *files) {
+        const std::string hex = fsig::to_hex(hash) + fsig::to_hex(rest);
+        const bool has_tag = kind != fsig::HashKind::sha512_or_blake2b;
+        text += "\\" + (has_tag ? tags.at(static_cast<std::size_t>(kind)) + std::string(" (")
+                                : hex + "  ");
         for (const char c : name)
             text += c == '\\' ? "\\\\" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string(1, c);
-        text += ") = " + fsig::to_hex(hash) + "\n";
+        text += (has_tag ? ") = " + hex : "") + "\n";
     }
     require(fsig::parse_checksum_list(fsig::bytes_of(text)) == *files, "a list is read back");
 }

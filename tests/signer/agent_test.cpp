@@ -148,7 +148,7 @@ TEST_CASE("a log that blocks does not keep the key from moving", "[agent]") {
                                             "moved from period 1 to period 2"});
 }
 
-TEST_CASE("an agent whose log fails or blocks is not healthy, and sends no signature", "[agent]") {
+TEST_CASE("an agent whose log fails is not healthy, and sends no signature", "[agent]") {
     const StoredKey key("mmm(ed25519)");
     std::atomic<bool> full{true};
     const Agent agent(Signer::open(key.path), key.folder / "socket", {.log = [&](const auto&) {
@@ -157,17 +157,22 @@ TEST_CASE("an agent whose log fails or blocks is not healthy, and sends no signa
     AgentClient client(key.folder / "socket");
     CHECK_ERROR(storage, "cannot write its log: the disk is full", client.sign(some_data));
     CHECK(client.status().key.problem.has_value());
+    CHECK_ERROR(storage, "cannot write its log", client.sign(some_data));  // and uses no period
     full = false;
-    CHECK(client.sign(some_data).period == Period{1});
     CHECK_FALSE(client.status().key.problem.has_value());
+    CHECK(client.sign(some_data).period == Period{1});
+}
 
-    std::promise<void> unblock;
-    fsig::detail::Journal journal(
-        [done = unblock.get_future().share()](const auto&) { done.wait(); });
-    journal.post("a line");
-    CHECK(eventually([&] { return journal.problem(in_a_minute()).has_value(); }));
-    unblock.set_value();
-    CHECK(eventually([&] { return !journal.problem(in_a_minute()); }));
+TEST_CASE("an agent listens anew if its socket is removed, and says if it cannot", "[agent]") {
+    const StoredKey key("mmm(ed25519)");
+    const Path socket = key.folder / "run" / "socket";
+    std::filesystem::create_directory(socket.parent_path());
+    const Agent agent(Signer::open(key.path), socket);
+    std::filesystem::remove_all(socket.parent_path());
+    CHECK(eventually([&] { return agent.lost_socket().has_value(); }));
+    std::filesystem::create_directory(socket.parent_path());
+    CHECK(eventually([&] { return !agent.lost_socket(); }));
+    CHECK(AgentClient(socket).sign(some_data).period == Period{0});
 }
 
 TEST_CASE("busy clients take turns, and none of their requests is lost", "[agent]") {
@@ -350,7 +355,7 @@ TEST_CASE("an agent takes only a free or stale socket, and a client outlives it"
 TEST_CASE("a client gets the status of an agent that knows only the first request", "[agent]") {
     const StoredKey key("mmm(ed25519)");
     const fsig::detail::Listener listener(key.folder / "socket");
-    const auto old_agent = std::async(std::launch::async, [&] {
+    [[maybe_unused]] const auto old_agent = std::async(std::launch::async, [&] {
         for (const wire::Reply& reply :
              {wire::Reply(fsig::Error(Errc::unsupported, "no request of type 6")),
               wire::Reply(fsig::AgentStatus{key.public_key, {Period{7}}, {}, 600})}) {

@@ -169,7 +169,7 @@ TEST_CASE("past the budget calls share a period, which closing ends", "[moves]")
         const Signer last(std::move(signer));
     }
     SECTION("or an update does") {
-        signer.update();
+        signer.update();  // NOLINT(bugprone-use-after-move): each section starts afresh
         signer.close();
     }
     CHECK((key.stored_period() == 4 && !fsig::read_secret_key_info(key.path).unprotected));

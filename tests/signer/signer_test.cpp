@@ -137,7 +137,8 @@ TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[sign
                           }),
         std::range_error);
     CHECK((key.stored_period() > 0 && key.stored_period() <= reported));
-    CHECK(key.verify(signer.sign(data)) == Period{key.stored_period()});
+    const Period stored{key.stored_period()};
+    CHECK(key.verify(signer.sign(data)) == stored);
     signer.advance_to(Period{4000});
     CHECK(key.stored_period() == 4000);
     CHECK(key.verify(signer.sign(data)) == Period{4000});

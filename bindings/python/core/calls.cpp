@@ -1,7 +1,5 @@
 #include "bindings/python/core/calls.hpp"
 
-#include <unistd.h>
-
 #include "bindings/python/core/errors.hpp"
 
 namespace fsig::python {
@@ -9,28 +7,7 @@ namespace {
 
 constexpr std::chrono::milliseconds report_interval{50};
 
-/// An exiting Python ends a thread that asks for the GIL by unwinding its stack, and that would run
-/// destructors which need the GIL. So the thread sleeps here instead, until the process is gone.
-[[gnu::noinline]] void take_gil_or_sleep(const std::function<void()>& take) {
-    struct Sleeper {
-        volatile bool is_unwinding = true;
-        ~Sleeper() {
-            while (is_unwinding) pause();
-        }
-    } sleeper;
-    take();
-    sleeper.is_unwinding = false;
-}
-
 }  // namespace
-
-ReleasedGil::~ReleasedGil() {
-    take_gil_or_sleep([this] { PyEval_RestoreThread(state_); });
-}
-
-HeldGil::HeldGil() {
-    take_gil_or_sleep([this] { state_ = PyGILState_Ensure(); });
-}
 
 Reporter::Reporter(const Callback& callback) {
     if (!callback) return;

@@ -8,27 +8,16 @@ namespace fsig::python {
 
 using Callback = std::optional<Hinted<"collections.abc.Callable[[str, int, int | None], object]">>;
 
-/// These stand in for nanobind's, with which a daemon thread would abort the process at its exit.
-class ReleasedGil {
-public:
-    ReleasedGil() = default;
-    ReleasedGil(const ReleasedGil&) = delete;
-    ReleasedGil& operator=(const ReleasedGil&) = delete;
-    ~ReleasedGil();
-
-private:
-    PyThreadState* state_ = PyEval_SaveThread();
-};
-
+/// Stands in for nanobind's, which lets a thread go on without the GIL while Python exits.
 class HeldGil {
 public:
-    HeldGil();
+    HeldGil() = default;
     HeldGil(const HeldGil&) = delete;
     HeldGil& operator=(const HeldGil&) = delete;
     ~HeldGil() { PyGILState_Release(state_); }
 
 private:
-    PyGILState_STATE state_{};
+    PyGILState_STATE state_ = PyGILState_Ensure();
 };
 
 /// Passes the library's reports on to Python. Taking the GIL may mean waiting for another thread,
@@ -53,7 +42,7 @@ auto without_gil(const Callback& callback, Action action) {
     Reporter reporter(callback);
     const Progress progress = std::ref(reporter);
     const ProgressScope scope(progress);
-    const ReleasedGil released;
+    const nb::gil_scoped_release released;
     if constexpr (std::invocable<Action>) {
         return action();
     } else {

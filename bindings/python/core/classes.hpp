@@ -16,6 +16,24 @@ nb::class_<T> record_class(nb::module_& module, const char* name, const char* do
     return bound;
 }
 
+/// Lets a record be pickled and copied, as a tuple of these fields.
+template <class T, class... Fields>
+nb::class_<T> with_pickling(nb::class_<T> bound, Fields... fields) {
+    bound.def(
+        "__getstate__", [=](const T& self) -> Hinted<"tuple[object, ...]"> {
+            return {nb::make_tuple<nb::rv_policy::copy>(self.*fields...)};
+        });
+    bound.def("__setstate__", [=](T& self, const Hinted<"tuple[object, ...]">& state) {
+        T value{};
+        std::size_t at = 0;
+        ((value.*fields =
+              nb::cast<std::remove_cvref_t<decltype(value.*fields)>>(state.object[at++])),
+         ...);
+        new (&self) T(std::move(value));
+    });
+    return bound;
+}
+
 /// A class of public objects that have a file format. They can be compared, hashed and pickled.
 template <class T, T (*Parse)(std::string_view), T (*Read)(const Path&)>
 nb::class_<T> file_class(nb::module_& module, const char* name,

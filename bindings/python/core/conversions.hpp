@@ -185,7 +185,7 @@ struct type_caster<fsig::python::Path> {
     }
 };
 
-// The types below are only ever results.
+// The types below are results. They come back from Python only in a pickle.
 
 template <>
 struct type_caster<fsig::Digest> {
@@ -201,6 +201,9 @@ template <class T>
 struct type_caster<T> {
     NB_TYPE_CASTER(T, const_name("int"))
 
+    bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*list*/) noexcept {
+        return try_cast(source, value.value);
+    }
     static handle from_cpp(Value number, rv_policy /*policy*/, cleanup_list* /*list*/) noexcept {
         return PyLong_FromUnsignedLongLong(number.value);
     }
@@ -211,6 +214,12 @@ template <>
 struct type_caster<fsig::Time> {
     NB_TYPE_CASTER(fsig::Time, const_name("datetime.datetime"))
 
+    bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*list*/) noexcept try {
+        value = fsig::python::time_of({borrow(source)}, "time");
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
     static handle from_cpp(Value time, rv_policy /*policy*/, cleanup_list* /*list*/) noexcept try {
         const module_ datetime = module_::import_("datetime");
         return datetime.attr("datetime")

@@ -9,7 +9,7 @@ namespace {
 constexpr std::array error_classes{
     "InvalidArgument", "Malformed",  "Unsupported",   "TooLarge",        "Weak",
     "StorageError",    "Exists",     "KeySpent",      "PeriodPassed",    "OutOfRange",
-    "TooFar",          "KeyInUse",   "KeyMismatch",   "WrongPassphrase", "WrongUse",
+    "TooFar",          "KeyLocked",  "KeyMismatch",   "WrongPassphrase", "WrongUse",
     "ClockBehind",     "RolledBack", "BadRevocation", "Unsound",         "InternalError",
     "Unaudited"};
 static_assert(error_classes.size() == static_cast<std::size_t>(Errc::unaudited));
@@ -21,6 +21,8 @@ nb::object exception_named(const char* name, const std::string& message) {
 }
 
 nb::object exception_for(const Error& error) {
+    if (const auto* named = dynamic_cast<const NamedError*>(&error))
+        return exception_named(named->class_name, error.what());
     return exception_named(error_classes.at(static_cast<std::size_t>(error.code()) - 1),
                            error.what());
 }

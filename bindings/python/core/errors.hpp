@@ -5,6 +5,14 @@
 /// Raises the exceptions that fsig/exceptions.py defines.
 namespace fsig::python {
 
+/// An error whose class in Python says more than its code does.
+struct NamedError : Error {
+    NamedError(const char* name, Errc error_code, const std::string& message)
+        : Error(error_code, message), class_name(name) {}
+
+    const char* class_name;
+};
+
 /// Makes an exception of the class called `name`.
 [[nodiscard]] nb::object exception_named(const char* name, const std::string& message);
 [[nodiscard]] nb::object exception_for(const Error& error);

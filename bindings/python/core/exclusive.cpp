@@ -2,6 +2,8 @@
 
 #include <unordered_set>
 
+#include "bindings/python/core/errors.hpp"
+
 namespace fsig::python {
 namespace {
 
@@ -25,18 +27,20 @@ void Guarded::close_all_after_fork() {
     // Dropping one object may free Python objects, and so others of these.
     for (Guarded* object : std::vector(living_objects().begin(), living_objects().end())) {
         if (!living_objects().contains(object)) continue;
+        const bool is_busy = object->holder_.exchange({}) != std::thread::id();
+        std::construct_at(&object->mutex_);  // The thread that held it is not in this process.
         object->is_inherited_ = true;
-        object->drop(object->holder_ != std::thread::id());
+        object->after_fork(is_busy);
     }
 }
 
 Guarded::Turn::Turn(Guarded& object, const Progress& progress) : object_(object) {
     if (object.is_inherited_)
-        throw Error(Errc::key_in_use,
-                    "the object belongs to the process that this one forked from");
+        throw NamedError("Forked", Errc::key_in_use,
+                         "the object belongs to the process that this one forked from");
     if (object.holder_ == std::this_thread::get_id())
-        throw Error(Errc::key_in_use,
-                    "a callback or a signal handler cannot use an object that is in a call");
+        throw NamedError("KeyInUse", Errc::key_in_use,
+                         "a callback or a signal handler cannot use an object that is in a call");
     while (!object.mutex_.try_lock_for(std::chrono::milliseconds(50)))
         progress({"waiting for another thread"});
     object.holder_ = std::this_thread::get_id();

@@ -36,9 +36,10 @@ protected:
     };
 
     [[nodiscard]] bool is_inherited() const { return is_inherited_; }
+    void adopt() { is_inherited_ = false; }
 
 private:
-    virtual void drop(bool is_busy) = 0;
+    virtual void after_fork(bool is_busy) = 0;
 
     std::timed_mutex mutex_;
     std::atomic<std::thread::id> holder_;
@@ -53,7 +54,12 @@ template <class T>
 class Exclusive final : Guarded {
 public:
     explicit Exclusive(T value) : value_(std::make_unique<T>(std::move(value))) {}
-    Exclusive(Exclusive&& other) noexcept : value_(std::move(other.value_)) {}
+    /// For an object that holds no secret, and that a forked child may go on using. If another
+    /// thread was using it at the fork, `make` gives the child a new one.
+    explicit Exclusive(std::function<T()> make)
+        : value_(std::make_unique<T>(make())), make_(std::move(make)) {}
+    Exclusive(Exclusive&& other) noexcept
+        : value_(std::move(other.value_)), make_(std::move(other.make_)) {}
 
     /// Runs `action(T&)` or `action(T&, const Progress&)` without the GIL.
     template <class Action>
@@ -90,13 +96,16 @@ private:
         });
     }
 
-    void drop(bool is_busy) override {
+    void after_fork(bool is_busy) override {
         // NOLINTNEXTLINE(bugprone-unused-return-value): it cannot be destroyed
         if (is_busy) static_cast<void>(value_.release());
-        value_.reset();
+        if (!make_) return value_.reset();
+        if (is_busy) value_ = std::make_unique<T>(make_());
+        adopt();
     }
 
     std::unique_ptr<T> value_;
+    std::function<T()> make_;
 };
 
 }  // namespace fsig::python

@@ -59,15 +59,20 @@ void add_log_check(nb::module_& module, const char* name, decltype(verify_seals)
 
 void bind_parts_of_report(nb::module_& module) {
     using Lines = LogReport::Lines;
-    record_class<Lines>(module, "LogLines", "A range of lines in one file, counted from 1.")
+    with_pickling(
+        record_class<Lines>(module, "LogLines", "A range of lines in one file, counted from 1."),
+        &Lines::file, &Lines::first, &Lines::last)
         .def_ro("file", &Lines::file)
         .def_ro("first", &Lines::first)
         .def_ro("last", &Lines::last, "None if the range runs to the end of the file.");
 
     using Span = LogReport::Span;
-    record_class<Span>(
-        module, "LogSpan",
-        "A run of seals, and how much they cover. The times are the writer's claims.")
+    with_pickling(
+        record_class<Span>(
+            module, "LogSpan",
+            "A run of seals, and how much they cover. The times are the writer's claims."),
+        &Span::first, &Span::last, &Span::first_time, &Span::last_time, &Span::records,
+        &Span::bytes)
         .def_ro("first_period", &Span::first)
         .def_ro("last_period", &Span::last)
         .def_ro("first_time", &Span::first_time)
@@ -76,13 +81,17 @@ void bind_parts_of_report(nb::module_& module) {
         .def_ro("size", &Span::bytes, "The number of bytes.");
 
     using Recovery = LogReport::Recovery;
-    record_class<Recovery>(module, "LogRecovery",
-                           "A seal of lines that a crash left unsealed, and so open to change.")
+    with_pickling(record_class<Recovery>(
+                      module, "LogRecovery",
+                      "A seal of lines that a crash left unsealed, and so open to change."),
+                  &Recovery::period, &Recovery::lines)
         .def_ro("period", &Recovery::period)
         .def_ro("lines", &Recovery::lines);
 
     using Step = LogReport::ClockStep;
-    record_class<Step>(module, "LogClockStep", "A jump of the writer's clock between two seals.")
+    with_pickling(record_class<Step>(module, "LogClockStep",
+                                     "A jump of the writer's clock between two seals."),
+                  &Step::period, &Step::from, &Step::to)
         .def_ro("period", &Step::period, "The period of the later seal.")
         .def_ro("before", &Step::from)
         .def_ro("after", &Step::to);
@@ -104,7 +113,13 @@ void bind_log_verifier(nb::module_& module) {
         .def_ro("period", &LogCheckpoint::period);
     bind_parts_of_report(module);
 
-    record_class<LogDetails>(module, "LogReport", "What verifying a log found.")
+    with_pickling(record_class<LogDetails>(module, "LogReport", "What verifying a log found."),
+                  &LogDetails::files, &LogDetails::covered, &LogDetails::last_good,
+                  &LogDetails::past_cutoff, &LogDetails::damage, &LogDetails::split_record,
+                  &LogDetails::unsealed_bytes, &LogDetails::continues,
+                  &LogDetails::beginning_missing, &LogDetails::file_not_given,
+                  &LogDetails::stray_file, &LogDetails::recoveries, &LogDetails::recovery_count,
+                  &LogDetails::clock_steps, &LogDetails::clock_step_count, &LogDetails::warnings)
         .def_ro("files", &LogDetails::files, "The log's files, oldest first.")
         .def_ro("covered", &LogDetails::covered,
                 "The trusted part: the seals before any damage and any cutoff.")

@@ -30,6 +30,21 @@ private:
 using OpenRunning = Exclusive<Running>;
 using OpenClient = Exclusive<AgentClient>;
 
+/// An agent's `key_in_use` is no lock: it had no room for the request.
+template <class Action>
+auto ask(OpenClient& client, Action action, const Callback& callback = {}) {
+    return client.use(
+        [&](AgentClient& open) {
+            try {
+                return std::invoke(action, open);
+            } catch (const Error& error) {
+                if (error.code() != Errc::key_in_use) throw;
+                throw NamedError("AgentBusy", error.code(), error.what());
+            }
+        },
+        callback);
+}
+
 void bind_statuses(nb::module_& module) {
     record_class<KeyStatus>(module, "KeyStatus", "Where a key stands, and whether it can sign.")
         .def_ro("period", &KeyStatus::period)
@@ -103,29 +118,33 @@ void bind_agent_client(nb::module_& module) {
         module, "AgentClient",
         R"(Signs through `fsig agent`, a process that holds a key and moves it on time.
 
-The client connects when it has to, so it outlives a restart of the agent.)",
+The client connects when it has to, so it outlives a restart of the agent, and a fork.)",
         &OpenClient::close, "Closes the connection.");
     bound
         .def(
             "__init__",
             [](OpenClient* self, const Path& socket, const std::optional<PublicKey>& public_key,
                Seconds timeout) {
-                new (self) OpenClient(
-                    AgentClient(socket, public_key, milliseconds_of(timeout, "timeout")));
+                const auto wait = milliseconds_of(timeout, "timeout");
+                std::error_code no_folder;
+                const Path whole = std::filesystem::absolute(socket, no_folder);
+                new (self)
+                    OpenClient(std::function([=] { return AgentClient(whole, public_key, wait); }));
             },
             "socket"_a, nb::kw_only(), "public_key"_a = nb::none(), "timeout"_a = 120.0,
             "The agent must hold `public_key`, or if that is None, the key that it names first.")
         .def_prop_ro("public_key",
-                     [](OpenClient& self) { return self.use(&AgentClient::public_key); })
+                     [](OpenClient& self) { return ask(self, &AgentClient::public_key); })
         .def(
-            "status", [](OpenClient& self) { return self.use(&AgentClient::status); },
+            "status", [](OpenClient& self) { return ask(self, &AgentClient::status); },
             "Asks the agent about itself and its key.");
     add_signing(
         bound,
         [](OpenClient& self, const std::vector<Digest>& hashes, const Labels& labels,
            const Callback& callback) {
-            return self.use([&](AgentClient& client) { return sign_all(client, hashes, labels); },
-                            callback);
+            return ask(
+                self, [&](AgentClient& client) { return sign_all(client, hashes, labels); },
+                callback);
         },
         "Signs as `Signer.sign` does. Only a hash is sent, and the signature is verified here.",
         "Signs up to 256 items in one request.");

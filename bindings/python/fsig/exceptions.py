@@ -5,7 +5,7 @@ An argument of the wrong type raises Python's own TypeError.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fsig._core import LogReport
@@ -25,10 +25,6 @@ class VerificationError(Error):
     """The period of a signature that is genuine, but not trusted."""
     report: LogReport | None = None
     """What was found in a log, including any part that can still be trusted."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A report cannot be pickled, and must not stop the exception from leaving a worker process.
-        return type(self), self.args, {k: v for k, v in vars(self).items() if k != "report"}
 
 
 class InvalidSignature(VerificationError):
@@ -95,7 +91,19 @@ class TooFar(KeyRefused):
 
 
 class KeyInUse(KeyRefused):
-    """Another signer or process holds the key."""
+    """The key is somebody else's for now. Its subclasses say whether to try again."""
+
+
+class KeyLocked(KeyInUse):
+    """Another signer or process holds the key or the log. Try again once that has finished."""
+
+
+class AgentBusy(KeyInUse):
+    """The agent had no room, or was stopping, and signed nothing. Try again soon."""
+
+
+class Forked(KeyInUse):
+    """The key was opened before a fork, and is the parent's. Trying again will never help."""
 
 
 class KeyMismatch(KeyRefused):

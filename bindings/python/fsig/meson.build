@@ -13,6 +13,8 @@ core = python.extension_module(
     '-Wl,-z,nodelete',
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     '-Wl,--gc-sections',
+    # See core/thread_exit.cpp.
+    '-Wl,--wrap=__gxx_personality_v0',
   ],
   link_depends: 'exports.map',
   build_rpath: openssl_runtime,

@@ -108,7 +108,7 @@ Attempts Checkpoint::decode(IndexRange chunk, ByteView body) {
 
 Checkpoint::Checkpoint(const Path& folder, unsigned prime_bits, unsigned levels,
                        std::optional<PrimeHash> hash, Purpose purpose)
-    : folder_(folder),
+    : folder_(anchored(folder)),
       lock_(lock_folder(folder)),
       prime_bits_(prime_bits),
       levels_(levels),
