@@ -23,6 +23,7 @@ REQUIRED = {
 def expected_reasons(build: str) -> Iterator[str]:
     """The start of each reason for which that build may skip a test."""
     yield "there is no GPU"
+    yield "this Open MPI has no UCX"
     if os.geteuid() != 0:
         yield "only root can act as another user"
     if not (PROJECT.parent / "shared" / "vectors").is_dir():

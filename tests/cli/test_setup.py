@@ -60,6 +60,18 @@ def test_mpi_ranks_share_the_search():
 
 
 @needs_mpi
+def test_ranks_that_are_not_dumpable_can_share_memory_through_ucx():
+    if "pml: ucx" not in run(program="ompi_info").stdout:
+        pytest.skip("this Open MPI has no UCX")
+    ucx = [word.replace("ob1", "ucx") for word in MPIRUN]
+    ucx += ["--mca", "pml_ucx_tls", "any", "--mca", "pml_ucx_devices", "any"]
+    # Root may look into any process, unless it gives up that right.
+    under = ["setpriv", "--bounding-set=-sys_ptrace"] if os.geteuid() == 0 else ["env"]
+    command = ["mpirun", *ucx, "-x", "UCX_TLS=posix,self", FSIG, *SETUP, "--periods=2^12", "--mpi"]
+    assert "fingerprint" in run(*under[1:], *command, program=under[0]).stdout
+
+
+@needs_mpi
 def test_the_workers_on_a_node_choose_different_gpus():
     turns = run(*MPIRUN, Path(FSIG).parents[1] / "tests/fsig-mpi-turns", program="mpirun").stdout
     assert sorted(turns.split()) == ["0", "1"]
