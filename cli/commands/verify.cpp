@@ -218,6 +218,10 @@ Exit check_list(const Verify& command, Run& run) {
             lines, {file_only(list), file_only(command.signature.value_or(list + ".fsig"))},
             command.files);
     });
+    for (const std::string& name : command.files) {
+        if (std::error_code ignored; std::filesystem::is_directory(name, ignored))
+            complain("note: {}: is a folder, so only the listed files in it are checked", name);
+    }
     for (const fsig::FileToCheck& file : files) run.add_listed(file);
     return run.finish();
 }

@@ -65,8 +65,9 @@ public:
     /// Adds a line to the agent's log, and does not wait for it to be written.
     void log(std::string line) const;
 
-    /// If its socket is removed, the agent makes a new one within a second. While it cannot, this
-    /// returns the reason. Nobody can reach the agent then, and it still locks the key, so stop it.
+    /// If its socket is removed, the agent makes a new one within a second. Once it has failed to
+    /// for five seconds, this returns the reason. Nobody can reach the agent then, and it still
+    /// locks the key, so stop it.
     [[nodiscard]] std::optional<Error> lost_socket() const;
 
     /// Throws the error that the constructor would for this socket and these options. Call it

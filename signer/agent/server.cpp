@@ -93,6 +93,9 @@ private:
 
     /// Nothing tells a listener that its name is gone, so this looks.
     void watch_socket() {
+        // Its folder may be about to come back, and an ephemeral key would end with the agent.
+        constexpr std::chrono::seconds grace{5};
+        Steady::time_point last_reachable = Steady::now();
         std::unique_lock lock(mutex_);
         while (!stop_.wait_for(lock, std::chrono::milliseconds(500), [&] { return stopping_; })) {
             lock.unlock();
@@ -103,6 +106,8 @@ private:
                 failure = Error(Errc::storage, formatted("has lost its socket: {}", error.what()));
             }
             lock.lock();
+            if (!failure) last_reachable = Steady::now();
+            if (failure && Steady::now() - last_reachable < grace) continue;
             if (failure && !lost_socket_) log(failure->what());
             lost_socket_ = failure;
         }

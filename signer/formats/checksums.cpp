@@ -154,7 +154,7 @@ public:
             files_.push_back(with_strong_hash(parts));
             vouched_for_.insert(name);
         } catch (const Error& error) {
-            if (unused_.size() < most_unused || !name.empty())
+            if (!name.empty() || nameless_++ <= most_unused)
                 unused_.emplace_back(name, formatted("line {}: {}", number, error.what()));
         }
     }
@@ -173,6 +173,7 @@ public:
             warn(reason +
                  (name.empty() ? ", so it is passed over" : ", so " + name + " is not checked"));
         }
+        if (warn && unused_.size() > most_unused) warn("more lines than those are passed over");
         return std::move(files_);
     }
 
@@ -199,6 +200,7 @@ private:
     std::vector<ListedFile> files_;
     std::set<std::string> vouched_for_;
     std::vector<std::pair<std::string, std::string>> unused_;  // a name, if any, and a reason
+    std::size_t nameless_ = 0;
     bool is_clearsigned_ = false;
     std::optional<std::string_view> armor_until_;
 };

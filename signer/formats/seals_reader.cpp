@@ -62,13 +62,6 @@ std::vector<std::optional<Seal>> SealsReader::next(std::size_t most) {
     return seals;
 }
 
-std::optional<Path> seals_beside(const Path& log) {
-    for (const Path& seals : {seals_path(log), seals_path(log) += ".gz"}) {
-        if (status_of(seals)) return seals;
-    }
-    return std::nullopt;
-}
-
 bool holds_seals(const Path& path) {
     SecretBuffer start = start_of_file(path);
     try {

@@ -60,9 +60,6 @@ private:
 /// A name that ends in .gz is taken to be compressed.
 [[nodiscard]] bool holds_seals(const Path& path);
 
-/// The file LOG.seals or LOG.seals.gz, if there is one.
-[[nodiscard]] std::optional<Path> seals_beside(const Path& log);
-
 /// The endings that a rotated file of a log may get.
 inline constexpr std::array compressors_endings{".gz", ".xz", ".zst", ".bz2", ".lz4"};
 

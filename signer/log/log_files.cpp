@@ -32,6 +32,13 @@ Path place_of(const Path& path) {
     return error ? path : place;
 }
 
+std::optional<Path> seals_beside(const Path& log) {
+    for (const Path& seals : {seals_path(log), with_gz(seals_path(log))}) {
+        if (is_there(seals)) return seals;
+    }
+    return std::nullopt;
+}
+
 LogFile from_its_seals(const Path& seals) {
     return {.records = without(".seals", without(".gz", seals)),
             .seals = seals,

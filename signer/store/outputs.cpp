@@ -26,22 +26,57 @@ std::optional<Kind> kind_of_file(const Path& path) {
     return kind_at(std::move(start));
 }
 
-bool is_sealed(const Path& name) try {
-    return seals_beside(name).has_value();
-} catch (const Error&) {
-    return false;  // The name is too long to have seals.
+Path uncompressed_name(Path path) {
+    const bool is_compressed =
+        std::ranges::count(compressors_endings, path.extension().native()) != 0;
+    return is_compressed ? path.replace_extension() : path;
+}
+
+/// Whether a file is there, as it is or compressed.
+bool is_there_in_any_form(const Path& path) {
+    const auto is_there = [&](const char* ending) {
+        std::error_code ignored;
+        return std::filesystem::exists(
+            std::filesystem::symlink_status(Path(path) += ending, ignored));
+    };
+    return is_there("") || std::ranges::any_of(compressors_endings, is_there);
+}
+
+/// Seals that are damaged, or in a compression that we do not read, are known by their name.
+bool is_named_as_seals(const Path& path) {
+    Path name = uncompressed_name(path);
+    return name.extension() == ".seals" && is_there_in_any_form(name.replace_extension());
 }
 
 /// Whether `path` is a log that has seals, perhaps compressed. After a crash in a rotation, the
 /// seals of LOG.NUMBER are still LOG.seals.
-bool holds_sealed_records(Path path) {
-    if (is_sealed(path)) return true;
-    if (std::ranges::count(compressors_endings, path.extension().native()) != 0 &&
-        is_sealed(path.replace_extension()))
-        return true;
-    const std::string ending = path.extension();
+bool holds_sealed_records(const Path& path) {
+    const auto is_sealed = [](const Path& log) { return is_there_in_any_form(seals_path(log)); };
+    Path name = uncompressed_name(path);
+    if (is_sealed(path) || is_sealed(name)) return true;
+    const std::string ending = name.extension();
     return ending.size() > 1 && ending.find_first_not_of("0123456789", 1) == std::string::npos &&
-           is_sealed(path.replace_extension());
+           is_sealed(name.replace_extension());
+}
+
+/// A key cannot revoke a period that it has left, so a revocation may only be made stronger.
+void check_revokes_as_much(const Path& path, std::string_view text) {
+    std::vector<Revocation> old;
+    try {
+        old = read_revocations(path);
+    } catch (const Error& error) {
+        if (error.code() != Errc::malformed) throw;
+    }
+    for (const Revocation& lost : old) {
+        if (std::ranges::none_of(parse_revocations(text), [&](const Revocation& kept) {
+                return kept.fingerprint == lost.fingerprint && kept.cutoff <= lost.cutoff;
+            }))
+            fail(
+                Errc::storage,
+                "{}: revokes another key or an earlier period; remove it first if you mean to lose "
+                "that",
+                path.string());
+    }
 }
 
 void check_is_no_log(const Path& path) {
@@ -84,9 +119,7 @@ bool detail::check_place(const Path& path, Overwrite overwrite) {
 void detail::check_holds_nothing_but(const Path& path, std::optional<FileKind> kind) {
     if (holds_ratchet(path))
         fail(Errc::storage, "{}: is a ratchet file, which a key needs", path.string());
-    // Seals whose first line is damaged are known by their name.
-    if (holds_seals(path) ||
-        (path.extension() == ".seals" && status_of(Path(path).replace_extension())))
+    if (holds_seals(path) || is_named_as_seals(path))
         fail(Errc::storage, "{}: holds a log's seals, which cannot be made again", path.string());
     const std::optional<Kind> found = kind_of_file(path);
     if (!found || found == kind) return;
@@ -111,9 +144,11 @@ void check_output(const Path& path, Overwrite overwrite, std::optional<FileKind>
 
 void write_file(const Path& path, std::string_view text, Overwrite overwrite) {
     check_output(path, overwrite);
-    if (overwrite == Overwrite::yes && status_of(path))
-        check_holds_nothing_but(path,
-                                kind_at(SecretBuffer::copy_of(bytes_of(text.substr(0, 4096)))));
+    if (overwrite == Overwrite::yes && status_of(path)) {
+        const auto kind = kind_at(SecretBuffer::copy_of(bytes_of(text.substr(0, 4096))));
+        check_holds_nothing_but(path, kind);
+        if (kind_of_file(path) == Kind::revocation) check_revokes_as_much(path, text);
+    }
     StagedFile::open_to_all(path, bytes_of(text)).commit(overwrite == Overwrite::yes);
 }
 

@@ -18,13 +18,17 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
+std::string in_small_letters(std::string text) {
+    for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return text;
+}
+
 /// Such as a.revoked, a.REV, a.revocation.txt or a.revoked~, but not a signature of one.
 bool is_named_as_a_revocation(const Path& path) {
-    std::string name = path.filename();
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    std::string name = in_small_letters(path.filename());
     if (name.ends_with('~')) name.pop_back();
     for (const char* ending : {".fsig", ".asc", ".sig", ".minisig"}) {
-        if (name.ends_with(ending)) return false;
+        if (name.ends_with(ending) && status_of(Path(path).replace_extension())) return false;
     }
     name += '.';
     return std::ranges::any_of(std::array{".rev.", ".revoked.", ".revocation.", ".revocations."},
@@ -55,6 +59,10 @@ void list_files(const KeyringFile& folder, unsigned depth, std::vector<KeyringFi
         if (next->is_regular_file(unreadable)) {
             files.push_back(std::move(entry));
         } else if (next->is_directory(unreadable)) {
+            // Docker makes one in place of a file that it should mount and cannot find.
+            if (is_named_as_a_revocation(entry.path) && fs::is_empty(entry.path, unreadable))
+                fail(Errc::malformed, "{}: is named as a revocation, but is an empty folder",
+                     entry.path.string());
             if (!is_history(entry.path)) list_files(entry, depth + 1, files, seen);
         } else if (!entry.is_hidden || is_named_as_a_revocation(entry.path)) {
             fail(Errc::storage, "{}: cannot read it: {}", entry.path.string(),
@@ -182,7 +190,13 @@ void read_keyring_file(KeyringFile& file) {
     const std::size_t most = max_public_file_bytes + 1;
     SecretBuffer saved =
         read_part(content, 0, std::min<std::uint64_t>(content.file().size(), most));
-    if (text_of(saved.view()).starts_with(apple_double_mark)) return;
+    const std::string own_name = file.path.filename();
+    if (own_name.starts_with("._") && text_of(saved.view()).starts_with(apple_double_mark)) return;
+    // A name such as revoked/a or revocations.txt may be that of prose, but not of an empty file.
+    const std::string name = in_small_letters(file.name);
+    if (saved.view().empty() && !own_name.starts_with('.') &&
+        (name.find("revoked") != std::string::npos || name.find("revocation") != std::string::npos))
+        fail(Errc::malformed, "{}: is named as a revocation, but is empty", file.path.string());
     with_context(file.path.native(), [&] {
         if (text_of(saved.view()).starts_with(gzip_mark)) {
             content = ContentReader(file.path, Compression::gzip);

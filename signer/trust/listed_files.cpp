@@ -70,9 +70,13 @@ bool spells(const Path& path, const Path& other) {
 }
 
 bool lies_under(const Path& path, const Inode& folder) {
-    for (Path above = anchored(path).lexically_normal(); above.has_relative_path();) {
-        above = above.parent_path();
-        if (inode_of(above) == folder) return true;
+    std::error_code ignored;
+    const Path resolved = std::filesystem::weakly_canonical(anchored(folder_of(path)), ignored);
+    for (Path above : {anchored(path).lexically_normal(), resolved / path.filename()}) {
+        while (above.has_relative_path()) {
+            above = above.parent_path();
+            if (inode_of(above) == folder) return true;
+        }
     }
     return false;
 }
@@ -105,7 +109,7 @@ std::vector<FileToCheck> all_listed_files(std::span<const ListedFile> lines,
 }
 
 std::vector<FileToCheck> only_named(const std::vector<FileToCheck>& listed,
-                                    std::span<const std::string> named) {
+                                    std::span<const std::string> named, const ListPlace& place) {
     std::map<std::optional<Inode>, std::vector<ListedFile>> lines;
     for (const FileToCheck& file : listed) {
         if (const auto inode = inode_of(file.path))
@@ -121,6 +125,10 @@ std::vector<FileToCheck> only_named(const std::vector<FileToCheck>& listed,
             });
         } else {
             files.push_back({name, lines[inode]});
+            // The user may mean a name as the list has it, and so the file beside the list.
+            const Path beside = place.list.parent_path() / name;
+            if (const auto twin = inode_of(beside); inode && twin != inode && !lines[twin].empty())
+                files.push_back({beside, lines[twin]});
         }
     }
     return files;
@@ -148,7 +156,7 @@ std::vector<FileToCheck> find_listed_files(std::span<const ListedFile> lines,
                    inode_of(folder_of(name)) == inode_of(folder_of(own));
         });
     });
-    if (!others.empty()) files = only_named(files, others);
+    if (!others.empty()) files = only_named(files, others, place);
     if (files.empty())
         fail(Errc::invalid_argument, "it lists no files{}",
              others.empty() ? " but itself" : " in the folders that were named");

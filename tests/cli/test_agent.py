@@ -216,6 +216,7 @@ def test_signing_through_a_forwarded_socket(folder):
     Path("sshd.conf").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
         f"AuthorizedKeysFile {folder}/allowed\nUsePAM yes\nPasswordAuthentication no\n"
+        + re.search(r"Match User.*?\n(.*?)```", guide, re.S)[1]
     )
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
@@ -247,5 +248,6 @@ def test_signing_through_a_forwarded_socket(folder):
                 wait_until(lambda: listens("near") or tunnel.poll() is not None)
                 run("sign", "--agent", "near", "-p", "std.pub", name)
                 run("sign", "--agent", "far", "c", code=2)
-        run(*ssh[1:], f"-R127.0.0.1:0:{folder}/s", program="ssh", code=255)
+        for place in ["127.0.0.1:0", f"{folder}/std.key.fsig-new"]:
+            run(*ssh[1:], f"-R{place}:{folder}/s", program="ssh", code=255)
     run("verify", "-p", "std.pub", "a", "b")

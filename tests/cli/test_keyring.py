@@ -105,6 +105,9 @@ def padded(text):
         (".old/a.rev.txt", lambda text: b"lost", "BEGIN"),
         ("a.revoked", lambda text: Path("a.fsig").read_bytes(), "holds none"),
         (".a.revoked", lambda text: Path("ro.pub").read_bytes(), "holds none"),
+        ("a.revoked.asc", lambda text: b"", "empty"),
+        ("revocations.txt", lambda text: b"", "empty"),
+        ("a.revoked", lambda text: b"\0\5\26\7", "BEGIN"),
         ("x", lambda text: lzma.compress(text, preset=0), "xz"),
         (".x", bz2.compress, "bzip2"),
         ("x", lambda text: gzip.compress(gzip.compress(text)), "gzip twice"),
@@ -157,6 +160,9 @@ def test_what_cannot_be_opened_is_an_error():
     Path("ring/.a.revoked").symlink_to("nowhere")
     refused(*RING, "a", says=["ring/.a.revoked", "No such file"])
     Path("ring/.a.revoked").unlink()
+    Path("ring/a.revoked").mkdir()
+    refused(*RING, "a", says=["ring/a.revoked", "empty folder"])
+    Path("ring/a.revoked").rmdir()
     Path("ring/loop").symlink_to(".")
     refused(*RING, "a", says=["8 folders deep"])
     Path("empty").mkdir()

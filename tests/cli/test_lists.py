@@ -145,6 +145,8 @@ def test_a_file_is_known_however_its_path_is_spelled(download, folder):
     Path("link").symlink_to("dl")
     for name in ["dl/x", "dl/sub/../x", "link/x", f"{folder}/dl/x"]:
         assert checked("dl/SUMS", name) == [(name, "good")]
+    Path("sub").symlink_to("dl/sub")
+    assert [verdict for _, verdict in checked("link/SUMS", "sub")] == ["good"]
     assert checked("dl/SUMS", "a", code=1) == [("a", "not-listed")]
 
 
@@ -153,6 +155,7 @@ def test_two_different_files_under_one_name_never_pass(download):
     assert checked("dl/SUMS")[1:] == [("x", "good")]
     Path("dl/x").write_text("changed")
     assert checked("dl/SUMS", code=1)[1:] == [("dl/x", "changed"), ("x", "good")]
+    assert checked("dl/SUMS", "x", code=1) == [("x", "good"), ("dl/x", "changed")]
     os.replace("x", "dl/x")
     Path("x").write_text("changed")
     assert checked("dl/SUMS", code=1)[1:] == [("dl/x", "good"), ("x", "changed")]

@@ -41,7 +41,16 @@ def test_nor_is_one_that_is_compressed_or_half_rotated_or_has_damaged_seals(log)
     Path("log").rename("log.0000000009")
     Path("other").write_text("one\n")
     Path("other.seals").write_text("damaged")
-    for name in ["log.0000000002.gz", "log.0000000009", "other", "other.seals"]:
+    for name in ["old.xz", "old.seals.xz"]:
+        Path(name).write_text("compressed")
+    for name in [
+        "old.xz",
+        "old.seals.xz",
+        "log.0000000002.gz",
+        "log.0000000009",
+        "other",
+        "other.seals",
+    ]:
         refused("sign", "-k", "ro.key", "a", "-o", name, "--force", says=["cannot be made again"])
 
 
@@ -61,6 +70,8 @@ def test_an_fsig_file_gives_way_only_to_one_of_its_own_kind():
     ]:
         refused(*sign, name, says=[f"{name}: is a file of the kind {kind},"])
     refused(*revoke, "signature", says=["SIGNATURE"])
+    for weaker in ["-k ro.key -p ro.pub --from 6", "-k kes.key -p kes.pub --from 5"]:
+        refused("revoke", *weaker.split(), "-o", "revoked", "--force", says=["remove it first"])
 
 
 def test_the_passphrase_file_is_never_the_output():
