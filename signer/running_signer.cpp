@@ -2,57 +2,13 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <list>
 #include <mutex>
 #include <thread>
 
-#include "signer/signing_rules.hpp"
-#include "src/os/key_work.hpp"
+#include "signer/turns.hpp"
 #include "src/os/signals.hpp"
 
 namespace fsig {
-
-namespace {
-
-/// A lock that its callers get in the order in which they came. Their wait may be long, so each
-/// one's `ProgressScope` can end it.
-class Turns {
-public:
-    void lock() {
-        std::unique_lock lock(mutex_);
-        const auto own = waiting_.emplace(waiting_.end());
-        try {
-            while (!own->wait_for(lock, std::chrono::milliseconds(50),
-                                  [&] { return own == waiting_.begin(); })) {
-                lock.unlock();
-                detail::report_waiting(detail::waiting_for_turn);
-                lock.lock();
-            }
-        } catch (...) {
-            lock.lock();
-            leave(own);
-            throw;
-        }
-    }
-
-    void unlock() {
-        const std::scoped_lock lock(mutex_);
-        leave(waiting_.begin());
-    }
-
-private:
-    using Queue = std::list<std::condition_variable>;
-
-    void leave(Queue::iterator place) {
-        waiting_.erase(place);
-        if (!waiting_.empty()) waiting_.front().notify_one();
-    }
-
-    std::mutex mutex_;
-    Queue waiting_;  // the first has the lock
-};
-
-}  // namespace
 
 class RunningSigner::State {
 public:
@@ -163,7 +119,7 @@ private:
             observer_(before, now);
     }
 
-    Turns turns_;  // guards `signer_`, and is held while `observer_` runs
+    detail::Turns turns_;  // guards `signer_`, and is held while `observer_` runs
     Signer signer_;
     PublicKey public_key_ = signer_.public_key();
     Observer observer_;

@@ -160,8 +160,8 @@ std::size_t File::read_full(std::span<std::uint8_t> out) {
 
 void File::read_in_blocks(std::string_view stage, const std::function<void(ByteView)>& use) {
     // Large enough to make system calls rare, and small enough to stay in the cache.
-    constexpr std::size_t block_bytes = std::size_t{128} << 10;
-    const auto memory = std::make_unique_for_overwrite<std::array<std::uint8_t, block_bytes>>();
+    constexpr std::size_t bytes_at_once = std::size_t{128} << 10;
+    const auto memory = std::make_unique_for_overwrite<std::array<std::uint8_t, bytes_at_once>>();
     const std::span block(*memory);
     posix_fadvise(descriptor_, 0, 0, POSIX_FADV_SEQUENTIAL);
     // A pipe has no length to measure against.
