@@ -86,7 +86,7 @@ def test_a_list_that_cannot_be_read(content, says):
     assert says in run(*VERIFY, "--check", "SUMS", code=2).stderr
 
 
-CLEARSIGNED = """printf -- '-----BEGIN PGP SIGNED MESSAGE-----\\nHash: SHA256\\n\\n# a: 18 bytes\\n- '
+CLEARSIGNED = """printf -- '-----BEGIN PGP SIGNED MESSAGE-----\\nHash: SHA256\\n\\n# a\\n- '
 sha256sum --tag a
 printf -- '-----BEGIN PGP SIGNATURE-----\\n\\nAAAA\\n-----END PGP SIGNATURE-----\\n'"""
 
