@@ -36,7 +36,11 @@ public:
         }
         stop_.notify_all();
         if (thread_.joinable()) thread_.join();
-        if (status_.unprotected) publish([&] { signer_.finish_serving(); });
+        try {
+            if (signer_.unprotected()) publish([&] { signer_.finish_serving(); });
+        } catch (...) {  // NOLINT(bugprone-empty-catch)
+            // Only the observer can have thrown it, and there is nobody else to tell.
+        }
     }
 
     [[nodiscard]] const PublicKey& public_key() const { return public_key_; }

@@ -170,8 +170,8 @@ public:
         std::erase_if(unused_, [&](const auto& line) { return vouched_for_.contains(line.first); });
         for (std::size_t i = 0; warn && i < std::min(unused_.size(), most_unused); ++i) {
             const auto& [name, reason] = unused_[i];
-            warn(reason +
-                 (name.empty() ? ", so it is passed over" : ", so " + name + " is not checked"));
+            warn(name.empty() ? reason + ", so it is passed over"
+                              : formatted("{}, so {} is not checked", reason, name));
         }
         if (warn && unused_.size() > most_unused) warn("more lines than those are passed over");
         return std::move(files_);

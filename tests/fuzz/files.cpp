@@ -38,7 +38,7 @@ void fuzz::armor(ByteView input) {
         });
         return pasted.line_of_other_text().has_value();
     });
-    accepted([&] { return starts_like(Kind::secret_key, SecretBuffer::copy_of(input)); });
+    accepted([&] { return detail::kind_at(SecretBuffer::copy_of(input)).has_value(); });
 
     const SecretBuffer text = detail::armor(Kind::log_checkpoint, input);
     require_same(unarmor(SecretBuffer::copy_of(text.view()), {}).payload.view(), input);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names
+// NOLINTBEGIN(*-reserved-identifier, cert-dcl*, *-identifier-naming): the linker's names
 extern "C" {
 
 _Unwind_Reason_Code __real___gxx_personality_v0(int, _Unwind_Action, _Unwind_Exception_Class,
@@ -25,4 +25,4 @@ _Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action acti
     for (;;) pause();
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(*-reserved-identifier, cert-dcl*, *-identifier-naming)
