@@ -231,7 +231,7 @@ def test_signing_through_a_forwarded_socket(folder):
             try:
                 yield process
             finally:
-                process.terminate()
+                process.kill()  # ssh can miss a SIGTERM until its next timer, minutes later.
 
     def listens(name):
         with socket.socket(socket.AF_UNIX) as probe:
