@@ -88,8 +88,7 @@ LogCheckpoint parse_log_checkpoint(std::string_view text) {
 Parameters read_parameters(const Path& path) {
     const auto parameters = the_one<Parameters>(read_blocks(path, Kind::parameters));
     // `check_parameters` looks for their proof there, perhaps after a change of folder.
-    std::error_code ignored;
-    inside(parameters).history->file = std::filesystem::absolute(path, ignored);
+    inside(parameters).history->file = anchored(path);
     return parameters;
 }
 

@@ -2,6 +2,7 @@
 #include "signer/formats/excerpt_format.hpp"
 #include "signer/log/chain.hpp"
 #include "signer/log/log_files.hpp"
+#include "signer/store/outputs.hpp"
 #include "src/fail.hpp"
 #include "src/os/parallel.hpp"
 #include "src/os/staged_file.hpp"
@@ -177,8 +178,8 @@ Extraction extract_log(const Path& log, LineRange lines,
 
 Extraction extract_log(const Path& log, LineRange lines, const Path& output, Overwrite overwrite,
                        const Progress& progress) {
-    if (status_of(output) && status_of(LogFile::named(output).seals))
-        fail(Errc::storage, "{}: is a sealed log, which cannot be made again", output.string());
+    // This comes first, so that nobody is told to overwrite a log.
+    if (status_of(output)) check_is_no_log(output);
     check_output(output, overwrite, FileKind::log_excerpt);
     StagedStream staged(output, 0600);
     const Extraction extraction = extract_log(

@@ -79,11 +79,6 @@ void check_revokes_as_much(const Path& path, std::string_view text) {
     }
 }
 
-void check_is_no_log(const Path& path) {
-    if (holds_sealed_records(path))
-        fail(Errc::storage, "{}: is a sealed log, which cannot be made again", path.string());
-}
-
 void check_is_no_key(const Path& path) {
     if (holds_secret_key(path)) {
         fail(Errc::storage, "{}: is a secret key, and only a new key may replace one",
@@ -127,6 +122,11 @@ void detail::check_holds_nothing_but(const Path& path, std::optional<FileKind> k
     const std::string label = label_of(*found);
     fail(Errc::storage, "{}: is a file of the kind {}, and only one of that kind may replace it",
          path.string(), label.substr(0, label.rfind(' ')).substr(label.find(' ') + 1).c_str());
+}
+
+void detail::check_is_no_log(const Path& path) {
+    if (holds_sealed_records(path))
+        fail(Errc::storage, "{}: is a sealed log, which cannot be made again", path.string());
 }
 
 void detail::check_key_output(const Path& path, Overwrite overwrite) {
