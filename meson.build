@@ -66,7 +66,10 @@ light_optimization = 'optimization=' + (get_option('optimization') == '0' ? '0' 
 subdir('src')
 subdir('sequencer')
 subdir('schemes')
-subdir('signer')
+subdir('formats')
+subdir('trust')
+subdir('keys')
+subdir('log')
 subdir('bindings/c')
 
 # Meson 1.0 looks for one object too many if the files fill their last unit of a unity build.

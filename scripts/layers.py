@@ -26,14 +26,15 @@ LIBRARY = {
     "schemes/hw": "",
     "schemes/generic": "",
     "schemes": "scheme_name.hpp",
-    "signer/formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp "
-    "time.hpp checksums.hpp git.hpp",
-    "signer/builtin": "builtin.hpp",
-    "signer/trust": "keyring.hpp parameter_checks.hpp verifier.hpp",
-    "signer/store": "keygen.hpp signer.hpp",
-    "signer": "cardano.hpp running_signer.hpp",
-    "signer/log": "log.hpp log_excerpt.hpp",
-    "signer/agent": "agent.hpp fsig.hpp",
+    "formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp time.hpp "
+    "checksums.hpp git.hpp",
+    "trust/builtin": "builtin.hpp",
+    "trust": "keyring.hpp parameter_checks.hpp verifier.hpp",
+    "keys/store": "keygen.hpp signer.hpp",
+    "keys/ratchet": "",
+    "keys": "cardano.hpp running_signer.hpp",
+    "keys/agent": "agent.hpp",
+    "log": "log.hpp log_excerpt.hpp fsig.hpp",
     "bindings/c": "fsig.h",
 }
 PUBLIC = "include/fsig"

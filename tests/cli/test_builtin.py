@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import VECTORS, armored, inspect, keygen, payload_of, refused, run
 
-SOURCES = VECTORS.parents[1] / "signer/builtin"
+SOURCES = VECTORS.parents[1] / "trust/builtin"
 # No release may change these.
 FINGERPRINTS = {
     16: "52ad6e2741c9841d30988750df1950542c8557d5ee5d0e3a18d5814cb573dcea",

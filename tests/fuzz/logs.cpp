@@ -1,6 +1,6 @@
-#include "signer/formats/excerpt_format.hpp"
-#include "signer/formats/seals_reader.hpp"
-#include "signer/log/record_splitter.hpp"
+#include "formats/excerpt_format.hpp"
+#include "formats/seals_reader.hpp"
+#include "log/record_splitter.hpp"
 #include "src/encoding/text.hpp"
 #include "tests/fuzz/targets.hpp"
 

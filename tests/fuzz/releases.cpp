@@ -1,6 +1,6 @@
 // The agent's messages, git's signatures and lists of checksums.
 
-#include "signer/agent/wire.hpp"
+#include "keys/agent/wire.hpp"
 #include "tests/fuzz/targets.hpp"
 
 /// A whole message of either kind. Its length is taken from the input, and not from its header.

@@ -7,7 +7,8 @@ import pytest
 
 PROJECT = Path(__file__).parents[2]
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
-TOP = "include|src|sequencer|schemes|signer|bindings|cli|reference|bench|tests|examples|scripts"
+TOP = "include|src|sequencer|schemes|formats|trust|keys|log|bindings|cli|reference|bench|tests"
+TOP += "|examples|scripts"
 
 
 def anchors(page):

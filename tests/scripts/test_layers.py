@@ -11,22 +11,22 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
 @pytest.mark.parametrize(
     ("file", "header", "says"),
     [
-        ("src/a.hpp", '"signer/b.hpp"', "src/ may not include signer/b.hpp"),
-        ("cli/a.hpp", '"../signer/b.hpp"', "may not include"),
+        ("src/a.hpp", '"keys/b.hpp"', "src/ may not include keys/b.hpp"),
+        ("cli/a.hpp", '"../keys/b.hpp"', "may not include"),
         ("include/fsig/bytes.hpp", "<gmp.h>", "a public header includes gmp.h"),
-        ("signer/store/a.hpp", '"signer/b.hpp"', "signer/store/ may not include signer/b.hpp"),
-        ("include/fsig/error.hpp", '"signer/b.hpp"', "may not include"),
-        ("reference/a.hpp", '"signer/b.hpp"', "may not include"),
+        ("keys/store/a.hpp", '"keys/b.hpp"', "keys/store/ may not include keys/b.hpp"),
+        ("include/fsig/error.hpp", '"keys/b.hpp"', "may not include"),
+        ("reference/a.hpp", '"keys/b.hpp"', "may not include"),
         ("src/new/a.hpp", "<array>", "gives it no layer"),
-        ("signer/a.hpp", '"b.hpp"', "a cycle"),
+        ("keys/a.hpp", '"b.hpp"', "a cycle"),
     ],
 )
 def test_the_check_on_includes_can_fail(file, header, says):
-    for name, included in [(file, header), ("signer/b.hpp", '"signer/a.hpp"')]:
+    for name, included in [(file, header), ("keys/b.hpp", '"keys/a.hpp"')]:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(f"#include {included}\n")
     check = SCRIPTS / "check_includes.py"
-    assert says in run(file, "signer/b.hpp", program=check, code=1).stderr
+    assert says in run(file, "keys/b.hpp", program=check, code=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_the_check_on_calls_finds_one_that_goes_up(caller, home, code):
         commands.append({"file": f"{folder}/a.cpp", "output": f"{folder}/a.o"})
     Path("compile_commands.json").write_text(json.dumps(commands))
     said = run(".", program=SCRIPTS / "check_calls.py", code=code).stderr
-    assert said == ("src/os/a.cpp: calls f(), which is in signer/a.cpp\n" if code else "")
+    assert said == ("src/os/a.cpp: calls f(), which is in keys/a.cpp\n" if code else "")

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "signer/formats/armor.hpp"
-#include "signer/formats/secret_key_format.hpp"
+#include "formats/armor.hpp"
+#include "formats/secret_key_format.hpp"
 #include "tests/support/support.hpp"
 
 namespace test {

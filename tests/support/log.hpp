@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "signer/formats/seal.hpp"
+#include "formats/seal.hpp"
 #include "tests/support/key.hpp"
 
 namespace test {

@@ -1,0 +1,144 @@
+#include "fsig/files.hpp"
+
+#include "formats/blocks.hpp"
+#include "sequencer/parameters/parameters.hpp"
+#include "src/access.hpp"
+#include "src/encoding/codec.hpp"
+#include "src/encoding/text.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
+#include "src/secret/scrub.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+std::string public_text(Kind kind, ByteView payload) {
+    return std::string(text_of(armor(kind, payload).view()));
+}
+
+template <class T>
+T the_one(std::vector<AnyFile> all) {
+    return std::get<T>(std::move(all.front()));
+}
+
+template <class T>
+std::vector<T> each_one(std::vector<AnyFile> all) {
+    std::vector<T> objects;
+    for (AnyFile& each : all) objects.push_back(std::get<T>(std::move(each)));
+    return objects;
+}
+
+}  // namespace
+
+std::string to_text(const Parameters& parameters) {
+    return public_text(Kind::parameters, parameters.encode());
+}
+
+std::string to_text(const SetupProof& proof) {
+    return public_text(Kind::setup_proof, proof.encode());
+}
+
+std::string to_text(const PublicKey& key) {
+    return public_text(Kind::public_key, key.encoding());
+}
+
+std::string to_text(const Signature& signature) {
+    return public_text(Kind::signature, signature.encode());
+}
+
+std::string to_text(const Revocation& revocation) {
+    return public_text(Kind::revocation, revocation.encode());
+}
+
+std::string to_text(const LogCheckpoint& checkpoint) {
+    return public_text(Kind::log_checkpoint, Writer()
+                                                 .bytes(checkpoint.fingerprint)
+                                                 .u64(checkpoint.period.value)
+                                                 .bytes(checkpoint.seal)
+                                                 .view());
+}
+
+Parameters parse_parameters(std::string_view text) {
+    return the_one<Parameters>(parse_blocks(text, Kind::parameters));
+}
+
+SetupProof parse_setup_proof(std::string_view text) {
+    return the_one<SetupProof>(parse_blocks(text, Kind::setup_proof));
+}
+
+PublicKey parse_public_key(std::string_view text) {
+    return the_one<PublicKey>(parse_blocks(text, Kind::public_key));
+}
+
+Signature parse_signature(std::string_view text) {
+    return the_one<Signature>(parse_blocks(text, Kind::signature));
+}
+
+Revocation parse_revocation(std::string_view text) {
+    return the_one<Revocation>(parse_blocks(text, Kind::revocation));
+}
+
+LogCheckpoint parse_log_checkpoint(std::string_view text) {
+    return the_one<LogCheckpoint>(parse_blocks(text, Kind::log_checkpoint));
+}
+
+Parameters read_parameters(const Path& path) {
+    const auto parameters = the_one<Parameters>(read_blocks(path, Kind::parameters));
+    // `check_parameters` looks for their proof there, perhaps after a change of folder.
+    inside(parameters).history->file = anchored(path);
+    return parameters;
+}
+
+SetupProof read_setup_proof(const Path& path) {
+    return the_one<SetupProof>(read_blocks(path, Kind::setup_proof));
+}
+
+PublicKey read_public_key(const Path& path) {
+    return the_one<PublicKey>(read_blocks(path, Kind::public_key));
+}
+
+Signature read_signature(const Path& path) {
+    return the_one<Signature>(read_blocks(path, Kind::signature));
+}
+
+Revocation read_revocation(const Path& path) {
+    return the_one<Revocation>(read_blocks(path, Kind::revocation));
+}
+
+LogCheckpoint read_log_checkpoint(const Path& path) {
+    return the_one<LogCheckpoint>(read_blocks(path, Kind::log_checkpoint));
+}
+
+std::vector<PublicKey> parse_public_keys(std::string_view text) {
+    return each_one<PublicKey>(parse_blocks(text, Kind::public_key, Blocks::several));
+}
+
+std::vector<Revocation> parse_revocations(std::string_view text) {
+    return each_one<Revocation>(parse_blocks(text, Kind::revocation, Blocks::several));
+}
+
+std::vector<PublicKey> read_public_keys(const Path& path) {
+    return each_one<PublicKey>(read_blocks(path, Kind::public_key, Blocks::several));
+}
+
+std::vector<Revocation> read_revocations(const Path& path) {
+    return each_one<Revocation>(read_blocks(path, Kind::revocation, Blocks::several));
+}
+
+Bytes read_hex(const Path& path) {
+    File file = File::for_reading(path);
+    SecretBuffer text = file.read_to_end(max_public_file_bytes);
+    return with_context(file.path().native(), [&] {
+        return from_hex(text_of(without_white_space(decode_text(std::move(text))).view()));
+    });
+}
+
+bool holds_setup_proof(const Path& path) {
+    const ScrubOnExit scrub;
+    return kind_at(start_of_file(path)) == Kind::setup_proof;
+}
+
+}  // namespace fsig

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "formats/ratchet_format.hpp"
+#include "fsig/files.hpp"
+#include "fsig/passphrase.hpp"
+#include "fsig/raw.hpp"
+
+/// A secret key file's payload, and the encryption of its secret.
+namespace fsig::detail {
+
+inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
+
+/// Whether `path` leads to a regular file that starts like a secret key.
+[[nodiscard]] bool holds_secret_key(const Path& path);
+
+/// A key with fewer periods than this was made by someone who planned each of them.
+inline constexpr PeriodCount fewest_unplanned_periods{65534};
+
+/// Whether `key` is a counting key that can sign many times in a period. Only such a key can be
+/// manual, or stay in a period that nothing will end.
+[[nodiscard]] inline bool counts_and_signs_often(const PublicKey& key) {
+    return !key.schedule() && !key.scheme()->single_sign();
+}
+
+/// The Argon2id settings that turn a passphrase into an encryption key.
+struct Stretching {
+    PassphraseCost cost;
+    std::array<std::uint8_t, 16> salt{};
+};
+
+struct RatchetLink {
+    Path path;
+    RatchetPosition position;
+};
+
+/// The unencrypted part of a key file. If the secret is encrypted, the encryption authenticates
+/// this header too.
+struct KeyHeader {
+    PublicKey public_key;
+    Period period{};
+    std::optional<Stretching> stretching{};
+    std::optional<RatchetLink> ratchet{};
+    bool log = false;
+    std::optional<Parameters> embedded{};  ///< for a key that will make more HW keys
+    bool manual = false;
+    bool signed_in_period = false;
+
+    [[nodiscard]] SecretKeyInfo info() const;
+};
+
+/// The secrets from which a key file's encryption key is derived: the stretched passphrase and the
+/// ratchet's value. Each is empty unless the header calls for it.
+struct Locks {
+    ByteView stretched{};
+    ByteView ratchet{};
+};
+
+/// The secret part of a key file: the raw scheme's secret and, in a log's key, the last seal, which
+/// is empty in period 0. The seal must stay secret until the moved key is on disk, because after a
+/// crash before then its period would be signed in again.
+struct KeyBody {
+    ByteView raw;
+    ByteView last_seal{};
+
+    [[nodiscard]] SecretBuffer encode(const KeyHeader& header) const;
+    /// Errors: `malformed`.
+    [[nodiscard]] static KeyBody decode(const KeyHeader& header, ByteView secret);
+};
+
+/// The whole text of a secret key file, around an encoded body. Errors: `too_large` if it could not
+/// be read back.
+[[nodiscard]] SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret,
+                                           const Locks& locks = {});
+
+/// Errors: `too_large` if a key file of this scheme could exceed `max_secret_file_bytes` in any
+/// period.
+void check_key_always_fits(const Scheme& scheme, bool log);
+
+/// A parsed key file whose secret has not been decrypted. Its views point into the payload, which
+/// must outlive it.
+struct StoredKey {
+    KeyHeader header;
+    ByteView header_bytes;
+    ByteView stored_secret;
+
+    /// `version` is that of the file's label. Errors: `malformed`, `unsupported`, `too_large`.
+    [[nodiscard]] static StoredKey decode(ByteView payload, unsigned version);
+
+    /// Decrypts the secret. Errors: `wrong_passphrase`, or `key_mismatch` if the key has no
+    /// passphrase.
+    [[nodiscard]] SecretBuffer secret(const Locks& locks) const;
+};
+
+}  // namespace fsig::detail

@@ -1,0 +1,195 @@
+#include "keys/file_key.hpp"
+
+#include "formats/armor.hpp"
+#include "fsig/scheme_name.hpp"
+#include "keys/store/long_move.hpp"
+#include "keys/store/stretching.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
+#include "src/os/signals.hpp"
+#include "src/secret/scrub.hpp"
+#include "src/secret/withheld.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Returns `path`. If it is a regular file but not a secret key, this throws the reader's error,
+/// before a lock file is created beside it.
+Path if_secret_key(const Path& path) {
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(path, ignored) && !holds_secret_key(path)) {
+        static_cast<void>(read_secret_key_info(path));
+    }
+    return path;
+}
+
+SecretKey load(const KeyHeader& header, ByteView secret) {
+    const PublicKey& public_key = header.public_key;
+    const SchemePtr scheme = header.embedded
+                                 ? make_scheme(public_key.scheme()->name(), *header.embedded)
+                                 : public_key.scheme();
+    SecretKey key = SecretKey::load(scheme, public_key.raw(), header.period, secret);
+    try {
+        key.check();
+    } catch (const Error& error) {
+        // A key that this system can't use must still be erasable. Every other use checks the key
+        // again.
+        if (error.code() != Errc::unsupported) throw;
+    }
+    return key;
+}
+
+}  // namespace
+
+FileKey::FileKey(const Path& path, const SignerOptions& options)
+    : KeyHolder(path),
+      save_interval_(options.save_interval),
+      file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
+    const ScrubOnExit scrub;
+    SecretBuffer text = file_.read(path);
+    try {
+        with_context(path.native(), [&] {
+            const auto [label, payload] = unarmor(std::move(text), Kind::secret_key);
+            unlock(StoredKey::decode(payload.view(), label.version), options);
+        });
+    } catch (const Error& error) {
+        if (error.code() == Errc::wrong_passphrase && options.passphrase) {
+            if (const auto mistake = options.passphrase->likely_mistake())
+                throw Error(error.code(),
+                            formatted("{}; the one given {}", error.what(), *mistake));
+        }
+        if (error.code() != Errc::rolled_back) throw;
+        throw Error(error.code(), error.what() + file_.advice_on_unfinished_change());
+    }
+    file_.erase_unfinished_change();
+}
+
+void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
+    KeyHeader& header = header_.emplace(stored.header);
+    RatchetValue value;
+    if (header.ratchet) {
+        if (options.ratchet) {
+            const Path old = std::exchange(header.ratchet->path, absolute_path(*options.ratchet));
+            if (std::error_code ignored;
+                Ratchet::serves(old, header.public_key.fingerprint()) &&
+                !std::filesystem::equivalent(old, *options.ratchet, ignored)) {
+                fail(Errc::storage,
+                     "{} is still its ratchet file, and would let old copies of the key open; wipe "
+                     "one of the two ratchet files",
+                     old.string());
+            }
+        }
+        ratchet_.emplace(header.ratchet->path, header.public_key.fingerprint(), options.lock_wait);
+        value = ratchet_->value_at(header.ratchet->position);
+    } else if (options.ratchet) {
+        fail(Errc::invalid_argument, "the key has no ratchet file; only keygen can give it one");
+    }
+    if (const auto& stretching = header.stretching) {
+        if (!options.passphrase) fail(Errc::wrong_passphrase, "the key needs its passphrase");
+        stretched_ = stretch(*options.passphrase, *stretching);
+    }
+    const SecretBuffer secret = stored.secret({stretched_.view(), value.secret.view()});
+    // Decryption has shown that the key file, which is already durable, is encrypted under this
+    // value. Only now is it safe to erase the ratchet's other value.
+    if (ratchet_) ratchet_->settle(value);
+    const KeyBody body = KeyBody::decode(header, secret.view());
+    key_ = load(header, body.raw);
+    last_seal_ = SecretBuffer::copy_of(body.last_seal);
+}
+
+void FileKey::check_usable() const {
+    KeyHolder::check_usable();
+    if (unfinished_ || key_->period() != header_->period)
+        fail(Errc::storage, "{}: an earlier change of the key failed; open it again", name());
+}
+
+void FileKey::check_signable(std::size_t count) const {
+    with_context(name(), [&] { key_->check_signable(count); });
+}
+
+std::vector<Bytes> FileKey::sign_many(std::span<const ByteView> statements) {
+    check_usable();
+    Withheld made(with_context(name(), [&] { return key_->sign_many(statements); }));
+    save_if_moved();
+    return made.release();
+}
+
+double FileKey::seconds_to(Period target) const {
+    return with_context(name(), [&] { return key_->seconds_to(target); });
+}
+
+void FileKey::advance_to(Period target, const Progress& progress) {
+    check_usable();
+    with_context(name(), [&] { key_->check_target(target); });
+    move_in_stretches(*key_, target, save_interval_, progress, [&] { save_if_moved(); });
+}
+
+Bytes FileKey::sign_seal(ByteView statement, const SealEncoder& encode) {
+    check_usable();
+    const Period next{key_->period().value + 1};
+    Withheld made(key_->sign_many({&statement, 1}));
+    key_->advance_to(next);  // A single-sign key is there already.
+    last_seal_ = encode(made.signatures.front());
+    commit(*header_, stretched_.view());
+    return std::move(made.release().front());
+}
+
+void FileKey::save_if_moved() {
+    if (key_->period() != header_->period) commit(*header_, stretched_.view());
+}
+
+void FileKey::change(bool KeyHeader::*field, bool value) {
+    check_usable();
+    if ((*header_).*field == value) return;
+    KeyHeader header = *header_;
+    header.*field = value;
+    commit(std::move(header), stretched_.view());
+}
+
+void FileKey::set_passphrase(const std::optional<Passphrase>& passphrase) {
+    check_usable();
+    KeyHeader header = *header_;
+    header.stretching.reset();
+    SecretBuffer stretched;
+    if (passphrase) {
+        const Stretching& stretching = header.stretching.emplace(choose_stretching(*passphrase));
+        stretched = stretch(*passphrase, stretching);
+    }
+    commit(std::move(header), stretched.view());
+    stretched_ = std::move(stretched);
+}
+
+void FileKey::commit(KeyHeader header, ByteView stretched) {
+    const ScrubOnExit scrub;
+    const DeferSignals until_the_old_key_is_gone;
+    unfinished_ = true;
+    if (header.period != key_->period()) header.signed_in_period = false;
+    header.period = key_->period();
+    RatchetValue next;
+    if (ratchet_) {
+        ratchet_->check_in_place();
+        next = ratchet_->value_at(header.ratchet->position).next();
+        header.ratchet->position = next.position;
+    }
+    file_.replace(with_context(name(), [&] {
+                      key_->check();
+                      const SecretBuffer body =
+                          KeyBody{key_->save().view(), last_seal_.view()}.encode(header);
+                      return secret_key_text(header, body.view(), {stretched, next.secret.view()});
+                  }).view());
+    try {
+        if (ratchet_) ratchet_->settle(next);
+    } catch (const Error& error) {
+        fail(error.code(), "{}: the key has changed, but old copies may still open: {}", name(),
+             error.what());
+    }
+    // Assign field by field, since callers hold references to the public key.
+    header_->period = header.period;
+    header_->manual = header.manual;
+    header_->signed_in_period = header.signed_in_period;
+    header_->stretching = header.stretching;
+    header_->ratchet = std::move(header.ratchet);
+    unfinished_ = false;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,198 @@
+#include "fsig/keygen.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "formats/secret_key_format.hpp"
+#include "fsig/parameter_checks.hpp"
+#include "fsig/scheme_name.hpp"
+#include "keys/new_key.hpp"
+#include "keys/ratchet/ratchet.hpp"
+#include "keys/store/key_file.hpp"
+#include "keys/store/outputs.hpp"
+#include "keys/store/stretching.hpp"
+#include "src/fail.hpp"
+#include "src/os/file.hpp"
+#include "src/os/staged_file.hpp"
+#include "src/secret/scrub.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+/// The path of the ratchet file of the key in `secret_file`, if the key has one and it is still at
+/// that path.
+std::optional<Path> ratchet_of(const Path& secret_file) try {
+    if (!holds_secret_key(secret_file)) return std::nullopt;
+    const SecretKeyInfo info = read_secret_key_info(secret_file);
+    return info.ratchet && Ratchet::serves(*info.ratchet, info.public_key.fingerprint())
+               ? info.ratchet
+               : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+/// Whether `public_file` holds the public key of the secret key in `secret_file`.
+bool is_public_key_of(const Path& public_file, const Path& secret_file) try {
+    std::error_code ignored;
+    return holds_secret_key(secret_file) &&
+           std::filesystem::is_regular_file(public_file, ignored) &&
+           read_public_key(public_file).fingerprint() ==
+               read_secret_key_info(secret_file).public_key.fingerprint();
+} catch (const Error&) {
+    return false;
+}
+
+/// Removes what an earlier attempt left. The draft is the evidence that the other files belong to a
+/// key that was never used, so it is removed last.
+void remove_unfinished_key(const Path& draft, const Path& public_file) {
+    const auto remove = [](const Path& path) {
+        if (unlink(path.c_str()) != 0) fail_on(path, "remove it");
+        sync_folder_of(path);
+    };
+    if (const auto ratchet = ratchet_of(draft)) remove(*ratchet);
+    if (is_public_key_of(public_file, draft)) remove(public_file);
+    erase_leftover(draft);
+}
+
+/// Gives a new key's files their names, so that after a crash at any step either the key is
+/// complete, or the same call can be made again.
+///
+/// All are written before any is named, so a full disk changes nothing. The secret key is named
+/// last. Until then its draft keeps signers away from the old key, whose other files may be gone.
+void install_files(KeyFile& file, const Path& secret_file, ByteView secret, const Path& public_file,
+                   const PublicKey& public_key, Overwrite overwrite,
+                   const std::optional<Path>& ratchet_file, const RatchetValue& value) {
+    remove_unfinished_key(KeyFile::draft_of(secret_file), public_file);
+    std::optional<File> old_ratchet;
+    if (const auto path = ratchet_of(secret_file)) old_ratchet.emplace(*path, O_RDWR);
+    // A backup of the old key opens for as long as its ratchet file does. That file must go before
+    // the new key is named, because afterwards nothing says where it is.
+    const auto erase_old_ratchet = [&] {
+        if (!old_ratchet) return;
+        old_ratchet->wipe();
+        if (old_ratchet->is_at(old_ratchet->path())) unlink(old_ratchet->path().c_str());
+        old_ratchet.reset();
+    };
+
+    StagedFile draft = file.write_draft(secret);
+    StagedFile open = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
+    sync_folder_of(secret_file);
+    if (ratchet_file) {
+        StagedFile ratchet = StagedFile::owner_only(
+            *ratchet_file, new_ratchet_file(public_key.fingerprint(), value).view());
+        ratchet.rename(old_ratchet && old_ratchet->is_at(*ratchet_file));
+        draft.keep();
+        sync_folder_of(*ratchet_file);
+        erase_old_ratchet();
+    }
+    open.rename(overwrite == Overwrite::yes);
+    draft.keep();
+    erase_old_ratchet();
+    try {
+        sync_folder_of(public_file);
+    } catch (const Error&) {
+        file.install(draft);  // The two stay a pair, and the secret key holds the public one too.
+        throw;
+    }
+    file.install(draft);
+}
+
+/// A ratchet file may be replaced only together with its key, which cannot be opened without it.
+void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
+    const auto drafted = ratchet_of(KeyFile::draft_of(secret_file));
+    const bool unfinished = drafted && drafted == absolute_path(ratchet);
+    if (!check_place(ratchet, unfinished ? Overwrite::yes : overwrite) || unfinished ||
+        ratchet_of(secret_file) == absolute_path(ratchet))
+        return;
+    fail(Errc::storage,
+         "{}: exists, and is not the ratchet file of a key that is being replaced; remove it if no "
+         "key needs it",
+         ratchet.string());
+}
+
+KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& parameters,
+                     const KeySettings& settings) {
+    KeyHeader header{public_key_for(key, parameters, settings), key.period()};
+    if (parameter_use(key.scheme()->name()) == ParameterUse::for_life) header.embedded = parameters;
+    if (settings.passphrase) header.stretching = choose_stretching(*settings.passphrase);
+    if (settings.log && key.period() != Period{0})
+        fail(Errc::invalid_argument, "a key for a log must start in period 0");
+    header.log = settings.log;
+    header.manual = settings.manual;
+    return header;
+}
+
+}  // namespace
+
+void check_key_outputs(const Path& secret_file, const Path& public_file, Overwrite overwrite,
+                       const std::optional<Path>& ratchet) {
+    check_key_is_not_stranded(secret_file);
+    check_key_output(secret_file, overwrite);
+    const bool unfinished = is_public_key_of(public_file, KeyFile::draft_of(secret_file));
+    check_output(public_file, unfinished ? Overwrite::yes : overwrite, FileKind::public_key);
+    if (ratchet) check_ratchet_output(*ratchet, secret_file, overwrite);
+    const Path secret = absolute_path(secret_file);
+    const Path open = absolute_path(public_file);
+    if (secret == open) {
+        fail(Errc::invalid_argument, "{}: cannot hold both the secret and the public key",
+             secret_file.string());
+    }
+    for (const Path& taken : {secret, open, Path(secret) += KeyFile::lock_suffix}) {
+        if (ratchet && absolute_path(*ratchet) == taken)
+            fail(Errc::invalid_argument, "{}: the key itself needs that name", ratchet->string());
+    }
+}
+
+PublicKey generate_key_files(const Path& secret_file, const Path& public_file,
+                             const std::optional<Parameters>& parameters,
+                             const KeygenOptions& options) {
+    const auto [scheme, used] = prepare_keys(parameters, options, [&] {
+        check_key_outputs(secret_file, public_file, options.overwrite, options.settings.ratchet);
+    });
+    return write_key_files(secret_file, public_file, SecretKey::generate(scheme, options.progress),
+                           used, options.overwrite, options.settings);
+}
+
+PublicKey write_key_files(const Path& secret_file, const Path& public_file, const SecretKey& key,
+                          const std::optional<Parameters>& parameters, Overwrite overwrite,
+                          const KeySettings& settings) {
+    const ScrubOnExit scrub;
+    settings.check(*key.scheme(), true);
+    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);
+    KeyHeader header = header_for(key, parameters, settings);
+    const PublicKey& public_key = header.public_key;
+    if (public_key.domain()) check_parameters(*parameters);
+    check_parameters_of(key);
+    SecretBuffer stretched;
+    if (const auto& s = header.stretching) stretched = stretch(*settings.passphrase, *s);
+    RatchetValue value;
+    if (settings.ratchet) {
+        value = RatchetValue::first();
+        header.ratchet = {absolute_path(*settings.ratchet), value.position};
+    }
+    const SecretBuffer text = with_context(secret_file.native(), [&] {
+        const SecretBuffer secret = key.save();
+        // Load and check the key just as a signer will. That also shows that `parameters` are the
+        // key's own.
+        SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();
+        return secret_key_text(header, KeyBody{secret.view()}.encode(header).view(),
+                               {stretched.view(), value.secret.view()});
+    });
+
+    KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);
+    check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);  // again, now locked
+    try {
+        install_files(file, secret_file, text.view(), public_file, public_key, overwrite,
+                      settings.ratchet, value);
+    } catch (const Error& error) {
+        if (!status_of(KeyFile::draft_of(secret_file))) throw;
+        fail(error.code(), "{}; the key is not finished, and the same command will make it again",
+             error.what());
+    }
+    return public_key;
+}
+
+}  // namespace fsig

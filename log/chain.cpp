@@ -1,0 +1,116 @@
+#include "log/chain.hpp"
+
+#include <algorithm>
+
+#include "src/fail.hpp"
+
+namespace fsig::detail {
+namespace {
+
+/// Whether some bytes could be as the seal describes them.
+bool is_possible(const Seal& seal) {
+    if (seal.opens && seal.start != 0) return false;
+    const std::uint64_t size = seal.end - seal.start;
+    if (size == 0) return seal.data == sha256({}) && (!seal.mid_line || seal.end != 0);
+    return seal.mid_line ? seal.line_ends < size : seal.line_ends != 0;
+}
+
+}  // namespace
+
+const TrustedKey& key_named(const Digest& named, const Verifier& verifier,
+                            const VerifyOptions& trust) {
+    if (const TrustedKey* found = verifier.find(named)) return *found;
+    const bool is_successor =
+        std::ranges::count(trust.revocations, std::optional(named), &Revocation::successor) != 0;
+    throw Flaw(formatted("it is sealed by another key, {}, which is not trusted{}", to_hex(named),
+                         is_successor ? "; a recovery key named that key as the successor" : ""));
+}
+
+std::uint64_t count_line_ends(ByteView bytes) {
+    // A count that fits a byte lets the compiler take a whole vector at a time.
+    constexpr std::size_t block = 192;
+    std::uint64_t count = 0;
+    for (; bytes.size() >= block; bytes = bytes.subspan(block)) {
+        std::uint8_t some = 0;
+        for (const std::uint8_t byte : bytes.first<block>())
+            some = static_cast<std::uint8_t>(some + (byte == '\n' ? 1 : 0));
+        count += some;
+    }
+    return count + static_cast<std::uint64_t>(std::ranges::count(bytes, '\n'));
+}
+
+void ByteTally::add(ByteView bytes) {
+    hash_.update(bytes);
+    line_ends_ += count_line_ends(bytes);
+    if (!bytes.empty()) mid_line_ = bytes.back() != '\n';
+}
+
+ByteTally::Match ByteTally::finish(const Seal& seal) {
+    if (hash_.finish() != seal.data) return Match::other_bytes;
+    return line_ends_ == seal.line_ends && mid_line_.value_or(seal.mid_line) == seal.mid_line
+               ? Match::same
+               : Match::other_lines;
+}
+
+void SealChain::check_next(const Seal& seal) const {
+    const std::uint64_t period = seal.period.value;
+    if (period == 0 && (seal.previous != Digest{} || !seal.opens))
+        throw Flaw("seal 0 claims to come after another seal");
+    if (!is_possible(seal))
+        throw Flaw(formatted("what seal {} says of its bytes cannot be true", period));
+    if (!last_) return;
+    if (period != last_->period.value + 1)
+        throw Flaw(formatted("seal {} follows seal {}: seals are missing or out of order", period,
+                             last_->period.value));
+    if (seal.previous != last_hash_)
+        throw Flaw(formatted(
+            "seal {} was made after another seal than the one before it in this log", period));
+    // A closing seal need not be followed by an opening one, since a rotation can fail.
+    if (seal.opens ? !last_->closes : seal.start != last_->end)
+        throw Flaw(formatted("seal {} is not in its place in the files", period));
+    if (!seal.opens && seal.start == seal.end && seal.mid_line != last_->mid_line)
+        throw Flaw(formatted("seal {} covers no bytes, and yet it starts or ends a line", period));
+}
+
+void SealChain::add(const Seal& seal, const Digest& hash) {
+    line_ends_ = (seal.opens ? 0 : line_ends_) + seal.line_ends;
+    last_ = seal;
+    last_hash_ = hash;
+}
+
+std::pair<std::uint64_t, std::uint64_t> SealChain::lines_of(const Seal& seal) const {
+    const std::uint64_t before = seal.opens ? 0 : line_ends_;
+    return {before + 1,
+            before + std::max<std::uint64_t>(1, seal.line_ends + (seal.mid_line ? 1 : 0))};
+}
+
+bool add_to_report(LogReport& report, const TrustedKey& trusted, const Seal& seal,
+                   const Digest& hash) {
+    const bool is_covered = !trusted.cutoff || seal.period < *trusted.cutoff;
+    auto& span = is_covered ? report.covered : report.past_cutoff;
+    if (!span) span = {seal.period, seal.period, seal.time, seal.time};
+    span->last = seal.period;
+    span->last_time = seal.time;
+    span->records += seal.line_ends;
+    span->bytes += seal.end - seal.start;
+    if (is_covered) report.last_good = {trusted.key.fingerprint(), seal.period, hash};
+    if (seal.recovered) ++report.recovery_count;
+    return is_covered;
+}
+
+bool judge_cutoff(LogReport& report) {
+    if (!report.past_cutoff) return false;
+    report.status = LogStatus::after_cutoff;
+    report.problem = formatted("seals from period {} on are not before the cutoff",
+                               report.past_cutoff->first.value);
+    return true;
+}
+
+bool judge_clock(LogReport& report, const Seal& last, const Clock& clock) {
+    if (last.time <= now(clock) + max_clock_skew) return false;
+    report.status = LogStatus::from_future;
+    report.problem = "its last seal is from the future, " + to_text(last.time);
+    return true;
+}
+
+}  // namespace fsig::detail

@@ -1,0 +1,158 @@
+#include "formats/excerpt_format.hpp"
+#include "fsig/log_excerpt.hpp"
+#include "log/chain.hpp"
+#include "log/record_splitter.hpp"
+#include "src/fail.hpp"
+#include "src/os/parallel.hpp"
+
+namespace fsig {
+
+using namespace detail;
+
+namespace {
+
+/// Verifies the seals and the bytes of an excerpt, and copies them to `keep` as it goes. Only bytes
+/// that a genuine seal announces are copied, so a stranger's file can't fill the disk.
+class ExcerptWalk {
+public:
+    ExcerptWalk(ExcerptReader& reader, const TrustedKey& trusted, LogReport& report)
+        : reader_(reader), trusted_(trusted), report_(report) {}
+
+    void run(const ByteSink& keep, const Clock& clock) {
+        const ExcerptHead& head = reader_.head();
+        if (head.before) chain_.add(*head.before, checked_hash_of(*head.before));
+        keep(head.encode());
+        while (const auto seal = reader_.next_seal()) follow(*seal, keep);
+
+        // The end of a line that starts before the excerpt is not a whole record.
+        auto& first_span = report_.covered ? report_.covered : report_.past_cutoff;
+        if (head.line_start(first_span.value().first) != LineStart::whole &&
+            first_span->records != 0)
+            --first_span->records;
+        if (!judge_cutoff(report_) && !judge_clock(report_, chain_.last().value(), clock))
+            report_.status = report_.recovery_count != 0 ? LogStatus::recovered : LogStatus::intact;
+    }
+
+private:
+    [[nodiscard]] Digest checked_hash_of(const Seal& seal) const {
+        const Bytes statement = seal.statement(trusted_.key.fingerprint());
+        if (!trusted_.key.raw_verifier().verify(seal.period, statement, seal.raw))
+            throw Flaw(
+                formatted("the seal that claims period {} does not verify", seal.period.value));
+        chain_.check_next(seal);
+        return sha256({statement});
+    }
+
+    void follow(const Seal& seal, const ByteSink& keep) {
+        const Digest hash = checked_hash_of(seal);
+        if (seal.opens && (report_.covered || report_.past_cutoff))
+            throw Flaw(formatted("seal {} opens another file, and an excerpt is of one file",
+                                 seal.period.value));
+        keep(encode_for_excerpt(seal));
+        ByteTally tally;
+        reader_.read_bytes([&](ByteView bytes) {
+            tally.add(bytes);
+            keep(bytes);
+        });
+        if (tally.finish(seal) != ByteTally::Match::same)
+            throw Flaw(formatted("its records are not what seal {} covers", seal.period.value));
+        chain_.add(seal, hash);
+        add_to_report(report_, trusted_, seal, hash);
+    }
+
+    ExcerptReader& reader_;
+    const TrustedKey& trusted_;
+    LogReport& report_;
+    SealChain chain_;
+};
+
+/// Returns the report on the excerpt that `text` gives.
+LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOptions& trust,
+                      const ByteSink& keep) {
+    ArmorReader armor(Kind::log_excerpt, std::move(text), max_excerpt_text_bytes);
+    // An accident in the post is no forgery, so a bad checksum is reported before any other fault.
+    bool armor_failed = false;
+    const auto payload = [&](std::span<std::uint8_t> out) {
+        armor_failed = true;
+        const std::size_t count = armor.read(out);
+        armor_failed = false;
+        return count;
+    };
+    LogReport report;
+    try {
+        ExcerptReader reader(payload);
+        ExcerptWalk(reader, key_named(reader.head().fingerprint, verifier, trust), report)
+            .run(keep, trust.clock);
+    } catch (const Flaw& flaw) {
+        armor.skip_to_end();
+        return {.status = LogStatus::tampered, .problem = flaw.what()};
+    } catch (const Error& error) {
+        if (!armor_failed && error.code() != Errc::storage) armor.skip_to_end();
+        throw;
+    }
+    return report;
+}
+
+}  // namespace
+
+struct LogExcerpt::State {
+    File payload;
+    LogReport report;
+};
+
+LogExcerpt LogExcerpt::verify(const Path& path, std::span<const PublicKey> keys,
+                              const VerifyOptions& trust, const Progress& progress) {
+    const Verifier verifier(keys, trust);
+    File text = File::for_reading(path);
+    File payload = File::temporary();
+    ProgressMeter meter(progress, "verifying the excerpt", text.size());
+    const auto read = [&](std::span<std::uint8_t> out) {
+        const std::size_t count = text.read_full(out);
+        meter.add(count);
+        return count;
+    };
+    std::uint64_t kept = 0;
+    const auto keep = [&](ByteView bytes) {
+        payload.write_at(kept, bytes);
+        kept += bytes.size();
+    };
+    try {
+        LogReport report = verify_text(read, verifier, trust, keep);
+        return LogExcerpt(
+            std::make_shared<const State>(State{std::move(payload), std::move(report)}));
+    } catch (const Error& error) {
+        if (error.code() == Errc::storage) throw;  // which names its file already
+        rethrow_with_context(text.path().native(), error);
+    }
+}
+
+const LogExcerpt::State& LogExcerpt::state() const {
+    if (!state_) fail(Errc::invalid_argument, "this excerpt has been moved from");
+    return *state_;
+}
+
+bool LogExcerpt::good() const {
+    return report().status == LogStatus::intact || report().status == LogStatus::recovered;
+}
+
+const LogReport& LogExcerpt::report() const {
+    return state().report;
+}
+
+void LogExcerpt::for_each_record(const std::function<void(const LogRecord&)>& use) const {
+    if (!good())
+        fail(Errc::invalid_argument, "the excerpt's records are not to be trusted: {}",
+             report().problem);
+    std::uint64_t offset = 0;
+    ExcerptReader reader([&](std::span<std::uint8_t> out) {
+        const std::size_t count = state().payload.read_at(offset, out);
+        offset += count;
+        return count;
+    });
+    RecordSplitter splitter(reader.head().line_start(report().covered.value().first), use);
+    while (const auto seal = reader.next_seal())
+        reader.read_bytes([&](ByteView bytes) { splitter.add(*seal, bytes); });
+    splitter.finish();
+}
+
+}  // namespace fsig

@@ -1,0 +1,15 @@
+library_sources += files(
+  'chain.cpp',
+  'excerpt.cpp',
+  'extract.cpp',
+  'list.cpp',
+  'log_end.cpp',
+  'log_files.cpp',
+  'record_splitter.cpp',
+  'records_file.cpp',
+  'rotation.cpp',
+  'seals_file.cpp',
+  'segment.cpp',
+  'verifier.cpp',
+  'writer.cpp',
+)

@@ -1,0 +1,9 @@
+library_sources += files(
+  'keyring.cpp',
+  'keyring_files.cpp',
+  'listed_files.cpp',
+  'parameter_checks.cpp',
+  'revocation_check.cpp',
+  'verifier.cpp',
+)
+subdir('builtin')
