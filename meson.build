@@ -3,7 +3,14 @@ project(
   'cpp',
   version: '2.0.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=16'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'b_ndebug=if-release',
+    'warning_level=2',
+    'unity=on',
+    'unity_size=32',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -34,9 +41,10 @@ if own_runtime
 endif
 gmp = [dependency('gmp', version: '>=6.2'), dependency('gmpxx')]
 openssl = dependency('libcrypto', version: '>=3.0')
+own_openssl = []
 if get_option('openssl_archive') != ''
+  own_openssl = static_library('own-openssl', 'packaging/own_openssl.cpp', dependencies: openssl)
   openssl = declare_dependency(
-    compile_args: '-DFSIG_OWN_OPENSSL',
     dependencies: [
       openssl.partial_dependency(compile_args: true, includes: true),
       cpp.find_library('crypto', dirs: get_option('openssl_archive'), static: true),
@@ -59,8 +67,8 @@ if get_option('fuzz')
   library_arguments += '-fsanitize=fuzzer-no-link'
 endif
 backend_libraries = []
-# A parent project's choice of standard would otherwise hold here too.
-standard = ['cpp_std=c++20']
+# A parent project's choices would otherwise hold here too.
+standard = ['cpp_std=c++20', 'unity=on']
 # For code that takes next to no time to run, and so is built for a quick build.
 light_optimization = 'optimization=' + (get_option('optimization') == '0' ? '0' : '1')
 subdir('src')
@@ -83,10 +91,9 @@ libfsig = both_libraries(
   'fsig',
   library_sources,
   cpp_args: library_arguments,
-  cpp_pch: 'packaging/pch/library.hpp',
   include_directories: all_headers,
   dependencies: library_dependencies,
-  link_whole: backend_libraries,
+  link_whole: [backend_libraries, own_openssl],
   link_args: [
     # The worker threads outlive any dlclose.
     '-Wl,-z,nodelete',
@@ -108,6 +115,7 @@ fsig_dep = declare_dependency(
 fsig_static_dep = declare_dependency(
   include_directories: public_headers,
   link_with: libfsig.get_static_lib(),
+  link_whole: own_openssl,
 )
 fsig_internal_dep = declare_dependency(
   include_directories: all_headers,

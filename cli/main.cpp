@@ -44,7 +44,7 @@ public:
     /// Adding a command's flags takes time, so if `first_word` names a command, only that one is
     /// added.
     explicit Program(std::string_view first_word) {
-        app_.set_version_flag("--version", "fsig " + std::string(fsig::version()));
+        terminal::add_program_flags(app_);
         app_.require_subcommand(0, 1);
         app_.get_formatter()->column_width(28);
         app_.get_formatter()->label("REQUIRED", "(required)");

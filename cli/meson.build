@@ -9,7 +9,6 @@ shared_sources = files(
   'shared/files.cpp',
   'shared/key_flags.cpp',
   'shared/key_messages.cpp',
-  'shared/key_moves.cpp',
   'shared/log_input.cpp',
   'shared/log_reports.cpp',
   'shared/new_key_flags.cpp',
@@ -18,7 +17,6 @@ shared_sources = files(
   'shared/run_program.cpp',
   'shared/setup_flags.cpp',
   'shared/trust_flags.cpp',
-  'shared/verdicts.cpp',
 )
 command_sources = files(
   'commands/agent.cpp',
@@ -55,8 +53,7 @@ foreach name, sources : {'shared': shared_sources, 'commands': command_sources, 
     name: static_library(
       'cli-' + name,
       sources,
-      cpp_pch: '../packaging/pch/programs.hpp',
-      override_options: [light_optimization, 'unity=on', 'unity_size=32'],
+      override_options: [light_optimization],
       include_directories: all_headers,
       dependencies: [cli11, fmt, json],
     ),

@@ -1,4 +1,5 @@
 #include "formats/blocks.hpp"
+#include "formats/armor_reader.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/secret_key_format.hpp"
 #include "src/encoding/codec.hpp"
@@ -18,7 +19,7 @@ LogCheckpoint decode_checkpoint(ByteView payload) {
 }
 
 AnyFile decode(const Unarmored& block) {
-    const auto& [label, payload] = block;
+    const auto& [label, payload, line] = block;
     switch (label.kind) {
     case Kind::parameters:
         return Parameters::decode(payload.view());
@@ -40,15 +41,14 @@ AnyFile decode(const Unarmored& block) {
     return Signature::decode(payload.view());
 }
 
-std::vector<AnyFile> decode(SecretBuffer text, std::optional<Kind> expected, Blocks blocks) {
+std::vector<AnyFile> decode(const SecretBuffer& text, std::optional<Kind> expected, Blocks blocks) {
     if (const auto ratchet = describe_ratchet(text.view())) {
         if (expected) fail(Errc::malformed, "this is a ratchet file");
         return {*ratchet};
     }
-    if (blocks == Blocks::one) return {decode(unarmor(std::move(text), expected))};
+    if (blocks == Blocks::one) return {decode(unarmor(text, expected))};
     std::vector<AnyFile> all;
-    unarmor_each(std::move(text), expected,
-                 [&](const Unarmored& block) { all.push_back(decode(block)); });
+    unarmor_each(text, expected, [&](const Unarmored& block) { all.push_back(decode(block)); });
     return all;
 }
 
@@ -67,17 +67,16 @@ std::vector<AnyFile> read_blocks(const Path& path, std::optional<Kind> expected,
         File file = File::for_reading(path);
         const bool may_be_key = file.path() == path && S_ISREG(file.status().st_mode) &&
                                 expected.value_or(Kind::secret_key) == Kind::secret_key;
-        SecretBuffer text =
+        const SecretBuffer text =
             file.read_to_end(may_be_key ? max_secret_file_bytes : max_public_file_bytes);
         // A signer replaces its key and then wipes the old file, perhaps while we were reading it.
         if (may_be_key && attempts_left > 0 && !file.is_at(path)) continue;
-        return with_context(file.path().native(),
-                            [&] { return decode(std::move(text), expected, blocks); });
+        return with_context(file.path().native(), [&] { return decode(text, expected, blocks); });
     }
 }
 
-std::vector<AnyFile> decode_any_blocks(SecretBuffer saved) {
-    return decode(std::move(saved), std::nullopt, Blocks::several);
+std::vector<AnyFile> decode_any_blocks(const SecretBuffer& saved) {
+    return decode(saved, std::nullopt, Blocks::several);
 }
 
 }  // namespace fsig::detail

@@ -20,6 +20,6 @@ enum class Blocks { one, several };
                                                Blocks blocks = Blocks::one);
 
 /// Decodes each block of a file's contents, of whatever kind.
-[[nodiscard]] std::vector<AnyFile> decode_any_blocks(SecretBuffer saved);
+[[nodiscard]] std::vector<AnyFile> decode_any_blocks(const SecretBuffer& saved);
 
 }  // namespace fsig::detail

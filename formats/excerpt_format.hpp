@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/armor_stream.hpp"
+#include "formats/armor.hpp"
 #include "formats/seal.hpp"
 
 /// The payload of a log excerpt: a head, and then a run of seals, each followed by the bytes that

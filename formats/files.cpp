@@ -1,6 +1,8 @@
 #include "fsig/files.hpp"
 
+#include "formats/armor_reader.hpp"
 #include "formats/blocks.hpp"
+#include "formats/helpers.hpp"
 #include "sequencer/parameters/parameters.hpp"
 #include "src/access.hpp"
 #include "src/encoding/codec.hpp"
@@ -126,6 +128,38 @@ std::vector<PublicKey> read_public_keys(const Path& path) {
 
 std::vector<Revocation> read_revocations(const Path& path) {
     return each_one<Revocation>(read_blocks(path, Kind::revocation, Blocks::several));
+}
+
+Bytes read_bytes(const Path& path, std::size_t max_bytes) {
+    const SecretBuffer content = File::for_reading(path).read_to_end(max_bytes);
+    return {content.view().begin(), content.view().end()};
+}
+
+std::string signature_beside(const std::string& file) {
+    std::string path = file + ".fsig";
+    std::error_code ignored;
+    const auto status = std::filesystem::status(path, ignored);
+    if (!std::filesystem::exists(status) && file.ends_with(".fsig"))
+        fail(Errc::invalid_argument, "{}: give the file that was signed, not its signature", file);
+    if (std::filesystem::is_other(status))
+        fail(Errc::invalid_argument, "{}: not a regular file", path);
+    return path;
+}
+
+std::optional<SetupProof> read_proof_beside(const Path& parameter_file,
+                                            const Parameters& parameters,
+                                            const std::function<void(const std::string&)>& warn) {
+    const Path file = proof_beside(parameter_file);
+    if (!holds_setup_proof(file)) {
+        if (std::error_code ignored; std::filesystem::exists(file, ignored))
+            warn(file.string() + ": is not a setup's proof");
+        return std::nullopt;
+    }
+    SetupProof proof = read_setup_proof(file);
+    if (proof.fingerprint == parameters.fingerprint()) return proof;
+    warn(formatted("{}: is the proof of other parameters, with the fingerprint {}, and not of {}",
+                   file.string(), to_hex(proof.fingerprint), parameter_file.string()));
+    return std::nullopt;
 }
 
 Bytes read_hex(const Path& path) {

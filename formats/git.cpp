@@ -1,6 +1,6 @@
 #include "fsig/git.hpp"
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "fsig/files.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/encoding/text.hpp"

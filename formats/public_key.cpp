@@ -1,5 +1,6 @@
 #include "fsig/public_key.hpp"
 
+#include "formats/helpers.hpp"
 #include "fsig/scheme_name.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/hash/hash.hpp"
@@ -83,6 +84,14 @@ Period PublicKey::period_of(const Moment& moment) const {
              "the key counts its periods and is not bound to the clock; give a period, not a time");
     }
     return schedule_->period_at(std::get<Time>(moment)).value_or(Period{0});
+}
+
+std::string describe_period(const PublicKey& key, Period period) {
+    const auto& schedule = key.schedule();
+    const auto start = schedule ? schedule->start_of(period) : std::nullopt;
+    if (!start) return detail::formatted("period {}", period.value);
+    return detail::formatted("period {} ({} to {})", period.value, to_text(*start),
+                             to_text(*start + schedule->length));
 }
 
 }  // namespace fsig

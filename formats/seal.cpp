@@ -1,6 +1,6 @@
 #include "formats/seal.hpp"
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "formats/statement.hpp"
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"

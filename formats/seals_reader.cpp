@@ -34,7 +34,9 @@ std::optional<SealsReader::Line> SealsReader::read_line() {
         if (length == rest.size()) {
             text_.erase(0, std::exchange(used_, 0));
             searched = length;
-            if (stream_.append_to(text_)) continue;
+            // Many callers want only the first lines.
+            text_ += stream_.next(offset_ < 8192 ? 2000 : 65536);
+            if (text_.size() > length) continue;
             ended_ = true;
         }
         const std::string_view line = trimmed(std::string_view(text_).substr(used_, length));

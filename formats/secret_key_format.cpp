@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "fsig/scheme_name.hpp"
 #include "schemes/base/own_scheme.hpp"
 #include "src/encoding/codec.hpp"

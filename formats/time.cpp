@@ -1,8 +1,13 @@
 #include "fsig/time.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <ctime>
 
+#include "src/encoding/text.hpp"
 #include "src/fail.hpp"
 
 namespace fsig {
@@ -13,85 +18,24 @@ namespace {
 
 namespace chrono = std::chrono;
 
-constexpr std::size_t max_text_bytes = 100;
+constexpr const char* decimal_digits = "0123456789";
 
-/// A cursor over what a person typed.
-class Typed {
-public:
-    explicit Typed(std::string_view text) : rest_(text) {
-        if (text.size() > max_text_bytes) {
-            fail(Errc::invalid_argument, "a time or duration has {} bytes; the limit is {}",
-                 text.size(), max_text_bytes);
-        }
-        skip_spaces();
-        rest_ = rest_.substr(0, rest_.find_last_not_of(" \t\r\n") + 1);
-    }
-
-    [[nodiscard]] bool done() const { return rest_.empty(); }
-    void skip_spaces() { run_of(" \t"); }
-    std::string_view digits() { return run_of("0123456789"); }
-    std::string_view word() {
-        return run_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    }
-
-    bool take_one_of(std::string_view characters) {
-        const bool found = !done() && characters.find(rest_[0]) != std::string_view::npos;
-        rest_.remove_prefix(found ? 1 : 0);
-        return found;
-    }
-
-    /// Exactly `count` digits.
-    bool take_number(int& value, int count) {
-        for (value = 0; count > 0; --count) {
-            const char digit = done() ? '\0' : rest_[0];
-            if (!take_one_of("0123456789")) return false;
-            value = 10 * value + (digit - '0');
-        }
-        return true;
-    }
-
-private:
-    std::string_view run_of(std::string_view characters) {
-        const std::string_view run = rest_.substr(0, rest_.find_first_not_of(characters));
-        rest_.remove_prefix(run.size());
-        return run;
-    }
-
-    std::string_view rest_;
-};
-
-std::string lower_case(std::string_view letters) {
-    std::string lower(letters);
-    for (char& letter : lower) letter |= 0x20;
-    return lower;
+/// What a person typed, without the white space around it.
+std::string typed(std::string_view text) {
+    constexpr std::size_t max_bytes = 100;
+    if (text.size() > max_bytes)
+        fail(Errc::invalid_argument, "a time or duration has {} bytes; the limit is {}",
+             text.size(), max_bytes);
+    std::string bare(detail::trimmed(text));
+    std::ranges::replace(bare, '\0', '?');
+    return bare;
 }
 
-std::optional<Duration> take_time_of_day(Typed& in) {
-    int hour = 0;
-    int minute = 0;
-    int second = 0;
-    if (!in.take_number(hour, 2) || !in.take_one_of(":") || !in.take_number(minute, 2)) return {};
-    if (in.take_one_of(":")) {
-        if (!in.take_number(second, 2) || (in.take_one_of(".,") && in.digits().empty())) return {};
-    }
-    if (hour > 23 || minute > 59 || second > 60) return {};
-    // A leap second counts as the one before it.
-    return chrono::hours(hour) + chrono::minutes(minute) + Duration(std::min(second, 59));
-}
-
-std::optional<Duration> take_offset(Typed& in) {
-    const bool ahead = in.take_one_of("+");
-    if (!ahead && !in.take_one_of("-")) {
-        const std::string name = lower_case(in.word());
-        if (name == "z" || name == "utc" || name == "gmt") return Duration{0};
-        return {};
-    }
-    int hour = 0;
-    int minute = 0;
-    if (!in.take_number(hour, 2)) return {};
-    if ((in.take_one_of(":") || !in.done()) && !in.take_number(minute, 2)) return {};
-    if (hour > 23 || minute > 59) return {};
-    return (ahead ? 1 : -1) * (chrono::hours(hour) + chrono::minutes(minute));
+/// Moves `rest` past its first characters that are in `set`, and returns them.
+std::string_view take_any(const char*& rest, const char* set) {
+    const std::string_view run(rest, std::strspn(rest, set));
+    rest += run.size();
+    return run;
 }
 
 struct Unit {
@@ -105,10 +49,11 @@ constexpr std::array<Unit, 5> units{{{604800, {"w", "wk", "week"}},
                                      {60, {"m", "min", "minute"}},
                                      {1, {"s", "sec", "second"}}}};
 
-/// 0 if there is no such unit.
-std::int64_t seconds_in(std::string_view word) {
-    if (word == "M") return 0;  // to some a minute, and to others a month
-    std::string name = lower_case(word);
+/// Takes a word, and returns its length in seconds, or 0 if there is no such unit.
+std::int64_t take_unit(const char*& rest) {
+    std::string name(take_any(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+    if (name == "M") return 0;  // to some a minute, and to others a month
+    for (char& letter : name) letter |= 0x20;
     if (name.size() > 2 && name.back() == 's') name.pop_back();
     for (const Unit& unit : units) {
         if (std::ranges::count(unit.names, name) != 0) return unit.seconds;
@@ -124,71 +69,70 @@ Time now(const Clock& clock) {
 }
 
 Time parse_time(std::string_view text) {
-    Typed in(text);
-    const auto wrong = [&](std::string_view why) {
-        fail(Errc::invalid_argument, "'{}' {}", text, why);
+    const auto wrong = [&](const char* why) { fail(Errc::invalid_argument, "'{}' {}", text, why); };
+    std::string capitals = typed(text);
+    for (char& c : capitals) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 0x20) : c;
+    std::tm parts{};
+    const char* rest = capitals.c_str();
+    const auto take = [&](std::initializer_list<const char*> formats) {
+        return std::ranges::any_of(formats, [&](const char* format) {
+            const char* const end = strptime(rest, format, &parts);
+            rest = end != nullptr ? end : rest;
+            return end != nullptr;
+        });
     };
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    if (!in.take_number(year, 4) || !in.take_one_of("-") || !in.take_number(month, 2) ||
-        !in.take_one_of("-") || !in.take_number(day, 2)) {
+
+    if (!take({"%Y-%m-%d"}) || std::isdigit(static_cast<unsigned char>(*rest)) != 0)
         wrong("is not a time like 2030-01-31 or 2030-01-31T12:00:00Z");
-    }
-    const auto date = chrono::year(year) / month / day;
+    const auto date = chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
     if (!date.ok()) wrong("names a day that does not exist");
-    Time time = chrono::sys_days(date);
-    if (!in.done()) {
-        const auto of_day = in.take_one_of("Tt ") ? take_time_of_day(in) : std::nullopt;
-        if (!of_day) wrong("has no time of day like T12:00:00Z after its date");
-        in.skip_spaces();
-        if (in.done()) wrong("has no time zone; add Z for UTC, or an offset like +01:00");
-        const auto offset = take_offset(in);
-        if (!offset || !in.done()) wrong("has a time zone that is not Z or an offset like +01:00");
-        time += *of_day - *offset;
+    if (*rest != '\0') {
+        if (!take({"T%T", " %T", "T%R", " %R"}) || *rest == ':' || parts.tm_sec > 60)
+            wrong("has no time of day like T12:00:00Z after its date");
+        if (take({".", ","})) take_any(rest, decimal_digits);
+        if (*rest == '\0') wrong("has no time zone; add Z for UTC, or an offset like +01:00");
+        if (!take({" UTC", " GMT", " %z"}) || *rest != '\0' || std::abs(parts.tm_gmtoff) >= 86400)
+            wrong("has a time zone that is not Z or an offset like +01:00");
     }
+    // A leap second counts as the one before it.
+    const Time time = chrono::sys_days(date) + chrono::hours(parts.tm_hour) +
+                      chrono::minutes(parts.tm_min) +
+                      Duration(std::min(parts.tm_sec, 59) - parts.tm_gmtoff);
     if (time < Time{} || time > max_time) wrong("is not in the years 1970 to 9999");
     return time;
 }
 
 Duration parse_duration(std::string_view text) {
-    Typed in(text);
     const auto wrong = [&](std::string_view why) {
         fail(Errc::invalid_argument, "'{}' {}", text, why);
     };
+    const std::string bare = typed(text);
+    const char* rest = bare.c_str();
     __int128 total = 0;
     do {
-        const std::string_view whole = in.digits();
-        const std::string_view fraction = in.take_one_of(".") ? in.digits() : "";
+        const std::string whole(take_any(rest, decimal_digits));
+        const std::string fraction(*rest == '.' ? take_any(++rest, decimal_digits) : "");
         if (whole.empty() && fraction.empty()) wrong("is not a duration like 90m, 1h30m or 1d");
         if (whole.size() + fraction.size() > 20) wrong("has too many digits");
-        in.skip_spaces();
+        take_any(rest, " \t");
         __int128 seconds = 0;
-        for (const std::string_view digits : {whole, fraction}) {
-            for (const char digit : digits) seconds = 10 * seconds + (digit - '0');
-        }
-        const std::int64_t unit = seconds_in(in.word());
+        for (const char digit : whole + fraction) seconds = 10 * seconds + (digit - '0');
+        const std::int64_t unit = take_unit(rest);
         if (unit == 0) wrong("needs a unit: s, m, h, d or w. Give months and years in days");
         seconds *= unit;
         for (std::size_t i = 0; i < fraction.size(); ++i, seconds /= 10) {
             if (seconds % 10 != 0) wrong("is not a whole number of seconds");
         }
         total += seconds;
-        in.skip_spaces();
-    } while (!in.done());
+        take_any(rest, " \t");
+    } while (*rest != '\0');
     if (total < 1 || total > max_duration.count())
         wrong("is not from 1s to " + to_text(max_duration));
     return Duration(static_cast<std::int64_t>(total));
 }
 
 std::string to_text(Time time) {
-    const auto midnight = chrono::floor<chrono::days>(time);
-    const chrono::year_month_day date(midnight);
-    const chrono::hh_mm_ss of_day(time - midnight);
-    return detail::formatted("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()),
-                             static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                             of_day.hours().count(), of_day.minutes().count(),
-                             of_day.seconds().count());
+    return detail::formatted("{:%FT%TZ}", fmt::gmtime(time.time_since_epoch().count()));
 }
 
 std::string to_text(Duration duration) {

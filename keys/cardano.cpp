@@ -124,7 +124,7 @@ KesForm kes_form(Form form) {
 
 }  // namespace
 
-SecretKey read_signing_key(const Path& path, Form form, const Progress& progress) {
+SecretKey read_signing_key(const Path& path, Form form) {
     const ScrubOnExit scrub;
     check_is_no_secret_itself(path);
     SecretBuffer text = File(path, O_RDONLY).read_to_end(max_file_bytes);
@@ -140,7 +140,7 @@ SecretKey read_signing_key(const Path& path, Form form, const Progress& progress
                      ? formatted(", the length for 2^{}", fitting)
                      : "");
         }
-        return recover_kes_key(kes_form(form), depth, key.view(), progress);
+        return recover_kes_key(kes_form(form), depth, key.view());
     });
 }
 
@@ -191,11 +191,6 @@ void erase_signing_key(const Path& path, const SecretKey& imported) {
     File(file, O_RDWR).wipe();
     if (unlink(file.c_str()) != 0) fail_on(file, "remove it");
     sync_folder_of(file);
-    std::error_code ignored;
-    // Release 1.0 left an empty lock file beside a key that it exported.
-    if (const Path lock = Path(file) += KeyFile::lock_suffix;
-        std::filesystem::file_size(lock, ignored) == 0)
-        unlink(lock.c_str());
 }
 
 void write_verification_key(const Path& path, const PublicKey& key, Overwrite overwrite) {

@@ -1,6 +1,6 @@
 #include "keys/file_key.hpp"
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "fsig/scheme_name.hpp"
 #include "keys/store/long_move.hpp"
 #include "keys/store/stretching.hpp"
@@ -49,7 +49,7 @@ FileKey::FileKey(const Path& path, const SignerOptions& options)
     SecretBuffer text = file_.read(path);
     try {
         with_context(path.native(), [&] {
-            const auto [label, payload] = unarmor(std::move(text), Kind::secret_key);
+            const auto [label, payload, line] = unarmor(text, Kind::secret_key);
             unlock(StoredKey::decode(payload.view(), label.version), options);
         });
     } catch (const Error& error) {

@@ -152,8 +152,8 @@ PublicKey generate_key_files(const Path& secret_file, const Path& public_file,
     const auto [scheme, used] = prepare_keys(parameters, options, [&] {
         check_key_outputs(secret_file, public_file, options.overwrite, options.settings.ratchet);
     });
-    return write_key_files(secret_file, public_file, SecretKey::generate(scheme, options.progress),
-                           used, options.overwrite, options.settings);
+    return write_key_files(secret_file, public_file, SecretKey::generate(scheme), used,
+                           options.overwrite, options.settings);
 }
 
 PublicKey write_key_files(const Path& secret_file, const Path& public_file, const SecretKey& key,

@@ -35,7 +35,7 @@ std::vector<PublicKey> generate_many_key_files(
     });
     const SchemePtr& scheme = source.scheme;
     const KeyWork work(
-        options.progress, names.size() == 1 ? "making the key" : "making the keys",
+        scoped_progress(), names.size() == 1 ? "making the key" : "making the keys",
         [&] { return static_cast<double>(names.size()) * scheme->estimate().keygen_seconds; });
     // Keys that wait to be written take locked memory, so large ones are made a few at a time.
     constexpr double most_waiting_bytes = 1 << 20;
@@ -46,7 +46,7 @@ std::vector<PublicKey> generate_many_key_files(
     try {
         while (made.size() < names.size()) {
             const std::size_t count = std::min(at_once, names.size() - made.size());
-            for (SecretKey& waiting : SecretKey::generate_many(scheme, count, options.progress)) {
+            for (SecretKey& waiting : SecretKey::generate_many(scheme, count)) {
                 KeyWork::pulse();
                 const auto& [secret_file, public_file] = names[made.size()];
                 // Once its file can be updated, no copy of a key may linger here.

@@ -41,7 +41,7 @@ KeySource detail::prepare_keys(const std::optional<Parameters>& parameters,
     const bool uses_parameters = parameter_use(options.scheme) != ParameterUse::never;
     if (options.fingerprint && !(parameters && uses_parameters))
         fail(Errc::invalid_argument, "a fingerprint was given, but the key uses no parameters");
-    const SetupOptions setup{.progress = given_or_scoped(options.progress), .remember = false};
+    const SetupOptions setup{.remember = false};
     SchemePtr scheme = parameters ? make_scheme(options.scheme, *parameters)
                                   : preview_scheme(options.scheme, setup.profile, setup.periods);
     if (const auto weakness = scheme->weakness(); weakness && !options.allow_weak)
@@ -52,7 +52,7 @@ KeySource detail::prepare_keys(const std::optional<Parameters>& parameters,
 
     check_keygen(*scheme);
     const Parameters used = parameters ? *parameters : Parameters::generate(setup);
-    check_parameters(used, options.fingerprint, options.progress);
+    check_parameters(used, options.fingerprint);
     return {parameters ? std::move(scheme) : make_scheme(options.scheme, used), used};
 }
 

@@ -1,12 +1,10 @@
 #include "fsig/running_signer.hpp"
 
-#include <atomic>
-#include <condition_variable>
 #include <mutex>
-#include <thread>
 
 #include "keys/turns.hpp"
-#include "src/os/signals.hpp"
+#include "src/fail.hpp"
+#include "src/os/timer.hpp"
 
 namespace fsig {
 
@@ -20,22 +18,23 @@ public:
             if (error.code() == Errc::wrong_use) throw;
         }
         signer_.begin_serving();
+        const ProgressScope none(
+            {});  // A caller who stopped this move would lose the key's handle.
         keep_up();
         // A single-sign key or a manual one never has a move to make by itself.
         if (public_key_.scheme()->single_sign() || signer_.manual()) return;
-        const detail::DeferSignals for_other_threads;
-        thread_ = std::thread([this] { move_on_time(); });
+        timer_.emplace(time_to_next_second(), [this] {
+            const std::scoped_lock lock(turns_);
+            keep_up();
+            return time_to_next_second();
+        });
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;
 
     ~State() {
-        {
-            const std::scoped_lock lock(status_mutex_);
-            stopping_ = true;
-        }
-        stop_.notify_all();
-        if (thread_.joinable()) thread_.join();
+        timer_.reset();
+        if (process_ != detail::this_process()) return;
         try {
             if (signer_.unprotected()) publish([&] { signer_.finish_serving(); });
         } catch (...) {  // NOLINT(bugprone-empty-catch)
@@ -43,6 +42,7 @@ public:
         }
     }
 
+    [[nodiscard]] bool is_torn() const { return timer_ && timer_->is_torn(); }
     [[nodiscard]] const PublicKey& public_key() const { return public_key_; }
 
     [[nodiscard]] KeyStatus status() const {
@@ -56,6 +56,7 @@ public:
         try {
             signatures = signer_.sign_many(data, labels);
         } catch (const Error&) {
+            const ProgressScope none({});
             keep_up();
             throw;
         }
@@ -64,31 +65,19 @@ public:
     }
 
 private:
-    /// Thrown to abandon a move.
-    struct Stopping : std::exception {};
-
-    /// Makes the moves that the clock or the pace calls for.
-    ///
-    /// Periods end on whole seconds, so it wakes just after each. It never sleeps for longer,
-    /// because a sleep neither counts the time of a suspend nor notices a step of the clock.
-    void move_on_time() {
+    /// Periods end on whole seconds, so the timer wakes just after each. It never sleeps for
+    /// longer, because a sleep neither counts the time of a suspend nor notices a step of the
+    /// clock.
+    static detail::Timer::Wait time_to_next_second() {
         using std::chrono::seconds;
-        for (;;) {
-            const auto now = std::chrono::system_clock::now();
-            const auto wait = std::chrono::floor<seconds>(now) + seconds(1) - now;
-            if (std::unique_lock lock(status_mutex_);
-                stop_.wait_for(lock, wait, [&] { return stopping_.load(); }))
-                return;
-            const std::scoped_lock lock(turns_);
-            keep_up();
-        }
+        const auto now = std::chrono::system_clock::now();
+        return std::chrono::floor<seconds>(now) + seconds(1) - now;
     }
 
+    /// Makes the moves that the clock or the pace calls for.
     void keep_up() {
         publish([&] {
-            signer_.catch_up([&](const ProgressReport&) {
-                if (stopping_) throw Stopping();
-            });
+            signer_.catch_up();
             signer_.check_signable(1);
         });
     }
@@ -105,8 +94,6 @@ private:
             action();
         } catch (const Error& error) {
             problem = error;
-        } catch (const Stopping&) {
-            return;
         } catch (const std::exception& error) {
             problem = Error(Errc::internal, error.what());
         }
@@ -127,34 +114,47 @@ private:
     Signer signer_;
     PublicKey public_key_ = signer_.public_key();
     Observer observer_;
+    std::uint64_t process_ = detail::this_process();
 
     mutable std::mutex status_mutex_;
     KeyStatus status_;
-    std::atomic<bool> stopping_{false};
-    std::condition_variable stop_;
-    std::thread thread_;
+    std::optional<detail::Timer> timer_;
 };
 
 RunningSigner::RunningSigner(Signer signer, Observer observer)
     : state_(std::make_unique<State>(std::move(signer), std::move(observer))) {}
 
-RunningSigner::~RunningSigner() = default;
+RunningSigner::RunningSigner(RunningSigner&& other) noexcept = default;
 
-const PublicKey& RunningSigner::public_key() const noexcept {
-    return state_->public_key();
+RunningSigner::~RunningSigner() {
+    if (state_ && state_->is_torn()) [[maybe_unused]]
+        const State* left = state_.release();
+}
+
+RunningSigner::State& RunningSigner::state() const {
+    if (!state_) detail::fail(Errc::invalid_argument, "this signer has been moved from");
+    return *state_;
+}
+
+const PublicKey& RunningSigner::public_key() const {
+    return state().public_key();
 }
 
 KeyStatus RunningSigner::status() const {
-    return state_->status();
+    return state().status();
 }
 
-Signature RunningSigner::sign(const Digest& data, const Labels& labels) {
-    return std::move(sign_many({&data, 1}, labels).front());
+std::vector<Signature> RunningSigner::sign_batch(std::span<const Digest> data,
+                                                 const Labels& labels) {
+    return state().sign_many(data, labels);
 }
 
-std::vector<Signature> RunningSigner::sign_many(std::span<const Digest> data,
-                                                const Labels& labels) {
-    return state_->sign_many(data, labels);
+void KeyStatus::check(const PublicKey& key, std::size_t count) const {
+    if (problem) throw Error(*problem);
+    const std::uint64_t left = key.scheme()->periods().value - period.value;
+    if (key.scheme()->single_sign() && count > left)
+        detail::fail(Errc::key_spent, "{} signatures need as many periods, and the key has {} left",
+                     count, left);
 }
 
 }  // namespace fsig

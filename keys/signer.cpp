@@ -6,8 +6,10 @@
 #include "keys/file_key.hpp"
 #include "keys/new_key.hpp"
 #include "keys/signing_rules.hpp"
+#include "keys/store/helpers.hpp"
 #include "keys/store/memory_key.hpp"
 #include "src/fail.hpp"
+#include "src/os/key_work.hpp"
 
 namespace fsig {
 
@@ -28,9 +30,10 @@ public:
         }
     }
 
-    /// The thread's `ProgressScope` must not stop this move, so it gets a callback of its own.
+    /// The thread's `ProgressScope` must not stop this move.
     void finish() {
-        rules_.move_if_owed([](const ProgressReport&) {});
+        const ProgressScope none({});
+        rules_.move_if_owed();
     }
 
     [[nodiscard]] SigningRules& rules() { return rules_; }
@@ -140,11 +143,7 @@ void Signer::finish_serving() {
     state().finish();
 }
 
-Signature Signer::sign(const Digest& data, const Labels& labels) {
-    return std::move(sign_many({&data, 1}, labels).front());
-}
-
-std::vector<Signature> Signer::sign_many(std::span<const Digest> data, const Labels& labels) {
+std::vector<Signature> Signer::sign_batch(std::span<const Digest> data, const Labels& labels) {
     labels.check();
     check_signable(data.size());
     if (public_key().schedule()) catch_up();
@@ -204,24 +203,41 @@ void Signer::check_near(Period target) const {
          schedule ? "; the clock says " + to_text(state().time()) : "");
 }
 
-void Signer::catch_up(const Progress& progress) {
-    state().rules().move_if_due(progress);
+void Signer::advance_to(Period target, Confirmed confirmed) {
+    KeyHolder& key = state().movable_key();
+    key.check_signable(1);
+    // A number one too large must not erase the key.
+    if (const Period end = public_key().scheme()->periods().end(); target >= end)
+        fail(Errc::out_of_range, "{}: there is no period {}: the key's last is {}", key.name(),
+             target.value, end.value - 1);
+    const double seconds = key.seconds_to(target);
+    if (confirmed == Confirmed::no && target.value - period().value > 1) {
+        // A time that was typed can be as wrong as the clock, so it gets the same check.
+        if (public_key().schedule()) check_near(target);
+        if (seconds > max_keygen_seconds)
+            fail(Errc::too_far, "{}: moving to period {} would take one core about {}", key.name(),
+                 target.value, describe_seconds(seconds));
+    }
+    key.advance_to(target, scoped_progress());
+}
+
+void Signer::update(Confirmed confirmed) {
+    KeyHolder& key = state().movable_key();
+    key.check_signable(1);
+    if (public_key().schedule()) return catch_up(confirmed);
+    key.advance_to(Period{period().value + 1}, scoped_progress());
+}
+
+void Signer::catch_up(Confirmed confirmed) {
+    state().rules().move_if_due();
     const Period target = clock_period();
     if (target == period()) return;
-    check_near(target);
-    advance_to(std::min(target, public_key().scheme()->periods().end()), progress);
+    if (confirmed == Confirmed::no) check_near(target);
+    target < public_key().scheme()->periods().end() ? advance_to(target, Confirmed::yes) : erase();
 }
 
-void Signer::update() {
-    KeyHolder& key = state().movable_key();
-    const bool spent = period() == public_key().scheme()->periods().end();
-    if (public_key().schedule() && !spent) return catch_up();
-    key.advance_to(Period{period().value + 1}, {});
-}
-
-void Signer::advance_to(Period target, const Progress& progress) {
-    const bool only_erases = target == public_key().scheme()->periods().end();
-    (only_erases ? state().key() : state().movable_key()).advance_to(target, progress);
+void Signer::erase() {
+    state().key().advance_to(public_key().scheme()->periods().end(), {});
 }
 
 Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeOptions& options) {
@@ -266,7 +282,7 @@ Signer generate_signer(const std::optional<Parameters>& parameters, const Keygen
              "log");
     }
     const auto [scheme, used] = prepare_keys(parameters, options);
-    SecretKey key = SecretKey::generate(scheme, options.progress);
+    SecretKey key = SecretKey::generate(scheme);
     key.check();
     PublicKey public_key = public_key_for(key, used, settings);
     auto holder = std::make_unique<MemoryKey>(std::move(key), std::move(public_key), false);

@@ -56,7 +56,7 @@ void SigningRules::wait_for_turn(std::size_t signatures) {
 
 void SigningRules::leave_period_or_note_it() {
     if (moves_after_signing() && pace_.take(1, periods_left()) == 1)
-        return key_.advance_to(Period{key_.period().value + 1}, {});
+        return key_.advance_to(Period{key_.period().value + 1}, scoped_progress());
     key_.note_signed_in_period();
     owed_from_ = key_.period();
     has_signed_ = true;
@@ -70,10 +70,10 @@ std::vector<Bytes> SigningRules::sign(std::span<const ByteView> statements) {
     mark_.guard([&] {
         // A long batch is signed in slices, so that it can be followed and stopped.
         constexpr std::size_t slice = 256;
-        const Progress none;
-        const Progress& progress = statements.size() > slice ? given_or_scoped(none) : none;
+        const Progress& progress = scoped_progress();
         for (std::size_t done = 0; done < statements.size(); done += slice) {
-            if (progress) progress({"signing", done, statements.size()});
+            if (progress && statements.size() > slice)
+                progress({"signing", done, statements.size()});
             std::ranges::move(
                 key_.sign_many(statements.subspan(done, std::min(slice, statements.size() - done))),
                 std::back_inserter(made.signatures));
@@ -90,15 +90,15 @@ Bytes SigningRules::sign_revocation(ByteView statement) {
     return std::move(made.front());
 }
 
-void SigningRules::move_if_due(const Progress& progress) {
-    if (owes_a_move() && pace_.take(1, periods_left()) == 1) move_if_owed(progress);
+void SigningRules::move_if_due() {
+    if (owes_a_move() && pace_.take(1, periods_left()) == 1) move_if_owed();
 }
 
-void SigningRules::move_if_owed(const Progress& progress) {
+void SigningRules::move_if_owed() {
     if (!owes_a_move()) return;
     key_.check_usable();
     const Period left = key_.period();
-    key_.advance_to(Period{left.value + 1}, progress);
+    key_.advance_to(Period{left.value + 1}, scoped_progress());
     // A move that was taken over may be that of a mere copy, which must not harm the original.
     if (has_signed_) mark_.note_left(left);
 }

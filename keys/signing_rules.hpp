@@ -35,9 +35,9 @@ public:
     [[nodiscard]] Bytes sign_revocation(ByteView statement);
 
     /// Makes the move that the key owes, if there is one and the pace allows it.
-    void move_if_due(const Progress& progress);
+    void move_if_due();
     /// Makes that move whatever the pace says.
-    void move_if_owed(const Progress& progress);
+    void move_if_owed();
 
 private:
     [[nodiscard]] std::uint64_t periods_left() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/fail.hpp"
+#include "src/messages.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -17,13 +18,21 @@ bool is_possible(const Seal& seal) {
 
 }  // namespace
 
-const TrustedKey& key_named(const Digest& named, const Verifier& verifier,
-                            const VerifyOptions& trust) {
+Verifier verifier_for_log(const Keyring& keys, const VerifyOptions& trust) {
+    if (keys.keys().size() > 1 && !keys.keys()[0].name.empty())
+        throw MendableError(Errc::invalid_argument, MendableError::Remedy::choose_signer,
+                            "the keyring has several members, and any of them could replace the "
+                            "whole log, so choose only one");
+    return Verifier(keys, trust);
+}
+
+const TrustedKey& key_named(const Digest& named, const Verifier& verifier) {
     if (const TrustedKey* found = verifier.find(named)) return *found;
-    const bool is_successor =
-        std::ranges::count(trust.revocations, std::optional(named), &Revocation::successor) != 0;
-    throw Flaw(formatted("it is sealed by another key, {}, which is not trusted{}", to_hex(named),
-                         is_successor ? "; a recovery key named that key as the successor" : ""));
+    throw Flaw(LogStatus::other_key,
+               formatted("it is sealed by another key, {}, which is not trusted{}", to_hex(named),
+                         verifier.predecessor_of(named)
+                             ? "; a recovery key named that key as the successor"
+                             : ""));
 }
 
 std::uint64_t count_line_ends(ByteView bytes) {

@@ -14,12 +14,17 @@ namespace fsig::detail {
 struct Flaw : std::runtime_error {
     explicit Flaw(const std::string& problem, std::optional<std::uint64_t> last = {})
         : std::runtime_error(problem), last_line(last) {}
+    Flaw(LogStatus kind, const std::string& problem) : std::runtime_error(problem), status(kind) {}
+
+    LogStatus status = LogStatus::tampered;
     std::optional<std::uint64_t> last_line;
 };
 
+/// Errors: also `invalid_argument` for a keyring's folder with several members.
+[[nodiscard]] Verifier verifier_for_log(const Keyring& keys, const VerifyOptions& trust);
+
 /// The trusted key that has the fingerprint `named`. Throws a `Flaw` if there is none.
-[[nodiscard]] const TrustedKey& key_named(const Digest& named, const Verifier& verifier,
-                                          const VerifyOptions& trust);
+[[nodiscard]] const TrustedKey& key_named(const Digest& named, const Verifier& verifier);
 
 [[nodiscard]] std::uint64_t count_line_ends(ByteView bytes);
 

@@ -1,3 +1,4 @@
+#include "formats/armor_reader.hpp"
 #include "formats/excerpt_format.hpp"
 #include "fsig/log_excerpt.hpp"
 #include "log/chain.hpp"
@@ -69,7 +70,8 @@ private:
 /// Returns the report on the excerpt that `text` gives.
 LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOptions& trust,
                       const ByteSink& keep) {
-    ArmorReader armor(Kind::log_excerpt, std::move(text), max_excerpt_text_bytes);
+    ArmorReader armor(std::move(text), max_excerpt_text_bytes);
+    armor.next_block(Kind::log_excerpt);
     // An accident in the post is no forgery, so a bad checksum is reported before any other fault.
     bool armor_failed = false;
     const auto payload = [&](std::span<std::uint8_t> out) {
@@ -81,15 +83,16 @@ LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOpt
     LogReport report;
     try {
         ExcerptReader reader(payload);
-        ExcerptWalk(reader, key_named(reader.head().fingerprint, verifier, trust), report)
+        ExcerptWalk(reader, key_named(reader.head().fingerprint, verifier), report)
             .run(keep, trust.clock);
     } catch (const Flaw& flaw) {
-        armor.skip_to_end();
-        return {.status = LogStatus::tampered, .problem = flaw.what()};
+        armor.finish();
+        return {.status = flaw.status, .problem = flaw.what()};
     } catch (const Error& error) {
-        if (!armor_failed && error.code() != Errc::storage) armor.skip_to_end();
+        if (!armor_failed && error.code() != Errc::storage) armor.finish();
         throw;
     }
+    armor.finish();
     return report;
 }
 
@@ -100,12 +103,11 @@ struct LogExcerpt::State {
     LogReport report;
 };
 
-LogExcerpt LogExcerpt::verify(const Path& path, std::span<const PublicKey> keys,
-                              const VerifyOptions& trust, const Progress& progress) {
-    const Verifier verifier(keys, trust);
+LogExcerpt LogExcerpt::verify(const Path& path, const Keyring& keys, const VerifyOptions& trust) {
+    const Verifier verifier = verifier_for_log(keys, trust);
     File text = File::for_reading(path);
     File payload = File::temporary();
-    ProgressMeter meter(progress, "verifying the excerpt", text.size());
+    ProgressMeter meter("verifying the excerpt", text.size());
     const auto read = [&](std::span<std::uint8_t> out) {
         const std::size_t count = text.read_full(out);
         meter.add(count);
@@ -129,10 +131,6 @@ LogExcerpt LogExcerpt::verify(const Path& path, std::span<const PublicKey> keys,
 const LogExcerpt::State& LogExcerpt::state() const {
     if (!state_) fail(Errc::invalid_argument, "this excerpt has been moved from");
     return *state_;
-}
-
-bool LogExcerpt::good() const {
-    return report().status == LogStatus::intact || report().status == LogStatus::recovered;
 }
 
 const LogReport& LogExcerpt::report() const {

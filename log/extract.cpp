@@ -52,8 +52,8 @@ struct ExcerptPlan {
     Extraction extraction{};
     Digest last_hash{};
 
-    ExcerptPlan(const LogFile& file, LineRange wanted, const Progress& progress) {
-        ProgressMeter meter(progress, "looking for the lines", wanted.last);
+    ExcerptPlan(const LogFile& file, LineRange wanted) {
+        ProgressMeter meter("looking for the lines", wanted.last);
         std::uint64_t lines = 0;
         std::uint64_t seal_bytes = 0;
         follow_seals(file, [&](const Digest& key, const Seal& seal, const SealChain& chain) {
@@ -139,8 +139,7 @@ bool copy_sealed_bytes(ContentReader& records, const Seal& seal, const ByteSink&
 }  // namespace
 
 Extraction extract_log(const Path& log, LineRange lines,
-                       const std::function<void(std::string_view)>& write,
-                       const Progress& progress) {
+                       const std::function<void(std::string_view)>& write) {
     if (lines.first == 0 || lines.first > lines.last)
         fail(Errc::invalid_argument,
              "lines are counted from 1, and the first must not come after the last");
@@ -150,8 +149,8 @@ Extraction extract_log(const Path& log, LineRange lines,
     // Passing over compressed bytes takes time too, and the caller may want to stop it.
     ContentReader records(file.records, file.records_compression,
                           [&](std::uint64_t /*count*/) { meter.value().add(0); });
-    const ExcerptPlan plan(file, lines, progress);
-    meter.emplace(progress, "writing the excerpt", plan.extraction.bytes);
+    const ExcerptPlan plan(file, lines);
+    meter.emplace("writing the excerpt", plan.extraction.bytes);
 
     ArmorWriter out(Kind::log_excerpt, [&](ByteView text) { write(text_of(text)); });
     out.write(plan.head.encode());
@@ -176,14 +175,13 @@ Extraction extract_log(const Path& log, LineRange lines,
     return plan.extraction;
 }
 
-Extraction extract_log(const Path& log, LineRange lines, const Path& output, Overwrite overwrite,
-                       const Progress& progress) {
+Extraction extract_log(const Path& log, LineRange lines, const Path& output, Overwrite overwrite) {
     // This comes first, so that nobody is told to overwrite a log.
     if (status_of(output)) check_is_no_log(output);
     check_output(output, overwrite, FileKind::log_excerpt);
     StagedStream staged(output, 0600);
-    const Extraction extraction = extract_log(
-        log, lines, [&](std::string_view text) { staged.write(bytes_of(text)); }, progress);
+    const Extraction extraction =
+        extract_log(log, lines, [&](std::string_view text) { staged.write(bytes_of(text)); });
     staged.commit(overwrite == Overwrite::yes);
     return extraction;
 }

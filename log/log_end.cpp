@@ -37,7 +37,7 @@ std::optional<std::string> shortfall_by_checkpoint(const Seal& last,
 
 }  // namespace
 
-void judge_end(LogDetails& report, const TrustedKey& trusted, const Seal& last,
+void judge_end(LogReport& report, const TrustedKey& trusted, const Seal& last,
                const LogVerifyOptions& options, Time began) {
     const auto set = [&](LogStatus status, std::string problem = {}) {
         report.status = status;
@@ -67,15 +67,3 @@ void judge_end(LogDetails& report, const TrustedKey& trusted, const Seal& last,
 }
 
 }  // namespace fsig::detail
-
-std::string fsig::LogReport::explanation() const {
-    if (status == LogStatus::unsealed_tail)
-        return detail::formatted(
-            "the log is good as far as it is sealed, and {} unsealed bytes follow", unsealed_bytes);
-    if (!damage) return problem;
-    return detail::formatted("{}, {}: {}", damage->file.string(),
-                             damage->last
-                                 ? detail::formatted("lines {} to {}", damage->first, *damage->last)
-                                 : detail::formatted("from line {}", damage->first),
-                             problem);
-}

@@ -78,11 +78,9 @@ std::vector<LogFile> files_named(std::span<const Path> names, Needed needed) {
         LogFile file = from_its_seals(name);
         if (!logs.insert(place_of(file.records)).second) continue;
         if (needed != Needed::seals && !has_a_log)
-            fail(
-                Errc::invalid_argument,
-                "{}: give the log, not only its seals; `fsig log verify --seals-only` checks seals "
-                "alone",
-                name.string());
+            throw MendableError(
+                Errc::invalid_argument, MendableError::Remedy::seals_only,
+                quotable(name.native()) + ": give the log too, or verify its seals alone");
         // The log may have appeared since the files were listed, in a rotation or a compression.
         for (const Path& log : {with_gz(file.records), Path(file.records)}) {
             if (needed != Needed::seals && is_there(log)) file = LogFile::named(log);

@@ -7,6 +7,7 @@ library_sources += files(
   'log_files.cpp',
   'record_splitter.cpp',
   'records_file.cpp',
+  'report.cpp',
   'rotation.cpp',
   'seals_file.cpp',
   'segment.cpp',

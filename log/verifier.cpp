@@ -23,7 +23,7 @@ public:
         if (options.start) checkpoints_.push_back(*options.start);
     }
 
-    LogDetails run(std::span<const LogFile> files, Patience& patience) try {
+    LogReport run(std::span<const LogFile> files, Patience& patience) try {
         for (const LogFile& file : files) report_.files.push_back(name_of(file));
         // The newest file is opened first, before a rotation can give it another name.
         std::optional<Segment> newest;
@@ -39,7 +39,7 @@ public:
         judge_end(report_, *trusted_, chain_.last().value(), options_, began_);
         return report_;
     } catch (const Flaw& flaw) {
-        report_.status = LogStatus::tampered;
+        report_.status = flaw.status;
         report_.problem = flaw.what();
         report_.damage = {file_, (in_file_ ? chain_.line_ends() : 0) + 1, flaw.last_line};
         return report_;
@@ -58,7 +58,7 @@ private:
     void check_key_of(const SealsReader& seals) {
         if (!seals.key())
             throw Flaw("it has no seals: its .seals file does not start with a valid header");
-        const TrustedKey& named = key_named(*seals.key(), verifier_, options_.trust);
+        const TrustedKey& named = key_named(*seals.key(), verifier_);
         if (trusted_ != nullptr && trusted_ != &named)
             throw Flaw("it is sealed by another key, " + to_hex(*seals.key()));
         trusted_ = &named;
@@ -81,8 +81,8 @@ private:
         for (auto batch = segment.next_seals(); !batch.empty(); batch = segment.next_seals())
             follow_batch(segment, batch);
         if (!segment.seals && last && (!last->closes || !may_follow(earlier))) {
-            report_.stray_file = true;
             throw Flaw(
+                LogStatus::stray_file,
                 "it has no seals, and the log ends without it; if it is a stray file, leave it "
                 "out");
         }
@@ -187,15 +187,14 @@ private:
         if (period == 0) return;
         if (!seal.opens) throw Flaw(formatted("its seals before period {} are missing", period));
         const auto lacks = [&](const std::string& remedy) {
-            report_.beginning_missing = true;
-            return Flaw(formatted(
-                "the log's beginning is missing, since this file starts at period {}; give all the "
-                "earlier files too, of which the last is {}, or {}",
-                period, file_before(seal), remedy));
+            return Flaw(LogStatus::beginning_missing,
+                        formatted("the log's beginning is missing, since this file starts at "
+                                  "period {}; give all the "
+                                  "earlier files too, of which the last is {}, or {}",
+                                  period, file_before(seal), remedy));
         };
         if (!options_.start || options_.start->period.value < period - 1)
-            throw lacks(
-                formatted("start from a log checkpoint of period {}, with --start", period - 1));
+            throw lacks(formatted("start from a log checkpoint of period {}", period - 1));
         for (const LogCheckpoint& checkpoint : checkpoints_) {
             if (checkpoint.period.value < period - 1)
                 throw lacks(formatted("leave out the log checkpoint of period {}, which needs them",
@@ -216,8 +215,8 @@ private:
         }
         if (last && !in_file_ && seal.opens && period > last->period.value + 1) {
             const std::string name = file_before(seal);
-            report_.file_not_given = left_out_.has_value();
-            throw Flaw(formatted("seals {} to {} are missing before it; they should end in {}{}",
+            throw Flaw(left_out_ ? LogStatus::file_not_given : LogStatus::tampered,
+                       formatted("seals {} to {} are missing before it; they should end in {}{}",
                                  last->period.value + 1, period - 1, name,
                                  left_out_ ? ", which was not given. If the log has just been "
                                              "rotated, list its files again"
@@ -250,7 +249,7 @@ private:
     ProgressMeter& meter_;
     std::vector<LogCheckpoint> checkpoints_ = options_.checkpoints;  // and the start
     Time began_ = now(options_.trust.clock);
-    LogDetails report_;
+    LogReport report_;
     const TrustedKey* trusted_ = nullptr;
     SealChain chain_;
 
@@ -288,23 +287,23 @@ bool is_renamed_since(const Path& file, std::chrono::system_clock::time_point ti
                          time.time_since_epoch();
 }
 
-LogDetails walk_through(std::span<const Path> names, Needed needed, std::span<const PublicKey> keys,
-                        const LogVerifyOptions& options) {
+LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring& keys,
+                       const LogVerifyOptions& options) {
     if (!options.max_age && options.checkpoints.empty() && !options.allow_truncated) {
-        fail(Errc::invalid_argument,
-             "a log that was cut looks like a quiet one: set `max_age`, give a log checkpoint, or "
-             "set `allow_truncated`");
+        throw MendableError(Errc::invalid_argument, MendableError::Remedy::judge_end,
+                            "a log that was cut looks like a quiet one, so give its greatest age "
+                            "or a log checkpoint, or allow it to be truncated");
     }
-    const Verifier verifier(keys, options.trust);
+    const Verifier verifier = verifier_for_log(keys, options.trust);
     const auto began = std::chrono::system_clock::now();
     std::vector<Path> all(names.begin(), names.end());
     for (int tries_left = 10;; --tries_left) {
         Patience patience;
         std::vector<LogFile> files = find_log_files(all, needed, patience);
         if (options.start && needed != Needed::seals) drop_retired(files, *options.start);
-        ProgressMeter meter(options.progress, "verifying the log", size_of(files, needed));
+        ProgressMeter meter("verifying the log", size_of(files, needed));
         Walk walk(verifier, options, needed, meter);
-        LogDetails report = walk.run(files, patience);
+        LogReport report = walk.run(files, patience);
         // The caller could not name a file that a rotation has made since this call began.
         if (tries_left == 0 || !walk.left_out() || !is_renamed_since(*walk.left_out(), began))
             return report;
@@ -314,19 +313,13 @@ LogDetails walk_through(std::span<const Path> names, Needed needed, std::span<co
 
 }  // namespace
 
-LogReport verify_log(std::span<const Path> files, std::span<const PublicKey> keys,
+LogReport verify_log(std::span<const Path> files, const Keyring& keys,
                      const LogVerifyOptions& options) {
-    const LogDetails details = verify_log_in_detail(files, keys, options);
-    return static_cast<const LogReport&>(details);
-}
-
-LogDetails verify_log_in_detail(std::span<const Path> files, std::span<const PublicKey> keys,
-                                const LogVerifyOptions& options) {
     return walk_through(files, Needed::records_and_seals, keys, options);
 }
 
-LogDetails verify_seals(std::span<const Path> files, std::span<const PublicKey> keys,
-                        const LogVerifyOptions& options) {
+LogReport verify_seals(std::span<const Path> files, const Keyring& keys,
+                       const LogVerifyOptions& options) {
     return walk_through(files, Needed::seals, keys, options);
 }
 

@@ -5,11 +5,13 @@
 #include "keys/file_key.hpp"
 #include "keys/store/mark.hpp"
 #include "keys/store/outputs.hpp"
+#include "keys/turns.hpp"
 #include "log/records_file.hpp"
 #include "log/rotation.hpp"
 #include "log/seals_file.hpp"
 #include "src/fail.hpp"
 #include "src/os/file.hpp"
+#include "src/os/timer.hpp"
 
 namespace fsig {
 
@@ -26,6 +28,7 @@ struct WriterSettings {
     std::optional<std::uint64_t> rotate_bytes;
     std::chrono::milliseconds lock_wait;
     Clock clock;
+    std::function<void(const std::optional<Error>&)> on_timed_seal;
 };
 
 }  // namespace detail
@@ -48,8 +51,8 @@ WriterSettings settings_of(const LogWriterOptions& options) {
     }
     if (options.seal_bytes == 0 || options.rotate_bytes == 0)
         fail(Errc::invalid_argument, "`seal_bytes` and `rotate_bytes` must not be 0");
-    return {options.seal_after,   options.heartbeat,     options.seal_bytes,
-            options.rotate_bytes, options.key.lock_wait, options.key.clock};
+    return {options.seal_after,    options.heartbeat, options.seal_bytes,   options.rotate_bytes,
+            options.key.lock_wait, options.key.clock, options.on_timed_seal};
 }
 
 /// Gives `file` the mode of `model`, and its owner and group as far as the system allows.
@@ -80,8 +83,8 @@ public:
     State(std::unique_ptr<KeyHolder> key, const Path& log, WriterSettings settings)
         : settings_(std::move(settings)), key_(std::move(key)), name_(log), log_(anchored(log)) {
         if (!key_->is_for_log())
-            fail(Errc::wrong_use,
-                 "{}: the key was not made for a log; make one with `keygen --log`", key_->name());
+            throw MendableError(Errc::wrong_use, MendableError::Remedy::log_key,
+                                key_->name() + ": the key was not made for a log");
         mark_.check(key_->period());
         if (const ByteView stored = key_->last_seal(); !stored.empty())
             last_ = with_context(key_->name(), [&] { return Seal::decode(stored); });
@@ -100,9 +103,18 @@ public:
             schedule_first_heartbeat();
             if (records_->unsealed() != 0) seal_what_is_found();
         }
+        timer_.emplace(time_to_look(), [this] { return seal_on_time(); });
     }
 
+    /// Takes the lock for one call.
+    [[nodiscard]] std::unique_lock<Turns> lock() {
+        if (timer_.value().is_inherited()) key_->check_usable();
+        return std::unique_lock(turns_);
+    }
+    [[nodiscard]] bool is_torn() const { return timer_.value().is_torn(); }
+
     void append(ByteView bytes) {
+        static_cast<void>(records());
         while (!bytes.empty()) {
             key_->check_usable();
             const bool spent = periods_left() == 0;
@@ -153,16 +165,6 @@ public:
         });
     }
 
-    milliseconds seal_if_due() {
-        const auto due = [&] {
-            return records().unsealed() == 0
-                       ? next_heartbeat_
-                       : std::min(next_heartbeat_, oldest_unsealed_ + settings_.seal_after);
-        };
-        if (const auto time = due(); time <= Steady::now()) seal();
-        return std::max(milliseconds(0), std::chrono::ceil<milliseconds>(due() - Steady::now()));
-    }
-
     void finish() {
         if (records().unsealed() != 0 || !has_sealed_) seal();
     }
@@ -183,6 +185,36 @@ public:
     [[nodiscard]] std::uint64_t recovered() const { return recovered_; }
 
 private:
+    [[nodiscard]] Steady::time_point next_seal_time() {
+        return records().unsealed() == 0
+                   ? next_heartbeat_
+                   : std::min(next_heartbeat_, oldest_unsealed_ + settings_.seal_after);
+    }
+
+    /// An idle writer looks again within `seal_after`, so that an append need not wake its timer.
+    [[nodiscard]] Timer::Wait time_to_look() {
+        return std::min<Timer::Wait>(next_seal_time() - Steady::now(), settings_.seal_after);
+    }
+
+    /// Every failure here is for good, so the timer then rests.
+    Timer::Wait seal_on_time() {
+        std::unique_lock turn(turns_);
+        Timer::Wait wait = max_duration;
+        if (failed_ || !records_) return settings_.seal_after;
+        if (next_seal_time() > Steady::now()) return time_to_look();
+        try {
+            seal();
+            wait = time_to_look();
+        } catch (const Error& error) {
+            timed_failure_ = error;
+        } catch (const std::exception& error) {
+            timed_failure_ = Error(Errc::internal, error.what());
+        }
+        turn.unlock();
+        if (settings_.on_timed_seal) settings_.on_timed_seal(timed_failure_);
+        return wait;
+    }
+
     /// Times the first heartbeat from the last seal, not from the restart. A writer that is
     /// restarted often then neither spends a period each time nor postpones its heartbeat for ever.
     void schedule_first_heartbeat() {
@@ -206,6 +238,7 @@ private:
     }
 
     RecordsFile& records() {
+        if (failed_ && timed_failure_) throw Error(*timed_failure_);
         if (failed_ || !records_)
             fail(Errc::storage, "{}: an earlier write failed; open the log again", log_.string());
         return *records_;
@@ -320,12 +353,20 @@ private:
     Steady::time_point sealed_at_;
     Steady::time_point next_heartbeat_;
     Steady::time_point oldest_unsealed_;
+
+    std::optional<Error> timed_failure_;
+    Turns turns_;                 // guards all of the above
+    std::optional<Timer> timer_;  // last, so that it stops first
 };
 
 LogWriter::LogWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
 LogWriter::LogWriter(LogWriter&& other) noexcept = default;
 LogWriter& LogWriter::operator=(LogWriter&& other) noexcept = default;
-LogWriter::~LogWriter() = default;
+
+LogWriter::~LogWriter() {
+    if (state_ && state_->is_torn()) [[maybe_unused]]
+        const State* left = state_.release();
+}
 
 LogWriter LogWriter::open(const Path& secret_file, const Path& log,
                           const LogWriterOptions& options) {
@@ -334,45 +375,46 @@ LogWriter LogWriter::open(const Path& secret_file, const Path& log,
                                              log, std::move(settings)));
 }
 
-LogWriter::State& LogWriter::state() const {
+struct LogWriter::Turn {
+    State& state;
+    std::unique_lock<Turns> lock = state.lock();
+};
+
+LogWriter::Turn LogWriter::turn() const {
     if (!state_) fail(Errc::invalid_argument, "this writer has been moved from");
-    return *state_;
+    return {*state_};
 }
 
 void LogWriter::append(ByteView bytes) {
-    state().append(bytes);
+    turn().state.append(bytes);
 }
 
 void LogWriter::seal() {
-    state().seal();
-}
-
-milliseconds LogWriter::seal_if_due() {
-    return state().seal_if_due();
+    turn().state.seal();
 }
 
 void LogWriter::finish() {
-    state().finish();
+    turn().state.finish();
 }
 
 Path LogWriter::rotate() {
-    return state().rotate();
+    return turn().state.rotate();
 }
 
 std::optional<std::string> LogWriter::take_warning() {
-    return state().take_warning();
+    return turn().state.take_warning();
 }
 
 const PublicKey& LogWriter::public_key() const {
-    return state().key().public_key();
+    return turn().state.key().public_key();
 }
 
 Period LogWriter::period() const {
-    return state().key().period();
+    return turn().state.key().period();
 }
 
 std::uint64_t LogWriter::recovered_bytes() const {
-    return state().recovered();
+    return turn().state.recovered();
 }
 
 }  // namespace fsig

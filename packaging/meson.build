@@ -42,17 +42,17 @@ data = get_option('datadir')
 install_data('../README.md', '../CHANGELOG.md', install_dir: data / 'doc' / 'fsig')
 install_subdir('../docs', install_dir: data / 'doc' / 'fsig')
 
-# Manual pages and completions are made from each program's --help, so they can't differ from it.
+# Manual pages and completions are made from the declarations of each program's flags.
 if meson.can_run_host_binaries()
   documented = {'fsig': fsig_command, 'fsig-git': git_command}
-  if get_option('bench').allowed()
+  if not is_disabler(fsig_bench)
     documented += {'fsig-bench': fsig_bench}
   endif
   foreach name, program : documented
     custom_target(
       name + '-manual',
       output: [name + '.1', name + '.bash', '_' + name, name + '.fish'],
-      command: [find_program('from_help.py'), program, '@OUTPUT@'],
+      command: [find_program('manual.py'), program, '@OUTPUT@'],
       install: true,
       install_dir: [
         get_option('mandir') / 'man1',

@@ -14,12 +14,11 @@ namespace {
 /// Makes a scheme from the tree of its name, from the innermost parts outwards.
 class Builder {
 public:
-    Builder(const Registry& registry, std::string_view text, const std::optional<HwSetting>& hw)
-        : registry_(registry), text_(text), hw_(hw) {}
+    Builder(std::string_view text, const std::optional<HwSetting>& hw) : text_(text), hw_(hw) {}
 
     [[nodiscard]] BuiltScheme build(const Name& name) const {
         const SchemeEntry& entry = entry_for(name);
-        if (!entry.meaning.empty()) return build_scheme(registry_, entry.meaning, hw_);
+        if (!entry.meaning.empty()) return build_scheme(entry.meaning, hw_);
 
         SchemeArguments arguments;
         ParameterUse use = entry.is_hw ? ParameterUse::at_keygen : ParameterUse::never;
@@ -55,10 +54,11 @@ public:
 private:
     /// The entry for this word with this many arguments.
     [[nodiscard]] const SchemeEntry& entry_for(const Name& name) const {
-        const auto entries = registry_.find(name.word);
+        const auto entries = Registry::instance().entries(name.word);
         if (entries.empty()) {
             std::vector<std::string> words;
-            for (const SchemeEntry* entry : registry_.entries()) words.push_back(entry->word);
+            for (const SchemeEntry* entry : Registry::instance().entries())
+                words.push_back(entry->word);
             std::ranges::sort(words);
             wrong(name, formatted("there is no scheme '{}'; the nearest is {}", name.word,
                                   nearest_word(name.word, words)));
@@ -83,7 +83,6 @@ private:
              where.position, problem);
     }
 
-    const Registry& registry_;
     std::string_view text_;
     const std::optional<HwSetting>& hw_;
 };
@@ -103,34 +102,32 @@ const Parameters* detail::parameters_of(const SchemePtr& scheme) {
     return made != nullptr ? &made->parameters : nullptr;
 }
 
-BuiltScheme detail::build_scheme(const Registry& registry, std::string_view name,
-                                 const std::optional<HwSetting>& hw) {
-    BuiltScheme built = Builder(registry, name, hw).build(Name::parse(name));
+BuiltScheme detail::build_scheme(std::string_view name, const std::optional<HwSetting>& hw) {
+    BuiltScheme built = Builder(name, hw).build(Name::parse(name));
     // Files hold the name with its aliases expanded, so that must be within the limits too.
     static_cast<void>(Name::parse(built.scheme->name()));
     return built;
 }
 
 SchemePtr make_scheme(std::string_view name) {
-    return build_scheme(Registry::instance(), name, std::nullopt).scheme;
+    return build_scheme(name, std::nullopt).scheme;
 }
 
 SchemePtr make_scheme(std::string_view name, const Parameters& parameters) {
-    const auto [scheme, use] =
-        build_scheme(Registry::instance(), name, HwSetting{parameters.domain(), parameters});
+    const auto [scheme, use] = build_scheme(name, HwSetting{parameters.domain(), parameters});
     return use == ParameterUse::never ? scheme
                                       : SchemePtr(scheme.get(), MadeFrom{scheme, parameters});
 }
 
 SchemePtr make_scheme(std::string_view name, const Domain& domain) {
-    return build_scheme(Registry::instance(), name, HwSetting{domain, std::nullopt}).scheme;
+    return build_scheme(name, HwSetting{domain, std::nullopt}).scheme;
 }
 
 ParameterUse parameter_use(std::string_view name) {
     // The name must not be refused for its sizes. With these, hw-std(k) is sound for every k, and
     // signatures are about as small as they can be.
     const Domain any = stand_in_domain({520, 258, Profile::min_challenge_bits}, PeriodCount{2});
-    return build_scheme(Registry::instance(), name, HwSetting{any, std::nullopt}).use;
+    return build_scheme(name, HwSetting{any, std::nullopt}).use;
 }
 
 SchemePtr preview_scheme(std::string_view name, const Profile& profile, PeriodCount periods) {

@@ -12,15 +12,6 @@ using namespace detail;
 
 namespace {
 
-/// The words that a program may not register. This list must never grow: any other word may already
-/// be the name of some program's own scheme, and that program must keep working.
-constexpr auto words_of_release_1_0 = std::to_array<std::string_view>(
-    {"bmtree",        "dsa-2048",        "ecdsa-p256", "ed25519",   "frog",        "frog-ml-dsa",
-     "frog-star",     "hw-hybrid",       "hw-ro",      "hw-std",    "iprod",       "isum",
-     "kes-compact",   "kes-sum",         "ml-dsa-44",  "ml-dsa-65", "ml-dsa-87",   "mmm",
-     "product",       "rsa-2048",        "rsa-3072",   "sum",       "wots-sha256", "wots-sha256-w4",
-     "wots-shake256", "wots-shake256-w4"});
-
 void check_word(const std::string& word) {
     if (word.empty() || word[0] < 'a' || word.size() > max_scheme_name_bytes ||
         word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
@@ -57,37 +48,21 @@ Registry& Registry::instance() {
     return registry;
 }
 
-bool Registry::is_added(std::string_view word) const {
-    return std::ranges::find(added_, word, &SchemeEntry::word) != added_.end();
-}
-
 void Registry::add(SchemeEntry entry) {
     check_word(entry.word);
     const std::scoped_lock lock(mutex_);
-    if (std::ranges::count(words_of_release_1_0, entry.word) != 0 || is_added(entry.word))
+    if (std::ranges::count(entries_, entry.word, &SchemeEntry::word) != 0)
         fail(Errc::invalid_argument, "there is already a scheme '{}'", entry.word);
-    added_.push_back(std::move(entry));
+    entries_.push_back(std::move(entry));
 }
 
-std::vector<const SchemeEntry*> Registry::find(std::string_view word) const {
+std::vector<const SchemeEntry*> Registry::entries(std::optional<std::string_view> word) const {
     const std::scoped_lock lock(mutex_);
-    if (const auto own = std::ranges::find(added_, word, &SchemeEntry::word); own != added_.end())
-        return {&*own};
     std::vector<const SchemeEntry*> found;
-    for (const SchemeEntry& entry : builtin_) {
-        if (entry.word == word) found.push_back(&entry);
+    for (const SchemeEntry& entry : entries_) {
+        if (!word || entry.word == word) found.push_back(&entry);
     }
     return found;
-}
-
-std::vector<const SchemeEntry*> Registry::entries() const {
-    const std::scoped_lock lock(mutex_);
-    std::vector<const SchemeEntry*> all;
-    for (const SchemeEntry& entry : builtin_) {
-        if (!is_added(entry.word)) all.push_back(&entry);
-    }
-    for (const SchemeEntry& entry : added_) all.push_back(&entry);
-    return all;
 }
 
 std::vector<SchemeListing> list_schemes() {

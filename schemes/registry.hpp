@@ -38,27 +38,22 @@ struct SchemeEntry {
 /// The words that scheme names can use. Threads may share a registry, and its entries never move.
 class Registry {
 public:
-    explicit Registry(std::vector<SchemeEntry> builtin) : builtin_(std::move(builtin)) {}
-
     /// The registry of this process.
     [[nodiscard]] static Registry& instance();
 
-    /// Adds a program's own entry. It hides any built-in entry for the same word, unless
-    /// release 1.0 had that word. Errors: `invalid_argument` if the word is malformed or taken.
+    /// Errors: `invalid_argument` if the word is malformed or taken.
     void add(SchemeEntry entry);
 
-    /// The entries for a word. There can be two, as for `hw-std` and `hw-std(k)`.
-    [[nodiscard]] std::vector<const SchemeEntry*> find(std::string_view word) const;
-
-    /// Every entry that is not hidden.
-    [[nodiscard]] std::vector<const SchemeEntry*> entries() const;
+    /// Every entry, or those for one word. There can be two, as for `hw-std` and `hw-std(k)`.
+    [[nodiscard]] std::vector<const SchemeEntry*> entries(
+        std::optional<std::string_view> word = {}) const;
 
 private:
-    [[nodiscard]] bool is_added(std::string_view word) const;
+    explicit Registry(const std::vector<SchemeEntry>& builtin)
+        : entries_(builtin.begin(), builtin.end()) {}
 
-    std::vector<SchemeEntry> builtin_;
-    mutable std::mutex mutex_;  // guards `added_`
-    std::deque<SchemeEntry> added_;
+    mutable std::mutex mutex_;
+    std::deque<SchemeEntry> entries_;
 };
 
 }  // namespace fsig::detail

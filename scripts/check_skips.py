@@ -14,8 +14,8 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parent.parent
 # Meson leaves these tests out, with only a warning, if a tool or a library is missing.
 REQUIRED = {
-    "build": ["signer", "command", "constant_time", "python", "bench", "baselines"],
-    "build-address": ["signer", "command"],
+    "build": ["signer", "command-0", "constant_time", "python", "bench", "baselines"],
+    "build-address": ["signer", "command-0"],
     "build-thread": ["signer"],
 }
 

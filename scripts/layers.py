@@ -26,10 +26,9 @@ LIBRARY = {
     "schemes/hw": "",
     "schemes/generic": "",
     "schemes": "scheme_name.hpp",
-    "formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp time.hpp "
-    "checksums.hpp git.hpp",
+    "formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp time.hpp git.hpp",
     "trust/builtin": "builtin.hpp",
-    "trust": "keyring.hpp parameter_checks.hpp verifier.hpp",
+    "trust": "checksums.hpp keyring.hpp parameter_checks.hpp verifier.hpp",
     "keys/store": "keygen.hpp signer.hpp",
     "keys/ratchet": "",
     "keys": "cardano.hpp running_signer.hpp",
@@ -39,6 +38,9 @@ LIBRARY = {
 }
 PUBLIC = "include/fsig"
 HEADERS = {name: layer for layer, names in LIBRARY.items() for name in names.split()}
+
+# These headers are not installed, but our own programs may use them as they do the public ones.
+HELPERS = {"src/messages.hpp", "formats/helpers.hpp", "keys/store/helpers.hpp"}
 
 RIVALS = [f"bench/rivals/{name}" for name in ("bliss", "itkis_reyzin", "linear")]
 
@@ -54,7 +56,7 @@ PROGRAMS = {
     "cli/commands": [PUBLIC, "cli/terminal", "cli/shared"],
     "cli/git": [PUBLIC, "cli/terminal", "cli/shared"],
     "cli": [PUBLIC, "cli/terminal", "cli/shared", "cli/commands"],
-    "bench/timing": [],
+    "bench/timing": [PUBLIC],
     "bench/python": [PUBLIC],
     "bench/baselines": [PUBLIC, "bench/timing", "reference", "src/arith"],
     **{folder: [PUBLIC, *LIBRARY] for folder in RIVALS},
@@ -74,7 +76,7 @@ def is_known(file: Path) -> bool:
 
 
 def is_for_tests(file: Path) -> bool:
-    return file.parts[0] == "tests" or file.parent == Path("packaging/pch")
+    return file.parts[0] == "tests" or file.parts[0] == "packaging"
 
 
 def may_use(user: Path, used: Path) -> bool:
@@ -84,6 +86,7 @@ def may_use(user: Path, used: Path) -> bool:
     if upper == lower or is_for_tests(user):
         return True
     if upper in PROGRAMS:
-        return used.parent.as_posix() in PROGRAMS[upper]
+        folder = PUBLIC if used.as_posix() in HELPERS else used.parent.as_posix()
+        return folder in PROGRAMS[upper]
     order = list(LIBRARY)
     return lower in order and order.index(lower) < order.index(upper)

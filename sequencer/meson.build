@@ -21,7 +21,6 @@ library_sources += files(
   'seq_update.cpp',
   'setup/audit.cpp',
   'setup/fold.cpp',
-  'setup/modulus_text.cpp',
   'setup/no_trapdoor.cpp',
   'setup/proof/claims.cpp',
   'setup/proof/proof.cpp',

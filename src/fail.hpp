@@ -5,25 +5,29 @@
 
 #include "fsig/error.hpp"
 #include "src/format.hpp"
+#include "src/messages.hpp"
 
 namespace fsig::detail {
 
-/// Whether quoting `arg` in an error message might reveal a key. A `const char*` is not checked,
-/// because it is our own text, or a message that has been through `fail` already.
+/// A `const char*` stays as it is, because it is our own text, or a message that has been through
+/// `fail` already.
 template <class Arg>
-[[nodiscard]] bool would_expose(const Arg& arg) {
+[[nodiscard]] decltype(auto) safe_to_quote(const Arg& arg) {
     if constexpr (std::is_same_v<Arg, std::string> || std::is_same_v<Arg, std::string_view>) {
-        return looks_like_key_material(arg);
+        return quotable(arg);
+    } else {
+        return (arg);
     }
-    return false;
 }
 
-/// Throws an `Error` with a formatted message, or with a fixed one if an argument looks like a key.
-/// Every error that quotes a caller's text must be thrown here, since that text may be a key.
+/// Throws an `Error` with a formatted message. Every error that quotes a caller's text must be
+/// thrown here, since that text may be a key.
 template <class... Args>
 [[noreturn]] void fail(Errc code, fmt::format_string<Args...> format, Args&&... args) {
-    if ((would_expose(args) || ...)) throw Error(code, key_given_as_argument);
-    throw Error(code, formatted(format, std::forward<Args>(args)...));
+    const auto message = [&](const auto&... safe) {
+        return formatted_from(pattern_of(format), fmt::make_format_args(safe...));
+    };
+    throw Error(code, message(safe_to_quote(args)...));
 }
 
 /// Runs `action` on values that were read from a file, and turns `invalid_argument` into

@@ -39,6 +39,12 @@ def keygen(*arguments, **options):
     return run("keygen", *arguments, "--no-passphrase", **options)
 
 
+def pytest_collection_modifyitems(items):
+    """With FSIG_TEST_PART=1/4, keeps every fourth test, so that four jobs share them."""
+    part, parts = map(int, os.environ.get("FSIG_TEST_PART", "0/1").split("/"))
+    items[:] = items[part::parts]
+
+
 def run_guide(page):
     """Runs the `sh` blocks of a page of the docs as one script, and returns all that it prints."""
     blocks = re.findall(r"```sh\n(.*?)```", (VECTORS.parents[1] / "docs" / page).read_text(), re.S)

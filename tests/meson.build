@@ -4,7 +4,7 @@ pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
 
 # Each area is a file FOLDER/AREA_test.cpp, whose cases have the tag [AREA].
 areas_by_folder = {
-  'src': ['arithmetic', 'encoding', 'hashes', 'key_material', 'parallel', 'secret_memory'],
+  'src': ['arithmetic', 'encoding', 'hashes', 'messages', 'parallel', 'secret_memory'],
   'sequencer': ['audit', 'checkpoint', 'defects', 'primes', 'proof', 'saved_sequencer', 'sequencer', 'setup'],
   'schemes': [
     'compositions',
@@ -108,7 +108,6 @@ if catch2.found() and ntl.found()
   unit_tests = executable(
     'fsig-tests',
     test_sources,
-    cpp_pch: '../packaging/pch/tests.hpp',
     cpp_args: [
       vectors_argument,
       sanitized ? '-DFSIG_SANITIZED' : [],
@@ -119,7 +118,7 @@ if catch2.found() and ntl.found()
     link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
     dependencies: [fsig_internal_dep, gpu_dep, paper_dep, bench_parts_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
-    override_options: ['optimization=0', 'unity=on'],
+    override_options: ['optimization=0', 'unity_size=16'],
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
@@ -207,15 +206,18 @@ if pytest.found() and not under_tsan
   }
   pytest_arguments = ['-q', '-rs', '-p', 'no:cacheprovider']
   here = meson.current_source_dir()
-  test(
-    'command',
-    pytest,
-    args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
-    env: environment,
-    depends: [fsig_command, git_command, mpi_command, mpi_turns, shared_command, examples],
-    timeout: 900,
-    priority: 1,
-  )
+  parts = 4
+  foreach part : range(parts)
+    test(
+      'command-@0@'.format(part),
+      pytest,
+      args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
+      env: environment + {'FSIG_TEST_PART': '@0@/@1@'.format(part, parts)},
+      depends: [fsig_command, git_command, mpi_command, mpi_turns, shared_command, examples],
+      timeout: 600,
+      priority: 2,
+    )
+  endforeach
   if not sanitized
     test(
       'python',
@@ -223,10 +225,11 @@ if pytest.found() and not under_tsan
       args: [pytest_arguments, here / 'bindings'],
       env: environment + {
         'PYTHONPATH': meson.project_build_root() / 'bindings' / 'python',
+        'FSIG_LIBRARY': libfsig.get_shared_lib().full_path(),
         # Python loads OpenSSL before the package does.
         'LD_LIBRARY_PATH': openssl_runtime,
       },
-      depends: [fsig_command, fsig_calls, python_package],
+      depends: [fsig_command, fsig_calls, python_package, libfsig.get_shared_lib()],
       timeout: 600,
     )
     test(
@@ -243,8 +246,5 @@ elif not under_tsan
   warning('Without pytest, the command\'s tests are left out')
 endif
 
-# Under a sanitizer the benchmarks are only built.
-if not sanitized
-  groups = ['ntl', 'schemes', 'lanes', 'audits', 'agent', 'ntl-setup']
-  test('baselines', baselines, args: [groups, '--smoke', '--rounds', '1'], timeout: 300)
-endif
+groups = ['ntl', 'schemes', 'lanes', 'audits', 'agent', 'ntl-setup']
+test('baselines', baselines, args: [groups, '--smoke', '--rounds', '1'], timeout: 300)

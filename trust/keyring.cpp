@@ -23,27 +23,47 @@ const Digest& fingerprint_of_named(const NamedKey& named) {
 
 }  // namespace
 
+struct Keyring::Contents {
+    std::vector<NamedKey> keys;
+    std::vector<Revocation> revocations;  // sorted by the keys that they revoke
+};
+
+Keyring::Keyring(std::shared_ptr<const Contents> contents)
+    : contents_(std::move(contents)),
+      keys_(contents_->keys),
+      revocations_(contents_->revocations) {}
+
+Keyring::Keyring(const PublicKey* keys, std::size_t count) {
+    if (count == 0) fail(Errc::invalid_argument, "there is no key to trust");
+    std::vector<NamedKey> all;
+    for (const PublicKey& key : std::span(keys, count)) all.push_back({"", key});
+    std::ranges::sort(all, {}, fingerprint_of_named);
+    all.erase(std::ranges::unique(all, {}, fingerprint_of_named).begin(), all.end());
+    contents_ = std::make_shared<const Contents>(Contents{std::move(all), {}});
+    keys_ = contents_->keys;
+}
+
 Keyring Keyring::read(const Path& folder) {
     std::vector<KeyringFile> files = read_keyring_files(folder);
-    Keyring ring;
+    const auto contents = std::make_shared<Contents>();
+    std::vector<NamedKey>& keys = contents->keys;
     for (KeyringFile& file : files) {
-        if (file.key)
-            ring.keys_.push_back({std::string(without_pub(file.name)), std::move(*file.key)});
+        if (file.key) keys.push_back({std::string(without_pub(file.name)), std::move(*file.key)});
     }
-    if (ring.keys_.empty())
-        fail(Errc::malformed, "{}: the keyring holds no public key", folder.string());
-    std::ranges::sort(ring.keys_, {}, [](const NamedKey& named) {
+    if (keys.empty()) fail(Errc::malformed, "{}: the keyring holds no public key", folder.string());
+    std::ranges::sort(keys, {}, [](const NamedKey& named) {
         return std::tie(named.key.fingerprint(), named.name);
     });
     // Otherwise a member could take the credit for another's signatures, by adding a copy of their
     // key.
-    if (const auto twin = std::ranges::adjacent_find(ring.keys_, {}, fingerprint_of_named);
-        twin != ring.keys_.end()) {
+    if (const auto twin = std::ranges::adjacent_find(keys, {}, fingerprint_of_named);
+        twin != keys.end()) {
         fail(Errc::malformed,
              "{}: {} and {} are the same key, so its signatures would have two names; remove one",
              folder.string(), twin->name, std::next(twin)->name);
     }
 
+    const Keyring ring{std::shared_ptr<const Contents>(contents)};
     std::set<std::string> seen;
     for (KeyringFile& file : files) {
         for (Revocation& revocation : file.revocations) {
@@ -53,10 +73,11 @@ Keyring Keyring::read(const Path& folder) {
                          [&] { revocation.check(revoked->key, /*allow_weak=*/true); });
             // Kubernetes shows each file under several names.
             if (seen.insert(to_text(revocation)).second)
-                ring.revocations_.push_back(std::move(revocation));
+                contents->revocations.push_back(std::move(revocation));
         }
     }
-    return ring;
+    std::ranges::stable_sort(contents->revocations, {}, &Revocation::fingerprint);
+    return ring.whole();
 }
 
 const NamedKey* Keyring::find(const Digest& fingerprint) const {
@@ -74,23 +95,19 @@ const NamedKey& Keyring::named(std::string_view name) const {
 }
 
 Keyring Keyring::only(std::string_view name) const {
-    Keyring one;
-    const Digest& fingerprint = one.keys_.emplace_back(named(name)).key.fingerprint();
-    std::ranges::copy_if(revocations_, std::back_inserter(one.revocations_),
-                         [&](const Revocation& each) { return each.fingerprint == fingerprint; });
+    Keyring one = *this;
+    one.keys_ = {&named(name), 1};
+    one.revocations_ = std::ranges::equal_range(revocations_, one.keys_[0].key.fingerprint(), {},
+                                                &Revocation::fingerprint);
     return one;
 }
 
-Verifier Keyring::verifier(VerifyOptions options) const {
-    std::vector<PublicKey> keys;
-    keys.reserve(keys_.size());
-    for (const auto& [name, key] : keys_) {
-        if (const auto weakness = key.scheme()->weakness(); weakness && !options.allow_weak)
-            fail(Errc::weak, "{}: the key is weak: {}", name, *weakness);
-        keys.push_back(key);
-    }
-    options.revocations.insert(options.revocations.end(), revocations_.begin(), revocations_.end());
-    return Verifier(keys, options);
+void Keyring::check(const Revocation& revocation, bool allow_weak) const {
+    const NamedKey* revoked = whole().find(revocation.fingerprint);
+    if (revoked == nullptr)
+        fail(Errc::bad_revocation, "it revokes another key, {}, which is not {}",
+             to_hex(revocation.fingerprint), keys_[0].name.empty() ? "trusted" : "in the keyring");
+    revocation.check(revoked->key, allow_weak || find(revocation.fingerprint) == nullptr);
 }
 
 }  // namespace fsig

@@ -153,9 +153,9 @@ void check_large_file(const KeyringFile& file, ContentReader& content, SecretBuf
 
 /// A key counts only in a file NAME.pub. Otherwise a key would be trusted if it were appended to a
 /// revocation, left in an editor's backup, or quoted in a README.
-void sort_blocks(KeyringFile& file, SecretBuffer saved) {
+void sort_blocks(KeyringFile& file, const SecretBuffer& saved) {
     const bool is_named_as_a_key = !file.is_hidden && file.path.extension() == ".pub";
-    for (AnyFile& block : decode_any_blocks(std::move(saved))) {
+    for (AnyFile& block : decode_any_blocks(saved)) {
         if (std::holds_alternative<SecretKeyInfo>(block))
             fail(Errc::malformed,
                  "this is a secret key; take it out of the keyring, and count it as exposed if "

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/helpers.hpp"
 #include "fsig/checksums.hpp"
 #include "fsig/signature.hpp"
 #include "src/openssl.hpp"
@@ -14,6 +15,17 @@ namespace fsig {
 using namespace detail;
 
 namespace {
+
+/// A file to be checked, and all that a list says of it.
+struct FileToCheck {
+    std::string path;
+    std::vector<ListedFile> lines;
+};
+
+/// Where a list and its signature are.
+struct ListPlace {
+    Path list, signature;
+};
 
 Bytes hash_with(const EVP_MD* function, const Path& path) {
     const Owned<EVP_MD_CTX, EVP_MD_CTX_free> state(EVP_MD_CTX_new());
@@ -55,12 +67,6 @@ std::optional<Inode> inode_of(const Path& path) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
     return Inode{status.st_dev, status.st_ino};
-}
-
-/// Whether a name is taken, even by a link that leads nowhere.
-bool name_is_taken(const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
 }
 
 /// Follows no link. Otherwise a link to the list could stand in for a listed file, unchecked.
@@ -134,16 +140,6 @@ std::vector<FileToCheck> only_named(const std::vector<FileToCheck>& listed,
     return files;
 }
 
-}  // namespace
-
-bool FileToCheck::matches() const {
-    // A pipe could make the caller wait for ever.
-    if (!S_ISREG(File(path, O_PATH).status().st_mode))
-        fail(Errc::storage, "{}: not a regular file", path);
-    return !lines.empty() &&
-           std::ranges::all_of(lines, [&](const ListedFile& line) { return has_hash(path, line); });
-}
-
 std::vector<FileToCheck> find_listed_files(std::span<const ListedFile> lines,
                                            const ListPlace& place,
                                            std::span<const std::string> named) {
@@ -161,6 +157,65 @@ std::vector<FileToCheck> find_listed_files(std::span<const ListedFile> lines,
         fail(Errc::invalid_argument, "it lists no files{}",
              others.empty() ? " but itself" : " in the folders that were named");
     return files;
+}
+
+CheckedFile check_listed_file(const FileToCheck& file, const std::string& list) try {
+    // A pipe could make the caller wait for ever.
+    if (!S_ISREG(File(file.path, O_PATH).status().st_mode))
+        fail(Errc::storage, "{}: not a regular file", file.path);
+    if (file.lines.empty())
+        return {file.path, FileVerdict::not_listed,
+                formatted("{}: NOT LISTED: {} gives no strong hash of it", file.path, list)};
+    if (std::ranges::all_of(file.lines,
+                            [&](const auto& line) { return has_hash(file.path, line); }))
+        return {file.path, FileVerdict::good};
+    return {file.path, FileVerdict::changed,
+            formatted("{}: CHANGED: its hash is not the one in {}", file.path, list)};
+} catch (const Error& error) {
+    const bool is_padded = file.path.ends_with(' ') || file.path.ends_with('\t');
+    return {file.path, FileVerdict::error,
+            formatted("{}{}", error.what(),
+                      is_padded ? "; in the list, its name ends with white space" : "")};
+}
+
+}  // namespace
+
+std::string_view name_of(FileVerdict verdict) {
+    return std::array{"good", "changed", "not-listed", "error"}.at(
+        static_cast<std::size_t>(verdict));
+}
+
+bool ListReport::good() const {
+    return verification.good() && !files.empty() &&
+           std::ranges::count(files, FileVerdict::good, &CheckedFile::verdict) == std::ssize(files);
+}
+
+ListReport verify_list(const Verifier& verifier, const Path& list, const ListOptions& options) {
+    // The list is read only once, so the bytes that are parsed are those that were verified.
+    const Bytes text = read_bytes(list, max_checksum_list_bytes);
+    const Path signature = options.signature ? *options.signature : Path(signature_beside(list));
+    ListReport report{read_signature(signature), {}};
+    report.verification = verifier.verify(hash_bytes(text), report.signature);
+    if (options.notify) options.notify(report);
+    if (!report.verification.good()) return report;
+
+    const bool is_piped = list == "/dev/stdin";
+    const std::string name = is_piped ? "standard input" : list.string();
+    const auto files = with_context(name, [&] {
+        const auto lines = parse_checksum_list(
+            text, [&](const std::string& line) { report.warnings.push_back(name + ": " + line); });
+        return find_listed_files(lines, {is_piped ? "" : list, signature}, options.files);
+    });
+    for (const std::string& file : options.files) {
+        if (std::error_code ignored; std::filesystem::is_directory(file, ignored))
+            report.warnings.push_back(file +
+                                      ": is a folder, so only the listed files in it are checked");
+    }
+    for (const FileToCheck& file : files) {
+        report.files.push_back(check_listed_file(file, name));
+        if (options.notify) options.notify(report);
+    }
+    return report;
 }
 
 }  // namespace fsig

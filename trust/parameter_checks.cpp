@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "formats/helpers.hpp"
 #include "fsig/builtin.hpp"
 #include "fsig/files.hpp"
 #include "sequencer/parameters/known.hpp"
@@ -16,23 +17,21 @@ using namespace detail;
 
 namespace {
 
-/// A proof that is damaged, or is for other parameters, counts as none.
-std::optional<SetupProof> proof_beside_their_file(const Parameters& parameters) try {
+/// The proof beside the file that the parameters were read from, or else a built-in one. A proof
+/// that is damaged, or is for other parameters, counts as none.
+std::optional<SetupProof> known_proof_of(const Parameters& parameters) try {
     const auto& file = inside(parameters).history->file;
-    if (!file || !holds_setup_proof(proof_beside(*file))) return std::nullopt;
-    SetupProof proof = read_setup_proof(proof_beside(*file));
-    if (proof.fingerprint != parameters.fingerprint()) return std::nullopt;
-    return proof;
+    auto proof = file ? read_proof_beside(*file, parameters, [](const auto&) {}) : std::nullopt;
+    return proof ? proof : builtin_proof(parameters);
 } catch (const Error&) {
-    return std::nullopt;
+    return builtin_proof(parameters);
 }
 
 /// Passes an audit's progress on. Once a stage has run for long enough to show its speed, this
 /// stops the audit if that stage would take too long.
 class TimeLimit {
 public:
-    TimeLimit(const Progress& progress, bool has_proof)
-        : progress_(progress), has_proof_(has_proof) {}
+    explicit TimeLimit(bool has_proof) : has_proof_(has_proof) {}
 
     void operator()(const ProgressReport& report) {
         constexpr double trial_seconds = 2;
@@ -57,7 +56,7 @@ public:
 private:
     using Steady = std::chrono::steady_clock;
 
-    const Progress& progress_;
+    Progress progress_ = scoped_progress();
     bool has_proof_;
     std::string stage_;
     Steady::time_point began_ = Steady::now();
@@ -78,28 +77,22 @@ void check_identity(const Parameters& parameters, const std::optional<Digest>& e
         fail(Errc::unsound, "these are built-in parameters that somebody has changed");
 }
 
-void check_parameters(const Parameters& parameters, const std::optional<Digest>& expected,
-                      const Progress& progress) {
+void check_parameters(const Parameters& parameters, const std::optional<Digest>& expected) {
     std::atomic<bool>& is_accepted = inside(parameters).history->is_accepted;
     if (is_accepted && !expected) return;
     check_identity(parameters, expected);
     if (!expected && !is_known_to_be_right(parameters) && !is_builtin(parameters)) {
-        const std::optional<SetupProof> proof = proof_beside_their_file(parameters);
-        TimeLimit limit(given_or_scoped(progress), proof.has_value());
-        if (proof) {
-            audit_with_proof(parameters, *proof, {std::ref(limit)});
-        } else {
-            full_audit(parameters, std::ref(limit));
-        }
+        const std::optional<SetupProof> proof = known_proof_of(parameters);
+        const ProgressScope limit(TimeLimit{proof.has_value()});
+        proof ? audit_with_proof(parameters, *proof) : full_audit(parameters);
     }
     is_accepted = true;
 }
 
-void audit(const Parameters& parameters, const Progress& progress) {
+void audit(const Parameters& parameters) {
     check_identity(parameters);
-    if (const auto proof = builtin_proof(parameters))
-        return audit_with_proof(parameters, *proof, {progress});
-    full_audit(parameters, progress);
+    const std::optional<SetupProof> proof = known_proof_of(parameters);
+    proof ? audit_with_proof(parameters, *proof) : full_audit(parameters);
 }
 
 }  // namespace fsig

@@ -22,32 +22,30 @@ void cut_off(TrustedKey& trusted, Period cutoff) {
 
 }  // namespace
 
-Verifier::Verifier(const PublicKey& key, const VerifyOptions& options)
-    : Verifier(std::span(&key, 1), options) {}
-
-Verifier::Verifier(std::span<const PublicKey> keys, const VerifyOptions& options)
-    : name_space_(options.name_space), clock_(options.clock) {
-    if (keys.empty()) fail(Errc::invalid_argument, "there is no key to trust");
-    for (const PublicKey& key : keys) {
-        if (const auto weakness = key.scheme()->weakness(); weakness && !options.allow_weak)
-            fail(Errc::weak, "the key is weak: {}", *weakness);
-        TrustedKey& trusted = keys_.emplace_back(TrustedKey{key});
-        if (options.before) cut_off(trusted, key.period_of(*options.before));
+Verifier::Verifier(const Keyring& keys, const VerifyOptions& options)
+    : keyring_(keys), options_(options) {
+    for (const auto& [name, key] : keys.keys()) {
+        TrustedKey& trusted = keys_.emplace_back(TrustedKey{.key = key, .name = name});
+        const auto check = [&] {
+            if (const auto weakness = trusted.key.scheme()->weakness();
+                weakness && !options.allow_weak)
+                fail(Errc::weak, "the key is weak: {}", *weakness);
+            if (options.before) cut_off(trusted, trusted.key.period_of(*options.before));
+        };
+        name.empty() ? check() : with_context(name, check);
     }
-    // Sort by fingerprint, so that `find` is a binary search.
-    std::ranges::sort(keys_, {}, fingerprint_of);
-    keys_.erase(std::ranges::unique(keys_, {}, fingerprint_of).begin(), keys_.end());
-
     std::set<std::pair<Digest, Digest>> successions;
-    for (const Revocation& revocation : options.revocations) {
-        const TrustedKey* found = find(revocation.fingerprint);
-        TrustedKey& trusted =
-            keys_[found == nullptr ? 0 : static_cast<std::size_t>(found - keys_.data())];
-        revocation.check(trusted.key, options.allow_weak);  // which fails if none was found
-        cut_off(trusted, revocation.cutoff);
-        if (revocation.successor &&
-            successions.emplace(revocation.fingerprint, *revocation.successor).second)
-            trusted.successors.push_back(*revocation.successor);
+    for (const auto& revocations : {keys.revocations(), std::span(options.revocations)}) {
+        for (const Revocation& revocation : revocations) {
+            keys.check(revocation, options.allow_weak);
+            const TrustedKey* found = find(revocation.fingerprint);
+            if (found == nullptr) continue;
+            TrustedKey& trusted = keys_[static_cast<std::size_t>(found - keys_.data())];
+            cut_off(trusted, revocation.cutoff);
+            if (revocation.successor &&
+                successions.emplace(revocation.fingerprint, *revocation.successor).second)
+                trusted.successors.push_back(*revocation.successor);
+        }
     }
 }
 
@@ -57,10 +55,10 @@ const TrustedKey* Verifier::find(const Digest& fingerprint) const {
 }
 
 Verdict Verifier::judge(const TrustedKey& trusted, const Signature& genuine) const {
-    if (genuine.labels.name_space != name_space_) return Verdict::other_namespace;
+    if (genuine.labels.name_space != options_.name_space) return Verdict::other_namespace;
     if (trusted.cutoff && genuine.period >= *trusted.cutoff) return Verdict::after_cutoff;
     if (const auto& schedule = trusted.key.schedule()) {
-        const auto latest = schedule->period_at(now(clock_) + max_clock_skew);
+        const auto latest = schedule->period_at(now(options_.clock) + max_clock_skew);
         if (!latest || genuine.period > *latest) return Verdict::from_future;
     }
     return Verdict::good;

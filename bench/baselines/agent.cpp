@@ -130,7 +130,7 @@ Contest keyring_contest(const fsig::Parameters& parameters, std::size_t size) {
     const auto load = [folder, size] {
         const fsig::Keyring ring = fsig::Keyring::read(folder->path);
         require(ring.keys().size() == size &&
-                ring.verifier({.allow_weak = true}).find(ring.keys()[0].key.fingerprint()) !=
+                fsig::Verifier(ring, {.allow_weak = true}).find(ring.keys()[0].key.fingerprint()) !=
                     nullptr);
     };
     Contest contest{fmt::format("keyring of {} hw-ro keys", size),

@@ -70,11 +70,6 @@ enum class Memory { none, kept };
 /// One operation of hw-ro alone beside its share of a batch.
 [[nodiscard]] Contests batch_contests(const fsig::Parameters& parameters);
 
-/// This version beside release 1.0, from the library that is release_work.cpp built on that
-/// release.
-[[nodiscard]] Contests release_contests(const std::string& peer_library,
-                                        const fsig::Parameters& parameters);
-
 /// Long powers beside those of Intel's crypto_mb, from a shared library of it.
 [[nodiscard]] Contest crypto_mb_contest(const std::string& peer_library,
                                         const fsig::Parameters& parameters);

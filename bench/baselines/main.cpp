@@ -10,6 +10,7 @@
 
 #include "bench/baselines/contest.hpp"
 #include "bench/timing/describe.hpp"
+#include "src/messages.hpp"
 
 namespace {
 
@@ -22,7 +23,6 @@ struct Options {
     std::vector<std::string> backends;
     std::string default_backend{fsig::backend()};
     std::string kes_peer;
-    std::string release_peer;
     std::string crypto_mb_peer;
     std::optional<unsigned> rounds;
     bool smoke = false;
@@ -45,10 +45,6 @@ Contests lane_contests(const fsig::Parameters& parameters, const Options& option
     Contests contests = bench::batch_contests(parameters);
     if (!options.crypto_mb_peer.empty())
         contests.push_back(bench::crypto_mb_contest(options.crypto_mb_peer, parameters));
-    if (!options.release_peer.empty()) {
-        const Contests more = bench::release_contests(options.release_peer, parameters);
-        contests.insert(contests.end(), more.begin(), more.end());
-    }
     return contests;
 }
 
@@ -163,7 +159,7 @@ int main(int argc, char** argv) try {
     app.add_option("GROUP", options.groups,
                    "ntl: the Hohenberger-Waters schemes against plain NTL code (default)\n"
                    "schemes: composed schemes against their leaves and other code (default)\n"
-                   "lanes: lone operations against batches, crypto_mb and release 1.0\n"
+                   "lanes: lone operations against batches and crypto_mb\n"
                    "audits: audits and setup proofs against the work that they add to\n"
                    "agent: requests beside the same work in the library, and a large keyring\n"
                    "ntl-setup: one setup of 2^22 periods against NTL, which takes minutes")
@@ -177,7 +173,6 @@ int main(int argc, char** argv) try {
         ->check(CLI::Range(1, 1000));
     app.add_option("--kes-peer", options.kes_peer,
                    "The library built from bench/baselines/kes-peer");
-    app.add_option("--release-peer", options.release_peer, "The library built on release 1.0");
     app.add_option("--crypto-mb-peer", options.crypto_mb_peer,
                    "A shared library of Intel's crypto_mb");
     app.add_flag("--smoke", options.smoke, "Use toy sizes, only to see that everything runs");

@@ -10,15 +10,13 @@ baselines = executable(
     'main.cpp',
     'ntl.cpp',
     'post_quantum.cpp',
-    'release.cpp',
-    'release_work.cpp',
     'setups.cpp',
   ),
   botan.found() ? files('xmss.cpp') : [],
   cpp_args: botan.found() ? ['-DFSIG_WITH_BOTAN'] : [],
   dependencies: [timing_dep, paper_dep, botan, openssl, sodium, dependency('dl')],
   # What is timed is in the libraries.
-  override_options: [light_optimization, 'unity=on'],
+  override_options: [light_optimization],
   build_rpath: openssl_runtime,
   build_by_default: false,
 )

@@ -12,14 +12,14 @@ Entrant on_threads(unsigned threads, std::function<void()> action) {
 
 /// The search for safe primes takes a random time of some seconds, which would hide the difference
 /// that is being measured. So its time is not counted.
-Entrant setup_of(fsig::SetupOptions options, bool with_proof) {
+Entrant setup_of(const fsig::SetupOptions& options, bool with_proof) {
     const auto safe_prime_seconds = std::make_shared<double>(0);
-    Entrant entrant = on_threads(0, [=]() mutable {
+    Entrant entrant = on_threads(0, [=] {
         const Stopwatch watch;
         double ended = 0;
-        options.progress = [&](const fsig::ProgressReport& report) {
+        const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
             if (report.total == 0) ended = watch.seconds();
-        };
+        });
         const fsig::Parameters made = with_proof ? fsig::generate_with_proof(options).parameters
                                                  : fsig::Parameters::generate(options);
         require(made.domain().periods() == fsig::setup_periods(options.periods));

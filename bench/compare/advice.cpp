@@ -4,6 +4,7 @@
 #include "bench/compare/candidates.hpp"
 #include "bench/compare/output.hpp"
 #include "bench/timing/describe.hpp"
+#include "src/messages.hpp"
 
 namespace bench {
 namespace {

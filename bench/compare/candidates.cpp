@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "bench/rivals/rivals.hpp"
+#include "src/messages.hpp"
 
 namespace bench {
 namespace {

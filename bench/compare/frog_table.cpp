@@ -131,9 +131,6 @@ Table frog_table_2(const Common& common) {
         const Subject subject = subject_named(name);
         if (missing && subject.scheme->name().find("ml-dsa") != std::string::npos) continue;
         row.our_scheme = name;
-        // Release 1.0 put our scheme in the label of each row that it measured.
-        if (!rivals::has_rival(*subject.scheme))
-            row.label = fmt::format("{} / {}", name, paper.name);
         ours.push_back({table.rows.size() - 1, subject.scheme, 0});
         models.push_back(subject);
     }

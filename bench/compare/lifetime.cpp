@@ -113,9 +113,10 @@ private:
     [[nodiscard]] bool is_huge() const { return first_secret_.size() > 2 << 20; }
 
     SecretKey generate(const fsig::SchemePtr& scheme) {
+        const fsig::ProgressScope scope([&](const auto&) { tick_(); });
         for (const Stopwatch all;;) {
             const Stopwatch one;
-            SecretKey key = SecretKey::generate(scheme, [&](const auto&) { tick_(); });
+            SecretKey key = SecretKey::generate(scheme);
             run.keygen.push_back(one.sample());
             keygen_seconds_ = all.seconds();
             if (keygen_seconds_ >= keygen_stretch_seconds) return key;

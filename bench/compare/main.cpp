@@ -101,7 +101,7 @@ void run(int argc, char** argv) {
     std::optional<unsigned> threads;
 
     CLI::App app("Times forward-secure signature schemes, and says which to use.", "fsig-bench");
-    app.set_version_flag("--version", "fsig-bench " + std::string(fsig::version()));
+    terminal::add_program_flags(app);
     app.footer(examples)->require_subcommand(0, 1)->fallthrough();
     app.add_flag("--quick", common.quick,
                  "Make fewer and shorter runs; a comparison then ends within 30 s");

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "bench/timing/describe.hpp"
+#include "src/messages.hpp"
 
 namespace bench {
 namespace {
@@ -107,8 +108,6 @@ void print_csv(const Json& objects) {
     for (const auto& [name, value] : objects.front().items()) {
         if (value.is_primitive()) columns.push_back(name);
     }
-    std::ranges::stable_partition(columns,
-                                  [](const std::string& name) { return !name.ends_with("noisy"); });
     std::string text = fmt::format("{}", fmt::join(columns, ","));
     for (const Json& object : objects) {
         for (const std::string& name : columns)

@@ -38,8 +38,7 @@ using TextRow = std::vector<std::string>;
 void print_rows(const std::vector<TextRow>& rows);
 
 /// Prints a line for each object. The columns are the first object's fields, except those that hold
-/// lists or objects. The flags for noise come last, so that the other columns stay where
-/// release 1.0 had them.
+/// lists or objects.
 void print_csv(const Json& objects);
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 
 #include "bench/compare/projection.hpp"
 #include "bench/compare/secret_sizes.hpp"
+#include "src/messages.hpp"
 
 namespace bench {
 namespace {

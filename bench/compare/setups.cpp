@@ -91,19 +91,14 @@ std::optional<TimedSetup> timed_setup(const fsig::Profile& profile, fsig::Period
     const Stopwatch watch;
     double search_ended = 0;
     double hashing_ended = 0;
-    auto parameters =
-        fsig::Parameters::generate({.profile = profile,
-                                    .periods = periods,
-                                    .allow_weak = true,
-                                    .progress =
-                                        [&](const fsig::ProgressReport& report) {
-                                            if (watch.seconds() > most_seconds) throw TooSlow();
-                                            // Only the search for safe primes has no known length.
-                                            (report.total == 0 ? search_ended : hashing_ended) =
-                                                watch.seconds();
-                                            progress(report);
-                                        },
-                                    .remember = false});
+    const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
+        if (watch.seconds() > most_seconds) throw TooSlow();
+        // Only the search for safe primes has no known length.
+        (report.total == 0 ? search_ended : hashing_ended) = watch.seconds();
+        progress(report);
+    });
+    auto parameters = fsig::Parameters::generate(
+        {.profile = profile, .periods = periods, .allow_weak = true, .remember = false});
     const auto count = static_cast<double>(parameters.domain().periods().value);
     return TimedSetup{std::move(parameters), watch.sample(), search_ended,
                       (hashing_ended - search_ended) / count};

@@ -1,4 +1,5 @@
 #include "bench/compare/table.hpp"
+#include "src/messages.hpp"
 
 #include <map>
 

@@ -17,7 +17,6 @@ rivals_dep = declare_dependency(
     ),
     dependencies: fsig_internal_dep,
     # These are timed, so they are optimised as the library is.
-    override_options: ['unity=on'],
   ),
   dependencies: fsig_internal_dep,
 )

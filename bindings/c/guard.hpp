@@ -35,6 +35,11 @@ template <class Action>
     }
 }
 
+/// Obeys what a callback of the caller's has returned.
+inline void stop_unless_zero(int answer) {
+    if (answer != 0) throw Refusal{FSIG_STOPPED, "the callback asked to stop"};
+}
+
 /// Returns `pointer`, or fails if it is NULL. `name` is the argument's name, for the message.
 template <class T>
 [[nodiscard]] T* given(T* pointer, std::string_view name) {

@@ -11,8 +11,8 @@ std::optional<Parameters> parameters_or_none(const fsig_parameters* parameters) 
 
 KeygenOptions keygen_options(const char* scheme, const fsig_options* options) {
     const Options& chosen = options_of(options);
-    return {given(scheme, "scheme"), chosen.allow_weak, chosen.overwrite,
-            chosen.progress,         chosen.key,        chosen.fingerprint};
+    return {given(scheme, "scheme"), chosen.allow_weak, chosen.overwrite, chosen.key,
+            chosen.fingerprint};
 }
 
 }  // namespace
@@ -21,6 +21,7 @@ fsig_status fsig_keygen(const char* scheme, const fsig_parameters* parameters,
                         const char* secret_file, const char* public_file,
                         const fsig_options* options) {
     return guard([&] {
+        const Reporting reporting(options);
         generate_key_files(given(secret_file, "secret_file"), given(public_file, "public_file"),
                            parameters_or_none(parameters), keygen_options(scheme, options));
     });
@@ -30,6 +31,7 @@ fsig_status fsig_keygen_many(const char* scheme, const fsig_parameters* paramete
                              const char* const* secret_files, const char* const* public_files,
                              size_t count, const fsig_options* options) {
     return guard([&] {
+        const Reporting reporting(options);
         const auto secrets = array_of(secret_files, count, "secret_files");
         const auto publics = array_of(public_files, count, "public_files");
         std::vector<KeyFileNames> names;
@@ -44,11 +46,12 @@ fsig_status fsig_keygen_many(const char* scheme, const fsig_parameters* paramete
 fsig_status fsig_signer_generate(const char* scheme, const fsig_parameters* parameters,
                                  const fsig_options* options, fsig_signer** out) {
     return guard_new(out, [&] {
+        const Reporting reporting(options);
         KeygenOptions keygen = keygen_options(scheme, options);
         keygen.settings = {.schedule = keygen.settings.schedule,
                            .recovery = keygen.settings.recovery,
                            .manual = keygen.settings.manual};
-        return generate_signer(parameters_or_none(parameters), keygen);
+        return std::make_unique<Signer>(generate_signer(parameters_or_none(parameters), keygen));
     });
 }
 

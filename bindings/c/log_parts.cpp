@@ -10,10 +10,6 @@ unsigned flag_if(bool is_set, unsigned flag) {
     return is_set ? flag : 0;
 }
 
-void stop_unless_zero(int answer) {
-    if (answer != 0) throw Refusal{FSIG_STOPPED, "the callback asked to stop"};
-}
-
 fsig_listed_seal as_c(const ListedSeal& seal) {
     const LineRange lines = seal.lines.value_or(LineRange{0, 0});
     return {seal.file.c_str(),
@@ -59,10 +55,11 @@ fsig_status fsig_log_list(const char* const* files, size_t file_count, fsig_use_
 fsig_status fsig_log_extract(const char* log, uint64_t* first, uint64_t* last, const char* output,
                              const fsig_options* options) {
     return guard([&] {
+        const Reporting reporting(options);
         const Options& chosen = options_of(options);
         const LineRange wanted{*given(first, "first"), *given(last, "last")};
-        const Extraction made = extract_log(given(log, "log"), wanted, given(output, "output"),
-                                            chosen.overwrite, chosen.progress);
+        const Extraction made =
+            extract_log(given(log, "log"), wanted, given(output, "output"), chosen.overwrite);
         *first = made.lines.first;
         *last = made.lines.last;
     });
@@ -73,10 +70,11 @@ fsig_status fsig_log_verify_excerpt(const char* path, fsig_public_key* const* ke
                                     fsig_use_record use, void* context, fsig_log_report** report) {
     if (report != nullptr) *report = nullptr;
     return guard([&] {
+        const Reporting reporting(options);
         const Options& chosen = options_of(options);
-        const LogExcerpt excerpt = LogExcerpt::verify(given(path, "path"), keys_of(keys, key_count),
-                                                      chosen.trust(), chosen.progress);
-        conclude({excerpt.report()}, report);
+        const LogExcerpt excerpt =
+            LogExcerpt::verify(given(path, "path"), keys_of(keys, key_count), chosen.trust());
+        conclude(excerpt.report(), report);
         if (use == nullptr) return;
         excerpt.for_each_record([&](const LogRecord& record) {
             const fsig_log_record converted = as_c(record);

@@ -20,6 +20,14 @@ fsig_status status_for(LogStatus status) {
         return FSIG_LOG_CUT_SHORT;
     case LogStatus::after_cutoff:
         return FSIG_AFTER_CUTOFF;
+    case LogStatus::stray_file:
+        return FSIG_LOG_STRAY_FILE;
+    case LogStatus::file_not_given:
+        return FSIG_LOG_FILE_NOT_GIVEN;
+    case LogStatus::beginning_missing:
+        return FSIG_LOG_BEGINNING_MISSING;
+    case LogStatus::other_key:
+        return FSIG_OTHER_KEY;
     case LogStatus::tampered:
         break;
     }
@@ -31,10 +39,10 @@ fsig_status verify_with(decltype(verify_seals) verify, const char* const* files,
                         fsig_log_report** report) {
     if (report != nullptr) *report = nullptr;
     return guard([&] {
+        const Reporting reporting(options);
         const Options& chosen = options_of(options);
         LogVerifyOptions all = chosen.log_verifier;
         all.trust = chosen.trust();
-        all.progress = chosen.progress;
         conclude(verify(paths_of(files, file_count), keys_of(keys, key_count), all), report);
     });
 }
@@ -59,16 +67,16 @@ std::vector<std::filesystem::path> capi::paths_of(const char* const* files, std:
     return paths;
 }
 
-void capi::conclude(const LogDetails& details, fsig_log_report** report) {
-    if (report != nullptr) *report = new fsig_log_report{{fsig_log_report::own_tag, details}};
-    const fsig_status status = status_for(details.status);
-    if (status != FSIG_OK) throw Refusal{status, details.explanation()};
+void capi::conclude(const LogReport& found, fsig_log_report** report) {
+    if (report != nullptr) *report = new fsig_log_report{{fsig_log_report::own_tag, found}};
+    const fsig_status status = status_for(found.status);
+    if (status != FSIG_OK) throw Refusal{status, found.explanation()};
 }
 
 fsig_status fsig_log_verify(const char* const* files, size_t file_count,
                             fsig_public_key* const* keys, size_t key_count,
                             const fsig_options* options, fsig_log_report** report) {
-    return verify_with(verify_log_in_detail, files, file_count, keys, key_count, options, report);
+    return verify_with(verify_log, files, file_count, keys, key_count, options, report);
 }
 
 fsig_status fsig_log_verify_seals(const char* const* files, size_t file_count,

@@ -21,13 +21,6 @@ fsig_status fsig_log_seal(fsig_log_writer* writer) {
     return guard([&] { held(writer, "writer").writer.seal(); });
 }
 
-fsig_status fsig_log_seal_if_due(fsig_log_writer* writer, int64_t* milliseconds) {
-    return guard([&] {
-        int64_t& wait = *given(milliseconds, "milliseconds");
-        wait = held(writer, "writer").writer.seal_if_due().count();
-    });
-}
-
 fsig_status fsig_log_rotate(fsig_log_writer* writer) {
     return guard([&] { held(writer, "writer").writer.rotate(); });
 }

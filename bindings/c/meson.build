@@ -11,7 +11,6 @@ library_sources += files(
   'revocations.cpp',
   'runtime.cpp',
   'sequencer.cpp',
-  'servers.cpp',
   'signatures.cpp',
   'signer.cpp',
   'verifier.cpp',

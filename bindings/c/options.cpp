@@ -35,12 +35,13 @@ void fsig_options_free(fsig_options* options) {
 fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
     return guard([&] {
         if (flags > (FSIG_ALLOW_WEAK | FSIG_OVERWRITE | FSIG_DOUBLE_CHECK | FSIG_FOR_LOG |
-                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL))
+                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL | FSIG_CONFIRMED))
             detail::fail(Errc::unsupported, "the flags {:#x} need a newer fsig", flags);
         Options& chosen = held(options, "options");
         chosen.allow_weak = (flags & FSIG_ALLOW_WEAK) != 0;
         chosen.overwrite = Overwrite{(flags & FSIG_OVERWRITE) != 0};
         chosen.double_check = (flags & FSIG_DOUBLE_CHECK) != 0;
+        chosen.confirmed = Confirmed{(flags & FSIG_CONFIRMED) != 0};
         chosen.key.log = (flags & FSIG_FOR_LOG) != 0;
         chosen.key.manual = (flags & FSIG_MANUAL) != 0;
         chosen.log_verifier.allow_truncated = (flags & FSIG_ALLOW_TRUNCATED) != 0;

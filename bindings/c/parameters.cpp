@@ -11,7 +11,6 @@ SetupOptions setup_options(const char* profile, uint64_t periods, const fsig_opt
     return {.profile = profile != nullptr ? Profile::named(profile) : Profile{},
             .periods = PeriodCount{periods},
             .allow_weak = chosen.allow_weak,
-            .progress = chosen.progress,
             .checkpoint = chosen.checkpoint,
             .double_check = chosen.double_check};
 }
@@ -24,8 +23,10 @@ fsig_status fsig_builtin_parameters(uint64_t periods, fsig_parameters** out) {
 
 fsig_status fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                        fsig_parameters** out) {
-    return guard_new(
-        out, [&] { return Parameters::generate(setup_options(profile, periods, options)); });
+    return guard_new(out, [&] {
+        const Reporting reporting(options);
+        return Parameters::generate(setup_options(profile, periods, options));
+    });
 }
 
 fsig_status fsig_setup_with_proof(const char* profile, uint64_t periods,
@@ -34,6 +35,7 @@ fsig_status fsig_setup_with_proof(const char* profile, uint64_t periods,
     if (proof != nullptr) *proof = nullptr;
     std::optional<ProvenParameters> made;
     fsig_status status = guard_new(out, [&] {
+        const Reporting reporting(options);
         static_cast<void>(given(proof, "proof"));
         return made.emplace(generate_with_proof(setup_options(profile, periods, options)))
             .parameters;
@@ -45,7 +47,10 @@ fsig_status fsig_setup_with_proof(const char* profile, uint64_t periods,
 }
 
 fsig_status fsig_audit(const fsig_parameters* parameters, const fsig_options* options) {
-    return guard([&] { audit(held(parameters, "parameters"), options_of(options).progress); });
+    return guard([&] {
+        const Reporting reporting(options);
+        audit(held(parameters, "parameters"));
+    });
 }
 
 fsig_status fsig_parameters_read(const char* path, fsig_parameters** out) {

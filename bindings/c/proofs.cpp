@@ -15,17 +15,19 @@ fsig_status fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** o
 fsig_status fsig_audit_with_proof(const fsig_parameters* parameters, const fsig_proof* proof,
                                   const fsig_options* options) {
     return guard([&] {
+        const Reporting reporting(options);
         const Options& chosen = options_of(options);
         audit_with_proof(held(parameters, "parameters"), held(proof, "proof"),
-                         {.progress = chosen.progress, .checkpoint = chosen.checkpoint});
+                         {.checkpoint = chosen.checkpoint});
     });
 }
 
 fsig_status fsig_prove(const fsig_parameters* parameters, const fsig_options* options,
                        fsig_proof** out) {
     return guard_new(out, [&] {
+        const Reporting reporting(options);
         const Options& chosen = options_of(options);
-        return prove(held(parameters, "parameters"), chosen.progress, chosen.checkpoint);
+        return prove(held(parameters, "parameters"), chosen.checkpoint);
     });
 }
 

@@ -9,7 +9,7 @@ fsig_status fsig_revoke(fsig_signer* signer, const fsig_public_key* revoked, uin
     return guard_new(out, [&] {
         RevokeOptions more{.comment = options_of(options).labels.comment};
         if (successor != nullptr) more.successor = held(successor, "successor").fingerprint();
-        return held(signer, "signer").revoke(held(revoked, "revoked"), Period{cutoff}, more);
+        return own_signer(signer).revoke(held(revoked, "revoked"), Period{cutoff}, more);
     });
 }
 

@@ -82,8 +82,8 @@ fsig_status fsig_sequencer_load(const fsig_sequence* sequence, const uint8_t* sa
 fsig_status fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integer* values,
                                  size_t len, const fsig_options* options, fsig_sequencer** out) {
     return guard_new(out, [&] {
-        return Sequencer::setup(definition_of(sequence), views_of(values, len, "values"),
-                                options_of(options).progress);
+        const Reporting reporting(options);
+        return Sequencer::setup(definition_of(sequence), views_of(values, len, "values"));
     });
 }
 
@@ -91,8 +91,8 @@ fsig_status fsig_sequencer_program(const fsig_sequence* sequence, const fsig_int
                                    size_t len, uint64_t start, const fsig_options* options,
                                    fsig_sequencer** out) {
     return guard_new(out, [&] {
-        return Sequencer::program(definition_of(sequence), views_of(values, len, "values"), start,
-                                  options_of(options).progress);
+        const Reporting reporting(options);
+        return Sequencer::program(definition_of(sequence), views_of(values, len, "values"), start);
     });
 }
 
@@ -109,8 +109,10 @@ fsig_status fsig_sequencer_update(fsig_sequencer* sequencer) {
 
 fsig_status fsig_sequencer_jump_to(fsig_sequencer* sequencer, uint64_t index,
                                    const fsig_options* options) {
-    return guard(
-        [&] { held(sequencer, "sequencer").jump_to(index, options_of(options).progress); });
+    return guard([&] {
+        const Reporting reporting(options);
+        held(sequencer, "sequencer").jump_to(index);
+    });
 }
 
 fsig_status fsig_sequencer_index(const fsig_sequencer* sequencer, uint64_t* out) {

@@ -3,35 +3,60 @@
 using namespace fsig;
 using namespace fsig::capi;
 
+Signer& capi::own_signer(fsig_signer* signer) {
+    if (auto* own = dynamic_cast<Signer*>(held(signer, "signer").get())) return *own;
+    detail::fail(Errc::wrong_use, "a running signer or an agent's client can only sign");
+}
+
 fsig_status fsig_signer_open(const char* secret_file, const fsig_options* options,
                              fsig_signer** out) {
     return guard_new(out, [&] {
-        return Signer::open(given(secret_file, "secret_file"), options_of(options).signer());
+        return std::make_unique<Signer>(
+            Signer::open(given(secret_file, "secret_file"), options_of(options).signer()));
     });
 }
 
+fsig_status fsig_running_signer_new(fsig_signer* signer, fsig_signer** out) {
+    return guard_new(
+        out, [&] { return std::make_unique<RunningSigner>(std::move(own_signer(signer))); });
+}
+
+fsig_status fsig_agent_client_new(const char* socket, const fsig_public_key* expected,
+                                  const fsig_options* options, fsig_signer** out) {
+    return guard_new(out, [&] {
+        return std::make_unique<AgentClient>(
+            given(socket, "socket"),
+            expected != nullptr ? std::optional(held(expected, "expected")) : std::nullopt,
+            options_of(options).timeout.value_or(AgentClient::default_timeout));
+    });
+}
+
+fsig_status fsig_signer_check(const fsig_signer* signer) {
+    return guard([&] { held(signer, "signer")->check_signable(1); });
+}
+
 fsig_status fsig_signer_public_key(const fsig_signer* signer, fsig_public_key** out) {
-    return guard_new(out, [&] { return held(signer, "signer").public_key(); });
+    return guard_new(out, [&] { return held(signer, "signer")->public_key(); });
 }
 
 fsig_status fsig_signer_period(const fsig_signer* signer, uint64_t* out) {
-    return guard([&] { *given(out, "out") = held(signer, "signer").period().value; });
+    return guard([&] { *given(out, "out") = held(signer, "signer")->period().value; });
 }
 
 fsig_status fsig_signer_unprotected(const fsig_signer* signer, int* out) {
-    return guard([&] { *given(out, "out") = held(signer, "signer").unprotected() ? 1 : 0; });
+    return guard([&] { *given(out, "out") = held(signer, "signer")->unprotected() ? 1 : 0; });
 }
 
 fsig_status fsig_signer_set_manual(fsig_signer* signer, int manual) {
-    return guard([&] { held(signer, "signer").set_manual(manual != 0); });
+    return guard([&] { own_signer(signer).set_manual(manual != 0); });
 }
 
 fsig_status fsig_signer_set_pace(fsig_signer* signer, uint32_t periods_per_minute) {
-    return guard([&] { held(signer, "signer").set_periods_per_minute(periods_per_minute); });
+    return guard([&] { own_signer(signer).set_periods_per_minute(periods_per_minute); });
 }
 
 fsig_status fsig_signer_close(fsig_signer* signer) {
-    return guard([&] { held(signer, "signer").close(); });
+    return guard([&] { own_signer(signer).close(); });
 }
 
 void fsig_signer_free(fsig_signer* signer) {
@@ -41,29 +66,35 @@ void fsig_signer_free(fsig_signer* signer) {
 fsig_status fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
                       fsig_signature** out) {
     return guard_new(out, [&] {
-        const ProgressScope scope(options_of(options).progress);
-        return held(signer, "signer").sign(digest_of(data), options_of(options).labels);
+        const Reporting reporting(options);
+        return held(signer, "signer")->sign(digest_of(data), options_of(options).labels);
     });
 }
 
 fsig_status fsig_sign_many(fsig_signer* signer, const fsig_digest* data, size_t count,
                            const fsig_options* options, fsig_signature** out) {
     return guard_new_many(out, count, [&] {
-        const ProgressScope scope(options_of(options).progress);
+        const Reporting reporting(options);
         return held(signer, "signer")
-            .sign_many(digests_of(data, count), options_of(options).labels);
+            ->sign_many(digests_of(data, count), options_of(options).labels);
     });
 }
 
 fsig_status fsig_update(fsig_signer* signer) {
-    return guard([&] { held(signer, "signer").update(); });
+    return guard([&] { own_signer(signer).update(); });
 }
 
 fsig_status fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options) {
-    return guard(
-        [&] { held(signer, "signer").advance_to(Period{period}, options_of(options).progress); });
+    return guard([&] {
+        const Reporting reporting(options);
+        own_signer(signer).advance_to(Period{period}, options_of(options).confirmed);
+    });
+}
+
+fsig_status fsig_erase(fsig_signer* signer) {
+    return guard([&] { own_signer(signer).erase(); });
 }
 
 fsig_status fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size) {
-    return guard([&] { held(signer, "signer").set_passphrase(passphrase_of(passphrase, size)); });
+    return guard([&] { own_signer(signer).set_passphrase(passphrase_of(passphrase, size)); });
 }

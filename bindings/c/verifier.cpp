@@ -1,26 +1,26 @@
 #include "bindings/c/handles.hpp"
+#include "fsig/checksums.hpp"
 
 using namespace fsig;
 using namespace fsig::capi;
 
 namespace {
 
-std::pair<fsig_status, const char*> status_of(Verdict verdict) {
-    switch (verdict) {
-    case Verdict::good:
-        return {FSIG_OK, ""};
-    case Verdict::other_key:
-        return {FSIG_OTHER_KEY, "the signature names another key"};
-    case Verdict::other_namespace:
-        return {FSIG_OTHER_NAMESPACE, "the signature was made for another namespace"};
-    case Verdict::after_cutoff:
-        return {FSIG_AFTER_CUTOFF, "the signature is not from before the key's cutoff"};
-    case Verdict::from_future:
-        return {FSIG_FROM_FUTURE, "the signature's period has not begun"};
-    case Verdict::invalid:
-        break;
-    }
-    return {FSIG_INVALID_SIGNATURE, "the signature does not verify"};
+fsig_status status_of(Verdict verdict) {
+    return std::array{FSIG_INVALID_SIGNATURE, FSIG_OTHER_KEY,   FSIG_OTHER_NAMESPACE,
+                      FSIG_AFTER_CUTOFF,      FSIG_FROM_FUTURE, FSIG_OK}
+        .at(static_cast<std::size_t>(verdict));
+}
+
+fsig_status status_of(FileVerdict verdict) {
+    return std::array{FSIG_OK, FSIG_FILE_CHANGED, FSIG_FILE_NOT_LISTED, FSIG_STORAGE}.at(
+        static_cast<std::size_t>(verdict));
+}
+
+void refuse_unless_good(const fsig_verifier* verifier, const Signature& signature, Verdict verdict,
+                        const std::string& subject = "") {
+    if (verdict == Verdict::good) return;
+    throw Refusal{status_of(verdict), subject + verifier->value.explain(signature, verdict)};
 }
 
 }  // namespace
@@ -53,8 +53,7 @@ fsig_status fsig_verify(const fsig_verifier* verifier, const fsig_digest* data,
         const Verification result =
             held(verifier, "verifier").verify(digest_of(data), held(signature, "signature"));
         if (period != nullptr && result.period) *period = result.period->value;
-        const auto [status, reason] = status_of(result.verdict);
-        if (status != FSIG_OK) throw Refusal{status, reason};
+        refuse_unless_good(verifier, signature->value, result.verdict);
     });
 }
 
@@ -75,15 +74,38 @@ fsig_status fsig_verify_many(const fsig_verifier* verifier, const fsig_digest* d
     }
     for (std::size_t i = 0; i < count; ++i) {
         const auto& [verdict, period] = results[i];
-        if (statuses != nullptr) statuses[i] = status_of(verdict).first;
+        if (statuses != nullptr) statuses[i] = status_of(verdict);
         if (periods != nullptr && period) periods[i] = period->value;
     }
     return guard([&] {
         const auto bad = std::ranges::find_if_not(results, &Verification::good);
         if (bad == results.end()) return;
-        const auto [status, reason] = status_of(bad->verdict);
-        throw Refusal{status,
-                      detail::formatted("signatures[{}]: {}", bad - results.begin(), reason)};
+        const auto at = bad - results.begin();
+        refuse_unless_good(verifier, signatures[at]->value, bad->verdict,
+                           detail::formatted("signatures[{}]: ", at));
+    });
+}
+
+fsig_status fsig_verify_list(const fsig_verifier* verifier, const char* list, const char* signature,
+                             const char* const* files, size_t file_count,
+                             const fsig_options* options, fsig_use_file use, void* context) {
+    return guard([&] {
+        const Reporting reporting(options);
+        const auto named = paths_of(files, file_count);
+        ListOptions chosen{.files = {named.begin(), named.end()}};
+        if (signature != nullptr) chosen.signature = signature;
+        chosen.notify = [&](const ListReport& so_far) {
+            if (use == nullptr || so_far.files.empty()) return;
+            const CheckedFile& file = so_far.files.back();
+            stop_unless_zero(use(context, file.path.c_str(), status_of(file.verdict)));
+        };
+        const ListReport report =
+            verify_list(held(verifier, "verifier"), given(list, "list"), chosen);
+        refuse_unless_good(verifier, report.signature, report.verification.verdict);
+        for (const CheckedFile& file : report.files) {
+            if (file.verdict != FileVerdict::good)
+                throw Refusal{status_of(file.verdict), file.problem};
+        }
     });
 }
 
@@ -94,7 +116,7 @@ fsig_status fsig_keyring_read(const char* folder, fsig_keyring** out) {
 fsig_status fsig_keyring_verifier(const fsig_keyring* keyring, const fsig_options* options,
                                   fsig_verifier** out) {
     return guard_new(
-        out, [&] { return held(keyring, "keyring").verifier(options_of(options).trust()); });
+        out, [&] { return Verifier(held(keyring, "keyring"), options_of(options).trust()); });
 }
 
 fsig_status fsig_keyring_select(const fsig_keyring* keyring, const char* name,

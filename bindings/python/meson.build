@@ -40,7 +40,7 @@ foreach name, sources : {'core': python_core_sources, 'nanobind': files('nanobin
     include_directories: all_headers,
     dependencies: [fmt, python.dependency(include_type: 'system')],
     gnu_symbol_visibility: 'hidden',
-    override_options: standard + [light_optimization, 'unity=on', 'unity_size=32'],
+    override_options: standard + [light_optimization],
     pic: true,
   )
 endforeach

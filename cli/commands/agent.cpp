@@ -6,7 +6,6 @@
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_flags.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/key_moves.hpp"
 #include "cli/shared/new_key_flags.hpp"
 #include "cli/shared/notify.hpp"
 
@@ -92,11 +91,11 @@ std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
     plan->run_private_setup();
 
     // The plan has already refused a weak key, unless the user allowed one.
-    fsig::Signer signer =
-        fsig::generate_signer(plan->parameters, {.scheme = command.new_key.scheme,
-                                                 .allow_weak = true,
-                                                 .progress = ProgressBar().callback(),
-                                                 .settings = plan->settings});
+    fsig::Signer signer = with_progress([&] {
+        return fsig::generate_signer(
+            plan->parameters,
+            {.scheme = command.new_key.scheme, .allow_weak = true, .settings = plan->settings});
+    });
     check_memory_is_locked();
     return signer;
 }
@@ -113,15 +112,14 @@ auto log_to_standard_error() {
 /// The agent would do this by itself, but here a long move shows its progress and obeys Ctrl-C.
 void catch_up_first(const std::string& name, fsig::Signer& signer, bool confirmed) {
     const fsig::Period from = signer.period();
-    fsig::Period to = from;
     try {
-        to = clock_target(signer, confirmed);
-    } catch (const fsig::Error&) {
-        return;  // The agent stays up, and says why it cannot sign.
+        move_key(name, signer, [&] { signer.catch_up(fsig::Confirmed{confirmed}); });
+    } catch (const fsig::Error& error) {
+        // The agent stays up, and says why it cannot sign.
+        if (error.code() != fsig::Errc::too_far && error.code() != fsig::Errc::clock_behind) throw;
     }
-    if (to == from) return;
-    move_key(name, signer, to);
-    complain("moved from period {} to period {}", from.value, to.value);
+    if (signer.period() != from)
+        complain("moved from period {} to period {}", from.value, signer.period().value);
 }
 
 /// An agent would keep an old copy locked, so that nothing could mend it.

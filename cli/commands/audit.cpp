@@ -57,21 +57,17 @@ struct FoundProof {
 
 /// Finds the proof to use: the one named by --proof, or else FILE.proof, or else a built-in one.
 std::optional<FoundProof> find_proof(const Audit& command, const fsig::Parameters& parameters) {
-    const std::string file = command.proof.value_or(fsig::proof_beside(command.file).string());
-    std::error_code ignored;
-    const bool found = command.file != standard_stream && std::filesystem::exists(file, ignored);
-    if (command.proof || (found && fsig::holds_setup_proof(file))) {
-        fsig::SetupProof proof = fsig::read_setup_proof(input_path(file));
-        if (proof.fingerprint == parameters.fingerprint())
-            return FoundProof{std::move(proof), file};
-        const std::string problem = fmt::format(
-            "{}: is the proof of other parameters, with the fingerprint {}, and not of {}", file,
-            fsig::to_hex(proof.fingerprint), command.file);
-        if (command.proof) wrong_usage("{}", problem);
-        complain("warning: {}", problem);
-    } else if (found) {
-        complain("warning: {}: is not a setup's proof", file);
+    if (command.proof) {
+        fsig::SetupProof proof = fsig::read_setup_proof(input_path(*command.proof));
+        if (proof.fingerprint != parameters.fingerprint())
+            wrong_usage(
+                "{}: is the proof of other parameters, with the fingerprint {}, and not of {}",
+                *command.proof, fsig::to_hex(proof.fingerprint), command.file);
+        return FoundProof{std::move(proof), command.proof};
     }
+    const auto warn = [](const std::string& problem) { complain("warning: {}", problem); };
+    if (auto proof = fsig::read_proof_beside(input_path(command.file), parameters, warn))
+        return FoundProof{std::move(*proof), fsig::proof_beside(command.file)};
     if (auto proof = fsig::builtin_proof(parameters))
         return FoundProof{std::move(*proof), std::nullopt};
     return std::nullopt;
@@ -152,10 +148,9 @@ Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& paramet
     const bool replace = command.force || (file == fsig::proof_beside(command.file).string() &&
                                            is_stale_proof(file, parameters));
     check_proof_destination(file, command.file, replace);
-    const fsig::SetupProof proof = with_progress([&](const fsig::Progress& progress) {
-        return fsig::with_context(command.file, [&] {
-            return fsig::prove(parameters, progress, command.search.checkpoint);
-        });
+    const fsig::SetupProof proof = with_progress([&] {
+        return fsig::with_context(
+            command.file, [&] { return fsig::prove(parameters, command.search.checkpoint); });
     });
     if (!save_or_print(file, fsig::to_text(proof), replace)) return Exit::bad_input;
     report_pass(command, parameters, std::nullopt, file);
@@ -175,8 +170,10 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     if (found) {
         command.search.check(parameters.domain().profile());
         fsig::with_context(file, [&] {
-            fsig::audit_with_proof(parameters, found->proof,
-                                   {ProgressBar().callback(), command.search.checkpoint, searcher});
+            with_progress([&] {
+                fsig::audit_with_proof(parameters, found->proof,
+                                       {command.search.checkpoint, searcher});
+            });
         });
     } else if (command.search != SearchFlags{}) {
         wrong_usage(
@@ -186,7 +183,7 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     } else {
         if (!command.full && !command.json)
             say("{}: has no usable proof, so it gets a full audit, which is slow", file);
-        fsig::with_context(file, [&] { fsig::full_audit(parameters, ProgressBar().callback()); });
+        fsig::with_context(file, [&] { with_progress([&] { fsig::full_audit(parameters); }); });
     }
     report_pass(command, parameters, found, std::nullopt);
     return Exit::done;

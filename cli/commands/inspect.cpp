@@ -5,7 +5,6 @@
 #include "cli/shared/describe.hpp"
 #include "cli/shared/key_flags.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
@@ -77,8 +76,9 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
         signer.check_signable(1);
         fsig::with_context(file, [&] { signer.secret_key().check(); });
     }
-    const fsig::Period due = clock_target(signer, false);
-    if (due == info.public_key.scheme()->periods().end())
+    const fsig::Period due = signer.clock_period();
+    signer.check_near(due);
+    if (due >= info.public_key.scheme()->periods().end())
         throw fsig::Error(fsig::Errc::key_spent, file + ": by the clock, its last period is over");
     if (const std::uint64_t lag = due.value - signer.period().value;
         command.max_lag && lag > parse_number("--max-lag", *command.max_lag)) {

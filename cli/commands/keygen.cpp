@@ -169,10 +169,13 @@ Exit Keygen::run() const {
 
     std::vector<fsig::PublicKey> keys;
     try {
-        fsig::generate_many_key_files(files, plan->parameters,
-                                      {new_key.scheme, new_key.allow_weak, overwrite_if(force),
-                                       ProgressBar().callback(), plan->settings},
-                                      [&](const fsig::PublicKey& key) { keys.push_back(key); });
+        const HoldInterrupts so_that_secrets_are_wiped;
+        showing_progress([&] {
+            fsig::generate_many_key_files(
+                files, plan->parameters,
+                {new_key.scheme, new_key.allow_weak, overwrite_if(force), plan->settings},
+                [&](const fsig::PublicKey& key) { keys.push_back(key); });
+        });
     } catch (...) {
         if (!keys.empty()) report_new_keys(*this, keys, plan->parameters);
         throw;

@@ -47,10 +47,13 @@ end of its input and on SIGTERM. SIGUSR1 makes it rotate the log, as `fsig log r
     [[nodiscard]] Exit run() const override;
 };
 
+/// By this signal the writer's thread tells the main thread that it has sealed, or has failed to.
+constexpr int sealed_signal = SIGURG;
+
 /// Blocks the signals that stop the command or rotate the log, and returns a descriptor from which
 /// to read them. They are then handled only between two writes.
 int signals_descriptor() {
-    const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP, SIGUSR1});
+    const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGHUP, SIGUSR1, sealed_signal});
     const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
     if (descriptor < 0)
         throw std::system_error(errno, std::generic_category(), "cannot wait for signals");
@@ -74,11 +77,9 @@ public:
 
     void run() {
         for (bool more = true; more;) {
-            const auto wait = std::min(sealing([&] { return writer_.seal_if_due(); }),
-                                       std::chrono::milliseconds(60000));
-            watch_periods();
+            sealing([&] { watch_writer(); });
             std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
-            if (poll(sources.data(), sources.size(), static_cast<int>(wait.count())) <= 0) continue;
+            if (poll(sources.data(), sources.size(), -1) <= 0) continue;
             more = sources[0].revents != 0 ? obey_signal() : input_.copy_some();
         }
         sealing([&] { writer_.finish(); });
@@ -93,7 +94,8 @@ private:
 
     bool obey_signal() {
         signalfd_siginfo signal{};
-        if (read(signals_, &signal, sizeof signal) < 0) return true;
+        if (read(signals_, &signal, sizeof signal) < 0 || signal.ssi_signo == sealed_signal)
+            return true;
         // Raise SIGINT again so that it stays pending. `sealing` then abandons the last seal if
         // that turns out to be slow.
         if (signal.ssi_signo == SIGINT) static_cast<void>(std::raise(SIGINT));
@@ -113,9 +115,11 @@ private:
         return true;
     }
 
-    /// Fails if the key is used up, so that no input is read that could not be sealed. Warns when a
-    /// tenth of the key's periods are left, and again each time that number halves.
-    void watch_periods() {
+    /// Fails if a seal has failed or the key is used up, so that no input is read that could not be
+    /// sealed. Warns when a tenth of the key's periods are left, and again each time that number
+    /// halves.
+    void watch_writer() {
+        writer_.append({});
         const std::uint64_t left =
             writer_.public_key().scheme()->periods().value - writer_.period().value;
         if (left == 0) writer_.seal();  // throws, saying that the key is used up
@@ -139,6 +143,7 @@ Exit LogAppend::run() const try {
     if (heartbeat) options.heartbeat = parse_duration("--heartbeat", *heartbeat);
     if (seal_bytes) options.seal_bytes = parse_size("--seal-bytes", *seal_bytes);
     if (rotate_bytes) options.rotate_bytes = parse_size("--rotate-bytes", *rotate_bytes);
+    options.on_timed_seal = [](const auto& /*failure*/) { kill(getpid(), sealed_signal); };
     options.key = key.options(true);
     Appender appender(*this, options);
     options.key.passphrase.reset();

@@ -76,9 +76,9 @@ Exit LogExtract::run() const {
     const fsig::LineRange wanted = parse_lines(lines);
     const bool piped = output == standard_stream;
     if (piped) check_destination(output, force, fsig::FileKind::log_excerpt);
-    const fsig::Extraction made = with_progress([&](const fsig::Progress& progress) {
-        return piped ? fsig::extract_log(log, wanted, print_or_fail, progress)
-                     : fsig::extract_log(log, wanted, output, overwrite_if(force), progress);
+    const fsig::Extraction made = with_progress([&] {
+        return piped ? fsig::extract_log(log, wanted, print_or_fail)
+                     : fsig::extract_log(log, wanted, output, overwrite_if(force));
     });
     const std::string summary =
         fmt::format("{} of {}, in seals {} to {}; {}", text_of(wanted), log, made.first.value,

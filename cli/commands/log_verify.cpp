@@ -64,59 +64,50 @@ private:
     [[nodiscard]] Exit verify_excerpt(const Trust& trusted) const;
     [[nodiscard]] Exit verify_files(const Trust& trusted) const;
     [[nodiscard]] fsig::Overwrite may_replace_checkpoint() const;
-    void print(const fsig::LogDetails& report, const Trust& trusted) const;
+    void print(const fsig::LogReport& report, const Trust& trusted) const;
 };
 
 std::optional<std::string> signer_of(const fsig::LogReport& report, const Trust& trusted) {
-    return report.last_good ? trusted.name_of(report.last_good->fingerprint) : std::nullopt;
+    const std::string& name = trusted.keys.keys().front().name;
+    return report.last_good && !name.empty() ? std::optional(name) : std::nullopt;
 }
 
 Json with_signer(Json fields, const fsig::LogReport& report, const Trust& trusted) {
     const auto signer = signer_of(report, trusted);
-    if (trusted.keyring) fields["signer"] = signer ? Json(*signer) : Json();
+    if (!trusted.keys.keys().front().name.empty())
+        fields["signer"] = signer ? Json(*signer) : Json();
     return fields;
 }
 
 Exit LogVerify::run() const {
     if (!excerpt && files.empty()) wrong_usage("LOG is required, or else --excerpt");
-    if (!excerpt && !max_age && checkpoints.empty() && !allow_truncated)
-        wrong_usage(
-            "a log that was cut looks like a quiet one; give --max-age, --checkpoint or "
-            "--allow-truncated");
     if (trust.piped_inputs() + std::ranges::count(checkpoints, standard_stream) +
             (start == standard_stream ? 1 : 0) + (excerpt == standard_stream ? 1 : 0) >
         1)
         wrong_usage("only one input can come from standard input");
-    if (trust.keyring && !trust.signer)
-        wrong_usage(
-            "with --keyring, give --signer NAME; otherwise any member of the keyring could replace "
-            "the whole log");
     const Trust trusted = trust.load();
     return excerpt ? verify_excerpt(trusted) : verify_files(trusted);
 }
 
 Exit LogVerify::verify_excerpt(const Trust& trusted) const {
     // Ctrl-C may end the process at once, since the only file that is written has no name.
-    const fsig::LogExcerpt checked = [&] {
-        ProgressBar bar(ProgressBar::CtrlC::as_before);
-        return fsig::LogExcerpt::verify(input_path(excerpt.value()), trusted.keys, trusted.options,
-                                        bar.callback());
-    }();
+    const fsig::LogExcerpt checked = showing_progress([&] {
+        return fsig::LogExcerpt::verify(input_path(excerpt.value()), trusted.keys, trusted.options);
+    });
     const fsig::LogReport& report = checked.report();
-    const LogOutcome outcome = outcome_of(report.status);
     const std::string name = excerpt == standard_stream ? "standard input" : excerpt.value();
     if (json) {
         print_json_with_records(with_signer(json_of_coverage(report), report, trusted), checked);
     } else {
-        say("{}: {}", name, outcome.words);
+        say("{}: {}", name, report.headline());
         print_coverage(report, signer_of(report, trusted));
         if (checked.good())
             say("  this excerpt says nothing of the log's other lines, and its times are the "
                 "writer's claims");
         print_records(checked);
     }
-    if (!checked.good()) complain("{}: {}: {}", name, outcome.words, report.problem);
-    return outcome.exit;
+    if (!checked.good()) complain("{}: {}", name, report.explanation());
+    return exit_for(report.status);
 }
 
 /// A log checkpoint that has been verified can be replaced by a later one with no loss. But one
@@ -140,43 +131,37 @@ Exit LogVerify::verify_files(const Trust& trusted) const {
         fsig::check_output(*write_checkpoint, may_replace_checkpoint(),
                            fsig::FileKind::log_checkpoint);
 
-    const fsig::LogDetails report = [&] {
-        ProgressBar bar;
-        options.progress = bar.callback();
-        const std::vector<std::filesystem::path> paths(files.begin(), files.end());
-        return (seals_only ? fsig::verify_seals : fsig::verify_log_in_detail)(paths, trusted.keys,
-                                                                              options);
-    }();
+    const std::vector<std::filesystem::path> paths(files.begin(), files.end());
+    const fsig::LogReport report = with_progress([&] {
+        return (seals_only ? fsig::verify_seals : fsig::verify_log)(paths, trusted.keys, options);
+    });
     print(report, trusted);
     if (write_checkpoint && report.problem.empty())
         fsig::write_file(*write_checkpoint, fsig::to_text(*report.last_good),
                          may_replace_checkpoint());
-    return outcome_of(report.status).exit;
+    return exit_for(report.status);
 }
 
-void LogVerify::print(const fsig::LogDetails& report, const Trust& trusted) const {
-    // These fail like a tampered log, but their usual cause is a wrong choice of files.
-    const bool is_about_a_file =
-        report.beginning_missing || report.stray_file || report.file_not_given;
-    const std::string log = is_about_a_file ? report.damage.value().file : report.files.back();
-    const char* const words = report.beginning_missing ? "BEGINNING MISSING"
-                              : report.stray_file      ? "NOT SEALED"
-                              : report.file_not_given  ? "EARLIER FILE NOT GIVEN"
-                                                       : outcome_of(report.status).words;
+void LogVerify::print(const fsig::LogReport& report, const Trust& trusted) const {
+    const bool is_about_a_file = report.damage && report.status != fsig::LogStatus::tampered;
+    const std::string log = is_about_a_file ? report.damage->file : report.files.back();
     if (json) {
         Json fields = json_of(report);
         fields["bytes_checked"] = !seals_only;
         if (seals_only) fields["unsealed_bytes"] = nullptr;
         print_json(with_signer(fields, report, trusted));
     } else {
-        say("{}: {}{}", log, words, seals_only ? " (seals only: no bytes were checked)" : "");
+        say("{}: {}{}", log, report.headline(),
+            seals_only ? " (seals only: no bytes were checked)" : "");
         print_coverage(report, signer_of(report, trusted));
         print_details(report);
     }
     for (const std::string& warning : report.warnings) complain("warning: {}: {}", log, warning);
-    if (!report.problem.empty())
-        complain("{}: {}: {}", report.damage && !is_about_a_file ? text_of(*report.damage) : log,
-                 words, report.problem);
+    if (report.problem.empty()) return;
+    complain("{}{}", report.explanation(),
+             report.status == fsig::LogStatus::beginning_missing
+                 ? "; the flag for a start is --start"
+                 : "");
 }
 
 }  // namespace

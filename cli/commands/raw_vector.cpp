@@ -36,12 +36,13 @@ Exit RawVector::run() const {
                     chosen->periods().value - 1);
     }
 
-    fsig::SecretKey key = fsig::hazmat::Chosen::key(chosen, test_seed, ProgressBar().callback());
+    fsig::SecretKey key =
+        with_progress([&] { return fsig::hazmat::Chosen::key(chosen, test_seed); });
     if (const double seconds = key.seconds_to(when); seconds > fsig::max_keygen_seconds) {
         wrong_usage("--period: reaching period {} would take one core about {}", when.value,
                     fsig::describe_seconds(seconds));
     }
-    key.advance_to(when, ProgressBar().callback());
+    with_progress([&] { key.advance_to(when); });
     const fsig::Bytes no_randomness(fsig::seed_bytes);
     const fsig::Bytes proof = fsig::hazmat::Chosen::signature(key, data, no_randomness);
     print_json({{"scheme", chosen->name()},

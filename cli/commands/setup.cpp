@@ -111,9 +111,8 @@ struct Made {
     std::optional<fsig::SetupProof> proof;
 };
 
-Made generate(fsig::SetupOptions options, bool with_proof) {
-    Made made = with_progress([&](fsig::Progress progress) {
-        options.progress = std::move(progress);
+Made generate(const fsig::SetupOptions& options, bool with_proof) {
+    Made made = with_progress([&] {
         if (!with_proof) return Made{fsig::Parameters::generate(options), std::nullopt};
         auto [parameters, proof] = fsig::generate_with_proof(options);
         return Made{std::move(parameters), std::move(proof)};

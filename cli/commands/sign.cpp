@@ -6,7 +6,6 @@
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_flags.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
@@ -144,20 +143,18 @@ SigningJob prepare_job(const Sign& command) {
     return job;
 }
 
-using SignBatch = std::function<std::vector<fsig::Signature>(std::span<const fsig::Digest>)>;
-
-/// Signs the job, with at most `most_in_a_call` files in each call, and writes each signature.
-Exit sign_and_write(const Sign& command, const SigningJob& job, const fsig::PublicKey& key,
-                    const SignBatch& sign, std::size_t most_in_a_call) {
-    const std::size_t batch_size =
-        key.scheme()->single_sign() ? files_written_together : most_in_a_call;
+Exit sign_and_write(const Sign& command, const SigningJob& job, fsig::AnySigner& signer) {
+    const fsig::PublicKey& key = signer.public_key();
+    const std::size_t batch_size = key.scheme()->single_sign() ? files_written_together : SIZE_MAX;
     const auto& [outputs, digests] = job;
     const bool quiet = command.json || std::ranges::find(outputs, standard_stream) != outputs.end();
     JsonRows rows;
     Exit exit = Exit::done;
     for (std::size_t done = 0; done < digests.size();) {
-        const std::vector<fsig::Signature> batch =
-            sign(std::span(digests).subspan(done, std::min(batch_size, digests.size() - done)));
+        const auto some =
+            std::span(digests).subspan(done, std::min(batch_size, digests.size() - done));
+        const auto sign = [&] { return signer.sign_many(some, command.labels); };
+        const std::vector<fsig::Signature> batch = command.agent ? sign() : showing_progress(sign);
         const HoldInterrupts until_the_batch_is_written;
         for (const fsig::Signature& signature : batch) {
             const Json input =
@@ -174,8 +171,8 @@ Exit sign_and_write(const Sign& command, const SigningJob& job, const fsig::Publ
         }
         stop_if_interrupted();
         if (done == digests.size())
-            warn_if_in_last_period(command.agent.value_or(command.key.file), key,
-                                   batch.back().period);
+            warn_after_signing(command.agent.value_or(command.key.file), signer, batch.back(),
+                               command.allow_weak);
     }
     return exit;
 }
@@ -191,30 +188,25 @@ Exit sign_with_key_file(const Sign& command) {
     };
     // Open the key once now, so that a problem with it is reported before the inputs are read. It
     // is not kept locked while they are read.
-    static_cast<void>(clock_target(open(), command.yes));
+    if (const fsig::Signer early = open(); !command.yes) {
+        early.check_near(early.clock_period());
+    }
     const SigningJob job = prepare_job(command);
 
     // Another signer may have been at work meanwhile.
     fsig::Signer signer = open();
     for (const std::string& output : job.outputs) check_signature_place(command, output);
-    move_key(file, signer, clock_target(signer, command.yes));
+    move_key(file, signer, [&] { signer.catch_up(fsig::Confirmed{command.yes}); });
     // The pace is for signers that stay open, and this one ends with its files.
     signer.set_periods_per_minute(UINT32_MAX);
     const HoldInterrupts so_that_no_used_period_is_lost;
-    const Exit exit = sign_and_write(
-        command, job, signer.public_key(),
-        [&](auto digests) {
-            return showing_progress([&] { return signer.sign_many(digests, command.labels); });
-        },
-        SIZE_MAX);
-    warn_about_key(file, signer.public_key(), signer.period(), command.allow_weak);
-    return exit;
+    return sign_and_write(command, job, signer);
 }
 
 /// Says once why a single-sign key's agent is slow to answer.
-fsig::Progress explain_long_wait(const fsig::AgentStatus& status) {
+fsig::Progress explain_long_wait(const fsig::PublicKey& key) {
     using Clock = std::chrono::steady_clock;
-    if (!status.public_key.scheme()->single_sign()) return {};
+    if (!key.scheme()->single_sign()) return {};
     return [due = Clock::now() + std::chrono::seconds(3)](const fsig::ProgressReport&) mutable {
         if (Clock::now() < due) return;
         due = Clock::time_point::max();
@@ -224,7 +216,7 @@ fsig::Progress explain_long_wait(const fsig::AgentStatus& status) {
     };
 }
 
-Exit sign_with_agent(const Sign& command) {
+Exit sign_with_agent(const Sign& command) try {
     if (command.key.passphrase_file || command.key.ratchet || command.yes)
         wrong_usage(
             "--agent takes no --passphrase-file, --ratchet or --yes; give them to `fsig agent`");
@@ -232,21 +224,12 @@ Exit sign_with_agent(const Sign& command) {
     if (command.public_key) expected = fsig::read_public_key(input_path(*command.public_key));
     fsig::AgentClient client(*command.agent, expected);
     // Ask now, so that a missing agent is reported before the inputs are read.
-    const fsig::AgentStatus status = client.status();
-    if (const auto& problem = status.key.problem;
-        problem && problem->code() == fsig::Errc::too_far) {
-        complain("{}: {}; if the agent's clock is right, restart it as `fsig agent --yes`",
-                 *command.agent, problem->what());
-        return Exit::key_refuses;
-    }
+    client.check_signable(command.digest ? 1 : command.files.size());
     const SigningJob job = prepare_job(command);
-    const fsig::ProgressScope scope(explain_long_wait(status));
-    const Exit exit = sign_and_write(
-        command, job, status.public_key,
-        [&](auto digests) { return client.sign_many(digests, command.labels); },
-        fsig::max_agent_digests);
-    warn_about_key("the agent's key", status.public_key, status.key.period, command.allow_weak);
-    return exit;
+    const fsig::ProgressScope scope(explain_long_wait(client.public_key()));
+    return sign_and_write(command, job, client);
+} catch (const fsig::Error& error) {
+    return report(error, confirm_at_the_agent);
 }
 
 Exit Sign::run() const {

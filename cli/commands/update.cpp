@@ -6,7 +6,6 @@
 #include "cli/shared/describe.hpp"
 #include "cli/shared/key_flags.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/key_moves.hpp"
 
 namespace cli {
 namespace {
@@ -50,93 +49,64 @@ struct Update final : Command {
     [[nodiscard]] Exit run() const override;
 };
 
-fsig::Period parse_target(const std::string& key, const std::string& text,
-                          const fsig::PublicKey& public_key) {
-    const fsig::Period end = public_key.scheme()->periods().end();
-    if (text == "end") return end;
-    const fsig::Moment moment = parse_moment("--to", text);
-    const fsig::Period target =
-        fsig::with_context(key, [&] { return public_key.period_of(moment); });
-    // A number one too large must not erase the key.
-    if (target >= end) {
-        throw fsig::Error(fsig::Errc::out_of_range,
-                          fmt::format("{}: there is no period {}: the key's last is {}", key,
-                                      target.value, end.value - 1));
-    }
-    return target;
+/// Returns nothing for the end of the key's life.
+std::optional<fsig::Period> target_of(const Update& command, const fsig::PublicKey& key) {
+    if (command.to == "end") return std::nullopt;
+    const fsig::Moment moment = parse_moment("--to", command.to.value());
+    return fsig::with_context(command.key.file, [&] { return key.period_of(moment); });
 }
 
-/// A requested move of the key. `from` is the key's period when the move was planned.
-struct Move {
-    fsig::Period from, to, end;
-    double seconds;
-    std::string out_of;  // the key's periods, in words
-};
-
-Move plan_move(const Update& command, const fsig::Signer& signer) {
-    const std::string& file = command.key.file;
-    const fsig::Period end = signer.public_key().scheme()->periods().end();
-    const fsig::Period to = parse_target(file, *command.to, signer.public_key());
-    const std::string out_of = out_of_periods(signer.public_key());
-    if (to == end) return {signer.period(), to, end, 0, out_of};
-    const fsig::SecretKey& secret = signer.secret_key();
-    // A time that was typed can be as wrong as the clock, so it gets the same check.
-    if (signer.public_key().schedule() && !command.yes) signer.check_near(to);
-    return {signer.period(), to, end,
-            fsig::with_context(file, [&] { return secret.seconds_to(to); }), out_of};
+/// What to ask before a move that the library would make unasked, but that a typing mistake could
+/// have caused. Returns nothing for a short move, or one that will be refused anyway.
+std::optional<std::string> question_for(const Update& command, const fsig::Signer& signer) {
+    const fsig::PublicKey& key = signer.public_key();
+    const fsig::Period end = key.scheme()->periods().end();
+    const auto to = target_of(command, key);
+    if (to && (*to >= end || key.schedule())) return std::nullopt;
+    try {
+        signer.check_near(to.value_or(end));
+        return std::nullopt;
+    } catch (const fsig::Error& error) {
+        if (error.code() != fsig::Errc::too_far) throw;
+    }
+    const std::uint64_t from = signer.period().value;
+    const double seconds = to ? signer.secret_key().seconds_to(*to) : 0;
+    return fmt::format(
+        "{}: erase {}? This cannot be undone{}. [y/N] ", escaped(command.key.file),
+        to ? fmt::format("periods {} to {}{}", from, to->value - 1, out_of_periods(key))
+           : fmt::format("every period from {} on", from),
+        seconds > 60 ? ", and takes one core about " + fsig::describe_seconds(seconds) : "");
 }
 
-/// A typing mistake could use up a key or start a move that never ends, so at a terminal a long
-/// move must be confirmed. A script is not asked, and its move goes ahead unless the move would
-/// take hours.
-void confirm(const std::string& key, const Move& move) {
-    const std::uint64_t length = move.to.value - move.from.value;
-    const bool is_slow = move.seconds > 60;
-    if (length <= 1 || (length <= move.end.value / 10 && !is_slow)) return;
-    if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
-        if (move.seconds <= fsig::max_keygen_seconds) return;
-        throw fsig::Error(fsig::Errc::too_far,
-                          fmt::format("{}: moving to period {} would take one core about {}", key,
-                                      move.to.value, fsig::describe_seconds(move.seconds)));
-    }
-    const std::string periods =
-        move.to == move.end
-            ? fmt::format("every period from {} on", move.from.value)
-            : fmt::format("periods {} to {}{}", move.from.value, move.to.value - 1, move.out_of);
-    std::cerr << escaped(key) << ": erase " << periods << "? This cannot be undone"
-              << (is_slow ? ", and takes one core about " + fsig::describe_seconds(move.seconds)
-                          : "")
-              << ". [y/N] ";
+/// At a terminal, asks about a long move. The key is not locked while the user decides.
+fsig::Confirmed confirmation(const Update& command, const fsig::SignerOptions& options) {
+    if (command.yes || !command.to || isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
+        return fsig::Confirmed{command.yes};
+    const auto question = question_for(command, fsig::Signer::open(command.key.file, options));
+    if (!question) return fsig::Confirmed::no;
+    std::cerr << *question;
     std::string answer;
     std::getline(std::cin, answer);
     if (std::cin.eof()) std::cerr << "\n";
-    if (answer != "y" && answer != "Y" && answer != "yes") wrong_usage("{}: not moved", key);
-}
-
-fsig::Period default_target(const std::string& file, const fsig::Signer& signer, bool confirmed) {
-    // Unlike the signer's own check, this lets an old copy move.
-    const fsig::SecretKey& secret = signer.secret_key();
-    fsig::with_context(file, [&] { secret.check_signable(1); });
-    return signer.public_key().schedule() ? clock_target(signer, confirmed)
-                                          : fsig::Period{signer.period().value + 1};
+    if (answer != "y" && answer != "Y" && answer != "yes")
+        wrong_usage("{}: not moved", command.key.file);
+    return fsig::Confirmed::yes;
 }
 
 Exit Update::run() const {
     const fsig::SignerOptions options = key.options();
-    Move move{};
-    if (to) {
-        // The key is closed again before the question, so that it is not locked while the user
-        // decides.
-        move = plan_move(*this, fsig::Signer::open(key.file, options));
-        if (!yes) confirm(key.file, move);
-    }
+    const fsig::Confirmed confirmed = confirmation(*this, options);
     fsig::Signer signer = fsig::Signer::open(key.file, options);
     const fsig::PublicKey& public_key = signer.public_key();
     const fsig::Period from = signer.period();
     if (manual || automatic) {
         signer.set_manual(manual);
+    } else if (!to) {
+        move_key(key.file, signer, [&] { signer.update(confirmed); });
+    } else if (const auto target = target_of(*this, public_key)) {
+        move_key(key.file, signer, [&] { signer.advance_to(*target, confirmed); });
     } else {
-        move_key(key.file, signer, to ? move.to : default_target(key.file, signer, yes));
+        signer.erase();
     }
 
     const fsig::Period period = signer.period();

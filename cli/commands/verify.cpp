@@ -5,7 +5,7 @@
 #include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_messages.hpp"
-#include "cli/shared/verdicts.hpp"
+#include "cli/shared/trust_flags.hpp"
 
 namespace cli {
 namespace {
@@ -47,34 +47,21 @@ struct Verify final : Command {
 constexpr std::size_t batch_files = 256;
 constexpr std::size_t batch_bytes = std::size_t{4} << 20;
 
-std::string signature_path(const Verify& command, const std::string& file) {
-    if (command.signature) return input_path(*command.signature);
-    std::string path = file + ".fsig";
-    std::error_code ignored;
-    const auto status = std::filesystem::status(path, ignored);
-    if (!std::filesystem::exists(status) && file.ends_with(".fsig")) {
-        wrong_usage("{}: give the file that was signed, not its signature", file);
-    }
-    // The user did not type this name, so refuse a pipe or a device, which could block the command.
-    if (std::filesystem::is_other(status)) wrong_usage("{}: not a regular file", path);
-    return path;
-}
-
 /// Takes files one by one, and reports on them in that order, a batch at a time.
 class Run {
 public:
     Run(const Verify& command, const Trust& trust)
         : command_(command),
-          trust_(trust),
           verifier_(trust.keys, trust.options),
-          several_keys_(trust.keys.size() > 1 || command.trust.keys.size() > 1) {}
+          several_keys_(trust.keys.keys().size() > 1 || command.trust.keys.size() > 1) {}
 
-    /// `hash` is that of the file, if it has been read already.
-    void add(const std::string& file, std::optional<fsig::Digest> hash = {}) {
+    void add(const std::string& file) {
         try {
-            fsig::Signature signature = fsig::read_signature(signature_path(command_, file));
+            fsig::Signature signature =
+                fsig::read_signature(command_.signature ? input_path(*command_.signature)
+                                                        : fsig::signature_beside(file));
             bytes_ += signature.raw.size();
-            items_.push_back({hash ? *hash : hash_data(file), std::move(signature)});
+            items_.push_back({hash_data(file), std::move(signature)});
             pending_.push_back({file, std::nullopt});
         } catch (const fsig::Error& error) {
             pending_.push_back({file, error.what()});
@@ -87,30 +74,27 @@ public:
         return exit_;
     }
 
-    /// Checks a file against the hashes that a verified list gives for it.
-    void add_listed(const fsig::FileToCheck& listed) try {
-        const std::string& file = listed.path;
-        const char* verdict = "not-listed";
-        const bool matches = showing_progress([&] { return listed.matches(); });
-        if (listed.lines.empty()) {
-            complain("{}: NOT LISTED: {} gives no strong hash of it", file, *command_.list);
-        } else if (matches) {
-            verdict = "good";
-            if (!command_.json) say("{}: OK", file);
-        } else {
-            verdict = "changed";
-            complain("{}: CHANGED: its hash is not the one in {}", file, *command_.list);
+    Exit check_list(const std::string& list) {
+        fsig::ListOptions options{.files = command_.files};
+        if (command_.signature) options.signature = input_path(*command_.signature);
+        bool is_judged = false;
+        options.notify = [&](const fsig::ListReport& report) {
+            is_judged = true;
+            if (report.files.empty())
+                return report_result(list, report.signature, report.verification);
+            if (report.files.size() == 1) {
+                for (const std::string& warning : report.warnings) complain("warning: {}", warning);
+            }
+            report_listed(report.files.back(), list);
+        };
+        try {
+            showing_progress(
+                [&] { return fsig::verify_list(verifier_, input_path(list), options); });
+        } catch (const fsig::Error& error) {
+            if (is_judged) throw;
+            report_error(list, error.what());
         }
-        if (verdict != std::string_view("good")) exit_ = first_of(exit_, Exit::not_verified);
-        if (command_.json)
-            rows_.print(
-                {{"file", screened_json(file)}, {"verdict", verdict}, {"list", *command_.list}});
-    } catch (const fsig::Error& error) {
-        const std::string& file = listed.path;
-        const bool is_padded = file.ends_with(' ') || file.ends_with('\t');
-        report_error(file,
-                     fmt::format("{}{}", error.what(),
-                                 is_padded ? "; in the list, its name ends with white space" : ""));
+        return exit_;
     }
 
 private:
@@ -144,40 +128,52 @@ private:
                          {"error", screened_json(error)}});
     }
 
+    void report_listed(const fsig::CheckedFile& file, const std::string& list) {
+        if (file.verdict == fsig::FileVerdict::error) return report_error(file.path, file.problem);
+        if (file.verdict != fsig::FileVerdict::good) {
+            exit_ = first_of(exit_, Exit::not_verified);
+            complain("{}", file.problem);
+        } else if (!command_.json) {
+            say("{}: OK", file.path);
+        }
+        if (command_.json)
+            rows_.print({{"file", screened_json(file.path)},
+                         {"verdict", name_of(file.verdict)},
+                         {"list", list}});
+    }
+
     void report_result(const std::string& file, const fsig::Signature& signature,
                        const fsig::Verification& result) {
         const auto& [name_space, comment] = signature.labels;
         const fsig::TrustedKey* trusted = verifier_.find(signature.fingerprint);
-        const Outcome outcome = outcome_of(trust_, trusted, signature, result.verdict);
-        const auto signer = trust_.name_of(signature.fingerprint);
-        exit_ = first_of(exit_, outcome.exit);
-        if (!result.good()) complain("{}: {}", file, outcome.problem);
+        const std::string words = verifier_.explain(signature, result.verdict);
+        exit_ = first_of(exit_, exit_for(result.verdict));
+        if (!result.good()) complain("{}: {}", file, words);
         if (command_.json) {
-            Json row{{"file", file}, {"verdict", outcome.name}};
+            Json row{{"file", file}, {"verdict", name_of(result.verdict)}};
             if (result.period) {
                 row.update({{"period", result.period->value},
                             {"namespace", name_space},
                             {"comment", comment},
                             {"fingerprint", fsig::to_hex(signature.fingerprint)}});
                 row.update(period_bounds(trusted->key, *result.period));
-                if (signer) row["signer"] = *signer;
+                if (!trusted->name.empty()) row["signer"] = trusted->name;
             } else if (trusted == nullptr) {
                 row["claimed_fingerprint"] = fsig::to_hex(signature.fingerprint);
-                if (const auto old = predecessor_of(trust_, signature.fingerprint))
+                if (const auto old = verifier_.predecessor_of(signature.fingerprint))
                     row["successor_of"] = fsig::to_hex(*old);
             }
             rows_.print(row);
         } else if (result.good()) {
-            say("{}: good signature{}, {}", file, signer ? " by " + *signer : "",
-                describe_period(trusted->key, signature.period));
-            if (several_keys_ && !signer) say("  key: {}", fsig::to_hex(signature.fingerprint));
+            say("{}: {}", file, words);
+            if (several_keys_ && trusted->name.empty())
+                say("  key: {}", fsig::to_hex(signature.fingerprint));
             if (!name_space.empty()) say("  namespace: {}", name_space);
             if (!comment.empty()) say("  comment: {}", comment);
         }
     }
 
     const Verify& command_;
-    const Trust& trust_;
     fsig::Verifier verifier_;
     bool several_keys_;
     std::vector<Pending> pending_;
@@ -201,31 +197,6 @@ std::vector<std::string> without_their_signatures(std::vector<std::string> files
     return files;
 }
 
-Exit check_list(const Verify& command, Run& run) {
-    // The list is read only once, so the bytes that are parsed are those that were verified.
-    const std::string& list = *command.list;
-    const fsig::Bytes text = read_whole(list, fsig::max_checksum_list_bytes);
-    run.add(list, fsig::hash_bytes(text));
-    if (const Exit exit = run.finish(); exit != Exit::done) return exit;
-
-    const auto file_only = [](const std::string& name) {
-        return name == standard_stream ? "" : name;
-    };
-    const auto files = fsig::with_context(list, [&] {
-        const auto lines = fsig::parse_checksum_list(
-            text, [&](const std::string& line) { complain("warning: {}: {}", list, line); });
-        return fsig::find_listed_files(
-            lines, {file_only(list), file_only(command.signature.value_or(list + ".fsig"))},
-            command.files);
-    });
-    for (const std::string& name : command.files) {
-        if (std::error_code ignored; std::filesystem::is_directory(name, ignored))
-            complain("note: {}: is a folder, so only the listed files in it are checked", name);
-    }
-    for (const fsig::FileToCheck& file : files) run.add_listed(file);
-    return run.finish();
-}
-
 Exit Verify::run() const {
     if (files.empty() && !list)
         wrong_usage("a FILE is required, or else --check; see `fsig verify --help`");
@@ -241,7 +212,7 @@ Exit Verify::run() const {
     Trust trusted = trust.load();
     trusted.options.name_space = name_space;
     Run run(*this, trusted);
-    if (list) return check_list(*this, run);
+    if (list) return run.check_list(*list);
     for (const std::string& file : without_their_signatures(files)) run.add(file);
     return run.finish();
 }

@@ -25,7 +25,7 @@ Exit serve_git(int argc, const char* const* argv) {
     std::string key;
     std::vector<std::string> files;
     CLI::App app("Signs and verifies git's commits and tags with fsig keys.", "fsig-git");
-    app.set_version_flag("--version", "fsig-git " + std::string(fsig::version()));
+    terminal::add_program_flags(app);
     app.footer(git_examples);
     app.add_option("--status-fd", status_descriptor,
                    "Write status lines for git to descriptor 1 or 2")

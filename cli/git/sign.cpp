@@ -15,8 +15,8 @@ std::string with_home(const std::string& key) {
     return key.starts_with("~/") && home != nullptr ? home + key.substr(1) : key;
 }
 
-fsig::Signature sign_with_git_key(const std::string& file, const fsig::Digest& object,
-                                  const fsig::Labels& labels) {
+std::unique_ptr<fsig::AnySigner> open_git_signer(const std::string& file, bool is_agent) {
+    if (is_agent) return std::make_unique<fsig::AgentClient>(file);
     fsig::SignerOptions options;
     if (fsig::read_secret_key_info(file).has_passphrase) {
         const auto stored = path_setting("fsig.passphraseFile");
@@ -29,19 +29,7 @@ fsig::Signature sign_with_git_key(const std::string& file, const fsig::Digest& o
                 "fsig.passphraseFile",
                 file);
     }
-    fsig::Signer signer = fsig::Signer::open(file, options);
-    fsig::Signature signature = signer.sign(object, labels);
-    warn_if_in_last_period(file, signer.public_key(), signature.period);
-    warn_about_key(file, signer.public_key(), signer.period(), false);
-    return signature;
-}
-
-fsig::Signature sign_with_git_agent(const std::string& socket, const fsig::Digest& object,
-                                    const fsig::Labels& labels) {
-    fsig::AgentClient client(socket);
-    fsig::Signature signature = client.sign(object, labels);
-    warn_if_in_last_period(socket, client.public_key(), signature.period);
-    return signature;
+    return std::make_unique<fsig::Signer>(fsig::Signer::open(file, options));
 }
 
 }  // namespace
@@ -57,14 +45,14 @@ Exit sign_git_object(const std::string& key, const StatusLines& status) {
     const bool is_agent = std::filesystem::is_socket(path, ignored);
     fsig::Signature signature;
     try {
-        signature = (is_agent ? sign_with_git_agent : sign_with_git_key)(path, object, labels);
+        const auto signer = open_git_signer(path, is_agent);
+        signature = signer->sign(object, labels);
+        warn_after_signing(path, *signer, signature, false);
     } catch (const fsig::Error& error) {
         // The usual advice is to give --yes, which git lacks.
-        if (error.code() != fsig::Errc::too_far) throw;
-        complain("{}; if the clock is right, {}", error.what(),
-                 is_agent ? "restart the agent as `fsig agent --yes`"
-                          : fmt::format("run: fsig update -k {} --yes", fsig::shell_word(path)));
-        return Exit::key_refuses;
+        const std::string run =
+            "if the clock is right, run: fsig update -k " + fsig::shell_word(path) + " --yes";
+        return report(error, is_agent ? confirm_at_the_agent : run);
     }
     if (!print_verbatim(fsig::git::to_text(signature))) return Exit::bad_input;
     // Git looks for SIG_CREATED after a line end, so another line must come first.

@@ -1,9 +1,6 @@
 #include <charconv>
 
 #include "cli/git/protocol.hpp"
-#include "cli/shared/files.hpp"
-#include "cli/shared/key_messages.hpp"
-#include "cli/shared/verdicts.hpp"
 
 namespace cli {
 
@@ -54,20 +51,14 @@ void warn_about_dates(std::string_view object, const fsig::Schedule& schedule,
 
 Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
                    const StatusLines& status) {
-    const Trust trust{
-        {}, {.name_space = std::string(fsig::git::name_space)}, read_configured_keyring()};
-    const fsig::Verifier verifier = trust.keyring->verifier(trust.options);
+    const fsig::Verifier verifier(read_configured_keyring(),
+                                  {.name_space = std::string(fsig::git::name_space)});
     const fsig::Verdict verdict = verifier.verify(fsig::hash_bytes(object), signature).verdict;
     const fsig::TrustedKey* trusted = verifier.find(signature.fingerprint);
-    const Outcome outcome = outcome_of(trust, trusted, signature, verdict);
     const std::string id = fsig::to_hex(signature.fingerprint);
-    const std::string name = trust.name_of(signature.fingerprint).value_or("");
+    const std::string name = trusted != nullptr ? trusted->name : "";
 
-    if (verdict == fsig::Verdict::good) {
-        complain("good signature by {}, {}", name, describe_period(trusted->key, signature.period));
-    } else {
-        complain("{}", outcome.problem);
-    }
+    complain("{}", verifier.explain(signature, verdict));
     switch (verdict) {
     case fsig::Verdict::good:
         status.print(fmt::format("GOODSIG {} {}", id, name));
@@ -81,15 +72,15 @@ Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
     case fsig::Verdict::other_key:
     case fsig::Verdict::from_future:
         status.print(fmt::format("ERRSIG {} 0 8 00 0 9", id));
-        return outcome.exit;
+        return exit_for(verdict);
     case fsig::Verdict::other_namespace:
     case fsig::Verdict::invalid:
         status.print(fmt::format("BADSIG {} {}", id, name));
-        return outcome.exit;
+        return exit_for(verdict);
     }
     if (const auto& schedule = trusted->key.schedule())
         warn_about_dates(fsig::text_of(object), *schedule, signature.period);
-    return outcome.exit;
+    return exit_for(verdict);
 }
 
 }  // namespace
@@ -97,8 +88,9 @@ Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
 Exit verify_git_object(const std::string& signature_file, const std::string& object_file,
                        const StatusLines& status) try {
     status.print("NEWSIG");
-    const fsig::Bytes object = read_whole(object_file, max_git_object_bytes);
-    const fsig::Bytes text = read_whole(signature_file, fsig::max_public_file_bytes);
+    const fsig::Bytes object = fsig::read_bytes(input_path(object_file), max_git_object_bytes);
+    const fsig::Bytes text =
+        fsig::read_bytes(input_path(signature_file), fsig::max_public_file_bytes);
     const auto signature = fsig::git::parse_signature(fsig::text_of(text));
     if (!signature) {
         throw fsig::Error(fsig::Errc::unsupported,

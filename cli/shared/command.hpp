@@ -11,7 +11,9 @@
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/report.hpp"
 #include "cli/terminal/values.hpp"
+#include "formats/helpers.hpp"
 #include "fsig/fsig.hpp"
+#include "keys/store/helpers.hpp"
 
 namespace CLI {
 class App;

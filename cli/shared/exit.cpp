@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cli/terminal/report.hpp"
-#include "fsig/signer.hpp"
 
 namespace cli {
 
@@ -11,7 +10,18 @@ Exit first_of(Exit a, Exit b) {
     return a == Exit::done || b == Exit::done ? std::max(a, b) : std::min(a, b);
 }
 
-Exit report(const fsig::Error& error) {
+Exit exit_for(fsig::Verdict verdict) {
+    if (verdict == fsig::Verdict::good) return Exit::done;
+    return verdict < fsig::Verdict::after_cutoff ? Exit::not_verified : Exit::untrusted;
+}
+
+Exit exit_for(fsig::LogStatus status) {
+    if (status < fsig::LogStatus::after_cutoff) return Exit::not_verified;
+    if (status < fsig::LogStatus::unsealed_tail) return Exit::untrusted;
+    return status == fsig::LogStatus::unsealed_tail ? Exit::unsealed_tail : Exit::done;
+}
+
+Exit report(const fsig::Error& error, std::string_view how_to_confirm) {
     using fsig::Errc;
     std::string hint;
     Exit exit = Exit::bad_input;
@@ -26,7 +36,7 @@ Exit report(const fsig::Error& error) {
         hint = "; to erase the key, give --to end";
         break;
     case Errc::too_far:
-        hint = "; give --yes if you mean it";
+        hint = fmt::format("; {}", how_to_confirm);
         exit = Exit::key_refuses;
         break;
     case Errc::unaudited:
@@ -46,6 +56,12 @@ Exit report(const fsig::Error& error) {
     if (const auto* copy = dynamic_cast<const fsig::OldCopy*>(&error)) {
         hint = fmt::format(" with: fsig update -k {} --to {}", fsig::shell_word(copy->key()),
                            copy->period().value);
+    }
+    if (const auto* mendable = dynamic_cast<const fsig::MendableError*>(&error)) {
+        hint = std::array{": give --signer NAME",
+                          ": give --max-age, --checkpoint or --allow-truncated",
+                          ", with --seals-only", "; make one with `keygen --log`"}
+                   .at(static_cast<std::size_t>(mendable->remedy));
     }
     terminal::complain("{}{}", error.what(), hint);
     return exit;

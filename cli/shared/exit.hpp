@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fsig/error.hpp"
+#include "fsig/log.hpp"
 
 namespace cli {
 
@@ -16,7 +16,15 @@ enum class Exit {
 /// The code to exit with when both apply: the lower one, unless that is `done`.
 [[nodiscard]] Exit first_of(Exit a, Exit b);
 
+[[nodiscard]] Exit exit_for(fsig::Verdict verdict);
+[[nodiscard]] Exit exit_for(fsig::LogStatus status);
+
+inline constexpr std::string_view confirm_at_the_agent =
+    "if the agent's clock is right, restart it as `fsig agent --yes`";
+
 /// Prints the error and what to try, as one line. Returns the exit code for it.
-Exit report(const fsig::Error& error);
+/// `how_to_confirm` is the advice for a move that is too far.
+Exit report(const fsig::Error& error,
+            std::string_view how_to_confirm = "give --yes if you mean it");
 
 }  // namespace cli

@@ -61,27 +61,4 @@ bool save_or_print(const std::string& file, std::string_view text, bool force) {
     return false;
 }
 
-fsig::Bytes read_whole(const std::string& file, std::size_t max_bytes) {
-    const bool piped = file == standard_stream;
-    const std::string name = piped ? "standard input" : file;
-    const auto close = [](std::FILE* opened) { static_cast<void>(std::fclose(opened)); };
-    const std::unique_ptr<std::FILE, decltype(close)> opened(
-        piped ? nullptr : std::fopen(file.c_str(), "rb"));
-    std::FILE* const stream = piped ? stdin : opened.get();
-    fsig::Bytes bytes;
-    while (stream != nullptr && std::feof(stream) == 0 && std::ferror(stream) == 0) {
-        const std::size_t size = bytes.size();
-        bytes.resize(size + 65536);
-        bytes.resize(size + std::fread(&bytes[size], 1, bytes.size() - size, stream));
-        if (bytes.size() > max_bytes)
-            throw fsig::Error(
-                fsig::Errc::too_large,
-                fmt::format("{}: too large: the limit is {} MiB", name, max_bytes >> 20));
-    }
-    if (stream == nullptr || std::ferror(stream) != 0)
-        throw fsig::Error(fsig::Errc::storage,
-                          name + ": cannot read it: " + std::generic_category().message(errno));
-    return bytes;
-}
-
 }  // namespace cli

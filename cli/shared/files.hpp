@@ -37,7 +37,4 @@ void print_instead_of_stdout(std::string_view text);
 /// fails, it reports the error, prints the text so that it is not lost, and returns false.
 [[nodiscard]] bool save_or_print(const std::string& file, std::string_view text, bool force);
 
-/// Reads a whole file, or standard input. Errors: `storage`, `too_large`.
-[[nodiscard]] fsig::Bytes read_whole(const std::string& file, std::size_t max_bytes);
-
 }  // namespace cli

@@ -16,21 +16,24 @@ fsig::Period cutoff_of(std::string_view flag, const std::string& text, const fsi
     return cutoff;
 }
 
-std::string describe_period(const fsig::PublicKey& key, fsig::Period period) {
-    std::string text = fmt::format("period {}", period.value);
-    const auto& schedule = key.schedule();
-    if (const auto start = schedule ? schedule->start_of(period) : std::nullopt) {
-        text += fmt::format(" ({} to {})", fsig::to_text(*start),
-                            fsig::to_text(*start + schedule->length));
-    }
-    return text;
-}
-
 std::string out_of_periods(const fsig::PublicKey& key) {
     // At a million periods a second, these last for over 2,000 years.
     constexpr std::uint64_t endless = std::uint64_t{1} << 56;
     const std::uint64_t periods = key.scheme()->periods().value;
     return periods < endless ? fmt::format(" of {}", periods) : ", with no practical limit";
+}
+
+void move_key(const std::string& file, const fsig::Signer& signer,
+              const std::function<void()>& move) try {
+    const std::uint64_t from = signer.period().value;
+    const HoldInterrupts until_the_key_is_saved;
+    showing_progress(move);
+    // A single step that is done must not be repeated.
+    if (signer.period().value - from != 1) stop_if_interrupted();
+} catch (const Interrupted&) {
+    complain("{}: stopped in period {}; run the same command to continue from there", file,
+             signer.period().value);
+    throw;
 }
 
 void announce_public_key(const std::string& file, const fsig::PublicKey& key) {
@@ -61,9 +64,16 @@ void warn_of_exposure(const std::string& file, const fsig::PublicKey& key, fsig:
     complain("warning: {}: {}", file, fsig::describe_exposure(key, period));
 }
 
-void warn_if_in_last_period(const std::string& file, const fsig::PublicKey& key,
-                            fsig::Period period) {
-    if (fsig::stays_in_last_period(key, period)) warn_of_exposure(file, key, period);
+void warn_after_signing(const std::string& name, const fsig::AnySigner& signer,
+                        const fsig::Signature& last, bool allow_weak) {
+    const fsig::PublicKey& key = signer.public_key();
+    if (fsig::stays_in_last_period(key, last.period)) warn_of_exposure(name, key, last.period);
+    fsig::Period period = last.period;
+    try {
+        period = signer.period();
+    } catch (const fsig::Error&) {  // NOLINT(bugprone-empty-catch): an agent may have stopped since
+    }
+    warn_about_key(name, key, period, allow_weak);
 }
 
 void warn_if_memory_unlocked() {

@@ -10,12 +10,13 @@ namespace cli {
 [[nodiscard]] fsig::Period cutoff_of(std::string_view flag, const std::string& text,
                                      const fsig::PublicKey& key);
 
-/// Names a period, as in "period 7". For a key that is bound to the clock, it adds when the period
-/// starts and ends.
-[[nodiscard]] std::string describe_period(const fsig::PublicKey& key, fsig::Period period);
-
 /// Words to follow a period: " of 1000", or ", with no practical limit".
 [[nodiscard]] std::string out_of_periods(const fsig::PublicKey& key);
+
+/// Runs a move of the key with a progress bar. If Ctrl-C stops it, it says which period the key is
+/// in.
+void move_key(const std::string& file, const fsig::Signer& signer,
+              const std::function<void()>& move);
 
 void announce_public_key(const std::string& file, const fsig::PublicKey& key);
 /// Prints a line each for the new files NAME.key and NAME.pub.
@@ -30,8 +31,9 @@ void warn_if_memory_unlocked();
 
 /// Warns that the key has signed in `period`, and is still there.
 void warn_of_exposure(const std::string& file, const fsig::PublicKey& key, fsig::Period period);
-/// The same, but only if `period` is one that signing never takes the key out of.
-void warn_if_in_last_period(const std::string& file, const fsig::PublicKey& key,
-                            fsig::Period period);
+
+/// Gives the warnings that are due after any signer has made `last`.
+void warn_after_signing(const std::string& name, const fsig::AnySigner& signer,
+                        const fsig::Signature& last, bool allow_weak);
 
 }  // namespace cli

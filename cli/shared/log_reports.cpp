@@ -30,42 +30,14 @@ std::string text_of_span(const LogReport::Span& span) {
 
 }  // namespace
 
-LogOutcome outcome_of(LogStatus status) {
-    switch (status) {
-    case LogStatus::after_cutoff:
-        return {"after-cutoff", "NOT TRUSTED", Exit::untrusted};
-    case LogStatus::cut_short:
-        return {"cut-short", "CUT SHORT", Exit::untrusted};
-    case LogStatus::from_future:
-        return {"from-future", "NOT TRUSTED", Exit::untrusted};
-    case LogStatus::stale:
-        return {"stale", "STALE", Exit::untrusted};
-    case LogStatus::unsealed_tail:
-        return {"unsealed-tail", "good as far as it is sealed", Exit::unsealed_tail};
-    case LogStatus::recovered:
-        return {"recovered", "good, and recovered after a crash", Exit::done};
-    case LogStatus::intact:
-        return {"intact", "intact", Exit::done};
-    case LogStatus::tampered:
-        break;
-    }
-    return {"tampered", "TAMPERED", Exit::not_verified};
-}
-
 std::string text_of(fsig::LineRange lines) {
     return lines.first == lines.last ? fmt::format("line {}", lines.first)
                                      : fmt::format("lines {} to {}", lines.first, lines.last);
 }
 
-std::string text_of(const LogReport::Lines& lines) {
-    return lines.file.string() + ", " +
-           (lines.last ? text_of(fsig::LineRange{lines.first, *lines.last})
-                       : fmt::format("from line {}", lines.first));
-}
-
 Json json_of_coverage(const LogReport& report) {
     const auto& good = report.last_good;
-    return {{"status", outcome_of(report.status).name},
+    return {{"status", name_of(report.status)},
             {"fingerprint", good ? Json(fsig::to_hex(good->fingerprint)) : Json()},
             {"problem", report.problem.empty() ? Json() : Json(report.problem)},
             {"covered", json_of_span(report.covered)},
@@ -73,7 +45,7 @@ Json json_of_coverage(const LogReport& report) {
             {"recovery_count", report.recovery_count}};
 }
 
-Json json_of(const fsig::LogDetails& report) {
+Json json_of(const fsig::LogReport& report) {
     Json recoveries = Json::array();
     for (const auto& [period, lines] : report.recoveries)
         recoveries.emplace_back(json_of_lines(lines))["period"] = period.value;
@@ -89,9 +61,9 @@ Json json_of(const fsig::LogDetails& report) {
     fields.update(
         {{"recoveries", recoveries},
          {"damage", report.damage ? json_of_lines(*report.damage) : Json()},
-         {"beginning_missing", report.beginning_missing},
-         {"stray_file", report.stray_file},
-         {"file_not_given", report.file_not_given},
+         {"beginning_missing", report.status == LogStatus::beginning_missing},
+         {"stray_file", report.status == LogStatus::stray_file},
+         {"file_not_given", report.status == LogStatus::file_not_given},
          {"last_good_seal",
           good ? Json{{"period", good->period.value}, {"hash", fsig::to_hex(good->seal)}} : Json()},
          {"split_record",
@@ -114,15 +86,15 @@ void print_coverage(const LogReport& report, const std::optional<std::string>& s
     if (report.past_cutoff) say("  after the cutoff: {}", text_of_span(*report.past_cutoff));
 }
 
-void print_details(const fsig::LogDetails& report) {
+void print_details(const fsig::LogReport& report) {
     if (report.split_record)
         say("  split record: {}; only its start is covered, so it is not counted",
-            text_of(*report.split_record));
+            report.split_record->text());
     if (report.unsealed_bytes != 0) say("  unsealed tail: {} bytes", report.unsealed_bytes);
     if (report.continues)
         say("  the log was rotated, and goes on in a file that was not given or has no seal");
     for (const auto& [period, lines] : report.recoveries)
-        say("  recovered: {}, unsealed until period {}", text_of(lines), period.value);
+        say("  recovered: {}, unsealed until period {}", lines.text(), period.value);
     for (const auto& [period, from, to] : report.clock_steps)
         say("  the clock stepped before period {}: {}, then {}", period.value, fsig::to_text(from),
             fsig::to_text(to));

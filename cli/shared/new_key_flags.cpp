@@ -49,11 +49,8 @@ bool passes(const std::function<void()>& check) try {
 }  // namespace
 
 void KeyPlan::run_private_setup() {
-    if (!private_setup) return;
-    parameters = with_progress([&](fsig::Progress progress) {
-        private_setup->progress = std::move(progress);
-        return fsig::Parameters::generate(*private_setup);
-    });
+    if (private_setup)
+        parameters = with_progress([&] { return fsig::Parameters::generate(*private_setup); });
 }
 
 std::vector<DeclaredFlag> NewKeyFlags::add_to(FlagSet& flags) {
@@ -125,9 +122,8 @@ bool NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet
     if (!plan.parameters) return true;
     const bool is_right = passes([&] {
         fsig::with_context(name_of_parameters(*this), [&] {
-            fsig::check_parameters(*plan.parameters, {}, ProgressBar().callback());
+            with_progress([&] { fsig::check_parameters(*plan.parameters); });
         });
-        stop_if_interrupted();
     });
     if (is_right && !quiet)
         say("{}: fingerprint {}", name_of_parameters(*this),

@@ -53,7 +53,7 @@ fsig::Parameters Sizes::builtin() const {
 
 std::array<DeclaredFlag, 3> SearchFlags::add_to(FlagSet& flags) {
     return {flags.value("--checkpoint", "DIR", checkpoint,
-                        "Save finished work in this setup checkpoint folder, and resume from it"),
+                        "Save finished work in this folder, and resume from it"),
             flags.toggle("--gpu", gpu, "Search for the primes on a CUDA device"),
             flags.toggle("--mpi", mpi, "Search for the primes on all ranks of this MPI job")};
 }

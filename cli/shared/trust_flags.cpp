@@ -1,7 +1,6 @@
 #include "cli/shared/trust_flags.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "cli/shared/key_messages.hpp"
 
@@ -45,59 +44,33 @@ std::ptrdiff_t TrustFlags::piped_inputs() const {
            std::ranges::count(revocations, standard_stream);
 }
 
-std::optional<std::string> Trust::name_of(const fsig::Digest& fingerprint) const {
-    const fsig::NamedKey* found = keyring ? keyring->find(fingerprint) : nullptr;
-    return found != nullptr ? std::optional(found->name) : std::nullopt;
-}
-
 Trust TrustFlags::load() const {
     if (keys.empty() && !keyring) wrong_usage("--public-key is required, or else --keyring");
-    Trust loaded{{}, {.allow_weak = allow_weak}, {}};
-    if (before) loaded.options.before = parse_moment("--before", *before);
-    std::map<fsig::Digest, fsig::PublicKey> by_fingerprint;
-    const auto add = [&](const fsig::PublicKey& key) {
-        static_cast<void>(fsig::Verifier(key, {.allow_weak = allow_weak}));
-        // This warns about a time, which is worth doing only once for a whole keyring.
-        if (before && (!keyring || loaded.keys.empty()))
-            static_cast<void>(cutoff_of("--before", *before, key));
-        if (before) static_cast<void>(key.period_of(*loaded.options.before));
-        if (by_fingerprint.emplace(key.fingerprint(), key).second) loaded.keys.push_back(key);
-    };
-    for (const std::string& file : keys) for_each_in(file, fsig::read_public_keys, add);
-    if (keyring) {
-        const fsig::Keyring& ring = loaded.keyring.emplace(fsig::Keyring::read(*keyring));
-        for (const fsig::NamedKey& member :
-             signer ? std::span(&ring.named(*signer), 1) : ring.keys())
-            fsig::with_context(member.name, [&] { add(member.key); });
-        for (const fsig::Revocation& revocation : ring.revocations()) {
-            if (by_fingerprint.contains(revocation.fingerprint))
-                loaded.options.revocations.push_back(revocation);
-        }
+    fsig::VerifyOptions options{.allow_weak = allow_weak};
+    if (before) options.before = parse_moment("--before", *before);
+    // Each key and revocation is checked as it is read, so that an error can name its file.
+    std::vector<fsig::PublicKey> given;
+    for (const std::string& file : keys) {
+        for_each_in(file, fsig::read_public_keys, [&](const fsig::PublicKey& key) {
+            if (before) static_cast<void>(cutoff_of("--before", *before, key));
+            static_cast<void>(fsig::Verifier(given.emplace_back(key), options));
+        });
     }
+    fsig::Keyring trusted = keyring ? fsig::Keyring::read(*keyring) : given;
+    if (signer) trusted = trusted.only(*signer);
+    if (const auto& [name, key] = trusted.keys().front(); before && keyring)
+        static_cast<void>(cutoff_of(name + ": --before", *before, key));
     for (const std::string& file : revocations) {
         for_each_in(file, fsig::read_revocations, [&](const fsig::Revocation& revocation) {
-            const auto found = by_fingerprint.find(revocation.fingerprint);
-            if (found == by_fingerprint.end() && loaded.keyring) {
-                const fsig::NamedKey* member = loaded.keyring->find(revocation.fingerprint);
-                if (member != nullptr) return revocation.check(member->key, /*allow_weak=*/true);
-                throw fsig::Error(fsig::Errc::bad_revocation,
-                                  fmt::format("it revokes the key {}, which is not in the keyring",
-                                              fsig::to_hex(revocation.fingerprint)));
-            }
-            // If the revoked key was not given, check against the first key. That fails, with an
-            // error that names the revoked key.
-            revocation.check(found != by_fingerprint.end() ? found->second : loaded.keys.front(),
-                             allow_weak);
-            if (revocation.successor) {
+            trusted.check(options.revocations.emplace_back(revocation), allow_weak);
+            if (revocation.successor && trusted.find(revocation.fingerprint) != nullptr)
                 complain(
                     "note: {} names a successor, {}, which is trusted only if it is given with -p "
                     "or is in the keyring",
                     file, fsig::to_hex(*revocation.successor));
-            }
-            loaded.options.revocations.push_back(revocation);
         });
     }
-    return loaded;
+    return {trusted, options};
 }
 
 }  // namespace cli

@@ -6,12 +6,8 @@ namespace cli {
 
 /// The keys that are trusted, and what is known about them.
 struct Trust {
-    std::vector<fsig::PublicKey> keys;
+    fsig::Keyring keys;
     fsig::VerifyOptions options;
-    std::optional<fsig::Keyring> keyring;
-
-    /// The key's name in the keyring, if it has one.
-    [[nodiscard]] std::optional<std::string> name_of(const fsig::Digest& fingerprint) const;
 };
 
 /// The flags that say which keys to trust, and up to which period.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 /// Keeps a key that was given in place of a file's name out of everything that is printed. The
@@ -8,13 +9,11 @@
 /// arguments, and only the command sees them together.
 namespace terminal {
 
-/// Remembers the arguments that look like key material, for `screened`. A few flags legitimately
-/// take such text, so it is refused, with `invalid_argument`, only if it also contains the label of
-/// a secret key, such as "FSIG SECRET KEY".
+/// Remembers, for `screened`, the arguments that `fsig::quotable` would leave out. It refuses the
+/// label of a secret key with `invalid_argument`, since a comment would otherwise be signed.
 void screen_arguments(std::span<const char* const> arguments);
 
-/// Returns `text`, or the message `fsig::key_given_as_argument` if `text` would reveal one of those
-/// arguments.
-[[nodiscard]] std::string_view screened(std::string_view text);
+/// Returns `text` without any of those arguments.
+[[nodiscard]] std::string screened(std::string_view text);
 
 }  // namespace terminal

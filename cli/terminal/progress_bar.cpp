@@ -1,4 +1,5 @@
 #include "cli/terminal/progress_bar.hpp"
+#include "src/messages.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

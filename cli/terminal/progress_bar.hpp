@@ -39,18 +39,24 @@ private:
     bool drawn_ = false;
 };
 
-/// Calls `action` with a progress bar's callback. A Ctrl-C after the last progress report still
-/// throws `Interrupted`.
+/// Shows the progress of the library's long work during `action`, which Ctrl-C then stops with
+/// `Interrupted`, even after the last report.
 template <class Action>
 auto with_progress(Action action) {
     ProgressBar bar;
-    auto result = action(bar.callback());
-    stop_if_interrupted();
-    return result;
+    const fsig::ProgressScope scope(bar.callback());
+    if constexpr (std::is_void_v<decltype(action())>) {
+        action();
+        stop_if_interrupted();
+    } else {
+        auto result = action();
+        stop_if_interrupted();
+        return result;
+    }
 }
 
-/// Shows the progress of whatever long work the library does by itself during `action`. If a
-/// `HoldInterrupts` exists, Ctrl-C stops that work with an exception.
+/// The same, but Ctrl-C ends the process at once unless a `HoldInterrupts` exists, and a finished
+/// action is never thrown away.
 template <class Action>
 auto showing_progress(Action action) {
     ProgressBar bar(ProgressBar::CtrlC::as_before);

@@ -99,13 +99,7 @@ void print_line(std::string_view line) {
 }
 
 bool print_problem(std::string_view line) {
-    // Print this message only once. Otherwise a key that the shell has split into words would
-    // repeat it for each word.
-    static bool said_that_a_key_was_given = false;
-    line = screened(line);
-    if (line == fsig::key_given_as_argument && std::exchange(said_that_a_key_was_given, true))
-        return true;
-    const std::string text = std::string(program_name) + ": " + escaped(line) + "\n";
+    const std::string text = std::string(program_name) + ": " + escaped(screened(line)) + "\n";
     if (copy_of_problems != nullptr) write_to(copy_of_problems, text);
     return write_to(stderr, text);
 }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "fsig/error.hpp"
+#include "src/messages.hpp"
 
 /// The functions through which the programs print for their user. Everything printed through here
 /// is escaped, since file names, comments and errors can all hold a stranger's bytes. Lines also

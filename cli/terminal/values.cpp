@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "cli/terminal/report.hpp"
-#include "fsig/files.hpp"
+#include "formats/helpers.hpp"
 
 namespace terminal {
 

@@ -90,34 +90,39 @@ struct AgentStatus {
 
 /// A client of an agent. It connects when it has to, so it outlives a restart of the agent.
 ///
+/// Only digests and labels are sent, and each signature is verified before it is returned. A batch
+/// of over `max_agent_digests` goes as several requests, each of which may use a period.
+///
 /// Errors: `storage` if the agent cannot be reached or does not answer in time; `malformed` or
-///         `unsupported` for an answer that cannot be read.
+///         `unsupported` for an answer that cannot be read; `wrong_use` for a namespace that is not
+///         allowed; `key_mismatch` for another key, or for a signature that does not verify.
 /// Threads: needs exclusive access.
-class FSIG_API AgentClient {
+class FSIG_API AgentClient final : public AnySigner {
 public:
+    static constexpr std::chrono::minutes default_timeout{2};
+
     /// If `expected` is given, the agent must hold that key. Otherwise the client takes the key
     /// that the agent names first. `timeout` is how long to wait for each answer. A request
     /// that waits for its turn at a single-sign key goes on waiting while the agent is healthy.
     explicit AgentClient(const std::filesystem::path& socket,
                          std::optional<PublicKey> expected = {},
-                         std::chrono::milliseconds timeout = std::chrono::minutes(2));
+                         std::chrono::milliseconds timeout = default_timeout);
     AgentClient(AgentClient&& other) noexcept;
     AgentClient& operator=(AgentClient&& other) noexcept;
-    ~AgentClient();
+    ~AgentClient() override;
 
-    /// Errors: also `key_mismatch` if the agent holds another key than the client's.
-    [[nodiscard]] AgentStatus status();
-    [[nodiscard]] const PublicKey& public_key();
+    [[nodiscard]] AgentStatus status() const;
+    /// The socket's path, in a form that still leads to it after a change of folder.
+    [[nodiscard]] const std::filesystem::path& socket() const;
 
-    /// Only the digests and the labels are sent. Each signature is verified before it is returned.
-    /// Errors: also those of `Signer::sign`; `too_large` for more than `max_agent_digests`;
-    /// `wrong_use` for a namespace that is not allowed; `key_mismatch` for another key, or for a
-    /// signature that does not verify.
-    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
-    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
-                                                   const Labels& labels = {});
+    [[nodiscard]] const PublicKey& public_key() const override;
+    [[nodiscard]] Period period() const override { return status().key.period; }
+    [[nodiscard]] bool unprotected() const override { return status().key.unprotected; }
+    void check_signable(std::size_t count) const override;
 
 private:
+    std::vector<Signature> sign_batch(std::span<const Digest> data, const Labels& labels) override;
+
     class State;
     [[nodiscard]] State& state() const;
 

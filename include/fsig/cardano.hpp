@@ -23,8 +23,7 @@ enum class Form { sum, compact };
 /// Warning: the file is not changed. It can still sign for every period that the returned key later
 ///          erases.
 [[nodiscard]] FSIG_API SecretKey read_signing_key(const std::filesystem::path& path,
-                                                  Form form = Form::sum,
-                                                  const Progress& progress = {});
+                                                  Form form = Form::sum);
 
 /// Reads a `kes.vkey` file.
 [[nodiscard]] FSIG_API PublicKey read_verification_key(const std::filesystem::path& path,

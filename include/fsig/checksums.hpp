@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "fsig/bytes.hpp"
+#include "fsig/verifier.hpp"
 
 /// Lists of files and their hashes, as `sha256sum` and its kin write them. Signing one list covers
 /// a whole release. docs/commands.md has the forms and the rules.
@@ -44,29 +44,51 @@ struct ListedFile {
 [[nodiscard]] FSIG_API std::vector<ListedFile> parse_checksum_list(
     ByteView list, const std::function<void(const std::string& warning)>& warn = {});
 
-/// A file to be checked, and all that a list says of it.
-struct FileToCheck {
-    std::string path;
-    std::vector<ListedFile> lines;  ///< empty if the file is not listed
-
-    /// Whether the file is listed, and has every hash that the list gives for it.
-    /// Errors: `storage`, also if it is not a regular file.
-    [[nodiscard]] FSIG_API bool matches() const;
+enum class FileVerdict {
+    good,        ///< it has every hash that the list gives for it
+    changed,     ///< it lacks one of those hashes
+    not_listed,  ///< the caller named it, and the list gives no strong hash of it
+    error,       ///< it cannot be read, or is not a regular file
 };
 
-/// Where a list and its signature are. Either is empty if it came from no file.
-struct ListPlace {
-    std::filesystem::path list, signature;
+/// The verdict's name in the command's JSON, such as "not-listed".
+[[nodiscard]] FSIG_API std::string_view name_of(FileVerdict verdict);
+
+struct CheckedFile {
+    std::string path;  ///< any bytes but zero, so escape it before showing it
+    FileVerdict verdict = FileVerdict::error;
+    std::string problem{};  ///< one line that names the file, unless the file is good
 };
 
-/// Finds the files that the `lines` of a list stand for. Each name is looked for beside the list
-/// and in the current folder, and if it is in both places, both files are returned. A list cannot
-/// vouch for itself or its signature, so those are left out.
+/// Everything that `verify_list` found.
+struct ListReport {
+    Signature signature;
+    Verification verification;
+    std::vector<CheckedFile> files{};     ///< empty unless the signature is to be trusted
+    std::vector<std::string> warnings{};  ///< of lines that vouch for nothing, and of folders
+
+    /// Returns whether the list and all the files are to be trusted.
+    [[nodiscard]] FSIG_API bool good() const;
+};
+
+struct ListOptions {
+    /// The list's signature. The default is LIST.fsig.
+    std::optional<std::filesystem::path> signature{};
+    /// If there are any, only these are checked, however their paths are spelled. A folder stands
+    /// for the listed files in it.
+    std::vector<std::string> files{};
+    /// Is called with the report so far: once the signature is judged, and again after each file.
+    std::function<void(const ListReport&)> notify{};
+};
+
+/// Verifies the signature on a list and, if it is to be trusted, checks the listed files.
 ///
-/// If any others are `named`, only they are returned, however their paths are spelled. A folder
-/// stands for the listed files in it. Errors: `invalid_argument` if that leaves no file to check.
-[[nodiscard]] FSIG_API std::vector<FileToCheck> find_listed_files(
-    std::span<const ListedFile> lines, const ListPlace& place,
-    std::span<const std::string> named = {});
+/// Each name is looked for beside the list and in the current folder, and if it is in both places,
+/// both files are checked. A list cannot vouch for itself or its signature, so those are left out.
+/// Errors: those of `read_signature` and `parse_checksum_list`; `invalid_argument` if there is no
+///         file to check.
+[[nodiscard]] FSIG_API ListReport verify_list(const Verifier& verifier,
+                                              const std::filesystem::path& list,
+                                              const ListOptions& options = {});
 
 }  // namespace fsig

@@ -40,8 +40,8 @@ enum class Errc {
 /// throw.
 ///
 /// `what()` names the cause, and the file if one is involved. The message may quote untrusted
-/// bytes, so escape it before showing it on a terminal. If the message would quote text for which
-/// `looks_like_key_material` is true, the whole message is replaced by `key_given_as_argument`.
+/// bytes, so escape it before showing it on a terminal. It leaves out any long text that names no
+/// file, since that may be a key which was given in place of its file's name.
 class FSIG_API Error : public std::runtime_error {
 public:
     Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -51,19 +51,6 @@ public:
 private:
     Errc code_;
 };
-
-/// Returns whether `text`, which was meant to be a name or a setting, looks like the contents of a
-/// key in any common encoding. Do not log such text. Returns false for the name of a file that
-/// exists.
-[[nodiscard]] FSIG_API bool looks_like_key_material(std::string_view text);
-
-/// The message that an `Error` has in place of one that might have revealed a key.
-inline constexpr const char* key_given_as_argument =
-    "an argument looks like a key itself, so it is not shown; a file's name is wanted, not its "
-    "contents. If it was a secret key, count that key as exposed now, and replace it";
-
-/// Returns a file's name as one word of a shell's command line, for a message that gives a command.
-[[nodiscard]] FSIG_API std::string shell_word(const std::string& file);
 
 /// Throws a copy of `error` whose message starts with `subject` and a colon.
 [[noreturn]] FSIG_API void rethrow_with_context(std::string_view subject, const Error& error);

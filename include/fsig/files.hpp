@@ -108,34 +108,18 @@ struct LogExcerptInfo {
 [[nodiscard]] FSIG_API std::vector<PublicKey> read_public_keys(const std::filesystem::path& path);
 [[nodiscard]] FSIG_API std::vector<Revocation> read_revocations(const std::filesystem::path& path);
 
-/// Reads a file of hexadecimal digits and white space, and returns the decoded bytes. Use it only
-/// for public values.
-[[nodiscard]] FSIG_API Bytes read_hex(const std::filesystem::path& path);
+/// Reads a modulus, and returns it big-endian. The file holds an RSA public key in PEM, or one
+/// number. That may be decimal or hexadecimal, may follow "0x" or a label such as "RSA-2048 =", and
+/// may be broken up by white space, commas or colons. A number in pieces could be two numbers, so
+/// it must come to a multiple of 128 bits, or one less.
+[[nodiscard]] FSIG_API Bytes read_modulus(const std::filesystem::path& path);
 
 /// The public contents of any kind of fsig file. Later releases may append kinds, so a visitor
 /// should have a default case.
 using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
                              RatchetInfo, SealsInfo, LogCheckpoint, SetupProof, LogExcerptInfo>;
 /// Reads an fsig file of any kind.
-///
-/// Do not pass `known_kinds`. Its default tells a newer library which kinds your program was
-/// compiled with, so that the library can report any other kind as `unsupported`.
-[[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path,
-                                        std::size_t known_kinds = std::variant_size_v<AnyFile>);
-
-/// Like `read_any`, but returns every block in the file, whatever text stands between the blocks.
-/// Use it only to display a file, and do not trust the keys that it returns.
-[[nodiscard]] FSIG_API std::vector<AnyFile> read_every_block(
-    const std::filesystem::path& path, std::size_t known_kinds = std::variant_size_v<AnyFile>);
-
-/// Returns where the proof of a parameter file is kept by default: FILE.proof.
-[[nodiscard]] inline std::filesystem::path proof_beside(std::filesystem::path parameter_file) {
-    return parameter_file += ".proof";
-}
-
-/// Returns whether `path` leads to a regular file that starts like a setup proof, even a damaged
-/// proof.
-[[nodiscard]] FSIG_API bool holds_setup_proof(const std::filesystem::path& path);
+[[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
 
 /// Says whether a call may replace a file that already exists.
 enum class Overwrite : bool { no, yes };

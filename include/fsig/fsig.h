@@ -70,12 +70,19 @@ typedef enum fsig_status {
     FSIG_AFTER_CUTOFF = 203,
     FSIG_FROM_FUTURE = 204,
 
-    /* The calls that verify a log return these, and also FSIG_AFTER_CUTOFF and FSIG_FROM_FUTURE.
-     * They mean the same as fsig::LogStatus, in fsig/log.hpp. */
+    /* The calls that verify a log return these, and also FSIG_OTHER_KEY, FSIG_AFTER_CUTOFF and
+     * FSIG_FROM_FUTURE. They mean the same as fsig::LogStatus, in fsig/log.hpp. */
     FSIG_LOG_TAMPERED = 300,
     FSIG_LOG_CUT_SHORT = 301,
     FSIG_LOG_STALE = 302,
-    FSIG_LOG_UNSEALED_TAIL = 303
+    FSIG_LOG_UNSEALED_TAIL = 303,
+    FSIG_LOG_BEGINNING_MISSING = 304,
+    FSIG_LOG_FILE_NOT_GIVEN = 305,
+    FSIG_LOG_STRAY_FILE = 306,
+
+    /* fsig_verify_list returns these. They mean the same as fsig::FileVerdict. */
+    FSIG_FILE_CHANGED = 400,
+    FSIG_FILE_NOT_LISTED = 401
 } fsig_status;
 
 /* Declares a function that returns a status. The compiler warns if the caller ignores the
@@ -110,8 +117,6 @@ typedef struct fsig_revocation fsig_revocation;
 typedef struct fsig_verifier fsig_verifier;
 typedef struct fsig_sequencer fsig_sequencer;
 typedef struct fsig_hasher fsig_hasher;
-typedef struct fsig_running_signer fsig_running_signer;
-typedef struct fsig_agent_client fsig_agent_client;
 typedef struct fsig_keyring fsig_keyring;
 typedef struct fsig_log_writer fsig_log_writer;
 typedef struct fsig_log_checkpoint fsig_log_checkpoint;
@@ -149,7 +154,8 @@ enum {
     FSIG_DOUBLE_CHECK = 4,     /* in a setup, search for the primes twice and compare */
     FSIG_FOR_LOG = 8,          /* make a key that seals one log, and signs nothing else */
     FSIG_ALLOW_TRUNCATED = 16, /* accept a log wherever it ends */
-    FSIG_MANUAL = 32           /* make a key that moves only when told to, and not when it signs */
+    FSIG_MANUAL = 32,          /* make a key that moves only when told to, and not when it signs */
+    FSIG_CONFIRMED = 64        /* make a move that would otherwise be FSIG_TOO_FAR */
 };
 
 /* Receives a long call's progress, on the thread that made the call. `total` is 0 if the total is
@@ -313,6 +319,8 @@ FSIG_CALL fsig_signer_generate(const char* scheme, const fsig_parameters* parame
 FSIG_CALL fsig_signer_public_key(const fsig_signer* signer, fsig_public_key** out);
 /* Gets the key's current period, which is the earliest that it can still sign in. */
 FSIG_CALL fsig_signer_period(const fsig_signer* signer, uint64_t* out);
+/* Returns the status with which the key would now refuse to sign, or FSIG_OK. It signs nothing. */
+FSIG_CALL fsig_signer_check(const fsig_signer* signer);
 /* Sets `*out` to 1 if a counting key has signed in the period that it is still in, and otherwise to
  * 0. Those signatures have no forward security yet. That happens to a manual key, to a key in its
  * last period, and for a while to a key that signs faster than its pace. */
@@ -351,47 +359,35 @@ FSIG_CALL fsig_sign_many(fsig_signer* signer, const fsig_digest* data, size_t co
  * call fsig_advance_to with the period from fsig_public_key_period_at, or with the count from
  * fsig_public_key_periods if that is smaller. */
 FSIG_CALL fsig_update(fsig_signer* signer);
-/* Moves the key to `period`. This cannot be undone. If `period` equals the key's number of periods,
- * the whole secret is erased.
- * Options: progress. */
+/* Moves the key to `period`. This cannot be undone, so a long move is FSIG_TOO_FAR unless it is
+ * confirmed, and a period after the key's last is FSIG_OUT_OF_RANGE.
+ * Options: confirmed, progress. */
 FSIG_CALL fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options);
+/* Ends the key's life: it erases the whole secret, for good. */
+FSIG_CALL fsig_erase(fsig_signer* signer);
 /* Encrypts the key file under a new passphrase. Pass NULL and 0 to remove the passphrase. */
 FSIG_CALL fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size);
 
 /* ---- Signing in a server ---- */
 
+/* Each of these makes a signer that can sign, and give its public key, its period and its state.
+ * The calls that move, change or close a key, or revoke one, return FSIG_WRONG_USE for it. */
+
 /* An idle signer stays in its old period, and its lock keeps any timer from updating the key. A
- * running signer has a thread that moves a clock-bound key as each period ends. It also makes the
- * moves that a counting key's pace has put off. Any number of threads may share one.
- * Warning: a child process that inherits one by `fork` must not use or free it. */
+ * running signer has a thread that moves a clock-bound key as each period ends, and makes the moves
+ * that a counting key's pace has put off. Any number of threads may share one, even to sign.
+ *
+ * This takes the key out of `signer`, which is then good only for fsig_signer_free.
+ * Warning: a child process that inherits a running signer by `fork` may only free it. */
+FSIG_CALL fsig_running_signer_new(fsig_signer* signer, fsig_signer** out);
 
-/* Takes the key out of `signer`, which is then good only for fsig_signer_free. */
-FSIG_CALL fsig_running_signer_new(fsig_signer* signer, fsig_running_signer** out);
-FSIG_CALL fsig_running_signer_public_key(const fsig_running_signer* signer, fsig_public_key** out);
-/* Gets the key's current period. If the key cannot sign, this sets `*out` and also returns the
- * status that signing would. */
-FSIG_CALL fsig_running_signer_period(const fsig_running_signer* signer, uint64_t* out);
-/* Like fsig_sign_many. */
-FSIG_CALL fsig_running_signer_sign(const fsig_running_signer* signer, const fsig_digest* data,
-                                   size_t count, const fsig_options* options, fsig_signature** out);
-FSIG_API void fsig_running_signer_free(fsig_running_signer* signer);
-
-/* An agent is another process that holds a key and signs for its clients; see docs/agent.md. A
- * client connects when it has to, so it outlives a restart of the agent. A call returns
- * FSIG_STORAGE if the agent cannot be reached, and FSIG_KEY_MISMATCH if it holds another key. */
-
-/* Makes a client of the agent at the path `socket`. If `expected` is NULL, the client takes the key
- * that the agent names first.
+/* Makes a client of the agent at the path `socket`; see docs/agent.md. If `expected` is NULL, the
+ * client takes the key that the agent names first. It connects when it has to, so it outlives a
+ * restart of the agent. A call returns FSIG_STORAGE if the agent cannot be reached, and
+ * FSIG_KEY_MISMATCH if it holds another key. Every call on a client needs exclusive access.
  * Options: timeout. */
 FSIG_CALL fsig_agent_client_new(const char* socket, const fsig_public_key* expected,
-                                const fsig_options* options, fsig_agent_client** out);
-FSIG_CALL fsig_agent_client_public_key(fsig_agent_client* client, fsig_public_key** out);
-/* Like fsig_running_signer_period. */
-FSIG_CALL fsig_agent_client_period(fsig_agent_client* client, uint64_t* out);
-/* Like fsig_sign_many, for at most 256 hashes. Each signature is verified before it is returned. */
-FSIG_CALL fsig_agent_client_sign(fsig_agent_client* client, const fsig_digest* data, size_t count,
-                                 const fsig_options* options, fsig_signature** out);
-FSIG_API void fsig_agent_client_free(fsig_agent_client* client);
+                                const fsig_options* options, fsig_signer** out);
 
 /* ---- Revocations ---- */
 
@@ -479,6 +475,18 @@ FSIG_CALL fsig_keyring_name(const fsig_keyring* keyring, const fsig_digest* fing
                             char* buffer, size_t* size);
 FSIG_API void fsig_keyring_free(fsig_keyring* keyring);
 
+/* Gets one file of a list of hashes, with FSIG_OK, FSIG_FILE_CHANGED, FSIG_FILE_NOT_LISTED, or
+ * FSIG_STORAGE if it cannot be read. Return nonzero to stop the call with FSIG_STOPPED. */
+typedef int (*fsig_use_file)(void* context, const char* path, fsig_status status);
+
+/* Verifies the signature on a list of hashes, such as sha256sum writes, and then checks the listed
+ * files, or only `files` if there are any. If `signature` is NULL, it is LIST.fsig. Returns the
+ * signature's status, or else that of the first file that is not good. `use` may be NULL.
+ * Options: progress. */
+FSIG_CALL fsig_verify_list(const fsig_verifier* verifier, const char* list, const char* signature,
+                           const char* const* files, size_t file_count, const fsig_options* options,
+                           fsig_use_file use, void* context);
+
 /* ---- Writing a sealed log ---- */
 
 /* A log is a file of lines, called records. From time to time its writer adds a seal to the file
@@ -495,7 +503,8 @@ FSIG_CALL fsig_options_set_seal_bytes(fsig_options* options, uint64_t bytes);
 /* Sets the size at which the writer rotates the log. The default is 0, which means never. */
 FSIG_CALL fsig_options_set_rotate_bytes(fsig_options* options, uint64_t bytes);
 
-/* Opens and locks a log and its key, which must have been made with FSIG_FOR_LOG.
+/* Opens and locks a log and its key, which must have been made with FSIG_FOR_LOG. The writer
+ * seals on time from a thread of its own. If that fails, its next call says so.
  * Options: passphrase, ratchet, timeout, seal times, seal bytes, rotate bytes. */
 FSIG_CALL fsig_log_open(const char* secret_file, const char* log, const fsig_options* options,
                         fsig_log_writer** out);
@@ -503,9 +512,6 @@ FSIG_CALL fsig_log_open(const char* secret_file, const char* log, const fsig_opt
 FSIG_CALL fsig_log_append(fsig_log_writer* writer, const void* bytes, size_t size);
 /* Makes a seal now, even if nothing has been appended since the last. */
 FSIG_CALL fsig_log_seal(fsig_log_writer* writer);
-/* Makes a seal if one is due, and gets the time until the next is. The writer has no timer of its
- * own, so call this after appending, and again when that time has passed. */
-FSIG_CALL fsig_log_seal_if_due(fsig_log_writer* writer, int64_t* milliseconds);
 /* Closes the log with a seal, renames it after that seal's period, and goes on in a new file. */
 FSIG_CALL fsig_log_rotate(fsig_log_writer* writer);
 /* Gets, once, the reason why a rotation failed that the writer had tried by itself. The text is

@@ -13,8 +13,7 @@ struct FSIG_API Chosen {
     /// Warning: whoever keeps or guesses the seed can sign for every period. Use a seed with only
     ///          one scheme name. For a single-sign scheme (one that allows one signature in each
     ///          period), use a seed only once.
-    [[nodiscard]] static SecretKey key(SchemePtr scheme, ByteView seed,
-                                       const Progress& progress = {});
+    [[nodiscard]] static SecretKey key(SchemePtr scheme, ByteView seed);
 
     /// Signs as `SecretKey::sign` does, but with the given `randomness`, so the result is
     /// repeatable.

@@ -61,7 +61,6 @@ struct KeygenOptions {
     /// Whether to replace existing files. A key that is replaced is wiped, and so is its ratchet
     /// file.
     Overwrite overwrite = Overwrite::no;
-    Progress progress{};
     KeySettings settings{};
     /// The fingerprint that the parameters' publisher announced. Any other parameters are refused,
     /// and these need no audit.
@@ -93,7 +92,8 @@ struct KeyFileNames {
 ///
 /// All the names are checked before any key is made. The keys are then written in order, and
 /// `written` is called as each is complete. If a later key fails, or the work is cancelled, those
-/// keys stay. Errors: also those of `check_many_key_outputs`.
+/// keys stay. Errors: also `invalid_argument` if a file is named twice, or if several keys would
+/// share a ratchet file.
 FSIG_API std::vector<PublicKey> generate_many_key_files(
     std::span<const KeyFileNames> names, const std::optional<Parameters>& parameters,
     const KeygenOptions& options = {}, const std::function<void(const PublicKey&)>& written = {});
@@ -111,17 +111,5 @@ FSIG_API PublicKey write_key_files(const std::filesystem::path& secret_file,
                                    const std::optional<Parameters>& parameters,
                                    Overwrite overwrite = Overwrite::no,
                                    const KeySettings& settings = {});
-
-/// Throws the error that `generate_key_files` would throw for these paths, without making a key.
-/// Call this before running a long setup for the key.
-FSIG_API void check_key_outputs(const std::filesystem::path& secret_file,
-                                const std::filesystem::path& public_file, Overwrite overwrite,
-                                const std::optional<std::filesystem::path>& ratchet = {});
-
-/// Does the same for `generate_many_key_files`.
-/// Errors: also `invalid_argument` if a file is named twice, or if several keys would share
-/// `ratchet`.
-FSIG_API void check_many_key_outputs(std::span<const KeyFileNames> names, Overwrite overwrite,
-                                     const std::optional<std::filesystem::path>& ratchet = {});
 
 }  // namespace fsig

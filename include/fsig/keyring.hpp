@@ -1,29 +1,41 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "fsig/verifier.hpp"
+#include "fsig/revocation.hpp"
 
-/// A *keyring* is a folder of trusted public keys, one to a file, and of revocations.
+/// A *keyring* is the keys that a verifier trusts, with their revocations. On disk it is a folder,
+/// with one key to a file.
 namespace fsig {
 
 struct NamedKey {
     /// The path of its file within the keyring, without the ".pub", such as "alice" or "ci/linux".
+    /// It is empty for a key that came from no folder.
     std::string name;
     PublicKey key;
 };
 
-/// What a keyring held when it was read. It is immutable, and threads may share one.
+/// Every call that verifies takes one of these, and a key or a list of keys converts to one. It is
+/// immutable, and threads may share one.
 class FSIG_API Keyring {
 public:
     static constexpr std::size_t max_files = 100'000;
     static constexpr unsigned max_depth = 8;  ///< of folders within folders
     /// For a file of any sort, after gzip. Each is searched to its end for a revocation.
     static constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
+
+    // NOLINTBEGIN(*-explicit-*)
+    Keyring(const PublicKey& key) : Keyring(&key, 1) {}
+    /// Errors: `invalid_argument` if there are no keys.
+    Keyring(const PublicKey* keys, std::size_t count);
+    template <std::convertible_to<std::span<const PublicKey>> Keys>
+    Keyring(const Keys& keys) : Keyring(std::data(keys), std::size(keys)) {}
+    // NOLINTEND(*-explicit-*)
 
     /// Reads the folder and its subfolders, following symbolic links.
     ///
@@ -46,18 +58,22 @@ public:
     /// `name` may end in ".pub". Errors: `invalid_argument` if no key has that name.
     [[nodiscard]] const NamedKey& named(std::string_view name) const;
 
-    /// A keyring of that one key and its revocations. Errors: those of `named`.
+    /// A keyring that trusts only that key, under its revocations. Errors: those of `named`.
     [[nodiscard]] Keyring only(std::string_view name) const;
+    /// The keyring as it was before any `only`.
+    [[nodiscard]] Keyring whole() const { return Keyring(contents_); }
 
-    /// A verifier that trusts every key, under the keyring's revocations and any in `options`.
-    /// Errors: those of `Verifier`.
-    [[nodiscard]] Verifier verifier(VerifyOptions options = {}) const;
+    /// Checks a revocation from elsewhere, which must be about a key of the `whole` keyring.
+    /// Errors: those of `Revocation::check`.
+    void check(const Revocation& revocation, bool allow_weak) const;
 
 private:
-    Keyring() = default;
+    struct Contents;
+    explicit Keyring(std::shared_ptr<const Contents> contents);
 
-    std::vector<NamedKey> keys_;
-    std::vector<Revocation> revocations_;
+    std::shared_ptr<const Contents> contents_;
+    std::span<const NamedKey> keys_;
+    std::span<const Revocation> revocations_;
 };
 
 }  // namespace fsig

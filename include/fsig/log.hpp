@@ -23,7 +23,7 @@ namespace fsig {
 struct LogWriterOptions {
     /// The options for opening the log's secret key file.
     SignerOptions key{};
-    /// The longest that a record stays unsealed, provided that `seal_if_due` is called on time.
+    /// The longest that a record stays unsealed.
     std::chrono::milliseconds seal_after = std::chrono::seconds(10);
     /// How often an idle log is sealed, so that a verifier can tell it from a log whose end was cut
     /// off.
@@ -35,16 +35,21 @@ struct LogWriterOptions {
     /// for the end of the line, as for `seal_bytes`. If the rotation fails, the writer goes on in
     /// the same file, leaves a warning, and tries again after as many bytes more.
     std::optional<std::uint64_t> rotate_bytes{};
+    /// Is called on the writer's own thread after each seal that it makes on time, with the error
+    /// if that seal failed. It must not throw.
+    std::function<void(const std::optional<Error>&)> on_timed_seal{};
 };
 
 /// Appends to a log and seals it. The key must have been made with `KeySettings::log`. Each seal
-/// uses one of the key's periods.
+/// uses one of the key's periods. A thread of the writer's own makes the seals that `seal_after`
+/// and `heartbeat` call for, and so calls the key's `Clock`.
 ///
-/// After a `storage` error, the writer refuses all further work until the log is opened again,
-/// except as `rotate` says. Everything that it had sealed still verifies. The destructor does not
-/// seal, so call `finish` first.
+/// After a `storage` error on any thread, the writer refuses all further work until the log is
+/// opened again, except as `rotate` says. Everything that it had sealed still verifies. The
+/// destructor does not seal, so call `finish` first.
 ///
-/// Threads: needs exclusive access.
+/// Threads: any number may share one. In a child process that inherits a writer through `fork`,
+///          calls fail with `key_in_use`.
 class FSIG_API LogWriter {
 public:
     /// Opens and locks the key and the log, and completes any work that a crash interrupted. A new
@@ -63,7 +68,7 @@ public:
     ~LogWriter();
 
     /// Appends `bytes`, which may be any bytes. They are in the file when this call returns, and
-    /// are durable once they have been sealed.
+    /// are durable once they have been sealed. With no bytes, it only reports an earlier failure.
     /// Errors: `storage`; `key_spent`, in which case the bytes are in the file but are not all
     ///         sealed.
     void append(ByteView bytes);
@@ -71,9 +76,6 @@ public:
     /// Makes a seal now, even if nothing has been appended since the last seal.
     /// Errors: `storage`, `key_spent`.
     void seal();
-    /// Makes a seal if `seal_after` or `heartbeat` has passed. Returns how long it will be until
-    /// the next seal is due, if nothing more is appended.
-    std::chrono::milliseconds seal_if_due();
     /// Makes a final seal. Does nothing if this writer has already made a seal and nothing has been
     /// appended since.
     void finish();
@@ -98,7 +100,8 @@ public:
 private:
     class State;
     explicit LogWriter(std::unique_ptr<State> state);
-    [[nodiscard]] State& state() const;
+    struct Turn;
+    [[nodiscard]] Turn turn() const;
 
     std::unique_ptr<State> state_;
 };
@@ -120,12 +123,15 @@ struct LogVerifyOptions {
     /// Gives the cutoffs (the periods from which keys are no longer trusted) and the clock. Its
     /// `name_space` is not used.
     VerifyOptions trust{};
-    Progress progress{};
 };
 
 /// The result of verifying a log. If several statuses apply, the first in this list is reported.
 enum class LogStatus {
-    tampered,       ///< sealed bytes or seals are changed or missing, or the log has no seals
+    tampered,           ///< sealed bytes or seals are changed or missing, or the log has no seals
+    other_key,          ///< a file is sealed by a key that is not trusted
+    beginning_missing,  ///< earlier files, or `LogVerifyOptions::start`, are needed
+    file_not_given,     ///< seals are missing between two files, and their file is there too
+    stray_file,     ///< the others form a whole log, and one file has no seals, as a backup would
     after_cutoff,   ///< the log is genuine, but some seals are in or after the cutoff period
     cut_short,      ///< the log is genuine, but a log checkpoint or revocation shows more seals
     from_future,    ///< the log is genuine, but its last seal is dated in the future
@@ -134,6 +140,9 @@ enum class LogStatus {
     recovered,      ///< the log is good, but a crash left some of it unsealed for a time
     intact,         ///< the whole log is sealed and good
 };
+
+/// The status's name in the command's JSON, such as "cut-short".
+[[nodiscard]] FSIG_API std::string_view name_of(LogStatus status);
 
 /// Everything that `verify_log` found.
 struct LogReport {
@@ -145,6 +154,9 @@ struct LogReport {
         std::filesystem::path file;
         std::uint64_t first = 1;
         std::optional<std::uint64_t> last{};  ///< empty if the range runs to the end of the file
+
+        /// As in "audit.log, lines 7 to 9".
+        [[nodiscard]] FSIG_API std::string text() const;
     };
 
     /// A run of consecutive seals: their first and last periods and times, and how much they cover.
@@ -172,7 +184,7 @@ struct LogReport {
     /// Describes what is wrong, for the statuses listed before `unsealed_tail`. It may quote file
     /// names.
     std::string problem{};
-    /// The lines that were tampered with, if the status is `tampered`.
+    /// The file and the lines at which verifying stopped, for the statuses before `after_cutoff`.
     std::optional<Lines> damage{};
 
     /// The part of the log that can be trusted: the seals before any damage and before the cutoff.
@@ -194,50 +206,37 @@ struct LogReport {
     std::uint64_t recovery_count = 0;
     std::uint64_t clock_step_count = 0;
 
-    /// Says in one line why the log is not wholly sealed and good, and where. It is empty for the
-    /// statuses `recovered` and `intact`. It may quote file names.
-    [[nodiscard]] FSIG_API std::string explanation() const;
-};
-
-/// A `LogReport`, and what else the verifier found.
-struct LogDetails : LogReport {
     /// The log's files, oldest first.
     std::vector<std::filesystem::path> files{};
     /// The line within which `covered` ends, if it does. Only the start of that line is trusted,
     /// and whatever follows may change its meaning.
     std::optional<Lines> split_record{};
-    /// True if the status is `tampered` because the oldest file comes after a rotation, and earlier
-    /// files or `LogVerifyOptions::start` are needed. Nothing has been verified then.
-    bool beginning_missing = false;
-    /// True if the status is `tampered` because of a file that has no seals, though the others form
-    /// a whole log. `damage` names it. It may be a stray file, such as an editor's backup.
-    bool stray_file = false;
-    /// True if the status is `tampered` because seals are missing between two files, and a file
-    /// that should have them is there but was not given.
-    bool file_not_given = false;
     /// What the user should know, though it does not change the status. They may quote file names.
     std::vector<std::string> warnings{};
+
+    /// Returns whether the whole log is sealed and is to be trusted.
+    [[nodiscard]] bool good() const noexcept { return status >= LogStatus::recovered; }
+    /// The status in a few words, such as "TAMPERED".
+    [[nodiscard]] FSIG_API std::string_view headline() const;
+    /// Says in one line why the log is not `good`, and where. It may quote file names.
+    [[nodiscard]] FSIG_API std::string explanation() const;
 };
 
 /// Verifies a log under whichever of `keys` sealed it. `files` are the log's files, in any order,
 /// and may include their ".seals" files. A file X.gz is read through gzip if its seals are X.seals.
 /// This call streams the files, uses all threads, and can run while a `LogWriter` is appending.
-/// Errors: `invalid_argument`, `storage`, `unsupported`, and those of `Verifier`'s constructor.
-[[nodiscard]] FSIG_API LogDetails verify_log_in_detail(std::span<const std::filesystem::path> files,
-                                                       std::span<const PublicKey> keys,
-                                                       const LogVerifyOptions& options);
-/// The same, with a shorter report.
+///
+/// Any member of a keyring's folder could replace the whole log, so choose one with
+/// `Keyring::only`. Errors: `invalid_argument`, `storage`, `unsupported`, and those of `Verifier`'s
+/// constructor.
 [[nodiscard]] FSIG_API LogReport verify_log(std::span<const std::filesystem::path> files,
-                                            std::span<const PublicKey> keys,
-                                            const LogVerifyOptions& options);
+                                            const Keyring& keys, const LogVerifyOptions& options);
 
-/// Verifies files of seals without their records, as a witness does. It shows that the seals are
-/// genuine and form one chain. It checks no bytes, so the counts of bytes and records in the report
-/// are the writer's claims.
-/// Errors: as for `verify_log_in_detail`.
-[[nodiscard]] FSIG_API LogDetails verify_seals(std::span<const std::filesystem::path> files,
-                                               std::span<const PublicKey> keys,
-                                               const LogVerifyOptions& options);
+/// Like `verify_log`, for files of seals without their records, as a witness has them. It shows
+/// that the seals are genuine and form one chain. It checks no bytes, so the counts of bytes and
+/// records in the report are the writer's claims.
+[[nodiscard]] FSIG_API LogReport verify_seals(std::span<const std::filesystem::path> files,
+                                              const Keyring& keys, const LogVerifyOptions& options);
 
 /// The lines from `first` to `last` of one of a log's files. Lines are counted from 1.
 struct LineRange {

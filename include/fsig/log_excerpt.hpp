@@ -36,10 +36,9 @@ struct Extraction {
 ///         `unsupported`.
 FSIG_API Extraction extract_log(const std::filesystem::path& log, LineRange lines,
                                 const std::filesystem::path& output,
-                                Overwrite overwrite = Overwrite::no, const Progress& progress = {});
+                                Overwrite overwrite = Overwrite::no);
 FSIG_API Extraction extract_log(const std::filesystem::path& log, LineRange lines,
-                                const std::function<void(std::string_view)>& write,
-                                const Progress& progress = {});
+                                const std::function<void(std::string_view)>& write);
 
 /// One line of a verified excerpt.
 struct LogRecord {
@@ -75,15 +74,14 @@ public:
     /// so a later change to `path` has no effect on them.
     /// Errors: `malformed`, `too_large`, `storage`, `unsupported`, and those of `Verifier`'s
     ///         constructor.
-    [[nodiscard]] static LogExcerpt verify(const std::filesystem::path& path,
-                                           std::span<const PublicKey> keys,
-                                           const VerifyOptions& trust = {},
-                                           const Progress& progress = {});
+    [[nodiscard]] static LogExcerpt verify(const std::filesystem::path& path, const Keyring& keys,
+                                           const VerifyOptions& trust = {});
 
     /// Returns whether the records are to be trusted.
-    [[nodiscard]] bool good() const;
-    /// The status is `tampered`, `after_cutoff`, `from_future`, `recovered` or `intact`. Besides
-    /// that, only `problem`, `covered`, `last_good`, `past_cutoff` and `recovery_count` are set.
+    [[nodiscard]] bool good() const { return report().good(); }
+    /// The status is `tampered`, `other_key`, `after_cutoff`, `from_future`, `recovered` or
+    /// `intact`. Besides that, only `problem`, `covered`, `last_good`, `past_cutoff` and
+    /// `recovery_count` are set.
     [[nodiscard]] const LogReport& report() const;
 
     /// Calls `use` with each record, in order.

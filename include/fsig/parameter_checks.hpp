@@ -28,7 +28,6 @@ FSIG_API void check_identity(const Parameters& parameters,
 /// audit if there is no proof of these parameters there.
 /// Errors: `unsound`; `unaudited` if the audit would take more than about a minute.
 FSIG_API void check_parameters(const Parameters& parameters,
-                               const std::optional<Digest>& expected = {},
-                               const Progress& progress = {});
+                               const std::optional<Digest>& expected = {});
 
 }  // namespace fsig

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
 #include <string_view>
 
 #include "fsig/export.h"
@@ -22,18 +21,14 @@ struct ProgressReport {
 /// what it was working on, and lets your exception through.
 using Progress = std::function<void(const ProgressReport&)>;
 
-/// Formats a measured or estimated time with three significant figures and a unit, such as "12.5
-/// ms" or "3 days".
-[[nodiscard]] FSIG_API std::string describe_seconds(double seconds);
-
-/// Sets a default progress callback for this thread, for as long as this object exists. The
-/// callback receives the progress of long work that was given no callback of its own: making a key,
-/// moving a key to a later period, or hashing a file. It also hears, with a `total` of 0, of a wait
-/// for a key's lock or for an agent's answer, and of a signal that interrupts a wait for a pipe.
+/// Gives the progress of every long call on this thread to a callback, for as long as this object
+/// exists. Such calls are setups and audits, making and moving keys, hashing files, and verifying
+/// logs. The callback also hears, with a `total` of 0, of a wait for a key's lock or for an agent's
+/// answer, and of a signal that interrupts a wait for a pipe.
 ///
-/// This is useful because signing, revoking and sealing a log can all move a key, and in a nested
-/// scheme a move by one period can take minutes. If the callback stops such a call, no signature is
-/// released, and the key's file is unchanged.
+/// Signing, revoking and sealing a log can all move a key, and in a nested scheme a move by one
+/// period can take minutes. If the callback stops such a call, no signature is released, and the
+/// key's file is unchanged. The callback may itself call fsig, and hears nothing of those calls.
 class FSIG_API ProgressScope {
 public:
     explicit ProgressScope(Progress progress);

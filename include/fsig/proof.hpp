@@ -55,11 +55,9 @@ struct ProvenParameters {
 /// for any parameters. `checkpoint` is an audit checkpoint, as in `AuditOptions`.
 /// Errors: `unsound`; `storage` or `malformed` if the audit checkpoint cannot be used.
 [[nodiscard]] FSIG_API SetupProof
-prove(const Parameters& parameters, const Progress& progress = {},
-      const std::optional<std::filesystem::path>& checkpoint = {});
+prove(const Parameters& parameters, const std::optional<std::filesystem::path>& checkpoint = {});
 
 struct AuditOptions {
-    Progress progress{};
     /// An *audit checkpoint*: a folder in which the audit saves its finished work, so that
     /// repeating an interrupted call resumes it. A setup checkpoint is refused here, because the
     /// audit would repeat any wrong prime stored there instead of detecting it.

@@ -36,14 +36,13 @@ class FSIG_API SecretKey {
 public:
     /// Makes a new key in period 0, from the system's randomness.
     /// Errors: those of `check_keygen`.
-    [[nodiscard]] static SecretKey generate(SchemePtr scheme, const Progress& progress = {});
+    [[nodiscard]] static SecretKey generate(SchemePtr scheme);
 
     /// Makes `count` independent keys. For a Hohenberger-Waters scheme, this is much faster than
     /// calling `generate` for each.
     /// Errors: those of `check_keygen`, for one key.
     [[nodiscard]] static std::vector<SecretKey> generate_many(const SchemePtr& scheme,
-                                                              std::size_t count,
-                                                              const Progress& progress = {});
+                                                              std::size_t count);
 
     /// Restores a key from the values that its `public_key()`, `period()` and `save()` returned.
     /// Errors: `malformed`.
@@ -89,7 +88,7 @@ public:
     /// at once.
     /// Errors: `period_passed`, `out_of_range`, `key_spent`. After any exception, the key is
     ///         unchanged.
-    void advance_to(Period target, const Progress& progress = {});
+    void advance_to(Period target);
 
     /// Throws the error that `advance_to(target)` would, without moving the key.
     void check_target(Period target) const;

@@ -20,6 +20,9 @@ struct KeyStatus {
     std::optional<Error> problem{};
     bool unprotected = false;       ///< as `Signer::unprotected` gives it
     double periods_per_minute = 0;  ///< as `Signer::periods_per_minute` gives it
+
+    /// Throws `problem`, or `key_spent` if `key` has too few periods left for `count` signatures.
+    FSIG_API void check(const PublicKey& key, std::size_t count) const;
 };
 
 /// Owns a `Signer`, and moves its key on time, on a thread of its own.
@@ -33,9 +36,13 @@ struct KeyStatus {
 /// If the key cannot move, `status` says why, and signing fails with the same error. It recovers by
 /// itself once the clock is right again. After a `storage` error, the key must be opened again.
 ///
+/// Callers are served in the order in which they came. With a single-sign key of any size, a call
+/// waits until the pace allows a period for each of its signatures.
+///
 /// Threads: any number may share one. They take turns to call the signer's `Clock`.
-/// Warning: a child process that inherits one by `fork` must not use or destroy it.
-class FSIG_API RunningSigner {
+/// Warning: a child process that inherits one by `fork` may only destroy it. That wipes the child's
+///          copy of the key, unless the fork came while the key was moving.
+class FSIG_API RunningSigner final : public AnySigner {
 public:
     /// Hears of each change of the key's period or of its problem. It is called on any thread, but
     /// on only one at a time. It must not throw or sign, and the key waits for it.
@@ -43,25 +50,24 @@ public:
 
     /// Brings the key up to the clock before it returns. Errors: `wrong_use` for a log's key.
     explicit RunningSigner(Signer signer, Observer observer = {});
-    RunningSigner(const RunningSigner&) = delete;
-    RunningSigner& operator=(const RunningSigner&) = delete;
+    RunningSigner(RunningSigner&& other) noexcept;
     /// Stops the thread, abandons any long move towards the clock, and closes the signer.
-    ~RunningSigner();
+    ~RunningSigner() override;
 
-    [[nodiscard]] const PublicKey& public_key() const noexcept;
-
-    /// Does not wait for a signature or a move that is in progress.
+    /// Does not wait for a signature or a move that is in progress, and nor do the calls below.
     [[nodiscard]] KeyStatus status() const;
 
-    /// Like `Signer::sign` and `Signer::sign_many`. Callers are served in the order in which they
-    /// came. With a single-sign key of any size, a call waits until the pace allows a period for
-    /// each of its signatures. A `ProgressScope` can stop that wait.
-    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
-    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
-                                                   const Labels& labels = {});
+    [[nodiscard]] const PublicKey& public_key() const override;
+    [[nodiscard]] Period period() const override { return status().period; }
+    [[nodiscard]] bool unprotected() const override { return status().unprotected; }
+    void check_signable(std::size_t count) const override { status().check(public_key(), count); }
 
 private:
+    std::vector<Signature> sign_batch(std::span<const Digest> data, const Labels& labels) override;
+
     class State;
+    [[nodiscard]] State& state() const;
+
     std::unique_ptr<State> state_;
 };
 

@@ -71,8 +71,8 @@ struct SchemeListing {
 /// used alone or inside other names. examples/own_leaf.cpp is a complete example.
 ///
 /// The name must start with a lower-case letter, and have only lower-case letters, digits and
-/// hyphens. It must not be registered already, or be a name that release 1.0 had built in. If a
-/// later release builds in a scheme with the same name, your scheme still wins inside your program.
+/// hyphens. It must not be built in or registered already. Start it with a word of your own, so
+/// that no scheme that fsig adds later can take it.
 FSIG_API void register_scheme(SchemePtr scheme);
 
 /// The arguments in a name's brackets, split into numbers and schemes. Each list keeps the order in

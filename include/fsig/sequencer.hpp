@@ -82,15 +82,13 @@ public:
     /// SeqSetup: returns the state at index 1 for `values`. For each value, it takes about 2T
     /// modular exponentiations with short exponents.
     [[nodiscard]] static Sequencer setup(const Definition& definition,
-                                         std::span<const ByteView> values,
-                                         const Progress& progress = {});
+                                         std::span<const ByteView> values);
 
     /// SeqProgram: returns the state at index `start`, which may be from 1 to T + 1. Each of
     /// `values` is a value v that has already been raised to the exponents of all the indices
     /// before `start`.
     [[nodiscard]] static Sequencer program(const Definition& definition,
-                                           std::span<const ByteView> values, std::uint64_t start,
-                                           const Progress& progress = {});
+                                           std::span<const ByteView> values, std::uint64_t start);
 
     Sequencer(Sequencer&& other) noexcept;
     Sequencer& operator=(Sequencer&& other) noexcept;
@@ -102,7 +100,7 @@ public:
 
     /// Moves to index `target`. The result is the same as that of `target - index()` updates, but
     /// the states in between are not computed.
-    void jump_to(std::uint64_t target, const Progress& progress = {});
+    void jump_to(std::uint64_t target);
 
     /// SeqCurrent: returns each value's root at the current index.
     [[nodiscard]] std::vector<SecretBuffer> current() const;

@@ -75,7 +75,6 @@ struct SetupOptions {
     PeriodCount periods{std::uint64_t{1} << 20};
     /// Whether to accept sizes that are too small for real use.
     bool allow_weak = false;
-    Progress progress{};
     /// A *setup checkpoint*: a folder in which the setup saves its finished work, so that repeating
     /// an interrupted call resumes it. The folder is created if necessary. It holds nothing secret,
     /// and takes about one byte per period.
@@ -86,29 +85,12 @@ struct SetupOptions {
     /// An existing modulus N to use, whose factors nobody has. It is big-endian, and must have the
     /// profile's size. The setup then has no secret, but it needs two modular exponentiations per
     /// period, and cannot be combined with `searcher` or `double_check`.
+    /// Given the same N, g and K, it makes exactly the same state as the usual setup.
     std::optional<Bytes> modulus{};
     /// Whether to note in the state folder that this user made the parameters, so that they need no
     /// audit when they are read from a file later. Clear it for parameters that will not be kept.
     bool remember = true;
 };
-
-/// Reads a modulus from a text file, and returns it big-endian. The number may be written as people
-/// paste it: in decimal or hexadecimal, over many lines, with colons between the digits, or after
-/// "0x" or a label such as "RSA-2048 =".
-/// Errors: `malformed`, also if an RSA exponent seems to follow the number; `too_large`; `storage`.
-[[nodiscard]] FSIG_API Bytes read_modulus(const std::filesystem::path& path);
-
-/// A short description of a modulus, so that a person can compare the modulus with its source.
-struct ModulusSummary {
-    unsigned bits = 0;
-    /// Whether `bits` is a multiple of 128. If it is not, a digit may have been lost or added.
-    bool usual_size = false;
-    std::string decimal;      ///< the first and last digits, as in "2519590847...2120720357"
-    std::string hexadecimal;  ///< the first and last hexadecimal digits
-};
-
-/// Describes `modulus`, which is big-endian.
-[[nodiscard]] FSIG_API ModulusSummary summarize_modulus(ByteView modulus);
 
 /// Runs the quickest of the checks that a setup makes on a modulus that it is given.
 /// Errors: `unsound` if the modulus is even, prime or a perfect power, has a factor below 2^20, or
@@ -123,12 +105,12 @@ FSIG_API void check_modulus(ByteView modulus);
 /// Warning: no audit can show that N, g and K were honestly made, or that the factors of N were
 ///          destroyed.
 /// Errors: `unsound`, with a message that names the level or the value at fault.
-FSIG_API void full_audit(const Parameters& parameters, const Progress& progress = {});
+FSIG_API void full_audit(const Parameters& parameters);
 
 /// Audits built-in parameters with their own proof, and runs `full_audit` on any others.
 ///
 /// Every kind of audit notes in the state folder that the parameters have passed, so that making a
 /// key from them needs no further audit; see fsig/parameter_checks.hpp.
-FSIG_API void audit(const Parameters& parameters, const Progress& progress = {});
+FSIG_API void audit(const Parameters& parameters);
 
 }  // namespace fsig

@@ -78,12 +78,56 @@ private:
     Period period_;
 };
 
-/// Returns whether `period` is the last one of a counting key that stays there when it signs.
-/// Signatures from that period have no forward security until the key is erased.
-[[nodiscard]] FSIG_API bool stays_in_last_period(const PublicKey& key, Period period);
+/// What every signer can do, whether it is a `Signer`, a `RunningSigner` or an `AgentClient`.
+class FSIG_API AnySigner {
+public:
+    AnySigner(const AnySigner&) = delete;
+    AnySigner& operator=(const AnySigner&) = delete;
+    virtual ~AnySigner() = default;
 
-/// Says, in words for the key's owner, that `key` has signed in `period` and is still there.
-[[nodiscard]] FSIG_API std::string describe_exposure(const PublicKey& key, Period period);
+    [[nodiscard]] virtual const PublicKey& public_key() const = 0;
+    /// Returns the current period, which is the earliest that the key can still sign in. For a
+    /// spent key, it returns the scheme's `periods().end()`.
+    [[nodiscard]] virtual Period period() const = 0;
+    /// Returns whether a counting key has signed in the period that it is still in, so that a thief
+    /// could forge beside those signatures. A key file in format version 1 does not record this,
+    /// and counts as having signed.
+    [[nodiscard]] virtual bool unprotected() const = 0;
+
+    /// Throws the error with which the key would now refuse `count` signatures. It signs nothing.
+    virtual void check_signable(std::size_t count) const = 0;
+
+    /// Signs `data`, which is a hash such as `hash_file` returns. A clock-bound key first moves to
+    /// the clock's period. A counting key signs in its current period, and then moves to the next.
+    ///
+    /// A single-sign key cannot share a period, so past its pace this call waits, and a
+    /// `ProgressScope` can stop it. A plain `Signer` does not wait if the key has fewer than 65,534
+    /// periods and its pace was not set by hand, since that wait could take months.
+    /// Errors: `key_spent`, `too_large`, `clock_behind`, `too_far`; `rolled_back` for an old copy
+    ///         of the key (see `OldCopy`).
+    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {}) {
+        return std::move(sign_many({&data, 1}, labels).front());
+    }
+
+    /// Signs each hash in `data`, which is faster than calling `sign` for each. All the signatures
+    /// share one period, except that a single-sign key uses one period for each, in order.
+    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
+                                                   const Labels& labels = {}) {
+        return sign_batch(data, labels);
+    }
+
+protected:
+    AnySigner() = default;
+    AnySigner(AnySigner&&) = default;
+    AnySigner& operator=(AnySigner&&) = default;
+
+private:
+    virtual std::vector<Signature> sign_batch(std::span<const Digest> data,
+                                              const Labels& labels) = 0;
+};
+
+/// Says whether a person has confirmed a move that would otherwise be refused as too far.
+enum class Confirmed : bool { no, yes };
 
 /// Signs with a secret key that is kept in a file, or only in memory (see `in_memory`). Before a
 /// call that changes the key returns, the new state is on disk and the old state is overwritten.
@@ -91,15 +135,15 @@ private:
 /// If a change fails part-way, the signer refuses all further work, with `storage`, until the key
 /// is opened again. The file then holds either the old state or the new one.
 ///
-/// A key that was made to seal a log refuses, with `wrong_use`, to sign files or to move. The only
-/// move that it allows is to the end of its life, which erases it.
+/// A key that was made to seal a log refuses, with `wrong_use`, to sign files or to move. It
+/// can still be erased.
 ///
 /// Threads: needs exclusive access. In a child process that inherits a signer through `fork`, calls
 ///          fail with `key_in_use`.
 /// Warning: unless the key has a ratchet file, a thief who has a copy or a backup of the key file
 ///          can still sign for the periods that this signer has erased. A forked child has the
 ///          secret in memory until it destroys this object.
-class FSIG_API Signer {
+class FSIG_API Signer final : public AnySigner {
 public:
     /// Opens a secret key file, and locks it against all processes for the life of this object.
     /// Errors: `key_in_use`; `malformed`, `unsupported`, `too_large`, `key_mismatch`; `storage`,
@@ -121,25 +165,21 @@ public:
     Signer(Signer&& other) noexcept;
     Signer& operator=(Signer&& other) noexcept;
     /// Does what `close` does, but cannot report a failure.
-    ~Signer();
+    ~Signer() override;
 
     /// Makes any move that the pace has put off, wipes the secret from memory, and unlocks the key.
     /// The signer is closed even if the move fails. Closing it again does nothing.
     void close();
 
-    [[nodiscard]] const PublicKey& public_key() const;
+    [[nodiscard]] const PublicKey& public_key() const override;
+    [[nodiscard]] Period period() const override;
+    [[nodiscard]] bool unprotected() const override;
+    void check_signable(std::size_t count) const override;
+
     /// Returns the secret key, so that it can be exported.
     /// Warning: anything saved from it can still sign for the periods that this signer later
     ///          erases.
     [[nodiscard]] const SecretKey& secret_key() const;
-    /// Returns the current period, which is the earliest that the key can still sign in. For a
-    /// spent key, it returns the scheme's `periods().end()`.
-    [[nodiscard]] Period period() const;
-
-    /// Returns whether a counting key has signed in the period that it is still in, so that a thief
-    /// could forge beside those signatures. A key file in format version 1 does not record this,
-    /// and counts as having signed.
-    [[nodiscard]] bool unprotected() const;
 
     /// Returns whether the key moves only when it is told to; see `KeySettings::manual`.
     [[nodiscard]] bool manual() const;
@@ -152,59 +192,41 @@ public:
     /// Sets that rate by hand, for the life of this object. Errors: `invalid_argument` for 0.
     void set_periods_per_minute(std::uint32_t periods);
 
-    /// Signs `data`, which is a hash such as `hash_file` returns. A clock-bound key first calls
-    /// `catch_up`. A counting key signs in its current period, and then moves to the next.
+    /// Moves the key to `target`, and erases its ability to sign for earlier periods. This cannot
+    /// be undone, so a long move must be `confirmed`: for a clock-bound key, one that `check_near`
+    /// refuses, and for a counting key, one that would take over an hour by estimate.
     ///
-    /// A single-sign key cannot share a period, so past its pace this call waits, and a
-    /// `ProgressScope` can stop it. It does not wait if the key has fewer than 65,534 periods and
-    /// its pace was not set by hand, since that wait could take months.
-    /// Errors: `key_spent`, `too_large`, `clock_behind`, `too_far`; `rolled_back` for an old copy
-    ///         of the key (see `OldCopy`).
-    [[nodiscard]] Signature sign(const Digest& data, const Labels& labels = {});
+    /// If a `ProgressScope` stops the move, the key stays usable, in the period in which it was
+    /// last saved.
+    /// Errors: `too_far`, `period_passed`, `key_spent`, or `out_of_range` for a period after the
+    ///         last, in which cases nothing has changed; `key_mismatch` if the new secret turned
+    ///         out to be wrong, in which case it was not saved.
+    void advance_to(Period target, Confirmed confirmed = Confirmed::no);
 
-    /// Signs each hash in `data`, which is faster than calling `sign` for each. All the signatures
-    /// share one period, except that a single-sign key uses one period for each, in order.
-    [[nodiscard]] std::vector<Signature> sign_many(std::span<const Digest> data,
-                                                   const Labels& labels = {});
-
-    /// Throws `key_spent` if the key has too few periods left for `count` signatures, or
-    /// `rolled_back` if it is an old copy. It signs nothing.
-    void check_signable(std::size_t count) const;
-
-    /// Moves a counting key to its next period, or a clock-bound key to the period that the clock
-    /// is in.
+    /// Moves a counting key to its next period, or calls `catch_up` for a clock-bound key. A key
+    /// that leaves its last period in this way is spent.
     /// Errors: `key_spent`, and those of `catch_up`.
-    void update();
+    void update(Confirmed confirmed = Confirmed::no);
+
+    /// Moves a clock-bound key to `clock_period()`, or erases it if its life is over. Unless the
+    /// clock is `confirmed`, the move must pass `check_near`, so that a wrong clock cannot destroy
+    /// the key. A counting key makes the move that its pace put off, if the pace now allows it.
+    /// Errors: those of `clock_period` and `advance_to`.
+    void catch_up(Confirmed confirmed = Confirmed::no);
+
+    /// Ends the key's life: it erases the whole secret, for good. Its signatures stay good.
+    void erase();
 
     /// Returns the period that the clock is in, which may be beyond the end of the key's life. For
     /// a counting key or a spent key, it returns `period()`.
     /// Errors: `clock_behind` if, by the clock, the key's current period has not begun yet.
     [[nodiscard]] Period clock_period() const;
 
-    /// Checks that `target` is near enough to move to without asking a person to confirm. A move by
-    /// one period is always near enough.
+    /// Checks that a move to `target` is too short to be worth asking a person about. A move by one
+    /// period always is.
     /// Errors: `too_far` if a longer move spans more than 30 days or more than a tenth of the key's
-    ///         life, or would take over a minute by estimate; also the errors with which
-    ///         `advance_to` would refuse `target`.
+    ///         life, or would take over a minute by estimate; `period_passed`.
     void check_near(Period target) const;
-
-    /// Moves the key to `clock_period()`, or to the end of its life if that comes first. The move
-    /// must pass `check_near`, so that a wrong clock cannot destroy the key. If it does not pass,
-    /// and a person confirms that the time is right, use `advance_to`.
-    ///
-    /// A counting key makes the move that its pace put off, if the pace now allows it.
-    /// Errors: those of `clock_period`, `check_near` and `advance_to`.
-    void catch_up(const Progress& progress = {});
-
-    /// Moves the key to `target`, and erases its ability to sign for earlier periods. This cannot
-    /// be undone. Moving to the scheme's `periods().end()` erases the whole secret.
-    ///
-    /// `progress` is reported in periods. If it throws, the key stays usable, in the period in
-    /// which it was last saved.
-    /// Errors: `period_passed`, `out_of_range` or `key_spent`, in which case nothing has changed;
-    ///         `key_mismatch` if the new secret turned out to be wrong, in which case it was not
-    ///         saved.
-    void advance_to(Period target, const Progress& progress = {});
 
     /// Signs a revocation, which says that `revoked` is to be trusted only for periods before
     /// `cutoff`. This signer's key must be `revoked` itself, or its recovery key. The revocation is
@@ -222,6 +244,8 @@ public:
 
 private:
     friend class RunningSigner;
+
+    std::vector<Signature> sign_batch(std::span<const Digest> data, const Labels& labels) override;
 
     class State;
     [[nodiscard]] State& state() const;

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fsig/public_key.hpp"
-#include "fsig/revocation.hpp"
+#include "fsig/keyring.hpp"
 #include "fsig/signature.hpp"
 
 /// Verifies signatures, and decides whether a genuine signature is to be trusted.
@@ -27,7 +26,7 @@ struct VerifyOptions {
     std::optional<Moment> before{};
     /// Whether to accept keys whose sizes are too small for real use.
     bool allow_weak = false;
-    /// Revocations to apply. Each must be valid, and must be about one of the trusted keys. If a
+    /// Revocations to apply. Each must be valid, and must be about one of the keyring's keys. If a
     /// key gets several cutoffs, the earliest applies.
     std::vector<Revocation> revocations{};
     /// The clock by which `Verdict::from_future` is judged. The default is the system's clock.
@@ -43,6 +42,9 @@ enum class Verdict {
     from_future,      ///< the signature is genuine, but by the clock its period has not begun
     good,             ///< the signature is genuine, and is to be trusted
 };
+
+/// The verdict's name in the command's JSON, such as "after-cutoff".
+[[nodiscard]] FSIG_API std::string_view name_of(Verdict verdict);
 
 struct Verification {
     Verdict verdict = Verdict::invalid;
@@ -66,6 +68,7 @@ struct TrustedKey {
     /// The fingerprints of the keys that this key's recovery key has named as its successors. Being
     /// named does not make those keys trusted.
     std::vector<Digest> successors{};
+    std::string name{};  ///< as in `NamedKey`
 };
 
 /// Verifies signatures under one or more trusted keys. It keeps what it precomputes for those keys,
@@ -74,11 +77,10 @@ struct TrustedKey {
 /// Threads: may share one.
 class FSIG_API Verifier {
 public:
-    /// Makes a verifier that trusts `key`, or all of `keys`.
-    /// Errors: `weak`, `bad_revocation`; `invalid_argument` if `keys` is empty, or if
-    ///         `options.before` is a time and a key is not clock-bound.
-    explicit Verifier(const PublicKey& key, const VerifyOptions& options = {});
-    explicit Verifier(std::span<const PublicKey> keys, const VerifyOptions& options = {});
+    /// Makes a verifier that trusts one key, several, or those of a keyring under its revocations.
+    /// Errors: `weak`, `bad_revocation`; `invalid_argument` if `options.before` is a time and a key
+    ///         is not clock-bound.
+    explicit Verifier(const Keyring& keys, const VerifyOptions& options = {});
 
     /// Returns the trusted key that has this fingerprint, or null if there is none.
     [[nodiscard]] const TrustedKey* find(const Digest& fingerprint) const;
@@ -90,12 +92,20 @@ public:
     /// `verify` for each.
     [[nodiscard]] std::vector<Verification> verify_many(std::span<const SignedData> items) const;
 
+    /// Says in one line what `verdict` means for this signature. It may quote the signature's
+    /// namespace and a key's name, so escape it before showing it.
+    [[nodiscard]] std::string explain(const Signature& signature, Verdict verdict) const;
+
+    /// Returns the fingerprint of the key whose recovery key has named this one as its successor.
+    [[nodiscard]] std::optional<Digest> predecessor_of(const Digest& fingerprint) const;
+
 private:
+    [[nodiscard]] std::string explain_other_key(const Signature& signature) const;
     [[nodiscard]] Verdict judge(const TrustedKey& trusted, const Signature& genuine) const;
 
     std::vector<TrustedKey> keys_;
-    std::string name_space_;
-    Clock clock_;
+    Keyring keyring_;
+    VerifyOptions options_;
 };
 
 }  // namespace fsig

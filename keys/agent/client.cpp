@@ -17,7 +17,7 @@ public:
         : socket_(anchored(socket)), key_(std::move(key)), timeout_(timeout) {}
 
     AgentStatus status() {
-        AgentStatus status = ask_for_status();
+        AgentStatus status = ask<wire::FullStatus>(wire::StatusRequest{.full = true});
         const Digest& theirs = status.public_key.fingerprint();
         if (!key_) key_ = status.public_key;
         if (theirs != key_->fingerprint()) {
@@ -27,13 +27,14 @@ public:
         return status;
     }
 
+    [[nodiscard]] const Path& socket() const { return socket_; }
+
     const PublicKey& public_key() {
         if (!key_) status();
         return key_.value();
     }
 
     std::vector<Signature> sign_many(std::span<const Digest> data, const Labels& labels) {
-        if (data.empty()) return {};
         const PublicKey& key = public_key();
         auto made = ask_for_signatures(
             wire::SignRequest{key.fingerprint(), labels, {data.begin(), data.end()}});
@@ -62,17 +63,6 @@ public:
 
 private:
     using Steady = std::chrono::steady_clock;
-
-    /// The agent may be on another machine, and speak only the first form of this request.
-    AgentStatus ask_for_status() try {
-        auto full = ask<wire::FullStatus>(wire::StatusRequest{.full = true});
-        return std::move(static_cast<AgentStatus&>(full));
-    } catch (const Error& error) {
-        if (error.code() != Errc::unsupported) throw;
-        auto status = ask<AgentStatus>(wire::StatusRequest{});
-        status.key.periods_per_minute = status.periods_per_minute;
-        return status;
-    }
 
     /// A busy agent sends clients away without having signed, and they then ask again. A caller of
     /// a single-sign key does so for as long as its turn takes.
@@ -176,20 +166,31 @@ AgentClient::State& AgentClient::state() const {
     return *state_;
 }
 
-AgentStatus AgentClient::status() {
+AgentStatus AgentClient::status() const {
     return state().status();
 }
 
-const PublicKey& AgentClient::public_key() {
+const PublicKey& AgentClient::public_key() const {
     return state().public_key();
 }
 
-Signature AgentClient::sign(const Digest& data, const Labels& labels) {
-    return std::move(sign_many({&data, 1}, labels).front());
+const Path& AgentClient::socket() const {
+    return state().socket();
 }
 
-std::vector<Signature> AgentClient::sign_many(std::span<const Digest> data, const Labels& labels) {
-    return state().sign_many(data, labels);
+void AgentClient::check_signable(std::size_t count) const {
+    const AgentStatus now = status();
+    with_context(socket().native(), [&] { now.key.check(now.public_key, count); });
+}
+
+std::vector<Signature> AgentClient::sign_batch(std::span<const Digest> data, const Labels& labels) {
+    if (data.size() > max_agent_digests) check_signable(data.size());
+    std::vector<Signature> signatures;
+    for (; !data.empty(); data = data.subspan(std::min(data.size(), max_agent_digests)))
+        std::ranges::move(
+            state().sign_many(data.first(std::min(data.size(), max_agent_digests)), labels),
+            std::back_inserter(signatures));
+    return signatures;
 }
 
 }  // namespace fsig

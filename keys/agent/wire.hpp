@@ -16,7 +16,7 @@ inline constexpr std::size_t header_bytes = 12;
 [[nodiscard]] std::size_t body_length(ByteView header, std::size_t max_bytes);
 
 struct StatusRequest {
-    /// Whether it asks for a `FullStatus`, which an agent of release 1.0 does not know.
+    /// Whether it asks for a `FullStatus`.
     bool full = false;
 };
 

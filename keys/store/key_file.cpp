@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "fsig/files.hpp"
 #include "src/fail.hpp"

@@ -34,8 +34,7 @@ Period next_stop(const Scheme& scheme, Period from, Period target, std::uint64_t
 }  // namespace
 
 void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds save_interval,
-                       const Progress& given, const std::function<void()>& save) {
-    const Progress& progress = given_or_scoped(given);
+                       const Progress& progress, const std::function<void()>& save) {
     const std::uint64_t start = key.period().value;
     const bool only_erases = target == key.scheme()->periods().end();
     std::uint64_t stretch = only_erases ? target.value - start : first_stretch;
@@ -43,14 +42,14 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
     // In a slow move over few periods, a count of periods would hardly change, so the scheme's own
     // progress reports are passed on instead.
     const bool few_and_slow =
-        !given && progress && target.value - start < 100 && key.seconds_to(target) > 0.2;
+        progress && target.value - start < 100 && key.seconds_to(target) > 0.2;
     while (key.period() < target) {
         const std::uint64_t from = key.period().value;
         const std::uint64_t left = target.value - from;
         const std::uint64_t length =
             next_stop(*key.scheme(), key.period(), target, stretch).value - from;
         const auto began = std::chrono::steady_clock::now();
-        key.advance_to(Period{from + length}, [&](const ProgressReport& report) {
+        const Progress in_periods = [&](const ProgressReport& report) {
             if (few_and_slow) return progress(report);
             if (!progress || report.total == 0) return;
             const auto part = static_cast<std::uint64_t>(static_cast<unsigned __int128>(length) *
@@ -58,7 +57,11 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
             // A composed key works in stages, each of which counts its progress from zero.
             reported = std::max(reported, from - start + part);
             progress({"moving the key", reported, target.value - start});
-        });
+        };
+        {
+            const ProgressScope scope(in_periods);
+            key.advance_to(Period{from + length});
+        }
         const auto took = std::chrono::steady_clock::now() - began;
         save();
         if (took * stretch_growth < save_interval) {

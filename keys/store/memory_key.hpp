@@ -23,7 +23,8 @@ public:
         return key_.seconds_to(target);
     }
     void advance_to(Period target, const Progress& progress) override {
-        key_.advance_to(target, progress);
+        const ProgressScope scope(progress);
+        key_.advance_to(target);
     }
     [[nodiscard]] bool may_have_copies() const override { return may_have_copies_; }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "formats/ratchet_format.hpp"
 #include "formats/seals_reader.hpp"
 #include "formats/secret_key_format.hpp"
@@ -20,10 +20,10 @@ namespace {
 /// A cardano-cli signing key counts as a secret key.
 std::optional<Kind> kind_of_file(const Path& path) {
     const ScrubOnExit scrub;
-    SecretBuffer start = start_of_file(path);
+    const SecretBuffer start = start_of_file(path);
     if (text_of(start.view()).find("\"KesSigningKey_") != std::string::npos)
         return Kind::secret_key;
-    return kind_at(std::move(start));
+    return kind_at(start);
 }
 
 Path uncompressed_name(Path path) {
@@ -34,11 +34,7 @@ Path uncompressed_name(Path path) {
 
 /// Whether a file is there, as it is or compressed.
 bool is_there_in_any_form(const Path& path) {
-    const auto is_there = [&](const char* ending) {
-        std::error_code ignored;
-        return std::filesystem::exists(
-            std::filesystem::symlink_status(Path(path) += ending, ignored));
-    };
+    const auto is_there = [&](const char* ending) { return name_is_taken(Path(path) += ending); };
     return is_there("") || std::ranges::any_of(compressors_endings, is_there);
 }
 
@@ -119,9 +115,8 @@ void detail::check_holds_nothing_but(const Path& path, std::optional<FileKind> k
     const std::optional<Kind> found = kind_of_file(path);
     if (!found || found == kind) return;
     check_is_no_key(path);
-    const std::string label = label_of(*found);
-    fail(Errc::storage, "{}: is a file of the kind {}, and only one of that kind may replace it",
-         path.string(), label.substr(0, label.rfind(' ')).substr(label.find(' ') + 1).c_str());
+    fail(Errc::storage, "{}: is {}, and only a file of that kind may replace it", path.string(),
+         described(*found));
 }
 
 void detail::check_is_no_log(const Path& path) {

@@ -48,7 +48,7 @@ Passphrase Passphrase::read(const Path& path, PassphraseCost cost) {
     File file = File::for_reading(path);
     SecretBuffer content = file.read_to_end(std::size_t{1} << 20);
     return with_context(file.path().native(), [&] {
-        content = decode_text(std::move(content), Unmarked::bytes);
+        content = decode_text(std::move(content));
         std::string_view text = text_of(content.view());
         text.remove_suffix(text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0);
         return Passphrase(bytes_of(text), cost);

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <algorithm>
+#include "formats/armor_reader.hpp"
 #include "formats/blocks.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/seals_reader.hpp"
@@ -35,19 +36,17 @@ std::optional<AnyFile> read_long_file(const Path& path) {
     File file(path, O_RDONLY);
     if (file.size() <= max_public_file_bytes) return std::nullopt;
     return with_context(path.native(), [&] {
-        ArmorReader armor(Kind::log_excerpt, std::bind_front(&File::read_full, &file),
-                          max_excerpt_text_bytes);
-        return describe_excerpt(std::bind_front(&ArmorReader::read, &armor));
+        ArmorReader armor(std::bind_front(&File::read_full, &file), max_excerpt_text_bytes);
+        armor.next_block(Kind::log_excerpt);
+        const LogExcerptInfo info = describe_excerpt(std::bind_front(&ArmorReader::read, &armor));
+        armor.finish();
+        return info;
     });
 }
 
-std::vector<AnyFile> read_any_kind(const Path& path, std::size_t known_kinds, Blocks blocks) {
+std::vector<AnyFile> read_any_kind(const Path& path, Blocks blocks) {
     const auto long_file = read_long_file(path);
-    std::vector<AnyFile> all =
-        long_file ? std::vector{*long_file} : read_possible_key(path, std::nullopt, blocks);
-    if (std::ranges::any_of(all, [&](const AnyFile& each) { return each.index() >= known_kinds; }))
-        fail(Errc::unsupported, "{}: this kind of file is newer than this program", path.string());
-    return all;
+    return long_file ? std::vector{*long_file} : read_possible_key(path, std::nullopt, blocks);
 }
 
 }  // namespace
@@ -56,17 +55,12 @@ SecretKeyInfo read_secret_key_info(const Path& path) {
     return std::get<SecretKeyInfo>(read_possible_key(path, Kind::secret_key, Blocks::one).front());
 }
 
-std::vector<AnyFile> read_every_block(const Path& path, std::size_t known_kinds) {
-    return read_any_kind(path, known_kinds, Blocks::several);
+std::vector<AnyFile> read_every_block(const Path& path) {
+    return read_any_kind(path, Blocks::several);
 }
 
-AnyFile read_any(const Path& path, std::size_t known_kinds) {
-    return read_any_kind(path, known_kinds, Blocks::one).front();
-}
-
-/// The function that programs compiled against release 1.0 call. They know eight kinds of file.
-FSIG_API AnyFile read_any(const Path& path) {  // NOLINT(misc-use-internal-linkage)
-    return read_any(path, 8);
+AnyFile read_any(const Path& path) {
+    return read_any_kind(path, Blocks::one).front();
 }
 
 }  // namespace fsig

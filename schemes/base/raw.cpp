@@ -58,15 +58,14 @@ void check_keygen(const Scheme& scheme) {
          scheme.name(), describe_seconds(seconds));
 }
 
-SecretKey SecretKey::generate(SchemePtr scheme, const Progress& progress) {
-    return hazmat::Chosen::key(std::move(scheme), random_secret(seed_bytes).view(), progress);
+SecretKey SecretKey::generate(SchemePtr scheme) {
+    return hazmat::Chosen::key(std::move(scheme), random_secret(seed_bytes).view());
 }
 
-std::vector<SecretKey> SecretKey::generate_many(const SchemePtr& scheme, std::size_t count,
-                                                const Progress& progress) {
+std::vector<SecretKey> SecretKey::generate_many(const SchemePtr& scheme, std::size_t count) {
     const ScrubOnExit scrub;
     check_keygen(*scheme);
-    const KeyWork work(progress, "making the keys", [&] {
+    const KeyWork work(scoped_progress(), "making the keys", [&] {
         return static_cast<double>(count) * scheme->estimate().keygen_seconds;
     });
     const auto* own = dynamic_cast<const OwnScheme*>(scheme.get());
@@ -80,7 +79,7 @@ std::vector<SecretKey> SecretKey::generate_many(const SchemePtr& scheme, std::si
         std::vector<Scheme::KeyPair> pairs;
         if (own != nullptr) pairs = own->derive_together(seeds);
         while (pairs.size() < seeds.size()) {
-            pairs.push_back(scheme->derive(seeds[pairs.size()], progress));
+            pairs.push_back(scheme->derive(seeds[pairs.size()], scoped_progress()));
             count_keys_made(*scheme);
         }
         for (Scheme::KeyPair& pair : pairs) keys.push_back({scheme, std::move(pair), Period{0}});
@@ -88,13 +87,13 @@ std::vector<SecretKey> SecretKey::generate_many(const SchemePtr& scheme, std::si
     return keys;
 }
 
-SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed, const Progress& progress) {
+SecretKey hazmat::Chosen::key(SchemePtr scheme, ByteView seed) {
     const ScrubOnExit scrub;
     check_seed_length(seed, "the seed");
     check_keygen(*scheme);
-    const KeyWork work(progress, "making the key",
+    const KeyWork work(scoped_progress(), "making the key",
                        [&] { return scheme->estimate().keygen_seconds; });
-    Scheme::KeyPair pair = scheme->derive(seed, progress);
+    Scheme::KeyPair pair = scheme->derive(seed, scoped_progress());
     return {std::move(scheme), std::move(pair), Period{0}};
 }
 
@@ -185,15 +184,15 @@ double SecretKey::seconds_to(Period target) const {
     return target == scheme_->periods().end() ? 0 : scheme_->move_seconds(period_, target);
 }
 
-void SecretKey::advance_to(Period target, const Progress& progress) {
+void SecretKey::advance_to(Period target) {
     const ScrubOnExit scrub;
     check_target(target);
     if (target == period_) return;
     if (target == scheme_->periods().end()) {
         state_.reset();
     } else {
-        const KeyWork work(progress, "moving the key", [&] { return seconds_to(target); });
-        state_->advance_to(target, progress);
+        const KeyWork work(scoped_progress(), "moving the key", [&] { return seconds_to(target); });
+        state_->advance_to(target, scoped_progress());
     }
     period_ = target;
     period_used_ = false;

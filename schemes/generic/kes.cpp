@@ -315,7 +315,7 @@ SchemePtr make_kes(KesForm form, unsigned depth) {
     return std::make_shared<const Kes>(form, depth, make_ed25519());
 }
 
-SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const Progress& progress) {
+SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret) {
     const auto scheme = std::make_shared<const Kes>(form, depth, make_ed25519());
     check_keygen(*scheme);
     // Work out the period. A level's seed is erased exactly when the key's path takes the
@@ -328,7 +328,7 @@ SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret, const P
     const Digest root = depth == 0 ? leaf_value(0, scheme->leaf().derive_public(secret))
                                    : join(secret.last(sizeof(Pair)), {});
     if (const KesKey key(*scheme, root, period, secret);
-        !key.matches_public_key() || !key.future_matches(progress)) {
+        !key.matches_public_key() || !key.future_matches(scoped_progress())) {
         fail(Errc::key_mismatch,
              "the key is damaged: its seeds do not match the Merkle tree that it stores");
     }

@@ -19,7 +19,6 @@ enum class KesForm { sum, compact };
 /// Rebuilds a key from its secret alone, which determines its public key and its period. Unlike
 /// `SecretKey::check`, this also recomputes and checks the tree for all later periods.
 /// Errors: `key_mismatch`.
-[[nodiscard]] SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret,
-                                        const Progress& progress);
+[[nodiscard]] SecretKey recover_kes_key(KesForm form, unsigned depth, ByteView secret);
 
 }  // namespace fsig::detail

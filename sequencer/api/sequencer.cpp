@@ -9,6 +9,7 @@
 #include "sequencer/primes/exponents.hpp"
 #include "src/access.hpp"
 #include "src/fail.hpp"
+#include "src/os/key_work.hpp"
 #include "src/secret/declassify.hpp"
 #include "src/secret/scrub.hpp"
 
@@ -116,30 +117,30 @@ Sequencer Sequencer::load(const Definition& definition, ByteView saved) {
     return Sequencer(load_state(inputs_of(definition), saved));
 }
 
-Sequencer Sequencer::setup(const Definition& definition, std::span<const ByteView> values,
-                           const Progress& progress) {
+Sequencer Sequencer::setup(const Definition& definition, std::span<const ByteView> values) {
     const ScrubOnExit scrub;
     const auto inputs = inputs_of(definition);
-    return Sequencer(seq_setup(inputs, import_residues(inputs->modulus, values), progress));
+    return Sequencer(
+        seq_setup(inputs, import_residues(inputs->modulus, values), scoped_progress()));
 }
 
 Sequencer Sequencer::program(const Definition& definition, std::span<const ByteView> values,
-                             std::uint64_t start, const Progress& progress) {
+                             std::uint64_t start) {
     const ScrubOnExit scrub;
     const auto inputs = inputs_of(definition);
     check_index(start, 1, *inputs);
     return Sequencer(
-        seq_program(inputs, import_residues(inputs->modulus, values), start, progress));
+        seq_program(inputs, import_residues(inputs->modulus, values), start, scoped_progress()));
 }
 
 void Sequencer::update() {
     jump_to(index() + 1);
 }
 
-void Sequencer::jump_to(std::uint64_t target, const Progress& progress) {
+void Sequencer::jump_to(std::uint64_t target) {
     const ScrubOnExit scrub;
     check_index(target, index(), *state_->inputs);
-    seq_update(*state_, target, progress);
+    seq_update(*state_, target, scoped_progress());
 }
 
 std::vector<SecretBuffer> Sequencer::current() const {

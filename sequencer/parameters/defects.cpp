@@ -79,9 +79,9 @@ void SmoothOrderTest::step_if_free() {
     if (lock && steps_done_ < smooth_exponent().size()) step();
 }
 
-void SmoothOrderTest::finish(const Progress& progress) {
+void SmoothOrderTest::finish() {
     const std::size_t steps_left = smooth_exponent().size() - steps_done_;
-    ProgressMeter meter(progress, "looking for an easy factor of N", steps_left);
+    ProgressMeter meter("looking for an easy factor of N", steps_left);
     for (std::size_t i = 0; i < steps_left; ++i) {
         step();
         meter.add(1);

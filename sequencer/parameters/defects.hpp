@@ -35,7 +35,7 @@ public:
     /// Takes a step, unless another thread is taking one or the test is over.
     void step_if_free();
     /// Takes all the steps that are left. No other thread may be using the test.
-    void finish(const Progress& progress);
+    void finish();
 
 private:
     void step();

@@ -87,9 +87,9 @@ std::unique_ptr<Checkpoint> audit_checkpoint(const std::optional<Path>& folder,
 
 }  // namespace
 
-void full_audit(const Parameters& parameters, const Progress& progress) {
+void full_audit(const Parameters& parameters) {
     check_public_values(inside(parameters));
-    smooth_order_test(inside(parameters)).finish(progress);
+    smooth_order_test(inside(parameters)).finish();
 
     const Claims claims(parameters);
     Numbers powers = claims.domain().modulus().residues(claims.count(), Secrecy::open);
@@ -98,7 +98,7 @@ void full_audit(const Parameters& parameters, const Progress& progress) {
         std::ranges::copy(claims.base(claim), powers[claim].begin());
         chains.push_back({powers[claim], claims.indices(claim)});
     }
-    ProgressMeter meter(progress, "auditing", level_block(claims.levels()).size());
+    ProgressMeter meter("auditing", level_block(claims.levels()).size());
     while (const std::uint64_t length = advance_chains(claims.domain(), chains)) {
         // The low levels finish first, so a fault in one of them ends the audit early.
         std::vector<LimbView> finished;
@@ -112,13 +112,12 @@ void full_audit(const Parameters& parameters, const Progress& progress) {
     note_as_right(parameters);
 }
 
-SetupProof prove(const Parameters& parameters, const Progress& progress,
-                 const std::optional<Path>& checkpoint) {
+SetupProof prove(const Parameters& parameters, const std::optional<Path>& checkpoint) {
     check_public_values(inside(parameters));
     const Claims claims(parameters);
     const auto folder = audit_checkpoint(checkpoint, claims);
-    smooth_order_test(inside(parameters)).finish(progress);
-    const Divisions made = prove_without_trapdoor(claims, folder.get(), progress);
+    smooth_order_test(inside(parameters)).finish();
+    const Divisions made = prove_without_trapdoor(claims, folder.get());
     check_true_powers(claims, claims.powers(made));
     SetupProof proof = claims.checked_proof(made);
     note_as_right(parameters);
@@ -139,12 +138,12 @@ void audit_with_proof(const Parameters& parameters, const SetupProof& proof,
     SmoothOrderTest smooth_order = smooth_order_test(inside(parameters));
     Remainders remainders(claims);
     search_all(hash, claims.levels(), audit_checkpoint(options.checkpoint, claims).get(),
-               options.searcher, options.progress, "hashing periods to primes",
+               options.searcher, "hashing periods to primes",
                as_primes(hash, [&](unsigned level, const Numbers& primes) {
                    remainders.absorb(level, primes);
                    smooth_order.step_if_free();
                }));
-    smooth_order.finish(options.progress);
+    smooth_order.finish();
 
     const auto failures =
         claims.failures(claims.powers({std::move(quotients), remainders.of_claims()}));

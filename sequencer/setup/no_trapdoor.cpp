@@ -95,10 +95,10 @@ Numbers hashed_generator(const DomainData& domain) {
     return g;
 }
 
-Numbers blocks_without_trapdoor(const DomainData& domain, LimbView g, const Checkpoint* checkpoint,
-                                const Progress& progress) {
+Numbers blocks_without_trapdoor(const DomainData& domain, LimbView g,
+                                const Checkpoint* checkpoint) {
     Descent descent(domain, g);
-    descent.run(checkpoint, Checkpoint::Powers::blocks, progress, "raising g to each prime");
+    descent.run(checkpoint, Checkpoint::Powers::blocks, "raising g to each prime");
     return descent.blocks();
 }
 

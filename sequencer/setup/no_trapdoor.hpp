@@ -18,7 +18,6 @@ namespace fsig::detail {
 /// Computes the same values as `Fold::blocks`, but without the factors of N. `checkpoint` is the
 /// setup checkpoint, or null.
 [[nodiscard]] Numbers blocks_without_trapdoor(const DomainData& domain, LimbView g,
-                                              const Checkpoint* checkpoint,
-                                              const Progress& progress);
+                                              const Checkpoint* checkpoint);
 
 }  // namespace fsig::detail

@@ -66,7 +66,7 @@ struct Setup {
         if (options.double_check) {
             double_check(fold, second, parameters, into_prover);
         } else if (spool && spool->whole()) {
-            spool->replay(options.progress, stage, as_primes(hash, into_prover));
+            spool->replay(stage, as_primes(hash, into_prover));
         } else {
             search(checkpoint, stage, as_primes(hash, into_prover));
         }
@@ -76,26 +76,24 @@ struct Setup {
     [[nodiscard]] Outcome on_modulus(const PublicInteger& n) const {
         const Domain domain = make_domain(options.profile, levels, limbs_of(n), hash);
         Numbers g = hashed_generator(inside(domain));
-        SmoothOrderTest(inside(domain).modulus(), g[0]).finish(options.progress);
-        const Numbers blocks =
-            blocks_without_trapdoor(inside(domain), g[0], checkpoint, options.progress);
+        SmoothOrderTest(inside(domain).modulus(), g[0]).finish();
+        const Numbers blocks = blocks_without_trapdoor(inside(domain), g[0], checkpoint);
         const Parameters parameters = finish(domain, std::move(g), blocks, Origin::given_modulus);
         if (!with_proof) return {parameters, std::nullopt};
 
         const Claims claims(parameters);
-        return {parameters,
-                claims.checked_proof(prove_without_trapdoor(claims, checkpoint, options.progress))};
+        return {parameters, claims.checked_proof(prove_without_trapdoor(claims, checkpoint))};
     }
 
 private:
     [[nodiscard]] Fold new_fold() const {
         const std::size_t bits = options.profile.modulus_bits / 2;
-        const Numbers factors = random_safe_primes(2, bits, options.progress);
+        const Numbers factors = random_safe_primes(2, bits, scoped_progress());
         return {factors[0], factors[1], bits, levels};
     }
 
     void search(const Checkpoint* folder, std::string_view stage, const TakeChunk& take) const {
-        search_all(hash, levels, folder, options.searcher, options.progress, stage, take);
+        search_all(hash, levels, folder, options.searcher, stage, take);
     }
 
     /// Repeats the search and the fold, and compares the results with `first`. `own` is the second

@@ -17,12 +17,9 @@ constexpr std::array<std::string_view, 7> white_spaces{" ",  "\n",           "\r
 
 }  // namespace
 
-std::optional<std::endian> utf_16_order(ByteView saved, Unmarked unmarked) {
-    if (saved.size() < 2) return std::nullopt;
-    const std::string_view start = text_of(saved.first(2));
-    const bool guess = unmarked == Unmarked::text;
-    if (start == "\xfe\xff" || (guess && start[0] == 0)) return std::endian::big;
-    if (start == "\xff\xfe" || (guess && start[1] == 0)) return std::endian::little;
+std::optional<std::endian> utf_16_order(ByteView saved) {
+    if (text_of(saved).starts_with("\xfe\xff")) return std::endian::big;
+    if (text_of(saved).starts_with("\xff\xfe")) return std::endian::little;
     return std::nullopt;
 }
 
@@ -66,8 +63,8 @@ std::string_view trimmed(std::string_view text) {
     }
 }
 
-SecretBuffer decode_text(SecretBuffer saved, Unmarked unmarked) {
-    if (const auto order = utf_16_order(saved.view(), unmarked))
+SecretBuffer decode_text(SecretBuffer saved) {
+    if (const auto order = utf_16_order(saved.view()))
         saved = from_utf_16(std::move(saved), *order);
     if (!text_of(saved.view()).starts_with(byte_order_mark)) return saved;
     return SecretBuffer::copy_of(saved.view().subspan(byte_order_mark.size()));
@@ -82,8 +79,6 @@ SecretBuffer without_white_space(SecretBuffer text, Keep keep) {
             out[kept++] = static_cast<std::uint8_t>(rest[0]);
         } else if (keep == Keep::line_ends && (rest[0] == '\n' || rest[0] == '\r')) {
             out[kept++] = '\n';
-        } else if (keep == Keep::one_space && kept > 0 && out[kept - 1] != ' ') {
-            out[kept++] = ' ';
         }
         rest.remove_prefix(std::max<std::size_t>(space, 1));
     }

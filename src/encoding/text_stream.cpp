@@ -15,28 +15,18 @@ ByteSource source_of(ByteView bytes) {
     };
 }
 
-bool TextStream::append_to(std::string& text) {
-    // Many callers want only the first lines.
-    const std::size_t wanted = blocks_read_ == 0 ? 4096 : 65536;
-    const std::size_t kept = block_.size();
-    block_.resize(kept + wanted);
-    const std::size_t count = source_(std::span(block_).subspan(kept));
-    block_.resize(kept + count);
-    if (blocks_read_++ == 0) utf_16_ = utf_16_order(block_);
-    if (block_.empty()) return false;
-
-    ByteView whole = block_;
-    if (utf_16_) {
-        const bool ends_within_a_pair =
-            count == wanted &&
-            (whole.last<2>()[utf_16_ == std::endian::big ? 0 : 1] & 0xfc) == 0xd8;
-        if (ends_within_a_pair) whole = whole.first(whole.size() - 2);
-        text += text_of(from_utf_16(SecretBuffer::copy_of(whole), *utf_16_).view());
-    } else {
-        text += text_of(whole);
-    }
-    block_.erase(block_.begin(), block_.begin() + std::ssize(whole));
-    return true;
+std::string_view TextStream::next(std::size_t bytes) {
+    bytes += bytes % 2;
+    piece_.resize(bytes + 2);
+    std::size_t count = source_(piece_.span().first(bytes));
+    if (!std::exchange(has_started_, true)) utf_16_ = utf_16_order(piece_.view().first(count));
+    // A surrogate pair is read whole.
+    if (utf_16_ && count == bytes &&
+        (piece_.data()[count - (utf_16_ == std::endian::big ? 2 : 1)] & 0xfc) == 0xd8)
+        count += source_(piece_.span().last(2));
+    piece_.resize(count);
+    if (utf_16_ && count != 0) piece_ = from_utf_16(std::move(piece_), *utf_16_);
+    return text_of(piece_.view());
 }
 
 }  // namespace fsig::detail

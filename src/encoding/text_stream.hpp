@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "fsig/bytes.hpp"
+#include "fsig/secret.hpp"
 
 namespace fsig::detail {
 
@@ -19,24 +19,23 @@ using ByteSink = std::function<void(ByteView)>;
 /// `bytes` must outlast the result.
 [[nodiscard]] ByteSource source_of(ByteView bytes);
 
-/// Decodes public text that may be too long to hold in memory. It knows the same encodings as
-/// `decode_text`.
+/// Does what `decode_text` does, for text that may be too long to hold in memory.
 class TextStream {
 public:
     explicit TextStream(ByteSource source) : source_(std::move(source)) {}
 
-    /// Appends some more of the text to `text`, as UTF-8. The piece may end within a character, and
-    /// may have byte order marks. Returns false at the end.
+    /// Reads about `bytes` more, and returns them as UTF-8, or nothing at the end. The piece lasts
+    /// until the next call. It may end within a character, and may have byte order marks.
     /// Errors: `malformed` for damaged UTF-16.
-    bool append_to(std::string& text);
+    [[nodiscard]] std::string_view next(std::size_t bytes);
 
     /// This is known once some text has been read.
     [[nodiscard]] bool is_utf_16() const { return utf_16_.has_value(); }
 
 private:
     ByteSource source_;
-    Bytes block_;  // between calls, half of a UTF-16 surrogate pair or nothing
-    std::size_t blocks_read_ = 0;
+    SecretBuffer piece_;
+    bool has_started_ = false;
     std::optional<std::endian> utf_16_;
 };
 

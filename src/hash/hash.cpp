@@ -4,20 +4,7 @@
 
 #include "src/hash/hash.hpp"
 
-#include <openssl/crypto.h>
-
 namespace fsig::detail {
-namespace {
-
-#ifdef FSIG_OWN_OPENSSL
-/// This copy of OpenSSL would look for its configuration at a path of the machine that built it. On
-/// another machine, anyone might be able to write there.
-[[gnu::constructor]] void ignore_openssl_configuration() {
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
-}
-#endif
-
-}  // namespace
 
 Sha256::Sha256() {
     SHA256_Init(&state_);

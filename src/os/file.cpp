@@ -167,7 +167,7 @@ void File::read_in_blocks(std::string_view stage, const std::function<void(ByteV
     // A pipe has no length to measure against.
     const Progress none;
     const std::uint64_t total = size();
-    ProgressMeter meter(total > block.size() ? given_or_scoped(none) : none, stage, total);
+    ProgressMeter meter(total > block.size() ? scoped_progress() : none, stage, total);
     while (const std::size_t count = read_some(block)) {
         use({block.data(), count});
         meter.add(count);
@@ -240,13 +240,19 @@ void File::rename(const Path& to, bool replace) {
     path_ = to;
 }
 
+bool name_is_taken(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+}
+
 void check_is_no_secret_itself(const Path& path) {
     const std::string& name = path.native();
     if (std::error_code ignored;
         name.size() >= 32 &&
         name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos &&
         !std::filesystem::exists(path, ignored))
-        throw Error(Errc::storage, key_given_as_argument);
+        fail(Errc::storage, "{}: no such file; a file's name is wanted, not its contents",
+             not_shown(name));
 }
 
 void sync_folder_of(const Path& path) {

@@ -93,8 +93,11 @@ private:
     Path path_;
 };
 
+/// Whether a name is taken, even by a link that leads nowhere.
+[[nodiscard]] bool name_is_taken(const Path& path);
+
 /// Catches a user who gave a secret itself in place of the name of its file. This is stricter than
-/// `looks_like_key_material`, which takes a bare seed for a digest and lets it pass.
+/// `quotable`, which takes a bare seed for a hash and lets it pass.
 /// Errors: `storage` if no such file exists and `path` is 32 or more hexadecimal digits.
 void check_is_no_secret_itself(const Path& path);
 

@@ -6,7 +6,7 @@
 namespace fsig {
 namespace {
 
-thread_local const Progress* scoped_progress = nullptr;
+thread_local const Progress* scoped_callback = nullptr;
 
 std::uint64_t nanoseconds_in(double seconds) {
     return static_cast<std::uint64_t>(std::clamp(seconds * 1e9, 0.0, 1e18));
@@ -15,23 +15,29 @@ std::uint64_t nanoseconds_in(double seconds) {
 }  // namespace
 
 ProgressScope::ProgressScope(Progress progress)
-    : progress_(std::move(progress)), outer_(std::exchange(scoped_progress, &progress_)) {}
+    : outer_(std::exchange(scoped_callback, &progress_)) {
+    if (!progress) return;
+    progress_ = [callback = std::move(progress)](const ProgressReport& report) {
+        const ProgressScope none({});
+        callback(report);
+    };
+}
 
 ProgressScope::~ProgressScope() {
-    scoped_progress = outer_;
+    scoped_callback = outer_;
 }
 
 namespace detail {
 
-const Progress& given_or_scoped(const Progress& given) {
-    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every caller passes a named object
-    return given || scoped_progress == nullptr ? given : *scoped_progress;
+const Progress& scoped_progress() {
+    static const Progress& none = *new Progress;
+    return scoped_callback != nullptr ? *scoped_callback : none;
 }
 
 bool report_waiting(std::string_view stage) {
-    if (scoped_progress == nullptr || !*scoped_progress) return false;
-    (*scoped_progress)({stage});
-    return true;
+    const Progress& progress = scoped_progress();
+    if (progress) progress({stage});
+    return bool{progress};
 }
 
 KeyWork*& KeyWork::current() {
@@ -41,7 +47,7 @@ KeyWork*& KeyWork::current() {
 
 KeyWork::KeyWork(const Progress& progress, std::string_view stage,
                  const std::function<double()>& estimate)
-    : progress_(given_or_scoped(progress)), stage_(stage) {
+    : progress_(progress), stage_(stage) {
     if (!progress_ || current() != nullptr) return;
     total_ns_ = std::max<std::uint64_t>(nanoseconds_in(estimate()), 1);
     last_report_ = Clock::now();
@@ -56,7 +62,6 @@ void KeyWork::report() {
     if (stopped_) std::rethrow_exception(reason_);
     if (std::this_thread::get_id() != owner_) return;
     // The callback may use other keys. Their progress must not be counted as part of this work.
-    const ProgressScope none({});
     current() = nullptr;
     try {
         progress_({stage_, std::min(done_ns_.load(), total_ns_), total_ns_});

@@ -9,9 +9,8 @@
 
 namespace fsig::detail {
 
-/// Returns `given`, unless that is empty and this thread has a `ProgressScope`. Then it returns the
-/// scope's callback.
-[[nodiscard]] const Progress& given_or_scoped(const Progress& given);
+/// The callback of this thread's `ProgressScope`, which is empty if there is none.
+[[nodiscard]] const Progress& scoped_progress();
 
 /// Tells this thread's `ProgressScope` of a wait, so that it can stop the call. Returns false if
 /// there is no scope.

@@ -34,6 +34,9 @@ inline void parallel_if_many(std::size_t count, const std::function<void(std::si
 /// Counts work done on any thread, and reports it on the thread that made the meter.
 class ProgressMeter {
 public:
+    ProgressMeter(std::string_view stage, std::uint64_t total)
+        : ProgressMeter(scoped_progress(), stage, total) {}
+    /// For a part of a scheme, which may report to its whole and not to the caller.
     ProgressMeter(const Progress& progress, std::string_view stage, std::uint64_t total)
         : progress_(progress), stage_(stage), total_(total) {}
 

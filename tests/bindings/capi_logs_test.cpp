@@ -67,9 +67,6 @@ TEST_CASE("C: only a log that is wholly sealed and trusted gives FSIG_OK", "[cap
     expect(fsig_options_set_max_age(strict, 3600));
 
     expect(fsig_log_append(log.writer, "4\n", 2));
-    std::int64_t wait = 0;
-    expect(fsig_log_seal_if_due(log.writer, &wait));
-    CHECK((wait > 0 && wait <= 3'600'000));
     expect(log.verify(strict), FSIG_LOG_UNSEALED_TAIL, "2 unsealed bytes");
     CHECK(number(fsig_log_report_unsealed_bytes, log.report) == 2);
     expect(fsig_log_seal(log.writer));

@@ -133,13 +133,14 @@ TEST_CASE("C: keygen takes a fingerprint, and a built-in audit is quick", "[capi
 
 TEST_CASE("C: a running signer moves on, and a keyring names its key", "[capi_servers]") {
     Key key("mmm(ed25519)");
-    Owned<fsig_running_signer, fsig_running_signer_free> running;
+    Signer running;
     expect(fsig_running_signer_new(key.signer, running.out()));
     expect(fsig_update(key.signer), FSIG_INVALID_ARGUMENT);
+    expect(fsig_erase(running), FSIG_WRONG_USE);
+    expect(fsig_signer_check(running));
     Batch batch;
-    expect(
-        fsig_running_signer_sign(running, batch.data.data(), 3, nullptr, batch.signatures.data()));
-    CHECK(number(fsig_running_signer_period, running) == 1);
+    expect(fsig_sign_many(running, batch.data.data(), 3, nullptr, batch.signatures.data()));
+    CHECK(number(fsig_signer_period, running) == 1);
     Options options;
     expect(fsig_options_set_timeout(options, 0));
     expect(fsig_signer_open(key.secret_file.c_str(), options, Signer().out()), FSIG_KEY_IN_USE);
@@ -172,7 +173,7 @@ TEST_CASE("C: a running signer moves on, and a keyring names its key", "[capi_se
     expect(key.verdict(late, options), FSIG_OTHER_KEY);
     expect(fsig_keyring_select(keyring, "bob", options, key.key.out()));
     expect(key.verdict(late, options), FSIG_AFTER_CUTOFF);
-    expect(fsig_running_signer_public_key(running, key.key.out()));
+    expect(fsig_signer_public_key(running, key.key.out()));
     CHECK(digest(fsig_public_key_fingerprint, key.key) == std::to_array(fingerprint.bytes));
     expect(fsig_options_set_before_time(options, 0));
     expect(fsig_keyring_verifier(keyring, options, verifier.out()), FSIG_INVALID_ARGUMENT, "clock");
@@ -181,27 +182,27 @@ TEST_CASE("C: a running signer moves on, and a keyring names its key", "[capi_se
 TEST_CASE("C: a client signs through an agent", "[capi_servers]") {
     const Folder folder;
     const Path socket = folder / "s";
-    Owned<fsig_agent_client, fsig_agent_client_free> client;
+    Signer client;
     expect(fsig_agent_client_new(socket.c_str(), nullptr, nullptr, client.out()));
     std::uint64_t period = 0;
-    expect(fsig_agent_client_period(client, &period), FSIG_STORAGE);
+    expect(fsig_signer_period(client, &period), FSIG_STORAGE);
 
     const fsig::Agent agent(fsig::generate_signer({}, {.scheme = "mmm(ed25519)"}), socket);
     Options options;
     expect(fsig_options_set_namespace(options, "release"));
     Batch batch;
-    expect(fsig_agent_client_sign(client, batch.data.data(), 3, options, batch.signatures.data()));
-    expect(fsig_agent_client_period(client, &period));
+    expect(fsig_sign_many(client, batch.data.data(), 3, options, batch.signatures.data()));
+    expect(fsig_signer_period(client, &period));
     CHECK(period == 1);
     PublicKey key;
-    expect(fsig_agent_client_public_key(client, key.out()));
+    expect(fsig_signer_public_key(client, key.out()));
     Verifier verifier;
     expect(fsig_verifier_new(key, options, verifier.out()));
     expect(batch.verify(verifier));
 
     const Key other("ed25519");
     expect(fsig_agent_client_new(socket.c_str(), other.key, nullptr, client.out()));
-    expect(fsig_agent_client_period(client, &period), FSIG_KEY_MISMATCH);
+    expect(fsig_signer_period(client, &period), FSIG_KEY_MISMATCH);
 }
 
 }  // namespace capi_test

@@ -71,7 +71,7 @@ TEST_CASE("C: only a signature to be trusted gives FSIG_OK", "[capi]") {
     expect(fsig_hash_bytes(nullptr, 0, &alice.data));
     expect(alice.verdict(signature, options), FSIG_INVALID_SIGNATURE, "does not verify");
 
-    expect(fsig_advance_to(alice.signer, number(fsig_public_key_periods, alice.key), nullptr));
+    expect(fsig_erase(alice.signer));
     expect(fsig_sign(alice.signer, &alice.data, nullptr, signature.out()), FSIG_KEY_SPENT);
 }
 

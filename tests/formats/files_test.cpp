@@ -1,4 +1,4 @@
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "src/encoding/codec.hpp"
 #include "tests/support/support.hpp"
 
@@ -62,8 +62,7 @@ TEST_CASE("text may be saved in any of the usual ways", "[files]") {
          {crlf, replaced(s.text, "\n", "\r"), "\xef\xbb\xbf" + s.text,
           replaced(s.text, "\n", " \t\n\n  "), replaced(s.text, "\n", ""),
           replaced(s.text, "\n", " "), replaced(s.text, "A", "\nA"), "\n\n" + s.text,
-          "\xff\xfe" + utf_16(crlf, false), "\xfe\xff" + utf_16(crlf, true), utf_16(crlf, false),
-          utf_16(crlf, true)}) {
+          "\xff\xfe" + utf_16(crlf, false), "\xfe\xff" + utf_16(crlf, true)}) {
         CHECK(fsig::parse_signature(variant) == s.signature);
     }
 }
@@ -138,9 +137,10 @@ TEST_CASE("each fault of the text is named", "[files]") {
     CHECK_ERROR(malformed, "not a signature", parse("untrusted comment: minisign"));
     CHECK_ERROR(malformed, "this is a public key, not a signature", parse(fsig::to_text(s.key)));
     CHECK_ERROR(malformed, "truncated", parse(s.text.substr(0, 100)));
-    CHECK_ERROR(malformed, "two blocks", parse(s.text + s.text));
+    CHECK_ERROR(malformed, "2 blocks", parse(s.text + s.text));
     CHECK_ERROR(malformed, "not base64", parse(replaced(s.text, "AAAA", "AA.A")));
-    CHECK_ERROR(malformed, "UTF-16", parse(utf_16(s.text, false) + "x"));
+    CHECK_ERROR(malformed, "UTF-16", parse("\xff\xfe" + utf_16(s.text, false) + "x"));
+    CHECK_ERROR(malformed, "byte order mark", parse(utf_16(s.text, false)));
     CHECK_ERROR(malformed, "checksum", parse(replaced(s.text, "AAAA", "AAAB")));
     CHECK_ERROR(malformed, "checksum",
                 fsig::parse_public_key(replaced(s.text, "SIGNATURE", "PUBLIC KEY")));

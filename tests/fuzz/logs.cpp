@@ -1,3 +1,4 @@
+#include "formats/armor_reader.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/seals_reader.hpp"
 #include "log/record_splitter.hpp"
@@ -28,9 +29,11 @@ std::string good_lines_of(const Path& file, Compression compression) {
 }
 
 Bytes streamed_payload_of(ByteView text) {
-    ArmorReader armor(Kind::log_excerpt, source_of(text), max_excerpt_text_bytes);
+    ArmorReader armor(source_of(text), max_excerpt_text_bytes);
+    armor.next_block(Kind::log_excerpt);
     Bytes payload(text.size());
     payload.resize(armor.read(payload));
+    armor.finish();
     return payload;
 }
 
@@ -81,6 +84,7 @@ void fuzz::log_excerpt(ByteView input) {
     const auto whole =
         accepted([&] { return unarmor(SecretBuffer::copy_of(input), Kind::log_excerpt); });
     const auto streamed = accepted([&] { return streamed_payload_of(input); });
+    require(whole.has_value() == streamed.has_value(), "buffers of any size agree");
     if (whole && streamed) require_same(*streamed, whole->payload.view());
 
     Bytes text;

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "keys/store/helpers.hpp"
 #include "tests/support/key.hpp"
 
 namespace key_protection_test {
@@ -39,7 +40,7 @@ TEST_CASE("a key of any scheme lives its life under a passphrase and a ratchet",
                 Signer::open(key.path, {.passphrase = cheap_passphrase("wrong")}));
 
     const std::string last = read_text(key.path);
-    Signer::open(key.path, options).advance_to(key.public_key.scheme()->periods().end());
+    Signer::open(key.path, options).erase();
     CHECK_ERROR(key_spent, "used up", Signer::open(key.path, options).sign(some_data));
     write_text(key.path, last);
     CHECK_ERROR(rolled_back, "old copy", Signer::open(key.path, options));

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "keys/pace.hpp"
+#include "keys/store/helpers.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/key.hpp"
 

@@ -77,7 +77,7 @@ TEST_CASE("only signing sets the mark", "[old_copies]") {
     const BackedUp both("mmm(ed25519)", {.manual = GENERATE(false, true)});
     Signer::open(both.backup).advance_to(Period{100});
     static_cast<void>(Signer::open(both.backup).revoke(both.key.public_key, Period{100}));
-    Signer::open(both.backup).advance_to(both.key.public_key.scheme()->periods().end());
+    Signer::open(both.backup).erase();
     CHECK(sign_with(both.key.path) == Period{0});
 }
 
@@ -93,7 +93,7 @@ TEST_CASE("nor does serving a copy, or opening a log with an erased one", "[old_
     const Path log = logging.key.folder / "log";
     fsig::LogWriter::open(logging.key.path, log).seal();
     fs::copy_file(logging.key.path, logging.backup, fs::copy_options::overwrite_existing);
-    Signer::open(logging.backup).advance_to(logging.key.public_key.scheme()->periods().end());
+    Signer::open(logging.backup).erase();
     CHECK_ERROR(key_spent, "new key", fsig::LogWriter::open(logging.backup, log));
     CHECK_NOTHROW(fsig::LogWriter::open(logging.key.path, log).seal());
 }

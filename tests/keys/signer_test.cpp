@@ -128,14 +128,12 @@ TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[sign
     const Key key("hw-ro", {}, toy_parameters(4094));
     Signer signer = Signer::open(key.path);
     std::uint64_t reported = 0;
-    CHECK_THROWS_AS(
-        signer.advance_to(Period{4000},
-                          [&](const fsig::ProgressReport& report) {
-                              REQUIRE((report.done >= reported && report.total == 4000));
-                              reported = report.done;
-                              if (reported > 2000) throw std::range_error("");
-                          }),
-        std::range_error);
+    const auto stop = [&](const fsig::ProgressReport& report) {
+        REQUIRE((report.done >= reported && report.total == 4000));
+        reported = report.done;
+        if (reported > 2000) throw std::range_error("");
+    };
+    CHECK_THROWS_AS(reporting_to(stop, [&] { signer.advance_to(Period{4000}); }), std::range_error);
     CHECK((key.stored_period() > 0 && key.stored_period() <= reported));
     const Period stored{key.stored_period()};
     CHECK(key.verify(signer.sign(data)) == stored);
@@ -144,7 +142,7 @@ TEST_CASE("a long move saves as it goes, and can be stopped and resumed", "[sign
     CHECK(key.verify(signer.sign(data)) == Period{4000});
 }
 
-TEST_CASE("going to the end only erases", "[signer]") {
+TEST_CASE("no period number ends a key, and erasing does no other work", "[signer]") {
     const Key key("hw-ro", {}, toy_parameters(4094));
     Signer signer = Signer::open(key.path);
     int saves = 0;
@@ -152,7 +150,9 @@ TEST_CASE("going to the end only erases", "[signer]") {
         saves += fs::is_directory(synced) ? 1 : 0;
         return true;
     });
-    signer.advance_to(Period{4094}, [](const auto&) { FAIL("it did some work"); });
+    CHECK_ERROR(out_of_range, "no period 4094",
+                signer.advance_to(Period{4094}, fsig::Confirmed::yes));
+    reporting_to([](const auto&) { FAIL("it did some work"); }, [&] { signer.erase(); });
     CHECK(saves == 1);
     CHECK(key.stored_period() == 4094);
 }

@@ -1,3 +1,4 @@
+#include "formats/armor_reader.hpp"
 #include "formats/excerpt_format.hpp"
 #include "src/encoding/codec.hpp"
 #include "tests/support/log.hpp"
@@ -208,13 +209,13 @@ TEST_CASE("the parser of excerpts keeps to its limits", "[log_excerpt]") {
     static_cast<void>(log.extract(1, 1));
     const std::string block = read_text(log.excerpt);
     const std::string most(fsig::detail::ArmorReader::max_outer_bytes, 'x');
-    write_text(log.excerpt, most + block + most);
+    write_text(log.excerpt, most + block.substr(0, block.size() - 1) + most);
     CHECK(log.check().good());
     const std::string too_much = most + "x";
     const std::array texts{too_much + block, block + too_much};
     for (const std::string& text : texts) {
         write_text(log.excerpt, text);
-        CHECK_ERROR(too_large, "1 MiB", log.check());
+        CHECK_ERROR(too_large, "4 MiB", log.check());
     }
 }
 

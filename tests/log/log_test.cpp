@@ -1,6 +1,7 @@
 #include "tests/support/log.hpp"
 
 #include <atomic>
+#include <semaphore>
 #include <thread>
 
 #include "formats/seal.hpp"
@@ -34,6 +35,41 @@ TEST_CASE("every scheme seals any bytes, a period at a time, across rotations", 
     REQUIRE(report.status == LogStatus::intact);
     CHECK((report.covered->first == Period{0} && report.covered->last == Period{5}));
     CHECK((report.covered->records == 3 && report.covered->bytes == log.text().size()));
+}
+
+TEST_CASE("an idle writer seals on time, and its next call reports a seal that failed", "[log]") {
+    SealedLog log;
+    std::counting_semaphore<> sealed(0);
+    log.options.seal_after = 20ms;
+    log.options.on_timed_seal = [&](const auto& /*failure*/) { sealed.release(); };
+    LogWriter writer = log.open();
+    writer.append(fsig::bytes_of("one\n"));
+    REQUIRE(sealed.try_acquire_for(20s));
+    CHECK(log.verify().status == LogStatus::intact);
+
+    write_text(log.folder / "log.seals", "");
+    writer.append(fsig::bytes_of("two\n"));
+    REQUIRE(sealed.try_acquire_for(20s));
+    CHECK_ERROR(storage, "log.seals", writer.append(fsig::bytes_of("three\n")));
+    CHECK(read_text(log.path) == "one\ntwo\n");
+}
+
+TEST_CASE("threads and the timer share a writer, and no record is torn", "[log]") {
+    SealedLog log("mmm(ed25519)");
+    log.options.seal_after = log.options.heartbeat = 1ms;
+    {
+        LogWriter writer = log.open();
+        const auto write = [&] {
+            while (writer.period() < Period{20}) writer.append(fsig::bytes_of("abc\n"));
+        };
+        std::thread other(write);
+        write();
+        other.join();
+        writer.finish();
+    }
+    const fsig::LogReport report = log.verify();
+    REQUIRE(report.status == LogStatus::intact);
+    CHECK(report.covered->records * 4 == report.covered->bytes);
 }
 
 TEST_CASE("limits on size take effect at the ends of lines", "[log]") {

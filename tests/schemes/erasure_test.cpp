@@ -131,7 +131,7 @@ struct Life {
                 settings = {options.passphrase, folder / "ratchet"};
             }
             fsig::generate_key_files(folder / "key", folder / "pub", parameters,
-                                     {scheme, true, {}, {}, settings});
+                                     {scheme, true, {}, settings});
             dump_memory(folder / "after keygen");
             Signer signer = Signer::open(folder / "key", options);
             options = {};
@@ -185,8 +185,8 @@ TEST_CASE("after a setup, its factors and their order are nowhere", "[erasure]")
                     with_proof ? report.stage == "making the proof" : report.total != 0;
                 if (due && !std::exchange(done, true)) dump_memory(folder / "during");
             };
-            const fsig::SetupOptions options{
-                {1024, 128, 127}, fsig::PeriodCount{1024}, true, dump_once};
+            const fsig::SetupOptions options{{1024, 128, 127}, fsig::PeriodCount{1024}, true};
+            const fsig::ProgressScope scope(dump_once);
             const auto parameters = with_proof ? fsig::generate_with_proof(options).parameters
                                                : fsig::Parameters::generate(options);
             dump_memory(folder / "after");

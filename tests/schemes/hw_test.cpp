@@ -482,7 +482,8 @@ TEST_CASE("generate_many gives that many different keys, of any scheme", "[hw]")
     }
     CHECK(public_keys.size() == 66);
     const auto stop = [](const fsig::ProgressReport&) { throw std::range_error("stop"); };
-    CHECK_THROWS_AS(SecretKey::generate_many(scheme, 1 << 20, stop), std::range_error);
+    const fsig::ProgressScope scope(stop);
+    CHECK_THROWS_AS(SecretKey::generate_many(scheme, 1 << 20), std::range_error);
 }
 
 }  // namespace hw_test

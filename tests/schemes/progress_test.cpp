@@ -38,7 +38,8 @@ TEST_CASE("making a nested key stops on every thread soon after the callback thr
             REQUIRE(std::this_thread::get_id() == caller);
             if (report.done > report.total / 10000) throw Stop{};
         };
-        CHECK_THROWS_AS(SecretKey::generate(make_scheme(name), stop_later), Stop);
+        const fsig::ProgressScope scope(stop_later);
+        CHECK_THROWS_AS(SecretKey::generate(make_scheme(name)), Stop);
         CHECK(watch.keygens < 1 << 21);
     }
 }
@@ -63,8 +64,8 @@ TEST_CASE("the caller can stop a worker while it has nothing to do itself", "[pr
         stopped = true;
         throw Stop{};
     };
-    CHECK_THROWS_AS(SecretKey::generate(make_scheme("isum(1,isum(10,probe))"), stop_when_idle),
-                    Stop);
+    const fsig::ProgressScope scope(stop_when_idle);
+    CHECK_THROWS_AS(SecretKey::generate(make_scheme("isum(1,isum(10,probe))")), Stop);
 }
 
 TEST_CASE("progress only grows, and comes near its total", "[progress]") {
@@ -74,12 +75,14 @@ TEST_CASE("progress only grows, and comes near its total", "[progress]") {
                              "bmtree(9,probe)", "sum(hw-ro,hw-std(16))", "hw-ro", "kes-sum(7)"}) {
         INFO(name);
         ProgressReport last;
-        static_cast<void>(SecretKey::generate(make_scheme(name, stored_parameters("toy")),
-                                              [&](const ProgressReport& report) {
-                                                  REQUIRE(report.done >= last.done);
-                                                  REQUIRE(report.done <= report.total);
-                                                  last = report;
-                                              }));
+        const fsig::SchemePtr scheme = make_scheme(name, stored_parameters("toy"));
+        reporting_to(
+            [&](const ProgressReport& report) {
+                REQUIRE(report.done >= last.done);
+                REQUIRE(report.done <= report.total);
+                last = report;
+            },
+            [&] { return SecretKey::generate(scheme); });
         CHECK(last.done > last.total * 2 / 3);
     }
 }

@@ -66,30 +66,13 @@ void register_first() {
         (register_scheme_family("first(n, A)", first_periods), true);
 }
 
-SchemeEntry entry_with(const char* word, std::uint64_t periods) {
-    SchemePtr scheme = std::make_shared<FirstPeriods>(word, periods, make_scheme("mmm(ed25519)"));
-    return {word, "", "", [scheme](const auto&, const auto&) { return scheme; }};
-}
-
 }  // namespace
 
-TEST_CASE("a program keeps its name when a later release builds that name in", "[registry]") {
-    std::vector<SchemeEntry> later_release = builtin_schemes();
-    later_release.push_back(entry_with("falcon", 2));
-    later_release.push_back({"toad", "", "", {}, "isum(1,ed25519)"});
-    Registry registry(later_release);
-    const auto periods_of = [&](const std::string& word) {
-        return build_scheme(registry, "isum(1," + word + ")", std::nullopt).scheme->periods().value;
-    };
-    for (const char* word : {"falcon", "toad"}) {
-        CHECK(periods_of(word) == 4);
-        registry.add(entry_with(word, 3));
-        CHECK(periods_of(word) == 6);
-        CHECK_ERROR(invalid_argument, "already", registry.add(entry_with(word, 5)));
+TEST_CASE("no built-in name can be registered", "[registry]") {
+    for (const char* word : {"ed25519", "hw-std", "frog", "isum", "wots-shake256-w4"}) {
+        const auto scheme = std::make_shared<FirstPeriods>(word, 3, make_scheme("mmm(ed25519)"));
+        CHECK_ERROR(invalid_argument, "already", register_scheme(scheme));
     }
-    CHECK(registry.entries().size() == later_release.size());
-    for (const char* word : {"ed25519", "hw-std", "frog", "isum", "wots-shake256-w4"})
-        CHECK_ERROR(invalid_argument, "already", registry.add(entry_with(word, 3)));
 }
 
 TEST_CASE("a registered family composes, and its keys live in files", "[registry]") {

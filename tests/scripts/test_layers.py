@@ -1,5 +1,4 @@
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -30,15 +29,14 @@ def test_the_check_on_includes_can_fail(file, header, says):
 
 
 @pytest.mark.parametrize(
-    ("caller", "home", "code"), [("src/os", "signer", 1), ("signer", "src/os", 0)]
+    ("caller", "home", "code"), [("src/os", "keys", 1), ("keys", "src/os", 0)]
 )
 def test_the_check_on_calls_finds_one_that_goes_up(caller, home, code):
-    commands = []
     for folder, text in [(caller, "void f(); void g() { f(); }"), (home, "void f() {}")]:
         Path(folder).mkdir(parents=True)
         Path(folder, "a.cpp").write_text(text)
-        subprocess.run(["c++", "-c", f"{folder}/a.cpp", "-o", f"{folder}/a.o"], check=True)
-        commands.append({"file": f"{folder}/a.cpp", "output": f"{folder}/a.o"})
+    Path("unity.cpp").write_text(f'#include "{caller}/a.cpp"\n#include "{home}/a.cpp"\n')
+    commands = [{"directory": ".", "command": "g++ -c unity.cpp", "output": "libfsig.so.p/unity.o"}]
     Path("compile_commands.json").write_text(json.dumps(commands))
     said = run(".", program=SCRIPTS / "check_calls.py", code=code).stderr
-    assert said == ("src/os/a.cpp: calls f(), which is in keys/a.cpp\n" if code else "")
+    assert said == ("src/os/a.cpp: calls void f(), which is in keys/a.cpp\n" if code else "")

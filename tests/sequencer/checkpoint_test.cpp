@@ -42,7 +42,6 @@ struct Watched {
         return Parameters::generate({tiny,
                                      fsig::PeriodCount{indices_for(levels)},
                                      true,
-                                     {},
                                      work,
                                      double_check,
                                      {search, false}});
@@ -169,8 +168,8 @@ TEST_CASE("with no trapdoor, and stopped at every step, the state is the same", 
     std::optional<Numbers> blocks;
     while (!blocks) {
         try {
-            blocks = blocks_without_trapdoor(domain, inside(made).g[0], &checkpoint,
-                                             [](const auto&) { throw std::range_error(""); });
+            const fsig::ProgressScope stop([](const auto&) { throw std::range_error(""); });
+            blocks = blocks_without_trapdoor(domain, inside(made).g[0], &checkpoint);
         } catch (const std::range_error&) {
             REQUIRE(checkpoint.load_powers());
         }
@@ -179,7 +178,7 @@ TEST_CASE("with no trapdoor, and stopped at every step, the state is the same", 
     CHECK(std::ranges::equal(state.values.views(), inside(made).state.values.views(), equal));
     if (domain.inputs->levels == 1) return;
     CHECK_ERROR(malformed, "another modulus",
-                blocks_without_trapdoor(domain, hashed_generator(domain)[0], &checkpoint, {}));
+                blocks_without_trapdoor(domain, hashed_generator(domain)[0], &checkpoint));
 }
 
 }  // namespace checkpoint_test

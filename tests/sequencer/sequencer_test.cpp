@@ -297,8 +297,8 @@ TEST_CASE("the hash to primes gives the same states as any other H", "[sequencer
 TEST_CASE("setup takes about 2T powers, and reports them", "[sequencer]") {
     const Instance in(9, 1);
     fsig::ProgressReport last;
-    static_cast<void>(Sequencer::setup(in.definition(), Encoded(in.v).views(),
-                                       [&](const auto& report) { last = report; }));
+    reporting_to([&](const auto& report) { last = report; },
+                 [&] { return Sequencer::setup(in.definition(), Encoded(in.v).views()); });
     CHECK(in.hash_calls <= 2 * in.T);
     CHECK(last.done == in.hash_calls);
     CHECK(last.total == in.hash_calls);
@@ -308,12 +308,10 @@ TEST_CASE("a jump that is stopped changes nothing", "[sequencer]") {
     const Instance in(6, 2);
     const auto life = in.life();
     Sequencer sequencer = in.setup();
-    CHECK_THROWS_AS(sequencer.jump_to(100,
-                                      [](const auto& report) {
-                                          if (2 * report.done > report.total)
-                                              throw std::range_error("");
-                                      }),
-                    std::range_error);
+    const auto stop = [](const auto& report) {
+        if (2 * report.done > report.total) throw std::range_error("");
+    };
+    CHECK_THROWS_AS(reporting_to(stop, [&] { sequencer.jump_to(100); }), std::range_error);
     CHECK(snapshot(sequencer, in.T) == life[1]);
 }
 

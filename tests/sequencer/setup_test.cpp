@@ -49,11 +49,11 @@ TEST_CASE("a setup of many chunks counts every index once", "[setup]") {
     const WithThreads threads(GENERATE(1U, 3U));
     std::vector<std::string> stages;
     fsig::ProgressReport last;
-    const Parameters parameters = Parameters::generate(
-        {{256, 40, 39}, PeriodCount{1 << 15}, true, [&](const fsig::ProgressReport& report) {
-             if (stages.empty() || stages.back() != report.stage) stages.emplace_back(report.stage);
-             last = report;
-         }});
+    const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
+        if (stages.empty() || stages.back() != report.stage) stages.emplace_back(report.stage);
+        last = report;
+    });
+    const Parameters parameters = Parameters::generate({{256, 40, 39}, PeriodCount{1 << 15}, true});
     const fsig::Domain& domain = parameters.domain();
     CHECK(stages.back() == "hashing periods to primes");
     CHECK((last.done == 32766 && last.total == 32766));
@@ -86,14 +86,13 @@ TEST_CASE("g generates the squares", "[setup]") {
 
 TEST_CASE("a setup stops when its progress callback throws", "[setup]") {
     const bool in_search = GENERATE(false, true);
-    CHECK_THROWS_AS(Parameters::generate({{in_search ? 256U : 4096U, 64, 63},
-                                          PeriodCount{std::uint64_t{1} << 40},
-                                          true,
-                                          [&](const fsig::ProgressReport& report) {
-                                              if ((report.total != 0) == in_search)
-                                                  throw std::range_error("");
-                                          }}),
-                    std::range_error);
+    const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
+        if ((report.total != 0) == in_search) throw std::range_error("");
+    });
+    CHECK_THROWS_AS(
+        Parameters::generate(
+            {{in_search ? 256U : 4096U, 64, 63}, PeriodCount{std::uint64_t{1} << 40}, true}),
+        std::range_error);
 }
 
 TEST_CASE("a power of two loses two periods, and other counts round up", "[setup]") {
@@ -203,10 +202,9 @@ TEST_CASE("a setup survives a change of back end", "[setup]") {
         REQUIRE(report.done < 50000);
     };
     const WithThreads threads(1);
-    CHECK(Parameters::generate({{512, 64, 63}, PeriodCount{6}, true, change})
-              .domain()
-              .periods()
-              .value == 6);
+    const fsig::ProgressScope scope(change);
+    CHECK(Parameters::generate({{512, 64, 63}, PeriodCount{6}, true}).domain().periods().value ==
+          6);
     fsig::set_backend(fastest);
 }
 

@@ -1,4 +1,5 @@
 #include "src/encoding/codec.hpp"
+#include "src/messages.hpp"
 #include "tests/support/support.hpp"
 
 namespace encoding_test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/armor.hpp"
+#include "formats/armor_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "tests/support/support.hpp"
 
@@ -20,7 +20,7 @@ inline Bytes payload_of(std::string_view text) {
 
 /// Whether the value in either slot of a ratchet file decrypts a key file, whatever else they say.
 inline bool decrypts(const std::string& ratchet, const std::string& key_file) {
-    const auto [label, payload] =
+    const auto [label, payload, line] =
         fsig::detail::unarmor(fsig::SecretBuffer::copy_of(fsig::bytes_of(key_file)), {});
     const ByteView bytes = payload.view();
     const unsigned version = label.version;
@@ -44,7 +44,7 @@ struct StoredKey {
     explicit StoredKey(const std::string& scheme, const fsig::KeySettings& settings = {},
                        const fsig::Parameters& parameters = stored_parameters("toy"))
         : public_key(fsig::generate_key_files(path, folder / "k.pub", parameters,
-                                              {scheme, true, {}, {}, settings})) {}
+                                              {scheme, true, {}, settings})) {}
 
     [[nodiscard]] std::uint64_t stored_period() const {
         return fsig::read_secret_key_info(path).period.value;

@@ -11,6 +11,13 @@
 
 namespace test {
 
+/// Runs `action`, with its progress going to `progress`.
+template <class Action>
+auto reporting_to(const fsig::Progress& progress, Action action) {
+    const fsig::ProgressScope scope(progress);
+    return action();
+}
+
 using fsig::Bytes;
 using fsig::ByteView;
 using fsig::Errc;

@@ -31,20 +31,21 @@ fsig::ProvenParameters somebody_elses() {
 }
 
 /// Which audit `action` runs: "full", "proof" or "none".
-std::string audit_in(const std::function<void(const fsig::Progress&)>& action) {
+std::string audit_in(const std::function<void()>& action) {
     std::string kind = "none";
-    action([&](const fsig::ProgressReport& report) {
+    const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
         if (report.stage == "auditing") kind = "full";
         if (report.stage == "hashing periods to primes") kind = "proof";
     });
+    action();
     return kind;
 }
 
 std::string audit_for_a_key(const Parameters& parameters,
                             const std::optional<fsig::Digest>& fingerprint = {}) {
-    return audit_in([&](const fsig::Progress& progress) {
-        static_cast<void>(fsig::generate_signer(
-            parameters, {.allow_weak = true, .progress = progress, .fingerprint = fingerprint}));
+    return audit_in([&] {
+        static_cast<void>(
+            fsig::generate_signer(parameters, {.allow_weak = true, .fingerprint = fingerprint}));
     });
 }
 
@@ -149,7 +150,7 @@ TEST_CASE("a built-in domain has exactly one set of parameters", "[parameter_che
     CHECK_ERROR(unsound, "somebody has changed", audit_for_a_key(bad));
     CHECK_ERROR(unsound, "somebody has changed", audit_for_a_key(bad, bad.fingerprint()));
     CHECK_ERROR(unsound, "somebody has changed", fsig::audit(bad));
-    CHECK(audit_in([&](const auto& progress) { fsig::audit(builtin, progress); }) == "proof");
+    CHECK(audit_in([&] { fsig::audit(builtin); }) == "proof");
 }
 
 }  // namespace parameter_checks_test

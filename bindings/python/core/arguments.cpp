@@ -110,27 +110,15 @@ std::vector<Path> paths_of(const OneOrMany<Path>& files) {
     return all_of(files, "files", "one or more paths");
 }
 
-Trust::Trust(const AnyKeys& given, const std::string& name_space, const Cutoff& before,
-             const OneOrMany<Revocation>& revocations, bool allow_weak)
-    : options{name_space, before ? std::optional(moment_of(*before, "before")) : std::nullopt,
-              allow_weak, all_of(revocations, "revocations", "one or more Revocations")} {
-    if (!nb::isinstance<Keyring>(given.object)) {
-        keys = all_of<PublicKey>({given.object}, "keys", "one or more PublicKeys, or a Keyring");
-        return;
-    }
-    const auto& keyring = nb::cast<const Keyring&>(given.object);
-    for (const NamedKey& member : keyring.keys()) keys.push_back(member.key);
-    std::ranges::copy(keyring.revocations(), std::back_inserter(options.revocations));
+Keyring keyring_of(const AnyKeys& keys) {
+    if (nb::isinstance<Keyring>(keys.object)) return nb::cast<Keyring>(keys.object);
+    return all_of<PublicKey>({keys.object}, "keys", "one or more PublicKeys, or a Keyring");
 }
 
-Trust Trust::for_log(const AnyKeys& given, const Cutoff& before,
-                     const OneOrMany<Revocation>& revocations, bool allow_weak) {
-    Trust trust(given, "", before, revocations, allow_weak);
-    if (nb::isinstance<Keyring>(given.object) && trust.keys.size() > 1)
-        wrong_value("keys",
-                    "has several members, and any of them could replace the whole log; give "
-                    "keyring.only(name)");
-    return trust;
+VerifyOptions verify_options(const Cutoff& before, const OneOrMany<Revocation>& revocations,
+                             bool allow_weak, const std::string& name_space) {
+    return {name_space, before ? std::optional(moment_of(*before, "before")) : std::nullopt,
+            allow_weak, all_of(revocations, "revocations", "one or more Revocations")};
 }
 
 void bind_arguments(nb::module_& module) {

@@ -50,16 +50,10 @@ template <class T>
 using AnyKeys = Hinted<
     "fsig._core.PublicKey | collections.abc.Iterable[fsig._core.PublicKey] | fsig._core.Keyring">;
 
-/// Which keys to trust, and how far. A keyring brings its revocations.
-struct Trust {
-    Trust(const AnyKeys& given, const std::string& name_space, const Cutoff& before,
-          const OneOrMany<Revocation>& revocations, bool allow_weak);
-    /// The same for a log, which refuses a keyring of several keys.
-    [[nodiscard]] static Trust for_log(const AnyKeys& given, const Cutoff& before,
-                                       const OneOrMany<Revocation>& revocations, bool allow_weak);
+[[nodiscard]] Keyring keyring_of(const AnyKeys& keys);
 
-    std::vector<PublicKey> keys;
-    VerifyOptions options;
-};
+[[nodiscard]] VerifyOptions verify_options(const Cutoff& before,
+                                           const OneOrMany<Revocation>& revocations,
+                                           bool allow_weak, const std::string& name_space = "");
 
 }  // namespace fsig::python

@@ -36,7 +36,8 @@ private:
     bool stage_ended_ = false;
 };
 
-/// Runs `action` without the GIL. It may take a `Progress`, for the calls that need one passed.
+/// Runs `action` without the GIL, with its progress going to `callback`. An action that has
+/// progress of its own to report may take a `Progress`.
 template <class Action>
 auto without_gil(const Callback& callback, Action action) {
     Reporter reporter(callback);

@@ -16,19 +16,28 @@ nb::class_<T> record_class(nb::module_& module, const char* name, const char* do
     return bound;
 }
 
+/// An enumeration is pickled as its number.
+template <class Field>
+using Pickled = std::conditional_t<std::is_enum_v<Field>, int, Field>;
+
+template <class Field>
+void unpickle(Field& field, nb::handle saved) {
+    field = static_cast<Field>(nb::cast<Pickled<Field>>(saved));
+}
+
 /// Lets a record be pickled and copied, as a tuple of these fields.
 template <class T, class... Fields>
 nb::class_<T> with_pickling(nb::class_<T> bound, Fields... fields) {
     bound.def(
         "__getstate__", [=](const T& self) -> Hinted<"tuple[object, ...]"> {
-            return {nb::make_tuple<nb::rv_policy::copy>(self.*fields...)};
+            return {nb::make_tuple<nb::rv_policy::copy>(
+                static_cast<Pickled<std::remove_cvref_t<decltype(self.*fields)>>>(self.*
+                                                                                  fields)...)};
         });
     bound.def("__setstate__", [=](T& self, const Hinted<"tuple[object, ...]">& state) {
         T value{};
         std::size_t at = 0;
-        ((value.*fields =
-              nb::cast<std::remove_cvref_t<decltype(value.*fields)>>(state.object[at++])),
-         ...);
+        (unpickle(value.*fields, state.object[at++]), ...);
         new (&self) T(std::move(value));
     });
     return bound;

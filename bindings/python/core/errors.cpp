@@ -27,6 +27,12 @@ nb::object exception_for(const Error& error) {
                            error.what());
 }
 
+nb::object exception_for(std::string_view verdict, const std::string& message) {
+    if (verdict == name_of(Verdict::invalid)) return exception_named("InvalidSignature", message);
+    const nb::str name(verdict.data(), verdict.size());
+    return exception_named(nb::str(name.attr("title")().attr("replace")("-", "")).c_str(), message);
+}
+
 void raise(const nb::object& exception) {
     PyErr_SetObject(exception.type().ptr(), exception.ptr());
     throw nb::python_error();
@@ -36,11 +42,17 @@ void raise_if_any(const nb::dict& failures, std::size_t count) {
     if (failures.empty()) return;
     const auto [position, first] = *failures.begin();
     const nb::object exception = exception_named(
-        "BatchFailed",
-        fmt::format("{} of {} signatures failed; at position {}, {}", failures.size(), count,
-                    nb::str(position).c_str(), nb::str(first).c_str()));
+        "BatchFailed", fmt::format("{} of {} failed; the first is {}: {}", failures.size(), count,
+                                   nb::str(position).c_str(), nb::str(first).c_str()));
     exception.attr("failures") = failures;
     raise(exception);
+}
+
+void warn_of(const std::optional<std::string>& warning) {
+    if (!warning) return;
+    nb::module_::import_("warnings")
+        .attr("warn")(nb::str(exception_named("Error", *warning)),
+                      nb::handle(PyExc_RuntimeWarning));
 }
 
 void wrong_type(const char* name, const char* wanted, nb::handle given) {

@@ -71,9 +71,8 @@ void bind_extraction(nb::module_& module) {
         [](const Path& log, const Path& output, const std::pair<Integer, Integer>& lines,
            bool overwrite, const Callback& callback) {
             const LineRange range{count_of(lines.first, "lines"), count_of(lines.second, "lines")};
-            return without_gil(callback, [&](const Progress& progress) {
-                return extract_log(log, range, output, Overwrite{overwrite}, progress);
-            });
+            return without_gil(
+                callback, [&] { return extract_log(log, range, output, Overwrite{overwrite}); });
         },
         "log"_a, "output"_a, nb::kw_only(), "lines"_a, "overwrite"_a = false,
         "progress"_a = nb::none(),
@@ -86,11 +85,11 @@ void bind_extraction(nb::module_& module) {
 LogExcerpt verify_excerpt(const Path& path, const AnyKeys& keys, const Cutoff& before,
                           const OneOrMany<Revocation>& revocations, bool allow_weak,
                           const Callback& callback) {
-    const Trust trust = Trust::for_log(keys, before, revocations, allow_weak);
-    LogExcerpt excerpt = without_gil(callback, [&](const Progress& progress) {
-        return LogExcerpt::verify(path, trust.keys, trust.options, progress);
-    });
-    if (!excerpt.good()) raise_for_log({excerpt.report()});
+    const Keyring keyring = keyring_of(keys);
+    const VerifyOptions trust = verify_options(before, revocations, allow_weak);
+    LogExcerpt excerpt =
+        without_gil(callback, [&] { return LogExcerpt::verify(path, keyring, trust); });
+    if (!excerpt.good()) raise_for_log(excerpt.report());
     return excerpt;
 }
 
@@ -120,7 +119,7 @@ void bind_excerpt(nb::module_& module) {
 
     nb::class_<LogExcerpt>(module, "LogExcerpt", nb::is_final(),
                            "An excerpt that is to be trusted.")
-        .def_prop_ro("report", [](const LogExcerpt& self) { return LogDetails{self.report()}; })
+        .def_prop_ro("report", [](const LogExcerpt& self) { return self.report(); })
         .def(
             "records",
             [](const LogExcerpt& self) {

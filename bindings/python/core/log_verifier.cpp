@@ -6,26 +6,6 @@
 namespace fsig::python {
 namespace {
 
-const char* class_for(LogStatus status) {
-    switch (status) {
-    case LogStatus::after_cutoff:
-        return "AfterCutoff";
-    case LogStatus::cut_short:
-        return "CutShort";
-    case LogStatus::from_future:
-        return "FromFuture";
-    case LogStatus::stale:
-        return "Stale";
-    case LogStatus::unsealed_tail:
-        return "UnsealedTail";
-    case LogStatus::tampered:
-    case LogStatus::recovered:
-    case LogStatus::intact:
-        break;
-    }
-    return "Tampered";
-}
-
 void add_log_check(nb::module_& module, const char* name, decltype(verify_seals) verify,
                    const char* doc) {
     module.def(
@@ -37,19 +17,17 @@ void add_log_check(nb::module_& module, const char* name, decltype(verify_seals)
                  const OneOrMany<Revocation>& revocations, bool allow_weak,
                  const Callback& callback) {
             const std::vector<Path> paths = paths_of(files);
-            const Trust trust = Trust::for_log(keys, before, revocations, allow_weak);
-            LogVerifyOptions options{
+            const Keyring keyring = keyring_of(keys);
+            const LogVerifyOptions options{
                 max_age ? std::optional(whole_seconds_of(*max_age, "max_age")) : std::nullopt,
                 all_of(checkpoints, "checkpoints", "one or more LogCheckpoints"), allow_truncated,
-                start, trust.options};
-            LogDetails details = without_gil(callback, [&](const Progress& progress) {
-                options.progress = progress;
-                return verify(paths, trust.keys, options);
-            });
-            if (details.status <
+                start, verify_options(before, revocations, allow_weak)};
+            LogReport report =
+                without_gil(callback, [&] { return verify(paths, keyring, options); });
+            if (report.status <
                 (allow_unsealed_tail ? LogStatus::unsealed_tail : LogStatus::recovered))
-                raise_for_log(details);
-            return details;
+                raise_for_log(report);
+            return report;
         },
         "files"_a, "keys"_a, nb::kw_only(), "max_age"_a = nb::none(), "checkpoints"_a = nb::none(),
         "allow_truncated"_a = false, "allow_unsealed_tail"_a = false, "start"_a = nb::none(),
@@ -99,9 +77,9 @@ void bind_parts_of_report(nb::module_& module) {
 
 }  // namespace
 
-void raise_for_log(const LogDetails& details) {
-    const nb::object exception = exception_named(class_for(details.status), details.explanation());
-    exception.attr("report") = LogDetails(details);
+void raise_for_log(const LogReport& report) {
+    const nb::object exception = exception_for(name_of(report.status), report.explanation());
+    exception.attr("report") = LogReport(report);
     raise(exception);
 }
 
@@ -113,39 +91,35 @@ void bind_log_verifier(nb::module_& module) {
         .def_ro("period", &LogCheckpoint::period);
     bind_parts_of_report(module);
 
-    with_pickling(record_class<LogDetails>(module, "LogReport", "What verifying a log found."),
-                  &LogDetails::files, &LogDetails::covered, &LogDetails::last_good,
-                  &LogDetails::past_cutoff, &LogDetails::damage, &LogDetails::split_record,
-                  &LogDetails::unsealed_bytes, &LogDetails::continues,
-                  &LogDetails::beginning_missing, &LogDetails::file_not_given,
-                  &LogDetails::stray_file, &LogDetails::recoveries, &LogDetails::recovery_count,
-                  &LogDetails::clock_steps, &LogDetails::clock_step_count, &LogDetails::warnings)
-        .def_ro("files", &LogDetails::files, "The log's files, oldest first.")
-        .def_ro("covered", &LogDetails::covered,
+    with_pickling(record_class<LogReport>(module, "LogReport", "What verifying a log found."),
+                  &LogReport::files, &LogReport::covered, &LogReport::last_good,
+                  &LogReport::past_cutoff, &LogReport::damage, &LogReport::split_record,
+                  &LogReport::unsealed_bytes, &LogReport::continues, &LogReport::status,
+                  &LogReport::problem, &LogReport::recoveries, &LogReport::recovery_count,
+                  &LogReport::clock_steps, &LogReport::clock_step_count, &LogReport::warnings)
+        .def_ro("files", &LogReport::files, "The log's files, oldest first.")
+        .def_ro("covered", &LogReport::covered,
                 "The trusted part: the seals before any damage and any cutoff.")
-        .def_ro("checkpoint", &LogDetails::last_good, "A checkpoint for the last trusted seal.")
-        .def_ro("past_cutoff", &LogDetails::past_cutoff,
+        .def_ro("checkpoint", &LogReport::last_good, "A checkpoint for the last trusted seal.")
+        .def_ro("past_cutoff", &LogReport::past_cutoff,
                 "The seals that are genuine, but were made in or after the cutoff period.")
-        .def_ro("damage", &LogDetails::damage, "The lines that were tampered with.")
-        .def_ro("split_record", &LogDetails::split_record,
+        .def_ro("damage", &LogReport::damage, "Where verifying stopped.")
+        .def_ro("split_record", &LogReport::split_record,
                 "The line within which `covered` ends. Only its start is trusted.")
-        .def_ro("unsealed_bytes", &LogDetails::unsealed_bytes)
-        .def_ro("continues", &LogDetails::continues,
+        .def_ro("unsealed_bytes", &LogReport::unsealed_bytes)
+        .def_ro("continues", &LogReport::continues,
                 "Whether a rotation closed the last file, so that the log goes on in another.")
-        .def_ro("beginning_missing", &LogDetails::beginning_missing,
-                "Whether earlier files, or a `start`, are needed.")
-        .def_ro("file_not_given", &LogDetails::file_not_given,
-                "Whether a rotated file is there, but was left out.")
-        .def_ro("stray_file", &LogDetails::stray_file,
-                "Whether `damage` names a file that has no seals and is not needed.")
-        .def_ro("recoveries", &LogDetails::recoveries, "The first 100 of `recovery_count`.")
-        .def_ro("recovery_count", &LogDetails::recovery_count)
-        .def_ro("clock_steps", &LogDetails::clock_steps, "The first 100 of `clock_step_count`.")
-        .def_ro("clock_step_count", &LogDetails::clock_step_count)
-        .def_ro("warnings", &LogDetails::warnings, "What you should know besides the verdict.");
+        .def_prop_ro(
+            "status", [](const LogReport& self) { return std::string(name_of(self.status)); },
+            "As in the command's JSON, such as 'intact' or 'stray-file'.")
+        .def_ro("recoveries", &LogReport::recoveries, "The first 100 of `recovery_count`.")
+        .def_ro("recovery_count", &LogReport::recovery_count)
+        .def_ro("clock_steps", &LogReport::clock_steps, "The first 100 of `clock_step_count`.")
+        .def_ro("clock_step_count", &LogReport::clock_step_count)
+        .def_ro("warnings", &LogReport::warnings, "What you should know besides the verdict.");
 
     add_log_check(
-        module, "verify_log", verify_log_in_detail,
+        module, "verify_log", verify_log,
         R"(Returns a report on a log, or raises a VerificationError unless all of it is to be trusted.
 
 `files` are the log's files, in any order. A log whose end was cut off looks like a quiet one, so

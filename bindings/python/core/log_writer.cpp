@@ -8,12 +8,13 @@ namespace {
 
 using OpenWriter = Exclusive<LogWriter>;
 
-/// A rotation that fails stops no logging, so it is a warning and not an exception.
-void warn_of(const std::optional<std::string>& warning) {
-    if (!warning) return;
-    nb::module_::import_("warnings")
-        .attr("warn")(nb::str(exception_named("Error", *warning)),
-                      nb::handle(PyExc_RuntimeWarning));
+/// Runs on the writer's own thread, which must not wait for the GIL.
+void report_timed_failure(const std::optional<Error>& failure) {
+    if (!failure) return;
+    static_cast<void>(std::fputs(
+        fmt::format("fsig: the log is not being sealed: {:?}\n", std::string_view(failure->what()))
+            .c_str(),
+        stderr));
 }
 
 /// A seal that is stopped leaves the writer unusable, so Ctrl-C stops only one that is slow.
@@ -33,9 +34,12 @@ OpenWriter open_writer(const Path& secret_file, const Path& log, const AnyPassph
                        Seconds heartbeat, const Integer& seal_bytes,
                        const std::optional<Integer>& rotate_bytes) {
     const LogWriterOptions options{
-        signer_options(passphrase, ratchet, lock_wait), milliseconds_of(seal_after, "seal_after"),
-        milliseconds_of(heartbeat, "heartbeat"), count_of(seal_bytes, "seal_bytes"),
-        rotate_bytes ? std::optional(count_of(*rotate_bytes, "rotate_bytes")) : std::nullopt};
+        signer_options(passphrase, ratchet, lock_wait),
+        milliseconds_of(seal_after, "seal_after"),
+        milliseconds_of(heartbeat, "heartbeat"),
+        count_of(seal_bytes, "seal_bytes"),
+        rotate_bytes ? std::optional(count_of(*rotate_bytes, "rotate_bytes")) : std::nullopt,
+        report_timed_failure};
     LogWriter writer = without_gil({}, [&] { return LogWriter::open(secret_file, log, options); });
     warn_of(writer.take_warning());
     return OpenWriter(std::move(writer));
@@ -64,26 +68,20 @@ must then open the log again, which seals those records as recovered.)",
                     "seal_bytes"_a = defaults.seal_bytes, "rotate_bytes"_a = nb::none(),
                     R"(Opens and locks a log, and a key that `keygen` made with `log=True`.
 
-A seal is due when a record has been unsealed for `seal_after`, when `seal_bytes` are unsealed, and
+A thread of its own seals when a record has been unsealed for `seal_after`, when `seal_bytes` are unsealed, and
 after each `heartbeat` of idleness. With `rotate_bytes`, the log is rotated at that size.)")
         .def(
             "append",
             [](OpenWriter& self, const Bytes& data) {
                 warn_of(sealing(self, [&](LogWriter& writer) {
                     writer.append(data);
-                    writer.seal_if_due();
                     return writer.take_warning();
                 }));
             },
-            "data"_a, "Appends any bytes, and seals if that is due. End each record with b'\\n'.")
+            "data"_a, "Appends any bytes. End each record with b'\\n'.")
         .def(
             "seal", [](OpenWriter& self) { sealing(self, &LogWriter::seal); },
             "Makes a seal now, which also makes the records durable.")
-        .def(
-            "seal_if_due", [](OpenWriter& self) { return sealing(self, &LogWriter::seal_if_due); },
-            R"(Makes a seal if one is due, and returns the time until the next is.
-
-The writer has no timer of its own, so call this while the log is idle, or use a LogHandler.)")
         .def(
             "rotate", [](OpenWriter& self) { return sealing(self, &LogWriter::rotate); },
             "Closes the log's file with a seal, goes on in a new one, and returns the old one's "

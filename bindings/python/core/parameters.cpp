@@ -2,6 +2,7 @@
 #include "bindings/python/core/classes.hpp"
 #include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
+#include "formats/helpers.hpp"
 
 namespace fsig::python {
 namespace {
@@ -28,22 +29,19 @@ std::pair<Parameters, SetupProof> run_setup(const Integer& periods, const AnyPro
         options.modulus = public_bytes_of(*modulus, "modulus");
         options.profile.modulus_bits = summarize_modulus(*options.modulus).bits;
     }
-    auto [parameters, proof] = without_gil(callback, [&](const Progress& progress) {
-        options.progress = progress;
-        return generate_with_proof(options);
-    });
+    auto [parameters, proof] = without_gil(callback, [&] { return generate_with_proof(options); });
     return {std::move(parameters), std::move(proof)};
 }
 
 void run_audit(const Parameters& parameters, const std::optional<SetupProof>& proof,
                const std::optional<Path>& checkpoint, const Callback& callback) {
-    without_gil(callback, [&](const Progress& progress) {
+    without_gil(callback, [&] {
         if (const auto known = proof ? proof : builtin_proof(parameters)) {
-            audit_with_proof(parameters, *known, {progress, checkpoint});
+            audit_with_proof(parameters, *known, {checkpoint});
         } else if (checkpoint) {
-            static_cast<void>(prove(parameters, progress, checkpoint));
+            static_cast<void>(prove(parameters, checkpoint));
         } else {
-            audit(parameters, progress);
+            audit(parameters);
         }
     });
 }
@@ -138,9 +136,7 @@ audit resumes. No audit can show that the factors of the modulus were destroyed.
         "prove",
         [](const Parameters& parameters, const std::optional<Path>& checkpoint,
            const Callback& callback) {
-            return without_gil(callback, [&](const Progress& progress) {
-                return prove(parameters, progress, checkpoint);
-            });
+            return without_gil(callback, [&] { return prove(parameters, checkpoint); });
         },
         "parameters"_a, nb::kw_only(), "checkpoint"_a = nb::none(), "progress"_a = nb::none(),
         "Audits parameters that have no proof, and returns a proof for them.");

@@ -17,7 +17,7 @@ void bind_log_parts(nb::module_& module);
 void bind_raw(nb::module_& module);
 void bind_sequencer(nb::module_& module);
 
-/// Throws the exception for a log's status, with `details` as its report.
-[[noreturn]] void raise_for_log(const LogDetails& details);
+/// Throws the exception for a log's status.
+[[noreturn]] void raise_for_log(const LogReport& report);
 
 }  // namespace fsig::python

@@ -112,9 +112,8 @@ Its state is public. For a secret one, call `shifted` with a random exponent as 
             [](const Definition& definition, const std::vector<Integer>& values,
                const Callback& callback) {
                 const Integers numbers(values, "values");
-                return OpenSequencer(without_gil(callback, [&](const Progress& progress) {
-                    return Sequencer::setup(definition, numbers.views(), progress);
-                }));
+                return OpenSequencer(without_gil(
+                    callback, [&] { return Sequencer::setup(definition, numbers.views()); }));
             },
             "definition"_a, "values"_a, nb::kw_only(), "progress"_a = nb::none(),
             "SeqSetup: returns the state at index 1, in time linear in the number of indices.")
@@ -124,8 +123,8 @@ Its state is public. For a secret one, call `shifted` with a random exponent as 
                const Integer& start, const Callback& callback) {
                 const Integers numbers(values, "values");
                 const std::uint64_t index = count_of(start, "start");
-                return OpenSequencer(without_gil(callback, [&](const Progress& progress) {
-                    return Sequencer::program(definition, numbers.views(), index, progress);
+                return OpenSequencer(without_gil(callback, [&] {
+                    return Sequencer::program(definition, numbers.views(), index);
                 }));
             },
             "definition"_a, "values"_a, "start"_a, nb::kw_only(), "progress"_a = nb::none(),
@@ -158,9 +157,7 @@ For each starting value v it holds a root: v raised to every exponent but the cu
             "jump_to",
             [](OpenSequencer& self, const Integer& index, const Callback& callback) {
                 const std::uint64_t target = count_of(index, "index");
-                self.use([&](Sequencer& sequencer,
-                             const Progress& progress) { sequencer.jump_to(target, progress); },
-                         callback);
+                self.use([&](Sequencer& sequencer) { sequencer.jump_to(target); }, callback);
             },
             "index"_a, nb::kw_only(), "progress"_a = nb::none(),
             "Moves forward to `index`, with the same result as repeated updates.")

@@ -97,11 +97,6 @@ OpenSigner open_signer(const Path& secret_file, const AnyPassphrase& passphrase,
     return OpenSigner(without_gil(callback, [&] { return Signer::open(secret_file, options); }));
 }
 
-Signed sign_with_signer(OpenSigner& self, const std::vector<Digest>& hashes, const Labels& labels,
-                        const Callback& callback) {
-    return self.use([&](Signer& signer) { return sign_all(signer, hashes, labels); }, callback);
-}
-
 void close_signer(OpenSigner& self) {
     self.close_with([](Signer signer) { signer.close(); });
 }
@@ -109,9 +104,6 @@ void close_signer(OpenSigner& self) {
 /// The properties that say when the key moves.
 void bind_pace(nb::class_<OpenSigner>& bound) {
     bound
-        .def_prop_ro(
-            "unprotected", [](OpenSigner& self) { return self.use(&Signer::unprotected); },
-            "Whether the key has signed in the period that it is still in.")
         .def_prop_rw(
             "manual", [](OpenSigner& self) { return self.use(&Signer::manual); },
             [](OpenSigner& self, bool manual) {
@@ -135,35 +127,38 @@ void bind_pace(nb::class_<OpenSigner>& bound) {
 void bind_moves(nb::class_<OpenSigner>& bound) {
     bound.def(
         "update",
-        [](OpenSigner& self, const Callback& callback) {
+        [](OpenSigner& self, bool confirm, const Callback& callback) {
             return self.use(
-                [](Signer& signer) {
-                    signer.update();
+                [&](Signer& signer) {
+                    signer.update(Confirmed{confirm});
                     return signer.period();
                 },
                 callback);
         },
-        nb::kw_only(), "progress"_a = nb::none(),
+        nb::kw_only(), "confirm"_a = false, "progress"_a = nb::none(),
         R"(Moves the key on, erases its ability to sign for earlier periods, and returns its period.
 
 A key that is bound to the clock moves to the clock's period, and any other key to its next period.
-TooFar means that the clock may be wrong. If it is right, call `advance_to`.)");
+TooFar means that the clock may be wrong. If it is right, give `confirm=True`.)");
 
     bound.def(
         "advance_to",
-        [](OpenSigner& self, const PeriodOrTime& target, const Callback& callback) {
+        [](OpenSigner& self, const PeriodOrTime& target, bool confirm, const Callback& callback) {
             const Moment moment = moment_of(target, "target");
             return self.use(
                 [&](Signer& signer) {
-                    signer.advance_to(signer.public_key().period_of(moment));
+                    signer.advance_to(signer.public_key().period_of(moment), Confirmed{confirm});
                     return signer.period();
                 },
                 callback);
         },
-        "target"_a, nb::kw_only(), "progress"_a = nb::none(),
+        "target"_a, nb::kw_only(), "confirm"_a = false, "progress"_a = nb::none(),
         R"(Moves the key to a period, or to the period of a time, and returns that period.
 
-This cannot be undone. Moving to `public_key.periods` erases the whole secret.)");
+This cannot be undone, so a long move raises TooFar unless you `confirm` it.)");
+    bound.def(
+        "erase", [](OpenSigner& self) { self.use(&Signer::erase); },
+        "Ends the key's life: it erases the whole secret, for good.");
 
     bound.def(
         "revoke",
@@ -238,10 +233,6 @@ stays in its period, so a program that runs for long should hand it to a Running
                     "start"_a = nb::none(), "recovery"_a = nb::none(), "manual"_a = false,
                     "fingerprint"_a = nb::none(), "allow_weak"_a = false, "progress"_a = nb::none(),
                     "Makes a key as `keygen` does, but only in memory. Closing it loses the key.")
-        .def_prop_ro("public_key", [](OpenSigner& self) { return self.use(&Signer::public_key); })
-        .def_prop_ro(
-            "period", [](OpenSigner& self) { return self.use(&Signer::period); },
-            "The earliest period that the key can still sign in.")
         .def(
             "set_passphrase",
             [](OpenSigner& self, const AnyPassphrase& passphrase) {
@@ -250,13 +241,7 @@ stays in its period, so a program that runs for long should hand it to a Running
             },
             "passphrase"_a.none(),
             "Encrypts the key's file under a new passphrase, or under none.");
-    add_signing(bound, sign_with_signer,
-                R"(Signs bytes, the file at a Path, the rest of an open binary file, or a Prehashed.
-
-A verifier accepts only the `namespace` that it expects. A key that is bound to the clock first
-moves to the clock's period. Any other key moves to its next period as it signs, unless it is manual,
-in its last period or past its pace. A key that signs only once in a period waits for its pace.)",
-                "Signs each item as `sign` does, but faster, and all in one period if it can.");
+    add_signing(bound);
     bind_pace(bound);
     bind_moves(bound);
 }

@@ -9,31 +9,9 @@ namespace fsig::python {
 namespace {
 
 nb::object refusal_of(const Verifier& verifier, const Signature& signature, Verdict verdict) {
-    const std::uint64_t period = signature.period.value;
-    const auto genuine = [&](const char* name, const std::string& fault) {
-        nb::object exception =
-            exception_named(name, fmt::format("the signature is genuine, but {}", fault));
-        exception.attr("period") = period;
-        return exception;
-    };
-    switch (verdict) {
-    case Verdict::other_key:
-        return exception_named("OtherKey", "the signature names a key that is not trusted, " +
-                                               to_hex(signature.fingerprint));
-    case Verdict::other_namespace:
-        return genuine("OtherNamespace",
-                       fmt::format("is for another namespace, '{}'", signature.labels.name_space));
-    case Verdict::after_cutoff:
-        return genuine("AfterCutoff",
-                       fmt::format("its period, {}, is not before the cutoff, {}", period,
-                                   verifier.find(signature.fingerprint)->cutoff.value().value));
-    case Verdict::from_future:
-        return genuine("FromFuture", fmt::format("its period, {}, has not begun", period));
-    case Verdict::invalid:
-    case Verdict::good:
-        break;
-    }
-    return exception_named("InvalidSignature", "the signature does not verify");
+    nb::object exception = exception_for(name_of(verdict), verifier.explain(signature, verdict));
+    if (verdict > Verdict::other_key) exception.attr("period") = signature.period.value;
+    return exception;
 }
 
 Period verify_one(const Verifier& self, const Signature& signature, const Data& data,
@@ -66,6 +44,29 @@ std::vector<Period> verify_all(const Verifier& self,
     }
     raise_if_any(failures, items.size());
     return periods;
+}
+
+std::vector<Path> verify_listed(const Verifier& self, const Path& list,
+                                const OneOrMany<Path>& files, const std::optional<Path>& signature,
+                                const Callback& callback) {
+    const std::vector<Path> named = files.object.is_none() ? std::vector<Path>() : paths_of(files);
+    const ListReport report = without_gil(callback, [&] {
+        return verify_list(self, list, {signature, {named.begin(), named.end()}});
+    });
+    if (!report.verification.good())
+        raise(refusal_of(self, report.signature, report.verification.verdict));
+    for (const std::string& warning : report.warnings) warn_of(warning);
+    std::vector<Path> checked;
+    nb::dict failures;
+    for (const auto& [path, verdict, problem] : report.files) {
+        checked.emplace_back(path);
+        if (verdict == FileVerdict::good) continue;
+        failures[nb::cast(checked.back())] = verdict == FileVerdict::error
+                                                 ? exception_for(Error(Errc::storage, problem))
+                                                 : exception_for(name_of(verdict), problem);
+    }
+    raise_if_any(failures, checked.size());
+    return checked;
 }
 
 void bind_keyring(nb::module_& module) {
@@ -114,8 +115,9 @@ void bind_verifiers(nb::module_& module) {
             "__init__",
             [](Verifier* self, const AnyKeys& keys, const std::string& name_space,
                const Cutoff& before, const OneOrMany<Revocation>& revocations, bool allow_weak) {
-                const Trust trust(keys, name_space, before, revocations, allow_weak);
-                without_gil({}, [&] { new (self) Verifier(trust.keys, trust.options); });
+                const Keyring keyring = keyring_of(keys);
+                const auto options = verify_options(before, revocations, allow_weak, name_space);
+                without_gil({}, [&] { new (self) Verifier(keyring, options); });
             },
             "keys"_a, nb::kw_only(), "namespace"_a = "", "before"_a = nb::none(),
             "revocations"_a = nb::none(), "allow_weak"_a = false,
@@ -133,7 +135,14 @@ period that the stolen key was in. Each of `revocations` gives a cutoff for one 
             "verify_many", &verify_all, "pairs"_a, nb::kw_only(), "progress"_a = nb::none(),
             R"(Verifies (signature, data) pairs faster than `verify` would, and returns their periods.
 
-Unless all are to be trusted, it raises BatchFailed, which says which ones are not.)");
+Unless all are to be trusted, it raises BatchFailed, which says which ones are not.)")
+        .def(
+            "verify_list", &verify_listed, "list"_a, "files"_a = nb::none(), nb::kw_only(),
+            "signature"_a = nb::none(), "progress"_a = nb::none(),
+            R"(Verifies a signed list of hashes, such as sha256sum writes, and returns the files checked.
+
+It checks every listed file, or only `files`. The signature is LIST.fsig by default. If that is to be
+trusted and a file is not, it raises BatchFailed, which says which files failed.)");
     bind_keyring(module);
 }
 

@@ -1,10 +1,8 @@
 """Connects Python's logging module to a sealed log."""
 
 import logging
-import threading
 
 from fsig._core import LogWriter
-from fsig.exceptions import Error
 
 # A backslash, and all that a terminal obeys or that `str.splitlines` takes for a line's end.
 _ESCAPES = {
@@ -14,7 +12,7 @@ _ESCAPES = {
 
 
 class LogHandler(logging.Handler):
-    """Writes each record as one line of a sealed log, and seals on time from a thread of its own.
+    """Writes each record as one line of a sealed log.
 
     Backslashes and control characters are escaped, so that no message can pass for a second
     record. Closing the handler makes the last seal and closes `writer`. Python closes every handler
@@ -24,9 +22,6 @@ class LogHandler(logging.Handler):
     def __init__(self, writer: LogWriter, level: int | str = logging.NOTSET) -> None:
         super().__init__(level)
         self._writer = writer
-        self._closing = threading.Event()
-        self._sealer = threading.Thread(target=self._seal_on_time, name="fsig", daemon=True)
-        self._sealer.start()
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
@@ -36,18 +31,5 @@ class LogHandler(logging.Handler):
             self.handleError(record)
 
     def close(self) -> None:
-        self._closing.set()
-        self._sealer.join()
         super().close()
         self._writer.close()
-
-    def _seal_on_time(self) -> None:
-        reported = None
-        while not self._closing.wait(0.1):
-            try:
-                self._writer.seal_if_due()
-                reported = None
-            except Error as error:
-                if str(error) != reported:
-                    reported = str(error)
-                    self.handleError(logging.makeLogRecord({"msg": "the log is not being sealed"}))

@@ -3,11 +3,10 @@
 An argument of the wrong type raises Python's own TypeError.
 """
 
-from __future__ import annotations
+import pathlib as _pathlib
+import typing as _typing
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from fsig._core import LogReport
 
 
@@ -23,7 +22,7 @@ class VerificationError(Error):
 
     period: int | None = None
     """The period of a signature that is genuine, but not trusted."""
-    report: LogReport | None = None
+    report: "LogReport | None" = None
     """What was found in a log, including any part that can still be trusted."""
 
 
@@ -32,7 +31,7 @@ class InvalidSignature(VerificationError):
 
 
 class OtherKey(VerificationError):
-    """The signature names a key that is not among the trusted keys."""
+    """The signature or the log names a key that is not among the trusted keys."""
 
 
 class OtherNamespace(VerificationError):
@@ -48,14 +47,34 @@ class FromFuture(VerificationError):
 
 
 class BatchFailed(VerificationError):
-    """Some signatures of a batch are not to be trusted. The others are."""
+    """Some signatures of a batch, or files of a list, are not to be trusted. The others are."""
 
-    failures: dict[int, VerificationError]
-    """What verifying each of them alone would raise, by its position in the batch."""
+    failures: dict[int | _pathlib.Path, Error]
+    """What verifying each of them alone would raise, by its position in the batch or its path."""
+
+
+class Changed(VerificationError):
+    """A file does not have the hash that a signed list gives for it."""
+
+
+class NotListed(VerificationError):
+    """A signed list gives no strong hash of a file that was named."""
 
 
 class Tampered(VerificationError):
     """A log's sealed bytes or its seals are changed or missing."""
+
+
+class BeginningMissing(VerificationError):
+    """A log's oldest file comes after a rotation, so earlier files or a `start` are needed."""
+
+
+class FileNotGiven(VerificationError):
+    """Seals are missing between two files of a log, and their file is there but was left out."""
+
+
+class StrayFile(VerificationError):
+    """One file has no seals, as an editor's backup would, and the others form a whole log."""
 
 
 class CutShort(VerificationError):

@@ -85,10 +85,9 @@ private:
 
 }  // namespace
 
-Divisions prove_without_trapdoor(const Claims& claims, const Checkpoint* checkpoint,
-                                 const Progress& progress) {
+Divisions prove_without_trapdoor(const Claims& claims, const Checkpoint* checkpoint) {
     LongDivision division(claims);
-    division.run(checkpoint, Checkpoint::Powers::proof, progress, "making the proof");
+    division.run(checkpoint, Checkpoint::Powers::proof, "making the proof");
     return division.take();
 }
 

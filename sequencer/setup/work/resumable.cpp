@@ -7,7 +7,7 @@
 namespace fsig::detail {
 
 void Resumable::run(const Checkpoint* checkpoint, Checkpoint::Powers which,
-                    const Progress& progress, std::string_view stage) {
+                    std::string_view stage) {
     constexpr std::chrono::seconds time_between_saves{2};
     if (const auto saved = checkpoint == nullptr ? std::nullopt : checkpoint->load_powers(which))
         load(*saved);
@@ -16,7 +16,7 @@ void Resumable::run(const Checkpoint* checkpoint, Checkpoint::Powers which,
         if (checkpoint != nullptr) checkpoint->store_powers(which, save());
         stored_at = std::chrono::steady_clock::now();
     };
-    ProgressMeter meter(progress, stage, left());
+    ProgressMeter meter(stage, left());
     while (left() > 0) {
         const std::uint64_t length = step();
         if (left() == 0 || std::chrono::steady_clock::now() - stored_at > time_between_saves)

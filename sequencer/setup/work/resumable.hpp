@@ -14,9 +14,8 @@ public:
     virtual ~Resumable() = default;
 
     /// Does all the work. Unless `checkpoint` is null, it goes on from the place saved there, and
-    /// saves its place every 2 seconds, at the end, and when `progress` stops it.
-    void run(const Checkpoint* checkpoint, Checkpoint::Powers which, const Progress& progress,
-             std::string_view stage);
+    /// saves its place every 2 seconds, at the end, and when a `ProgressScope` stops it.
+    void run(const Checkpoint* checkpoint, Checkpoint::Powers which, std::string_view stage);
 
 private:
     [[nodiscard]] virtual std::uint64_t left() const = 0;

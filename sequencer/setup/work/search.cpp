@@ -42,10 +42,10 @@ public:
           checkpoint_(checkpoint),
           take_chunk_(take_chunk) {}
 
-    void run(const Searcher& searcher, const Progress& progress, std::string_view stage) {
-        const std::uint64_t stored = checkpoint_ == nullptr ? 0 : take_stored(progress);
+    void run(const Searcher& searcher, std::string_view stage) {
+        const std::uint64_t stored = checkpoint_ == nullptr ? 0 : take_stored();
         if (stored == last_) return;
-        ProgressMeter meter(progress, stage, last_ - stored);
+        ProgressMeter meter(stage, last_ - stored);
         std::exception_ptr failure;
         std::jthread outside;
         if (searcher.run) {
@@ -114,10 +114,10 @@ private:
     }
 
     /// Passes on the chunks that the checkpoint has stored, and returns how many indices they hold.
-    std::uint64_t take_stored(const Progress& progress) {
+    std::uint64_t take_stored() {
         stored_ = checkpoint_->chunks();
         std::atomic<std::uint64_t> indices{0};
-        ProgressMeter meter(progress, "reading the checkpoint", stored_.size());
+        ProgressMeter meter("reading the checkpoint", stored_.size());
         parallel_for(stored_.size(), [&](std::size_t i) {
             const IndexRange chunk = chunk_at(stored_[i]);
             const bool in_place = chunk.first == stored_[i] && chunk.first <= last_;
@@ -228,11 +228,11 @@ TakeChunk detail::as_primes(const PrimeHash& hash, Absorb absorb) {
 }
 
 void detail::search_all(const PrimeHash& hash, unsigned levels, const Checkpoint* checkpoint,
-                        const Searcher& searcher, const Progress& progress, std::string_view stage,
+                        const Searcher& searcher, std::string_view stage,
                         const TakeChunk& take_chunk) {
     Search job(hash, levels, checkpoint, take_chunk);
     try {
-        job.run(searcher, progress, stage);
+        job.run(searcher, stage);
     } catch (...) {
         // A searcher that is only sometimes wrong may have passed many spot checks before it was
         // caught, so no stored chunk can be trusted.

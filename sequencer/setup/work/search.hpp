@@ -19,7 +19,6 @@ using TakeChunk = std::function<void(IndexRange chunk, const Attempts& attempts)
 /// audit with a proof. Each chunk goes to `take_chunk` once. It comes from `checkpoint`, if that is
 /// not null and has the chunk, and otherwise from `searcher` or this process's threads.
 void search_all(const PrimeHash& hash, unsigned levels, const Checkpoint* checkpoint,
-                const Searcher& searcher, const Progress& progress, std::string_view stage,
-                const TakeChunk& take_chunk);
+                const Searcher& searcher, std::string_view stage, const TakeChunk& take_chunk);
 
 }  // namespace fsig::detail

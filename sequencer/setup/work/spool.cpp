@@ -52,7 +52,7 @@ void Spool::keep(IndexRange chunk, const Attempts& attempts) {
     ++chunks_;
 }
 
-void Spool::replay(const Progress& progress, std::string_view stage, const TakeChunk& take_chunk) {
+void Spool::replay(std::string_view stage, const TakeChunk& take_chunk) {
     std::uint64_t offset = 0;
     const auto read = [&](std::size_t count) {
         Bytes bytes(count);
@@ -60,7 +60,7 @@ void Spool::replay(const Progress& progress, std::string_view stage, const TakeC
         offset += count;
         return bytes;
     };
-    ProgressMeter meter(progress, stage, size_bytes_);
+    ProgressMeter meter(stage, size_bytes_);
     meter.add(0);
     parallel_for(chunks_, [&](std::size_t) {
         std::unique_lock lock(mutex_);

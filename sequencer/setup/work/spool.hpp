@@ -23,7 +23,7 @@ public:
 
     /// Passes every kept chunk to `take_chunk`, on the available threads.
     /// Errors: `storage`, `malformed`.
-    void replay(const Progress& progress, std::string_view stage, const TakeChunk& take_chunk);
+    void replay(std::string_view stage, const TakeChunk& take_chunk);
 
 private:
     std::optional<File> file_;  // a field for each chunk

@@ -1,14 +1,15 @@
 // No error repeats a key that was passed in place of a name or a setting.
 
+#include "src/messages.hpp"
 #include "fsig/cardano.hpp"
 #include "fsig/fsig.h"
 #include "tests/support/key.hpp"
 
-namespace key_material_test {
+namespace messages_test {
 
 using namespace test;
 
-TEST_CASE("no function quotes a key that it was given as text", "[key_material]") {
+TEST_CASE("no function quotes a key that it was given as text", "[messages]") {
     const StoredKey key("ed25519");
     const std::string text = read_text(key.path);
     const std::string body = text.substr(35, 64) + text.substr(100, 64) + text.substr(165, 56);
@@ -43,20 +44,25 @@ TEST_CASE("no function quotes a key that it was given as text", "[key_material]"
     }
     fsig_signer* signer = nullptr;
     CHECK(fsig_signer_open(given.c_str(), nullptr, &signer) == FSIG_STORAGE);
-    CHECK(std::string(fsig_message()) == fsig::key_given_as_argument);
+    CHECK(std::string(fsig_message()).find("not shown") != std::string::npos);
 }
 
-TEST_CASE("every random key's body is recognised, and nearly every single line", "[key_material]") {
-    Random random(1);
-    int lines_missed = 0;
-    for (int round = 0; round < 2000; ++round) {
-        const auto text = fsig::detail::armor(fsig::detail::Kind::secret_key, random.bytes(96));
-        const std::string line(fsig::text_of(text.view()).substr(35, 64));
-        const std::string next(fsig::text_of(text.view()).substr(100, 64));
-        REQUIRE(fsig::looks_like_key_material(line + next));
-        lines_missed += fsig::looks_like_key_material(line) ? 0 : 1;
+TEST_CASE("a name is quoted unless the rule says otherwise", "[messages]") {
+    const Folder folder;
+    const std::string line(64, 'Q');
+    write_text(folder / line, "");
+    for (const std::string& name :
+         {std::string("/media/card/DCIM/100CANON/IMG_20300131_120000_HDR_BURST001_COVER.CR3"),
+          std::string(40, 'A'), "blobs/sha256/" + std::string(64, 'a'), std::string(59, 'Q'),
+          std::string(200, '.'), (folder / line).string(), (folder / line).string() + ".fsig"})
+        CHECK(fsig::quotable(name) == name);
+    for (const std::string& text :
+         {std::string(60, 'Q'), "5820" + std::string(64, 'a'), std::string(201, '_')}) {
+        CHECK(fsig::quotable(text) ==
+              "(" + std::to_string(text.size()) + " bytes, not shown in case they are a key)");
+        CHECK(fsig::quotable((folder / text).string()) == (folder / fsig::quotable(text)).string());
     }
-    CHECK(lines_missed <= 2);
+    CHECK(fsig::quotable("kes_sk1qq").find("exposed") != std::string::npos);
 }
 
-}  // namespace key_material_test
+}  // namespace messages_test

@@ -1,42 +1,50 @@
 #!/usr/bin/env python3
-"""Writes a program's manual page, and its completions for bash, zsh and fish, from its --help.
+"""Writes a program's manual page, and its completions for bash, zsh and fish, from the
+declarations of its flags.
 
-Usage: from_help.py PROGRAM MANUAL BASH ZSH FISH
+Usage: manual.py PROGRAM MANUAL BASH ZSH FISH
 """
 
+import json
 import re
 import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass
 class Entry:
-    """A flag, an argument or a subcommand, as --help lists it."""
+    """A flag, or an argument if it has no names."""
 
-    term: str
+    names: list[str]
+    value: str
+    required: bool
+    repeats: bool
     text: str
 
     @property
-    def flags(self) -> list[str]:
-        return self.term.split()[0].split(",") if self.term.startswith("-") else []
-
-    @property
-    def takes_value(self) -> bool:
-        return re.match(r"\S+ [A-Z]", self.term) is not None
+    def term(self) -> str:
+        return f"{', '.join(self.names)} {self.value}".strip() + ("..." if self.repeats else "")
 
 
 @dataclass
 class Command:
     words: list[str]
     summary: str
-    usage: str
-    entries: list[Entry] = field(default_factory=list)
-    children: list["Command"] = field(default_factory=list)
-    footer: str = ""
+    footer: str
+    entries: list[Entry]
+    children: list["Command"]
+
+    @property
+    def usage(self) -> str:
+        needed = [e.term.split(", ")[-1] for e in self.entries if e.required and e.names]
+        arguments = [e.term if e.required else f"[{e.term}]" for e in self.entries if not e.names]
+        rest = ["COMMAND"] if self.children else arguments
+        return " ".join([*self.words, *needed, "[OPTIONS]", *rest])
 
     def walk(self) -> Iterator["Command"]:
         yield self
@@ -44,34 +52,15 @@ class Command:
             yield from child.walk()
 
 
+def command_from(declared: dict[str, Any], parents: list[str]) -> Command:
+    words = [*parents, declared["name"]]
+    entries = [Entry(**flag) for flag in declared["flags"]]
+    children = [command_from(child, words) for child in declared["children"]]
+    return Command(words, declared["summary"], declared["footer"], entries, children)
+
+
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def read_help(program: str, words: list[str]) -> Command:
-    page = output_of(program, *words[1:], "--help")
-    body, *footer = re.split(r"^(?=Examples?\b)", page, maxsplit=1, flags=re.M)
-    head, *sections = re.split(r"^([A-Z][\w ]*):$", body, flags=re.M)
-    summary, *_, usage = head.strip().splitlines()
-    usage = " ".join(words) + " " + usage[usage.index("[") :]
-    command = Command(words, summary, usage, footer="".join(footer).strip())
-    for heading, section in zip(sections[::2], sections[1::2], strict=True):
-        # CLI11 2.7 may leave only one space between a flag's type and its text.
-        section = re.sub(r"(?m)^([- ,\w]*--[\w-]+ [A-Z]+) (?=[A-Z][a-z ])", r"\1  ", section)
-        # It also puts spaces between a flag's names.
-        section = re.sub(r"(?<=-\w), +-", ",-", section)
-        # An entry's text may start on its next line, and go on over more.
-        for line in re.sub(r"\n {20,}", "  ", section).splitlines():
-            if not line.strip():
-                continue
-            term, *text = re.split(r"  +", line.strip())
-            if not text:
-                raise ValueError(f"in the help of {' '.join(words)}, '{term}' has no text")
-            if heading.lower() == "subcommands":
-                command.children.append(read_help(program, [*words, term]))
-            else:
-                command.entries.append(Entry(term.split(" Excludes:")[0], " ".join(text)))
-    return command
 
 
 def roff(text: str) -> str:
@@ -96,8 +85,8 @@ def manual(program: Command, version: str) -> Iterator[str]:
         else:
             yield f".SH {roff(' '.join(command.words).upper())}\n{roff(command.summary)}."
         for entry in command.entries:
-            if command is program or "--help" not in entry.flags:
-                yield f".TP\n\\fB{roff(entry.term.replace(',', ', '))}\\fR\n{roff(entry.text)}"
+            if command is program or "--help" not in entry.names:
+                yield f".TP\n\\fB{roff(entry.term)}\\fR\n{roff(entry.text)}"
         yield f".PP\n.nf\n{roff(command.footer)}\n.fi"
     other = "fsig\\-bench" if name == "fsig" else "fsig"
     yield f".SH SEE ALSO\n.BR {other} (1),\nand the guides in the folder\n.IR share/doc/fsig ."
@@ -118,7 +107,7 @@ def bash(program: Command) -> Iterator[str]:
     yield find_command(program, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"')
     yield "    local flags commands\n    case $found in"
     for command in program.walk():
-        flags = " ".join(flag for entry in command.entries for flag in entry.flags)
+        flags = " ".join(flag for entry in command.entries for flag in entry.names)
         children = " ".join(child.words[-1] for child in command.children)
         yield f"    '{' '.join(command.words)}') flags='{flags}' commands='{children}' ;;"
     yield """    esac
@@ -133,7 +122,7 @@ def zsh(program: Command) -> Iterator[str]:
     yield find_command(program, "${words[2,CURRENT-1]}")
     yield "    local -a flags commands\n    case $found in"
     for command in program.walk():
-        flags = [f"{flag}:{entry.text}" for entry in command.entries for flag in entry.flags]
+        flags = [f"{flag}:{entry.text}" for entry in command.entries for flag in entry.names]
         children = [f"{child.words[-1]}:{child.summary}" for child in command.children]
         yield f"    '{' '.join(command.words)}')"
         yield f"        flags=({shlex.join(flags)})\n        commands=({shlex.join(children)}) ;;"
@@ -158,17 +147,15 @@ def fish(program: Command) -> Iterator[str]:
         for child in command.children:
             yield f"{start} -f -a {child.words[-1]} -d {shlex.quote(child.summary)}"
         for entry in command.entries:
-            names = [
-                f"-l {flag[2:]}" if flag[1] == "-" else f"-s {flag[1]}" for flag in entry.flags
-            ]
+            names = [f"-l {n[2:]}" if n[1] == "-" else f"-s {n[1]}" for n in entry.names]
             if names:
-                value = " -r" if entry.takes_value else ""
+                value = " -r" if entry.value else ""
                 yield f"{start} {' '.join(names)}{value} -d {shlex.quote(entry.text)}"
 
 
 def main(path: str, *outputs: str) -> None:
     path = str(Path(path).resolve())
-    program = read_help(path, [Path(path).name])
+    program = command_from(json.loads(output_of(path, "--declarations")), [])
     version = output_of(path, "--version").strip()
     texts = [manual(program, version), bash(program), zsh(program), fish(program)]
     for output, lines in zip(outputs, texts, strict=True):

@@ -1,3 +1,0 @@
-#include "standard.hpp"
-
-#include <nlohmann/json.hpp>

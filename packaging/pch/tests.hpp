@@ -1,5 +1,0 @@
-#include "library.hpp"
-
-#include <random>
-
-#include "tests/support/catch.hpp"

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "fsig/error.hpp"
+
+/// Wording that the library shares with our own programs. This header is not installed.
+namespace fsig {
+
+/// An error that one of the caller's choices would mend. Its message names no flag, so that each
+/// program can add its own name for that choice.
+class FSIG_API MendableError : public Error {
+public:
+    enum class Remedy { choose_signer, judge_end, seals_only, log_key };
+
+    MendableError(Errc error_code, Remedy what_to_do, const std::string& message)
+        : Error(error_code, message), remedy(what_to_do) {}
+
+    Remedy remedy;
+};
+
+/// Whether `text` has the label of a secret key: ours, PEM's or Cardano's.
+[[nodiscard]] FSIG_API bool has_secret_label(std::string_view text);
+
+/// Returns `text` as a message may quote it. It may be a key that was given in place of a name. So
+/// whatever follows the longest start of it that names a file is left out if it has a secret key's
+/// label, over 200 bytes, or 60 base64 digits in a row that are not a SHA-256 or SHA-512 hash.
+[[nodiscard]] FSIG_API std::string quotable(std::string_view text);
+
+/// What stands in a message for text that is left out.
+[[nodiscard]] FSIG_API std::string not_shown(std::string_view text);
+
+/// Returns a file's name as one word of a shell's command line, for a message that gives a command.
+[[nodiscard]] FSIG_API std::string shell_word(const std::string& file);
+
+/// Formats a measured or estimated time with three significant figures and a unit, such as "12.5
+/// ms" or "3 days".
+[[nodiscard]] FSIG_API std::string describe_seconds(double seconds);
+
+}  // namespace fsig

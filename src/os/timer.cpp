@@ -1,0 +1,62 @@
+#include "src/os/timer.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "fsig/progress.hpp"
+#include "src/os/signals.hpp"
+
+namespace fsig::detail {
+
+struct Timer::Thread {
+    /// It is no `std::exception`, so that a tick's own handlers let it through.
+    struct Stopping {};
+
+    void run(Wait wait, const std::function<Wait()>& tick) try {
+        const ProgressScope scope([&](const ProgressReport&) {
+            if (stopping) throw Stopping();
+        });
+        for (;;) {
+            if (std::unique_lock lock(mutex);
+                stop.wait_for(lock, wait, [&] { return stopping.load(); }))
+                return;
+            is_ticking = true;
+            wait = tick();
+            is_ticking = false;
+        }
+    } catch (const Stopping&) {
+        is_ticking = false;
+    }
+
+    std::mutex mutex;
+    std::condition_variable stop;
+    std::atomic<bool> stopping{false};
+    std::atomic<bool> is_ticking{false};
+    std::thread thread;
+};
+
+Timer::Timer(Wait first, std::function<Wait()> tick) : thread_(std::make_unique<Thread>()) {
+    const DeferSignals for_other_threads;
+    thread_->thread = std::thread(&Thread::run, thread_.get(), first, std::move(tick));
+}
+
+Timer::~Timer() {
+    if (is_inherited()) {
+        [[maybe_unused]] const Thread* left = thread_.release();
+        return;
+    }
+    {
+        const std::scoped_lock lock(thread_->mutex);
+        thread_->stopping = true;
+    }
+    thread_->stop.notify_all();
+    thread_->thread.join();
+}
+
+bool Timer::is_torn() const {
+    return is_inherited() && thread_->is_ticking;
+}
+
+}  // namespace fsig::detail
