@@ -66,7 +66,7 @@ library_arguments = ['-DFSIG_VERSION="@0@"'.format(meson.project_version())]
 if get_option('fuzz')
   library_arguments += '-fsanitize=fuzzer-no-link'
 endif
-backend_libraries = []
+separate_objects = []
 # A parent project's choices would otherwise hold here too.
 standard = ['cpp_std=c++20', 'unity=on']
 # For code that takes next to no time to run, and so is built for a quick build.
@@ -93,7 +93,7 @@ libfsig = both_libraries(
   cpp_args: library_arguments,
   include_directories: all_headers,
   dependencies: library_dependencies,
-  link_whole: [backend_libraries, own_openssl],
+  link_whole: [separate_objects, own_openssl],
   link_args: [
     # The worker threads outlive any dlclose.
     '-Wl,-z,nodelete',

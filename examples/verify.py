@@ -112,12 +112,7 @@ def checksum(kind: str, payload: bytes) -> bytes:
 
 def payload_of(file: bytes, kind: str) -> bytes:
     require(len(file) <= LARGEST_FILE, "larger than 4 MiB")
-    if file.startswith((b"\xfe\xff", b"\0")):
-        encoding = "utf-16-be"
-    elif file.startswith(b"\xff\xfe") or file[1:2] == b"\0":
-        encoding = "utf-16-le"
-    else:
-        encoding = "utf-8"
+    encoding = "utf-16" if file.startswith((b"\xfe\xff", b"\xff\xfe")) else "utf-8"
     text = re.sub("[ \t\r\n\xa0]", "", file.decode(encoding, "replace").removeprefix("\ufeff"))
 
     label = f"FSIG{kind}V1".replace(" ", "")

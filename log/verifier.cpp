@@ -14,6 +14,12 @@ namespace {
 
 using Match = ByteTally::Match;
 
+/// The rotation that gave a file its name, before any compression.
+std::optional<Rotation> rotation_of(const Path& file) {
+    return Rotation::that_makes(compression_by_name(file) == Compression::gzip ? file.stem()
+                                                                               : file.filename());
+}
+
 /// Follows a chain of seals through a log's files.
 class Walk {
 public:
@@ -80,7 +86,8 @@ private:
             throw Flaw("the file is missing, though its seals are there");
         for (auto batch = segment.next_seals(); !batch.empty(); batch = segment.next_seals())
             follow_batch(segment, batch);
-        if (!segment.seals && last && (!last->closes || !may_follow(earlier))) {
+        // A file that has a rotation's name had seals once.
+        if (!segment.seals && last && !rotation_of(file.records) && (!last->closes || !may_follow(earlier))) {
             throw Flaw(
                 LogStatus::stray_file,
                 "it has no seals, and the log ends without it; if it is a stray file, leave it "
@@ -102,8 +109,7 @@ private:
 
     /// Whether this file has the name of the one that a rotation starts after `closed`.
     [[nodiscard]] bool may_follow(const Path& closed) const {
-        const auto rotation = Rotation::that_makes(
-            compression_by_name(closed) == Compression::gzip ? closed.stem() : closed.filename());
+        const auto rotation = rotation_of(closed);
         return !rotation || rotation->log() == records_name_.filename();
     }
 

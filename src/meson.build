@@ -32,12 +32,22 @@ library_sources += files(
   'os/staged_file.cpp',
   'os/timer.cpp',
   'secret/buffer.cpp',
-  'secret/declassify.cpp',
   'secret/random.cpp',
   'secret/scrub.cpp',
   'secret/secret_memory.cpp',
   'state/record.cpp',
   'version.cpp',
+)
+
+# The test of constant time puts its own function in place of this one, which it cannot do within a
+# unit of the unity build.
+separate_objects += static_library(
+  'fsig-declassify',
+  'secret/declassify.cpp',
+  include_directories: all_headers,
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: standard,
+  pic: true,
 )
 
 # UBSan's checks in the unrolled kernels would take minutes to compile. ASan's stay.
@@ -47,7 +57,7 @@ no_ubsan = get_option('b_sanitize').contains('undefined') ? ['-fno-sanitize=unde
 if get_option('simd') and host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DFSIG_X86_BACKENDS'
   foreach name, flags : {'avx2': ['-mavx2'], 'ifma': ['-mavx512f', '-mavx512bw', '-mavx512ifma']}
-    backend_libraries += static_library(
+    separate_objects += static_library(
       'fsig-' + name,
       'arith' / 'backends' / name + '.cpp',
       cpp_args: [flags, '-mbmi2', no_ubsan],

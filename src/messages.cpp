@@ -31,7 +31,7 @@ bool has_line_of_base64(std::string_view text) {
 }
 
 bool may_be_a_key(std::string_view text) {
-    return text.size() > 200 || has_secret_label(text) || has_line_of_base64(text);
+    return text.size() > 150 || has_secret_label(text) || has_line_of_base64(text);
 }
 
 /// The longest start of `text` that names a file or a folder.

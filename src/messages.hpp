@@ -25,7 +25,7 @@ public:
 
 /// Returns `text` as a message may quote it. It may be a key that was given in place of a name. So
 /// whatever follows the longest start of it that names a file is left out if it has a secret key's
-/// label, over 200 bytes, or 60 base64 digits in a row that are not a SHA-256 or SHA-512 hash.
+/// label, over 150 bytes, or 60 base64 digits in a row that are not a SHA-256 or SHA-512 hash.
 [[nodiscard]] FSIG_API std::string quotable(std::string_view text);
 
 /// What stands in a message for text that is left out.

@@ -124,7 +124,7 @@ if catch2.found() and ntl.found()
   )
   foreach area : areas + (under_tsan ? [] : ['cuda', 'ml_dsa'])
     # ThreadSanitizer allows no new threads after a fork.
-    test(area, unit_tests, args: '[@0@]'.format(area) + (under_tsan ? '~[fork]' : ''), timeout: 600)
+    test(area, unit_tests, args: '[@0@]'.format(area) + (under_tsan ? '~[fork]' : ''), timeout: 400)
   endforeach
   if not sanitized
     test(
@@ -132,7 +132,7 @@ if catch2.found() and ntl.found()
       unit_tests,
       args: '[arithmetic],[primes]',
       env: {'FSIG_EMULATE_IFMA': 'yes'},
-      timeout: 600,
+      timeout: 400,
     )
   endif
   if system_openssl != '' and not sanitized
@@ -141,7 +141,7 @@ if catch2.found() and ntl.found()
       unit_tests,
       args: '[leaves],[post_quantum]',
       env: {'LD_LIBRARY_PATH': system_openssl},
-      timeout: 600,
+      timeout: 400,
     )
   endif
 else
@@ -169,7 +169,7 @@ if valgrind.found() and cpp.has_header('valgrind/memcheck.h') and not sanitized
       constant_time,
       files('vectors/toy.params'),
     ],
-    timeout: 600,
+    timeout: 400,
     priority: 1,
   )
 elif not sanitized
@@ -214,7 +214,7 @@ if pytest.found() and not under_tsan
       args: [pytest_arguments, here / 'cli', here / 'examples', here / 'scripts'],
       env: environment + {'FSIG_TEST_PART': '@0@/@1@'.format(part, parts)},
       depends: [fsig_command, git_command, mpi_command, mpi_turns, shared_command, examples],
-      timeout: 600,
+      timeout: 400,
       priority: 2,
     )
   endforeach
@@ -230,7 +230,7 @@ if pytest.found() and not under_tsan
         'LD_LIBRARY_PATH': openssl_runtime,
       },
       depends: [fsig_command, fsig_calls, python_package, libfsig.get_shared_lib()],
-      timeout: 600,
+      timeout: 400,
     )
     test(
       'bench',
@@ -238,7 +238,7 @@ if pytest.found() and not under_tsan
       args: [pytest_arguments, here / 'bench'],
       env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
       depends: [fsig_command, fsig_bench],
-      timeout: 600,
+      timeout: 400,
       priority: 1,
     )
   endif

@@ -2,8 +2,8 @@
 
 namespace fsig::detail {
 
-/// Wipes what finished calls have left on the stack below the caller and, on x86-64, in the vector
-/// registers.
+/// Wipes what finished calls have left on the stack below the caller and, on x86-64 and AArch64, in
+/// the vector registers.
 void scrub() noexcept;
 
 /// Scrubs on leaving a scope, however it is left. Put one in the frame *above* those that handle

@@ -79,7 +79,7 @@ TEST_CASE("C: only a log that is wholly sealed and trusted gives FSIG_OK", "[cap
 
     write_text(log.path, "one\ntwo\nTHREE\n4\n");
     expect(log.verify(strict, fsig_log_verify_seals));
-    expect(log.verify(strict), FSIG_LOG_TAMPERED, "log, lines 3 to 3");
+    expect(log.verify(strict), FSIG_LOG_TAMPERED, "log, line 3");
     std::uint64_t first = 0;
     std::uint64_t last = 0;
     std::array<char, 4096> file{};
@@ -98,7 +98,7 @@ TEST_CASE("C: a rotated log needs its start, and a failed rotation warns once", 
     Log log;
     expect(fsig_log_rotate(log.writer));
     CHECK(number(fsig_log_writer_period, log.writer) == 5);
-    expect(log.verify(log.options), FSIG_LOG_TAMPERED, "beginning is missing");
+    expect(log.verify(log.options), FSIG_LOG_BEGINNING_MISSING, "beginning is missing");
     Checkpoint start;
     expect(fsig_log_report_checkpoint(log.report, start.out()), FSIG_INVALID_ARGUMENT);
     log.path = log.folder / "log.0000000003";

@@ -69,7 +69,7 @@ TEST_CASE("C: only a signature to be trusted gives FSIG_OK", "[capi]") {
     expect(fsig_options_set_before(options, 7));
     expect(alice.verdict(signature, options), FSIG_AFTER_CUTOFF);
     expect(fsig_hash_bytes(nullptr, 0, &alice.data));
-    expect(alice.verdict(signature, options), FSIG_INVALID_SIGNATURE, "does not verify");
+    expect(alice.verdict(signature, options), FSIG_INVALID_SIGNATURE, "BAD signature");
 
     expect(fsig_erase(alice.signer));
     expect(fsig_sign(alice.signer, &alice.data, nullptr, signature.out()), FSIG_KEY_SPENT);
@@ -141,7 +141,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     expect(fsig_update(reinterpret_cast<fsig_signer*>(static_cast<fsig_options*>(options))),
            FSIG_INVALID_ARGUMENT, "not a handle of that type");
     expect(fsig_hash_file(nullptr, &key.data), FSIG_INVALID_ARGUMENT, "`path`");
-    expect(fsig_options_set_flags(options, 64), FSIG_UNSUPPORTED);
+    expect(fsig_options_set_flags(options, 128), FSIG_UNSUPPORTED);
     expect(fsig_options_set_schedule(options, INT64_MIN, 0), FSIG_INVALID_ARGUMENT);
     expect(fsig_hash_file(std::string(9000, 'x').c_str(), &key.data), FSIG_STORAGE, "xxx");
     expect(fsig_hash_file("\033[2J\xff", &key.data), FSIG_STORAGE, R"(\x1b[2J\xff)");

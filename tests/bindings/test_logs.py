@@ -41,7 +41,7 @@ def test_only_a_good_log_gives_a_report(key):
         fsig.verify_log("log.0000000001", key, checkpoints=report.checkpoint)
     Path("log").write_bytes(b"TWO\n")
     assert fsig.verify_seals(files, key, max_age=HOUR).checkpoint == report.checkpoint
-    with pytest.raises(fsig.Tampered, match="log, lines 1 to 1") as raised:
+    with pytest.raises(fsig.Tampered, match="log, line 1") as raised:
         fsig.verify_log(files, key, max_age=HOUR)
     assert (raised.value.report.damage.file, raised.value.report.covered.records) == (
         Path("log"),
@@ -59,7 +59,7 @@ def test_a_keyring_brings_its_revocations(key):
     with fsig.Signer.open("k.key") as signer:
         signer.revoke(key, cutoff=1).write("ring/audit.revocation")
     keyring = fsig.Keyring.read("ring")
-    with pytest.raises(fsig.InvalidArgument, match=r"keyring\.only"):
+    with pytest.raises(fsig.InvalidArgument, match="choose only one"):
         fsig.verify_log("log", keyring, max_age=HOUR)
     fsig.verify_log("log", keyring.only("audit"), max_age=HOUR)
     fsig.LogWriter.open("k.key", "log").close()
@@ -67,13 +67,13 @@ def test_a_keyring_brings_its_revocations(key):
         fsig.verify_log("log", keyring.only("audit"), max_age=HOUR)
 
 
-def test_the_handler_says_once_that_it_cannot_seal(key, capsys):
-    with fsig.LogWriter.open("k.key", "log") as writer:
-        handler = fsig.LogHandler(writer)
-    errors = []
-    wait_until(lambda: errors.append(capsys.readouterr().err) or "being sealed" in "".join(errors))
-    handler.close()
-    assert ("".join(errors) + capsys.readouterr().err).count("Logging error") == 1
+def test_an_idle_writer_says_once_that_it_cannot_seal(key, capfd):
+    writer, errors = fsig.LogWriter.open("k.key", "log", heartbeat=0.05), []
+    Path("log").write_text("somebody else's line\n")
+    wait_until(lambda: errors.append(capfd.readouterr().err) or "being sealed" in "".join(errors))
+    with pytest.raises(fsig.StorageError, match="log"):
+        writer.close()
+    assert ("".join(errors) + capfd.readouterr().err).count("being sealed") == 1
 
 
 def test_an_excerpt(key):

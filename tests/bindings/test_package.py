@@ -274,7 +274,7 @@ def test_the_main_job():
         "A thief has the key in period 1, and cannot go back.",
         "Her signature is still trusted, from period 0.",
     ]
-    assert "not before the cutoff" in lines[5] and set(Path().iterdir()) == before
+    assert "not before 1, the cutoff" in lines[5] and set(Path().iterdir()) == before
 
 
 def test_the_experiment():

@@ -107,7 +107,6 @@ def test_the_source_is_erased_once_the_new_key_is_safe(exported):
     refused(*erase, "--skey", "same.key", "-o", "same", "--force", says=["both"])
 
     exported.chmod(0o400)
-    Path("kes.skey.lock").touch()
     Path("link").symlink_to(exported)
     with exported.open("rb") as old:
         assert run(*erase, "--skey", "link", "-o", "pool").stderr == ""

@@ -75,7 +75,7 @@ def test_every_spelling(key, spelling, command):
     words = SPELLINGS[spelling](key)
     arguments = [word for part in command.split() for word in (words if part == "KEY" else [part])]
     code, output = output_of(*arguments)
-    assert code == 2 and all(advice in output for advice in ADVICE), output
+    assert code == 2 and "not shown" in output, output
     check_not_repeated(words, output)
 
 
@@ -134,13 +134,13 @@ def test_cardano_keys_and_bare_seeds(key):
     ]:
         for command in [["import", "-o", "new", "--skey"], ["update", "-k"]]:
             code, output = output_of(*command, *words)
-            assert code == 2 and all(advice in output for advice in ADVICE), output
+            assert code == 2 and "not shown" in output, output
             check_not_repeated(words, output)
 
 
 def test_a_passphrase_in_place_of_its_file():
     code, output = output_of("keygen", "-o", "k", "--builtin", "--passphrase-file", "hunter2")
-    assert code == 2 and "hunter2" not in output and all(advice in output for advice in ADVICE)
+    assert code == 2 and "hunter2" not in output and "not shown" in output
 
 
 @pytest.mark.parametrize(
@@ -148,13 +148,21 @@ def test_a_passphrase_in_place_of_its_file():
     [
         hashlib.sha256(b"").hexdigest(),
         "sha512-" + hashlib.sha512(b"").hexdigest(),
-        "MyCompany/SomeVeryLongProjectName/BuildOutputs/ReleaseCandidate2/InstallerForWindows",
+        "media/card/DCIM/100CANON/2030_Summer/IMG_20300131_120000_HDR_BURST001_COVER_0a1B2c3D.CR3",
+        "4F2B8A17C09D3E6655AA01B7D9E2C4F8073B6A1D",
         "home/runner/work/my-project/my-project/target/x86_64-unknown-linux-gnu/release/app",
     ],
 )
 def test_long_names_are_still_shown(name):
     rows = json.loads(run("verify", "-p", "ro.pub", name, "--json", code=2).stdout)
     assert rows[0]["file"] == name and name in rows[0]["error"]
+
+
+def test_a_name_that_is_left_out_gets_its_real_error_and_no_blame():
+    name = "MyCompany/SomeVeryLongProjectName/BuildOutputs/ReleaseCandidate2/InstallerForWindows"
+    code, output = output_of("verify", "-p", "ro.pub", name)
+    assert code == 2 and "not shown" in output and "No such file" in output
+    assert "exposed" not in output
 
 
 def test_files_and_comments_may_still_look_like_keys():
@@ -185,4 +193,4 @@ def test_a_ratchet_file_is_not_repeated():
     for command in [["inspect"], ["keygen", "-o", "new", "--builtin", "--ratchet"]]:
         for words in [[secret], secret.split()]:
             code, output = output_of(*command, *words)
-            assert code == 2 and all(advice in output for advice in ADVICE) and "\\x" not in output
+            assert code == 2 and "not shown" in output and "\\x" not in output

@@ -43,7 +43,7 @@ def test_results_name_the_signer():
     assert [row["signer"] for row in rows] == ["alice", "ci/bob"]
     for name in ["alice", "alice.pub"]:
         assert verdicts("a", "b", "--signer", name, code=1) == [("a", "good"), ("b", "other-key")]
-    refused(*RING, "b", "--signer", "alice", code=1, says=["ci/bob", "not the --signer"])
+    refused(*RING, "b", "--signer", "alice", code=1, says=["ci/bob", "not the chosen signer"])
     refused(*RING, "a", "--signer", "eve", says=["no key named 'eve'"])
     refused("verify", "-p", "ro.pub", "--signer", "alice", "a", says=["excludes"])
 

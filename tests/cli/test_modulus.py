@@ -34,30 +34,25 @@ def test_any_label(form):
 
 
 @pytest.mark.parametrize(
-    "form, exponent",
+    "form",
     [
-        ("{n}\n65537\n", "65537"),
-        ("{n}65537", "65537"),
-        ("{n}, 65537", "65537"),
-        ("{n}\r\n3\r\n", "3"),
-        ("{n} 17", "17"),
-        ("{n}\ne = 65537", "65537"),
-        ("N = {n}\ne=3", "3"),
-        ("{n}\ne 65537", "65537"),
-        ("{n:x}\n00010001", "00010001"),
-        ("{n:x}0203010001", "0203010001"),
-        ("{pairs}:00:01:00:01", "00:01:00:01"),
-        ("{n}\n0x10001", "0x10001"),
-        ("{n:X}\n010001\n", "010001"),
-        ("0x{n:x}\n10001\n", "10001"),
-        ("{n:x}\n65537\n", "65537"),
-        ("Modulus:\n    {pairs}\nExponent: 65537 (0x10001)\n", "65537"),
+        "{n}\n65537\n",
+        "{n}, 65537",
+        "{n}\r\n3\r\n",
+        "N = {n}\ne=3",
+        "{n}\ne 65537",
+        "{pairs}:00:01:00:01",
+        "{n}\n0x10001",
+        "0x{n:x}\n10001\n",
+        "{n:x}\n{n:x}\n",
+        "{n}\nother = {n}",
+        "Modulus:\n    {pairs}\nExponent: 65537 (0x10001)\n",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_an_exponent_after_the_number_is_named(form, exponent, encoding):
+def test_two_numbers_are_refused(form, encoding):
     save(form, encoding)
-    refused(*SETUP, says=[f"ends in {exponent}", "RSA exponent"])
+    refused(*SETUP, says=["exponent"])
 
 
 def test_a_number_that_only_ends_like_an_exponent_is_read():
@@ -68,23 +63,23 @@ def test_a_number_that_only_ends_like_an_exponent_is_read():
         assert f"2048 bits, {digits[:10]}...{digits[-10:]}" in result.stdout
 
 
-def test_a_second_number_is_not_taken_for_the_modulus():
-    save("{n}\nother = {n}")
-    refused(*SETUP, says=["not a decimal or hexadecimal number"])
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        "Public-Key: (2048 bit)\nModulus:\n    {pairs}\nExponent: 65537 (0x10001)\n",
-        "RSA Private-Key: (2048 bit, 2 primes)\nmodulus:\n    {pairs}\nprime1:\n    5e:c2:e7\n",
-        "my key\n-----BEGIN PUBLIC KEY-----\n5ec2e7==\n-----END PUBLIC KEY-----\n",
-    ],
-)
-def test_openssl_output_gets_the_hint(form):
-    save(form)
-    refused(*SETUP, says=["openssl rsa -pubin -noout -modulus"])
-    assert "5e" not in run(*SETUP, code=2).stderr
+@pytest.mark.parametrize("form", ["-pubout", "-RSAPublicKey_out"])
+def test_a_public_key_in_pem_is_read_and_a_private_one_is_not(form):
+    run("genrsa", "-out", "private", 2048, program="openssl")
+    public = run("rsa", "-in", "private", form, program="openssl").stdout
+    printed = run("rsa", "-in", "private", "-noout", "-modulus", program="openssl").stdout
+    shown = f"in hexadecimal, {printed[8:18].lower()}..."
+    for text in [public, f"my key\n{public}".replace("\n", "\r\n"), printed]:
+        Path("n").write_text(text)
+        assert shown in run("audit", "team.params", "--modulus", "n", code=1).stdout
+    for text, says in [
+        (public * 2, "not one RSA public key"),
+        (public[:100], "not one RSA public key"),
+        (Path("private").read_text(), "private key"),
+        (run("rsa", "-in", "private", "-noout", "-text", program="openssl").stdout, "private key"),
+    ]:
+        Path("n").write_text(text)
+        refused(*SETUP, says=[says])
 
 
 def test_an_unusual_size_gets_a_warning():

@@ -63,13 +63,13 @@ def test_an_fsig_file_gives_way_only_to_one_of_its_own_kind():
     keygen("-o", "kes", "--scheme", "kes-sum(6)")
     run("export", "-k", "kes.key", "-o", "node")
     for name, kind in [
-        ("revoked", "REVOCATION"),
-        ("team.params", "PARAMETERS"),
-        ("ro.pub", "PUBLIC KEY"),
-        ("node.skey", "SECRET KEY"),
+        ("revoked", "a revocation"),
+        ("team.params", "a parameter file"),
+        ("ro.pub", "a public key"),
+        ("node.skey", "a secret key"),
     ]:
-        refused(*sign, name, says=[f"{name}: is a file of the kind {kind},"])
-    refused(*revoke, "signature", says=["SIGNATURE"])
+        refused(*sign, name, says=[f"{name}: is {kind},"])
+    refused(*revoke, "signature", says=["is a signature"])
     for weaker in ["-k ro.key -p ro.pub --from 6", "-k kes.key -p kes.pub --from 5"]:
         refused("revoke", *weaker.split(), "-o", "revoked", "--force", says=["remove it first"])
 

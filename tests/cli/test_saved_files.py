@@ -18,7 +18,7 @@ WAYS = {
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16 from PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16, big-endian and unmarked": lambda text: text.encode("utf-16-be"),
+    "UTF-16, big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "indented": lambda text: textwrap.indent(text, "\t  ").encode(),
     "from a web page": lambda text: textwrap.indent(text, " ").replace(" ", "\xa0").encode(),
     "from a web page, in UTF-16": lambda text: text.replace(" ", "\xa0").encode("utf-16"),

@@ -52,7 +52,7 @@ def test_a_strangers_key_in_a_mail_is_not_trusted(keys, mail):
     ours, theirs = keys
     text = mail.format(ours=ours, theirs=theirs, quoted=textwrap.indent(theirs, "> "))
     Path("mail").write_text(text)
-    refused("verify", "-p", "mail", "b", says=["mail: ", "two blocks", "# comments", "line "])
+    refused("verify", "-p", "mail", "b", says=["mail: ", "2 blocks", "# comments", "line "])
     assert len(inspect("mail")) == 2
 
 
@@ -84,7 +84,7 @@ def test_inspect_shows_every_block(keys):
 )
 def test_two_where_only_one_makes_sense(keys, file, command):
     Path("two").write_text(Path(file).read_text() * 2)
-    refused(*command.split(), says=["two: ", "two blocks"])
+    refused(*command.split(), says=["two: ", "2 blocks"])
 
 
 def test_another_kind_of_block_is_never_passed_over(keys):
@@ -133,6 +133,6 @@ def test_a_block_in_another_encoding_is_not_skipped(keys, first, second):
         run("revoke", "-k", f"{name}.key", "-p", f"{name}.pub", "--from", at, "-o", "-").stdout
         for name, at in [("std", 1), ("ro", 0)]
     )
-    both = harmless.encode(first) + telling.encode(second)
+    both = ("\ufeff" * ("-16-" in first) + harmless).encode(first) + telling.encode(second)
     Path("revoked").write_bytes(both + b"\n" * (len(both) % 2))
     refused("verify", "-p", "team", "--revocation", "revoked", "a", says=["UTF-8 and UTF-16"])

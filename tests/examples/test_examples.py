@@ -54,5 +54,5 @@ def test_c_and_the_command_read_each_others_files():
     assert "period 0" in run("verify", "-p", "alice.pub", "a").stdout
     run("sign", "-k", "alice.key", "b")
     assert example("verify", "alice.pub", "b", "b.fsig") == "good signature, period 1\n"
-    assert "does not verify" in example("verify", "alice.pub", "c", "b.fsig", code=1)
+    assert "BAD signature" in example("verify", "alice.pub", "c", "b.fsig", code=1)
     assert "alice.key" in example("sign", "c", "c.fsig", code=1)

@@ -272,7 +272,7 @@ def test_lengths_in_a_signature(both, signed, part, most):
 def test_text(both, signed):
     text = Path("a.fsig").read_text()
     for encoding in ["utf-8", "utf-16-le", "utf-16-be"]:
-        for mark in ["", "\ufeff"]:
+        for mark in {"" if encoding == "utf-8" else "\ufeff", "\ufeff"}:
             Path("a.fsig").write_text(mark + text.replace("\n", "\r\n\t"), encoding)
             both(0, "good")
     for damaged, says in [

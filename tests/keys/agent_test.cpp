@@ -282,7 +282,7 @@ TEST_CASE("an agent refuses other namespaces, other keys and too many digests", 
     AgentClient client(served.socket);
     CHECK_ERROR(wrong_use, "only for 'release'", client.sign(some_data, {"git"}));
     CHECK_ERROR(wrong_use, "only for 'release'", client.sign(some_data));
-    CHECK_ERROR(too_large, "limit is 256",
+    CHECK_ERROR(key_spent, "257 signatures",
                 client.sign_many(std::vector(257, some_data), {"release"}));
     const StoredKey other("ed25519");
     CHECK_ERROR(key_mismatch, "another key",
@@ -352,21 +352,12 @@ TEST_CASE("an agent takes only a free or stale socket, and a client outlives it"
     CHECK_ERROR(wrong_use, "log", Agent(Signer::open(for_a_log.path), served.key.folder / "other"));
 }
 
-TEST_CASE("a client gets the status of an agent that knows only the first request", "[agent]") {
-    const StoredKey key("mmm(ed25519)");
-    const fsig::detail::Listener listener(key.folder / "socket");
-    [[maybe_unused]] const auto old_agent = std::async(std::launch::async, [&] {
-        for (const wire::Reply& reply :
-             {wire::Reply(fsig::Error(Errc::unsupported, "no request of type 6")),
-              wire::Reply(fsig::AgentStatus{key.public_key, {Period{7}}, {}, 600})}) {
-            const Connection connection = listener.accept().value();
-            Bytes request(wire::header_bytes + 1);
-            static_cast<void>(connection.receive(request, in_a_minute()));
-            static_cast<void>(connection.send(wire::encode(reply), in_a_minute()));
-        }
-    });
-    const fsig::KeyStatus status = AgentClient(key.folder / "socket").status().key;
-    CHECK((status.period == Period{7} && status.periods_per_minute == 600));
+TEST_CASE("a client sends a long batch as several requests", "[agent]") {
+    const Folder folder;
+    const fsig::Agent agent(fsig::generate_signer({}, {.scheme = "mmm(ed25519)"}), folder / "s");
+    const auto made = fsig::AgentClient(folder / "s").sign_many(std::vector(257, some_data));
+    REQUIRE(made.size() == 257);
+    CHECK((made[255].period == Period{0} && made[256].period == Period{1}));
 }
 
 TEST_CASE("a client uses no answer that is not what it asked for", "[agent]") {

@@ -100,7 +100,7 @@ TEST_CASE("a key serves one log, and does nothing else", "[log]") {
     CHECK_ERROR(wrong_use, "sealed log", fsig::Signer::open(log.key.path).update());
     CHECK_ERROR(wrong_use, "sealed log",
                 fsig::Signer::open(log.key.path).revoke(log.key.public_key, Period{9}));
-    CHECK_ERROR(wrong_use, "--log", SealedLog("frog", {}).open());
+    CHECK_ERROR(wrong_use, "not made for a log", SealedLog("frog", {}).open());
     CHECK_ERROR(rolled_back, "one log", LogWriter::open(log.key.path, log.folder / "other"));
     CHECK_ERROR(rolled_back, "other seals", LogWriter::open(SealedLog().key.path, log.path));
     CHECK(log.folder.names() == "log log.seals");

@@ -224,12 +224,12 @@ TEST_CASE("files can't be dropped or replaced, and their order does not matter",
                 files)
             .status;
     };
-    CHECK(status({log.path}) == LogStatus::tampered);
-    CHECK(status({log.path}, {log.last}) == LogStatus::tampered);
+    CHECK(status({log.path}) == LogStatus::beginning_missing);
+    CHECK(status({log.path}, {log.last}) == LogStatus::beginning_missing);
     CHECK(status({log.path, log.old_path}) == LogStatus::intact);
     CHECK(status({log.old_path, log.old_path, log.path}) == LogStatus::intact);
     CHECK(status({log.old_path}, {log.last}) == LogStatus::cut_short);
-    CHECK(status({log.old_path, Theft().path}) == LogStatus::tampered);
+    CHECK(status({log.old_path, Theft().path}) == LogStatus::other_key);
 
     const fsig::LogReport old = log.verify({.allow_truncated = true}, {log.old_path});
     fsig::LogCheckpoint start = *old.last_good;
@@ -237,7 +237,7 @@ TEST_CASE("files can't be dropped or replaced, and their order does not matter",
     CHECK(status({log.path}, {log.last}, start) == LogStatus::intact);
     CHECK(status(log.files(), {log.last}, start) == LogStatus::intact);
     // Having been seen does not let the past go.
-    CHECK(status({log.path}, {start, log.last}) == LogStatus::tampered);
+    CHECK(status({log.path}, {start, log.last}) == LogStatus::beginning_missing);
     start.seal[0] ^= 1;
     CHECK(status({log.path}, {}, start) == LogStatus::tampered);
     CHECK(status(log.files(), {start}) == LogStatus::tampered);
@@ -251,8 +251,10 @@ TEST_CASE("files can't be dropped or replaced, and their order does not matter",
                                                               .time = fsig::now(),
                                                               .opens = true,
                                                               .data = fsig::hash_bytes({})})});
-        CHECK(status({log.path}, {log.last}) == LogStatus::tampered);
-        CHECK(status({log.path}) == LogStatus::tampered);
+        const auto wanted =
+            period == Period{0} ? LogStatus::tampered : LogStatus::beginning_missing;
+        CHECK(status({log.path}, {log.last}) == wanted);
+        CHECK(status({log.path}) == wanted);
     }
     write_lines(seals_path(log.path), {header});
     CHECK(status({log.path}) == LogStatus::tampered);

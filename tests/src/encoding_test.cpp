@@ -44,7 +44,7 @@ TEST_CASE("a time is described with three figures and a unit", "[encoding]") {
 TEST_CASE("an error gets its context, unless that would quote a key", "[encoding]") {
     const auto failing = [] { throw fsig::Error(Errc::malformed, "it is empty"); };
     CHECK_ERROR(malformed, "a.pub: it is empty", fsig::with_context("a.pub", failing));
-    CHECK_ERROR(malformed, "exposed", fsig::with_context(std::string(200, '7'), failing));
+    CHECK_ERROR(malformed, "not shown", fsig::with_context(std::string(200, '7'), failing));
     CHECK(fsig::with_context("a.pub", [] { return 3; }) == 3);
 }
 

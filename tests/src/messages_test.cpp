@@ -54,10 +54,10 @@ TEST_CASE("a name is quoted unless the rule says otherwise", "[messages]") {
     for (const std::string& name :
          {std::string("/media/card/DCIM/100CANON/IMG_20300131_120000_HDR_BURST001_COVER.CR3"),
           std::string(40, 'A'), "blobs/sha256/" + std::string(64, 'a'), std::string(59, 'Q'),
-          std::string(200, '.'), (folder / line).string(), (folder / line).string() + ".fsig"})
+          std::string(150, '.'), (folder / line).string(), (folder / line).string() + ".fsig"})
         CHECK(fsig::quotable(name) == name);
     for (const std::string& text :
-         {std::string(60, 'Q'), "5820" + std::string(64, 'a'), std::string(201, '_')}) {
+         {std::string(60, 'Q'), "5820" + std::string(64, 'a'), std::string(151, '_')}) {
         CHECK(fsig::quotable(text) ==
               "(" + std::to_string(text.size()) + " bytes, not shown in case they are a key)");
         CHECK(fsig::quotable((folder / text).string()) == (folder / fsig::quotable(text)).string());

@@ -67,3 +67,4 @@ from fsig._handler import LogHandler as LogHandler
 from fsig.exceptions import *  # noqa: F403
 
 __version__ = _version
+__all__ = [name for name in dir() if name[0] != "_" and name != "exceptions"]
