@@ -14,6 +14,15 @@ quietly() {
     "$@" >"$work/output" 2>&1 || { cat "$work/output" && false; }
 }
 
+# Starts the build folder $1 as a copy of build/, so that what was compiled and tested there is what
+# gets packaged, and is not compiled again.
+start_from_build() {
+    quietly scripts/bootstrap
+    rm -rf "$1"
+    cp -a build "$1"
+    quietly meson configure "$1" --clearcache -Dopenssl_runtime= -Dpython=false
+}
+
 # Makes a git repository in this folder, of the project's files as they are now.
 commit_files_to() {
     git init --quiet --initial-branch=main "$1"
