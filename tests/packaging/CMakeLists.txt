@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 project(user C CXX)
-find_package(fsig 1.0 REQUIRED)
+find_package(fsig 2.0 REQUIRED)
 foreach(source shortest.cpp sign.c verify.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})

@@ -1,5 +1,5 @@
 project('user', 'c', 'cpp')
-fsig = dependency('fsig', version: '>=1.0')
+fsig = dependency('fsig', version: '>=2.0')
 executable('shortest', 'shortest.cpp', dependencies: fsig, override_options: ['cpp_std=c++20'])
 executable('sign', 'sign.c', dependencies: fsig)
 executable('verify', 'verify.c', dependencies: fsig)
