@@ -7,7 +7,7 @@ if not get_option('bench').disabled()
   timing_dep = declare_dependency(
     link_with: static_library(
       'timing',
-      files('timing/describe.cpp', 'timing/race.cpp', 'timing/timing.cpp'),
+      files('timing/race.cpp', 'timing/timing.cpp'),
       include_directories: all_headers,
       dependencies: fmt,
     ),

@@ -92,19 +92,18 @@ Contest request_contest(const std::string& scheme, const fsig::Parameters& param
         const auto folder = std::make_shared<Scratch>();
         const auto signer =
             std::make_shared<fsig::Signer>(open_new_key(*folder, scheme, parameters));
-        return Entrant{{},
-                       [folder, signer,
+        return Entrant{[folder, signer,
                         verifier = fsig::Verifier(signer->public_key(), {.allow_weak = true})] {
-                           require(verifier.verify(message, signer->sign(message)).good());
-                       }};
+            require(verifier.verify(message, signer->sign(message)).good());
+        }};
     };
     const auto by_agent = [=] {
         const auto agent = std::make_shared<AgentProcess>(scheme, parameters);
         const auto kept = std::make_shared<fsig::AgentClient>(agent->socket());
-        return Entrant{{}, [=, key = kept->public_key()] {
-                           if (reconnect) *kept = fsig::AgentClient(agent->socket(), key);
-                           require(!kept->sign(message).raw.empty());
-                       }};
+        return Entrant{[=, key = kept->public_key()] {
+            if (reconnect) *kept = fsig::AgentClient(agent->socket(), key);
+            require(!kept->sign(message).raw.empty());
+        }};
     };
     Contest contest{"agent request, " + scheme + (reconnect ? ", new connection" : ""),
                     "sign and verify in the library", 0, in_library, by_agent};
@@ -133,18 +132,13 @@ Contest keyring_contest(const fsig::Parameters& parameters, std::size_t size) {
                 fsig::Verifier(ring, {.allow_weak = true}).find(ring.keys()[0].key.fingerprint()) !=
                     nullptr);
     };
-    Contest contest{fmt::format("keyring of {} hw-ro keys", size),
-                    "hashing its files",
-                    0,
-                    [=] {
-                        return Entrant{{}, hash_files};
-                    },
-                    [=] {
-                        return Entrant{{}, load};
-                    },
-                    5};
-    contest.most_on_two_threads = 0;
-    return contest;
+    return {.name = fmt::format("keyring of {} hw-ro keys", size),
+            .baseline_name = "hashing its files",
+            .most = 0,
+            .baseline = [=] { return Entrant{hash_files}; },
+            .ours = [=] { return Entrant{load}; },
+            .most_rounds = 5,
+            .most_on_two_threads = 0};
 }
 
 }  // namespace

@@ -31,15 +31,15 @@ SharedKey key_in_period(const std::string& scheme, std::uint64_t period) {
 }
 
 Entrant keygen_of(const std::string& scheme, unsigned threads) {
-    return {{}, [made = fsig::make_scheme(scheme), threads] {
-                fsig::set_threads(threads);
-                require(!fsig::SecretKey::generate(made).spent());
-                fsig::set_threads(1);
-            }};
+    return {[made = fsig::make_scheme(scheme), threads] {
+        fsig::set_threads(threads);
+        require(!fsig::SecretKey::generate(made).spent());
+        fsig::set_threads(1);
+    }};
 }
 
 Entrant signing_with(const SharedKey& key) {
-    return {{}, [key] { require(!key->sign(message).empty()); }};
+    return {[key] { require(!key->sign(message).empty()); }};
 }
 
 Entrant verifying_for(const SharedKey& key, Memory memory) {
@@ -47,20 +47,18 @@ Entrant verifying_for(const SharedKey& key, Memory memory) {
     const fsig::Bytes signature = key->sign(message);
     const fsig::RawVerifier kept(key->scheme(), key->public_key());
     require(kept.verify(period, message, signature));
-    return {
-        {}, [=] {
-            require((memory == Memory::kept ? kept
-                                            : fsig::RawVerifier(key->scheme(), key->public_key()))
-                        .verify(period, message, signature));
-        }};
+    return {[=] {
+        require(
+            (memory == Memory::kept ? kept : fsig::RawVerifier(key->scheme(), key->public_key()))
+                .verify(period, message, signature));
+    }};
 }
 
 Entrant verifying_for_many(const std::string& scheme, std::uint64_t period, double checks) {
     std::vector<Entrant> each;
     while (each.size() < 16)
         each.push_back(verifying_for(key_in_period(scheme, period), Memory::none));
-    return {{},
-            [each] {
+    return {[each] {
                 for (const Entrant& entrant : each) entrant.run();
             },
             static_cast<double>(each.size()) / checks};

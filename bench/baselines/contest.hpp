@@ -77,8 +77,9 @@ enum class Memory { none, kept };
 /// A whole setup beside the NTL transcription.
 [[nodiscard]] Contest ntl_setup_contest(const fsig::SetupOptions& options);
 
-/// The compositions beside libsodium's Ed25519. Trees have this depth.
-[[nodiscard]] Contests leaf_contests(unsigned depth);
+/// The composed schemes beside their leaves and other libraries. `kes_peer` is the library that
+/// kes-peer/ builds, or empty to leave it out.
+[[nodiscard]] Contests scheme_contests(const std::string& kes_peer, bool smoke);
 
 /// An audit with a proof beside the search and a full audit, and a setup's proof beside the setup.
 [[nodiscard]] Contests setup_contests(const fsig::SetupOptions& options);
@@ -90,12 +91,6 @@ enum class Memory { none, kept };
 /// A sentence that gives an agent's memory after a hundredth of that many requests, and after all.
 [[nodiscard]] std::string agent_memory_after(const fsig::Parameters& parameters,
                                              std::size_t requests);
-
-/// kes-sum(6) beside the crate kes-summed-ed25519, from the library that kes-peer/ builds.
-[[nodiscard]] Contests kes_contests(const std::string& peer_library);
-
-/// WOTS+ beside SHA-256, and the FROGs in period 2^depth beside their leaves.
-[[nodiscard]] Contests post_quantum_contests(unsigned depth);
 
 /// frog in period 2^depth beside Botan's XMSS, in a build that found Botan.
 [[nodiscard]] Contests xmss_contests(unsigned depth);

@@ -63,10 +63,10 @@ Contest crypto_mb_contest(const std::string& peer_library, const fsig::Parameter
     };
     const auto checked = [=] {
         require(std::ranges::equal(theirs().views(), work->ours().views(), equal));
-        return Entrant{{}, theirs, LongPowers::count};
+        return Entrant{theirs, LongPowers::count};
     };
     return {"a long power, in full lanes", "crypto_mb", 1 / 1.35, checked, [=] {
-                return Entrant{{}, [=] { static_cast<void>(work->ours()); }, LongPowers::count};
+                return Entrant{[=] { static_cast<void>(work->ours()); }, LongPowers::count};
             }};
 }
 

@@ -9,7 +9,6 @@
 #include <cstdio>
 
 #include "bench/baselines/contest.hpp"
-#include "bench/timing/describe.hpp"
 #include "src/messages.hpp"
 
 namespace {
@@ -27,19 +26,6 @@ struct Options {
     std::optional<unsigned> rounds;
     bool smoke = false;
 };
-
-Contests scheme_contests(const Options& options) {
-    Contests contests = bench::leaf_contests(options.smoke ? 6 : 16);
-    const auto add = [&](const Contests& more) {
-        contests.insert(contests.end(), more.begin(), more.end());
-    };
-    if (!options.kes_peer.empty()) add(bench::kes_contests(options.kes_peer));
-    add(bench::post_quantum_contests(options.smoke ? 2 : 12));
-#ifdef FSIG_WITH_BOTAN
-    if (!options.smoke) add(bench::xmss_contests(12));
-#endif
-    return contests;
-}
 
 Contests lane_contests(const fsig::Parameters& parameters, const Options& options) {
     Contests contests = bench::batch_contests(parameters);
@@ -61,7 +47,8 @@ Group group_named(const std::string& name, const Options& options) {
     fsig::SetupOptions setup;
     if (options.smoke) setup = {{512, 128, 127}, fsig::PeriodCount{512}, true};
     setup.remember = false;
-    if (name == "schemes") return {scheme_contests(options), 21, 0.02};
+    if (name == "schemes")
+        return {bench::scheme_contests(options.kes_peer, options.smoke), 21, 0.02};
     if (name == "audits") return {bench::setup_contests(setup), 5, 0};
     if (name == "ntl") return {bench::ntl_contests(fsig::Parameters::generate(setup)), 7, 0.1};
     if (name == "lanes")

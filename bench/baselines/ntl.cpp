@@ -48,15 +48,14 @@ public:
     }
 
     [[nodiscard]] Entrant paper_keygen() const {
-        return {{}, [this] { paper::KeyGen(pp_, pk_.size()); }};
+        return {[this] { paper::KeyGen(pp_, pk_.size()); }};
     }
     [[nodiscard]] Entrant keygen() const {
-        return {{}, [s = scheme()] { static_cast<void>(SecretKey::generate(s)); }};
+        return {[s = scheme()] { static_cast<void>(SecretKey::generate(s)); }};
     }
 
     [[nodiscard]] Entrant keygen_many(std::size_t count) const {
-        return {{},
-                [s = scheme(), count] { static_cast<void>(SecretKey::generate_many(s, count)); },
+        return {[s = scheme(), count] { static_cast<void>(SecretKey::generate_many(s, count)); },
                 static_cast<double>(count)};
     }
 
@@ -64,32 +63,31 @@ public:
     [[nodiscard]] Entrant paper_update() const {
         const auto first = share(paper::KeyGen(pp_, pk_.size()).sk);
         const auto sk = share(*first);
-        return {[=] { *sk = *first; }, [=] { paper::Update(*sk); }};
+        return {.run = [=] { paper::Update(*sk); }, .prepare = [=] { *sk = *first; }};
     }
     [[nodiscard]] Entrant update() const {
         const auto key = share(SecretKey::generate(scheme()));
-        return {[key, first = share(key->save())] {
-                    *key = SecretKey::load(key->scheme(), key->public_key(), {}, first->view());
-                },
-                [key] { key->update(); }};
+        const auto rewind = [key, first = share(key->save())] {
+            *key = SecretKey::load(key->scheme(), key->public_key(), {}, first->view());
+        };
+        return {.run = [key] { key->update(); }, .prepare = rewind};
     }
 
     [[nodiscard]] Entrant paper_sign() const {
-        return {{}, [this, sk = share(paper::KeyGen(pp_, 1).sk)] {
-                    paper::ro::Sign(pp_, G_, *sk, messages_[0]);
-                }};
+        return {[this, sk = share(paper::KeyGen(pp_, 1).sk)] {
+            paper::ro::Sign(pp_, G_, *sk, messages_[0]);
+        }};
     }
     [[nodiscard]] Entrant sign() const {
-        return {{}, [this, key = share(SecretKey::generate(scheme()))] {
-                    static_cast<void>(key->sign(messages_[0]));
-                }};
+        return {[this, key = share(SecretKey::generate(scheme()))] {
+            static_cast<void>(key->sign(messages_[0]));
+        }};
     }
     /// The key is loaded for each batch, so that every batch pays for its own table.
     [[nodiscard]] Entrant sign_afresh(std::size_t count) const {
         const SecretKey key = SecretKey::generate(scheme());
         const std::vector<ByteView> all(messages_.begin(), messages_.end());
-        return {{},
-                [s = key.scheme(), pk = key.public_key(), secret = share(key.save()), all, count] {
+        return {[s = key.scheme(), pk = key.public_key(), secret = share(key.save()), all, count] {
                     static_cast<void>(SecretKey::load(s, pk, {}, secret->view())
                                           .sign_many(std::span(all).first(count)));
                 },
@@ -97,30 +95,27 @@ public:
     }
 
     [[nodiscard]] Entrant paper_verify() const {
-        return {{}, [this, next = std::size_t{0}]() mutable {
-                    const std::size_t i = next++ % batch_size;
-                    const auto sigma = paper::decode_signature(signatures_[i], pp_.N);
-                    require(pk_.size() == 1
-                                ? paper::ro::Verify(pp_, G_, pk_, messages_[i], i + 1, sigma)
-                                : paper::standard::Verify(
-                                      pp_, pk_, paper::message_digest(id_, i + 1, messages_[i]),
-                                      i + 1, sigma));
-                }};
+        return {[this, next = std::size_t{0}]() mutable {
+            const std::size_t i = next++ % batch_size;
+            const auto sigma = paper::decode_signature(signatures_[i], pp_.N);
+            require(pk_.size() == 1 ? paper::ro::Verify(pp_, G_, pk_, messages_[i], i + 1, sigma)
+                                    : paper::standard::Verify(
+                                          pp_, pk_, paper::message_digest(id_, i + 1, messages_[i]),
+                                          i + 1, sigma));
+        }};
     }
     /// Verifies with a new verifier each time or, with `keep`, with the same one.
     [[nodiscard]] Entrant verify(bool keep) const {
         const auto s = scheme();
-        return {{},
-                [this, s, keep, kept = fsig::RawVerifier(s, public_key_),
+        return {[this, s, keep, kept = fsig::RawVerifier(s, public_key_),
                  next = std::size_t{0}]() mutable {
-                    const auto& [period, text, signature] = claims_[next++ % batch_size];
-                    require((keep ? kept : fsig::RawVerifier(s, public_key_))
-                                .verify(period, text, signature));
-                }};
+            const auto& [period, text, signature] = claims_[next++ % batch_size];
+            require(
+                (keep ? kept : fsig::RawVerifier(s, public_key_)).verify(period, text, signature));
+        }};
     }
     [[nodiscard]] Entrant verify_batch() const {
-        return {{},
-                [this, s = scheme()] {
+        return {[this, s = scheme()] {
                     require(fsig::RawVerifier(s, public_key_).verify_many(claims_) ==
                             std::vector<bool>(batch_size, true));
                 },
@@ -152,13 +147,11 @@ Contest against_ntl(std::string name, const std::vector<double>& speed_ups,
 
 Contest prime_contest(std::string name, const fsig::PrimeHash& hash, std::size_t count) {
     const auto baseline = [hash] {
-        return Entrant{{},
-                       [H = paper::HashToPrime(hash.prime_bits() - 1, hash.key()),
+        return Entrant{[H = paper::HashToPrime(hash.prime_bits() - 1, hash.key()),
                         t = paper::Index{0}]() mutable { H(++t); }};
     };
     const auto ours = [hash, count] {
-        return Entrant{{},
-                       [hash, indices = std::vector<std::uint64_t>(count)]() mutable {
+        return Entrant{[hash, indices = std::vector<std::uint64_t>(count)]() mutable {
                            std::iota(indices.begin(), indices.end(), indices.back() + 1);
                            static_cast<void>(hash.primes(indices));
                        },
@@ -215,15 +208,15 @@ Contests batch_contests(const fsig::Parameters& parameters) {
 
 Contest ntl_setup_contest(const fsig::SetupOptions& options) {
     const auto baseline = [options] {
-        return Entrant{{}, [options] {
-                           const fsig::Profile& profile = options.profile;
-                           paper::Setup(profile.modulus_bits, profile.prime_bits - 1,
-                                        fsig::setup_periods(options.periods).value,
-                                        fsig::PrimeHash::random(profile.prime_bits).key());
-                       }};
+        return Entrant{[options] {
+            const fsig::Profile& profile = options.profile;
+            paper::Setup(profile.modulus_bits, profile.prime_bits - 1,
+                         fsig::setup_periods(options.periods).value,
+                         fsig::PrimeHash::random(profile.prime_bits).key());
+        }};
     };
     const auto ours = [options] {
-        return Entrant{{}, [options] { static_cast<void>(fsig::Parameters::generate(options)); }};
+        return Entrant{[options] { static_cast<void>(fsig::Parameters::generate(options)); }};
     };
     Contest contest = against_ntl("whole setup", {0, 12}, baseline, ours);
     contest.most_rounds = 1;

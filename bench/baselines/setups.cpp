@@ -7,7 +7,7 @@ namespace {
 
 /// Runs `action` on that many threads, or with 0 on all cores.
 Entrant on_threads(unsigned threads, std::function<void()> action) {
-    return {[threads] { fsig::set_threads(threads); }, std::move(action)};
+    return {.run = std::move(action), .prepare = [threads] { fsig::set_threads(threads); }};
 }
 
 /// The search for safe primes takes a random time of some seconds, which would hide the difference

@@ -21,8 +21,7 @@ struct Xmss {
 Entrant verifying() {
     const auto xmss = std::make_shared<Xmss>();
     const std::vector signatures{xmss->sign(), xmss->sign(), xmss->sign(), xmss->sign()};
-    return {{},
-            [=] {
+    return {[=] {
                 for (const fsig::Bytes& signature : signatures) {
                     require(Botan::PK_Verifier(xmss->key, "")
                                 .verify_message(message.data(), message.size(), signature.data(),
@@ -38,15 +37,10 @@ Contests xmss_contests(unsigned depth) {
     const char* peer = "Botan XMSS-SHA2_10_256";
     const std::uint64_t period = std::uint64_t{1} << depth;
     return {
-        {"frog keygen", peer, 1,
-         [] {
-             return Entrant{{}, [] { Xmss(); }};
-         },
+        {"frog keygen", peer, 1, [] { return Entrant{[] { Xmss(); }}; },
          [] { return keygen_of("frog"); }},
         {"frog sign and update", peer, 1,
-         [] {
-             return Entrant{{}, [xmss = std::make_shared<Xmss>()] { xmss->sign(); }};
-         },
+         [] { return Entrant{[xmss = std::make_shared<Xmss>()] { xmss->sign(); }}; },
          [=] { return signing_with(key_in_period("frog", period)); }},
         {"frog verify", peer, 2, verifying, [=] { return verifying_for_many("frog", period); }}};
 }

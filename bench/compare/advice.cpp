@@ -1,26 +1,10 @@
 #include <algorithm>
-#include <map>
 
 #include "bench/compare/candidates.hpp"
 #include "bench/compare/output.hpp"
-#include "bench/timing/describe.hpp"
-#include "src/messages.hpp"
 
 namespace bench {
 namespace {
-
-/// Cronin et al. describe these in words (their section 3.3.2); the numbers are ours.
-const std::map<std::string, Job>& presets() {
-    static const std::map<std::string, Job> all{
-        // Certificates that are each checked thousands of times; an update a day, for ten years.
-        {"ca", {5000, 10, 3650, 3650}},
-        // Each cheque is checked once and followed by an update; nobody knows how many there will
-        // be.
-        {"chequebook", {1, 1, 4096, 255}},
-        // A busy shop's receipts, which are seldom checked; an update at the close of business.
-        {"receipts", {0.01, 1000, 3650, 1825}}};
-    return all;
-}
 
 Job job_of(const Advice& command) {
     if (!command.preset &&
@@ -38,11 +22,6 @@ Job job_of(const Advice& command) {
         terminal::wrong_usage("--expected-periods is {}, which is more than the {} of --periods",
                               job.expected, job.needed);
     }
-    job.most_signature_bytes = command.most_signature_bytes;
-    job.most_update_seconds = command.most_update_seconds;
-    job.post_quantum = command.post_quantum;
-    job.no_trusted_setup = command.no_trusted_setup;
-    job.cached = command.cached;
     return job;
 }
 
@@ -58,30 +37,23 @@ std::string keygen_line(const Candidate& candidate, const fsig::Profile& profile
 
 Json data_of(const Job& job, const Ranking& ranking, const Common& common) {
     Json ranked = Json::array();
-    Json excluded = Json::array();
-    for (const Candidate& candidate : ranking.candidates) {
-        if (!candidate.objection.empty()) {
-            excluded.push_back({{"scheme", candidate.name}, {"reason", candidate.objection}});
-            continue;
-        }
-        const Projection& costs = candidate.costs;
+    for (const Candidate& candidate : ranking.suitable) {
         Json row{{"scheme", candidate.name},
                  {"cost_us", microseconds(candidate.seconds)},
                  {"overhead", candidate.seconds / ranking.plain_seconds}};
-        for (const auto& [name, figure] :
-             {std::pair<std::string, Figure>{"keygen", costs.keygen},
-              {"update", costs.update},
-              {"update_worst", costs.worst_update},
-              {"sign", costs.sign},
-              {"verify", job.cached ? costs.verify_cached : costs.verify}}) {
-            add_figure(row, name, figure);
-        }
-        row.update({{"signature_bytes", costs.signature_bytes},
+        add_figure(row, "keygen", candidate.costs.keygen);
+        add_figure(row, "update", candidate.costs.update);
+        add_figure(row, "update_worst", candidate.costs.worst_update);
+        add_figure(row, "sign", candidate.costs.sign);
+        add_figure(row, "verify", candidate.costs.verify);
+        row.update({{"signature_bytes", candidate.costs.signature_bytes},
                     {"command", keygen_line(candidate, common.profile)}});
         ranked.push_back(row);
     }
-    return {{"machine", machine()},
-            {"job",
+    Json excluded = Json::array();
+    for (const auto& [name, reason] : ranking.excluded)
+        excluded.push_back({{"scheme", name}, {"reason", reason}});
+    return {{"job",
              {{"verifications_per_signature", job.verifications},
               {"signatures_per_update", job.signatures},
               {"periods", job.needed},
@@ -105,27 +77,22 @@ void print_text(const Job& job, const Ranking& ranking, const Common& common) {
     terminal::say("{}", marks_legend);
     std::vector<TextRow> rows{{"Scheme", "Cost", "Over plain", "Keygen", "Update", "Worst update",
                                "Sign", "Verify", "Signature"}};
-    std::vector<TextRow> refused{{"Left out", "Because"}};
-    for (const Candidate& candidate : ranking.candidates) {
-        const Projection& costs = candidate.costs;
-        if (candidate.objection.empty()) {
-            rows.push_back({candidate.name, fsig::describe_seconds(candidate.seconds),
-                            fmt::format("{:.2f}", candidate.seconds / ranking.plain_seconds),
-                            marked(costs.keygen), marked(costs.update), marked(costs.worst_update),
-                            marked(costs.sign),
-                            marked(job.cached ? costs.verify_cached : costs.verify),
-                            std::to_string(costs.signature_bytes)});
-        } else {
-            refused.push_back({candidate.name, candidate.objection});
-        }
+    for (const auto& [name, setup_periods, costs, seconds] : ranking.suitable) {
+        rows.push_back({name, fsig::describe_seconds(seconds),
+                        fmt::format("{:.2f}", seconds / ranking.plain_seconds),
+                        marked(costs.keygen), marked(costs.update), marked(costs.worst_update),
+                        marked(costs.sign), marked(costs.verify),
+                        std::to_string(costs.signature_bytes)});
     }
+    std::vector<TextRow> refused{{"Left out", "Because"}};
+    for (const auto& [name, reason] : ranking.excluded) refused.push_back({name, reason});
     for (const auto* table : {&rows, &refused}) {
         if (table->size() == 1) continue;
         terminal::say("");
         print_rows(*table);
     }
-    if (rows.size() == 1) return;
-    const Candidate& best = ranking.candidates.front();
+    if (ranking.suitable.empty()) return;
+    const Candidate& best = ranking.suitable.front();
     terminal::say("");
     if (best.setup_periods)
         terminal::say(
@@ -136,23 +103,24 @@ void print_text(const Job& job, const Ranking& ranking, const Common& common) {
 
 }  // namespace
 
-std::vector<std::string> preset_names() {
-    std::vector<std::string> names;
-    for (const auto& [name, job] : presets()) names.push_back(name);
-    return names;
+/// Cronin et al. describe these in words (their section 3.3.2); the numbers are ours.
+const std::map<std::string, Job>& presets() {
+    static const std::map<std::string, Job> all{
+        // Certificates that are each checked thousands of times; an update a day, for ten years.
+        {"ca", {5000, 10, 3650, 3650}},
+        // Each cheque is checked once and followed by an update; their number is not known.
+        {"chequebook", {1, 1, 4096, 255}},
+        // A busy shop's receipts, which are seldom checked; an update at the close of business.
+        {"receipts", {0.01, 1000, 3650, 1825}}};
+    return all;
 }
 
 void Advice::run(const Common& common) const {
     const Job job = job_of(*this);
-    const Ranking ranking = rank(job, schemes, common);
-    common.finished();
-    const Json data = data_of(job, ranking, common);
-    if (common.format == Format::text) print_text(job, ranking, common);
-    if (common.format == Format::csv) print_csv(data["ranking"]);
-    if (common.format == Format::json) terminal::print_json(data);
-    warn_of_noise(data);
-    if (!ranking.candidates.front().objection.empty())
-        terminal::wrong_usage("no scheme meets all the limits");
+    const Ranking ranking = terminal::with_progress([&] { return rank(job, *this, common); });
+    print_results(common.format, data_of(job, ranking, common), "ranking",
+                  [&] { print_text(job, ranking, common); });
+    if (ranking.suitable.empty()) terminal::wrong_usage("no scheme meets all the limits");
 }
 
 }  // namespace bench

@@ -33,8 +33,8 @@ Job as_done_by(Job job, bool single_sign) {
 /// smaller one like it, which is timed in its place.
 class Field {
 public:
-    Field(const Job& job, const Common& common)
-        : job_(job), common_(common), ml_dsa_missing_(ml_dsa_problem()) {}
+    Field(const Job& job, const Advice& limits, const Common& common)
+        : job_(job), limits_(limits), common_(common), ml_dsa_missing_(ml_dsa_problem()) {}
 
     void add_families(const std::string& leaf, std::initializer_list<Family> families) {
         const Job job = as_done_by(job_, fsig::make_scheme(leaf)->single_sign());
@@ -52,19 +52,19 @@ public:
             subject_named(name, common_.profile, fsig::PeriodCount{2}).scheme->single_sign();
         const Job job = as_done_by(job_, single_sign);
         if (fsig::parameter_use(name) != fsig::ParameterUse::never) {
-            // A setup that is asked for a power of two gives two periods fewer, so ask for an odd
-            // count.
+            // Asked for a power of two, a setup gives two periods fewer, so ask for an odd count.
             candidate.setup_periods = fsig::setup_periods(
                 fsig::PeriodCount{std::min(job.needed | 1, fsig::max_setup_periods.value)});
         }
         const Subject real = subject_named(name, common_.profile,
                                            candidate.setup_periods.value_or(fsig::PeriodCount{}));
-        candidate.objection = objection_to(*real.scheme, job, candidate.setup_periods.has_value());
-        if (candidate.objection.empty()) {
+        const std::string objection =
+            objection_to(*real.scheme, job, candidate.setup_periods.has_value());
+        if (objection.empty()) {
             entries_.push_back({candidate, real.scheme, job});
             models_.push_back(make_model ? make_model() : real);
         } else {
-            refused_.push_back(candidate);
+            ranking_.excluded.emplace_back(name, objection);
         }
     }
 
@@ -73,44 +73,46 @@ public:
             // WOTS+ signs only once, so it is the plain signature to compare with only if no other
             // is allowed and available.
             const bool wots = leaf[0] == 'w';
-            if (wots ? job_.post_quantum && ml_dsa_missing_ : objection_to_parts(leaf).empty())
+            if (wots ? limits_.post_quantum && ml_dsa_missing_ : objection_to_parts(leaf).empty())
                 models_.push_back(subject_named(leaf));
         }
-        const auto lives = measure(
-            models_, common_.quick ? Effort{1, 33, 0.1} : Effort{5, 129, 0.3}, common_.progress);
+        auto lives = measure(models_, common_.quick ? Effort{1, 33, 0.1} : Effort{5, 129, 0.3});
+        for (Lifetime& life : lives) {
+            if (limits_.cached) life.verify = life.verify_cached;
+        }
 
-        Ranking ranking{{}, "", HUGE_VAL};
         for (std::size_t i = 0; i < entries_.size(); ++i) {
             auto& [candidate, scheme, job] = entries_[i];
             candidate.costs = project(lives[i], *scheme, job.expected);
-            candidate.seconds = m3_star(candidate.costs.costs(job.expected, job.cached),
-                                        job.verifications, job.signatures);
-            if (const double worst = project(lives[i], *scheme, job.needed).worst_update.value;
-                worst > job.most_update_seconds.value_or(HUGE_VAL)) {
-                candidate.objection = "its worst update takes " + fsig::describe_seconds(worst);
+            candidate.seconds =
+                m3_star(candidate.costs.costs(job.expected), job.verifications, job.signatures);
+            const double worst = project(lives[i], *scheme, job.needed).worst_update.value;
+            if (worst > limits_.most_update_seconds.value_or(HUGE_VAL)) {
+                ranking_.excluded.emplace_back(
+                    candidate.name, "its worst update takes " + fsig::describe_seconds(worst));
+            } else {
+                ranking_.suitable.push_back(candidate);
             }
-            (candidate.objection.empty() ? ranking.candidates : refused_).push_back(candidate);
         }
-        std::ranges::stable_sort(ranking.candidates, {}, &Candidate::seconds);
-        ranking.candidates.insert(ranking.candidates.end(), refused_.begin(), refused_.end());
+        std::ranges::stable_sort(ranking_.suitable, {}, &Candidate::seconds);
 
         for (const Lifetime& leaf : std::span(lives).subspan(entries_.size())) {
             const fsig::Scheme& scheme = *leaf.subject.scheme;
             const double for_each_key =
                 scheme.single_sign() ? 1 : job_.signatures * static_cast<double>(job_.expected);
-            const double seconds = m3(project(leaf, scheme, 1).costs(1, job_.cached),
-                                      job_.verifications, for_each_key);
-            if (seconds < ranking.plain_seconds) {
-                ranking.plain_name = scheme.name();
-                ranking.plain_seconds = seconds;
+            const double seconds =
+                m3(project(leaf, scheme, 1).costs(1), job_.verifications, for_each_key);
+            if (seconds < ranking_.plain_seconds) {
+                ranking_.plain_name = scheme.name();
+                ranking_.plain_seconds = seconds;
             }
         }
-        return ranking;
+        return ranking_;
     }
 
 private:
     [[nodiscard]] std::string objection_to_parts(const std::string& name) const {
-        if (job_.post_quantum && !is_post_quantum(name)) return "it is not post-quantum";
+        if (limits_.post_quantum && !is_post_quantum(name)) return "it is not post-quantum";
         if (ml_dsa_missing_ && name.find("ml-dsa") != std::string::npos)
             return "it needs OpenSSL 3.5";
         return "";
@@ -121,7 +123,7 @@ private:
         if (rivals::has_rival(scheme)) return "only the benchmark has it, so no key can use it";
         if (std::string objection = objection_to_parts(scheme.name()); !objection.empty())
             return objection;
-        if (job.no_trusted_setup && has_setup) return "it needs a setup";
+        if (limits_.no_trusted_setup && has_setup) return "it needs a setup";
         if (scheme.weakness()) return "it would be weak";
         if (scheme.periods().value < job.needed)
             return fmt::format("it has {} periods, and needs {}", scheme.periods().value,
@@ -130,7 +132,7 @@ private:
             return "its keygen would take over an hour";
         const std::size_t bytes = std::max(scheme.signature_bytes({}),
                                            scheme.signature_bytes(fsig::Period{job.needed - 1}));
-        return bytes > job.most_signature_bytes.value_or(bytes)
+        return bytes > limits_.most_signature_bytes.value_or(bytes)
                    ? fmt::format("its signatures reach {} bytes", bytes)
                    : "";
     }
@@ -142,18 +144,19 @@ private:
     };
 
     Job job_;
+    const Advice& limits_;
     const Common& common_;
     bool ml_dsa_missing_;
     std::vector<Entry> entries_;
     std::vector<Subject> models_;  // one for each entry, and then the plain signatures
-    std::vector<Candidate> refused_;
+    Ranking ranking_;
 };
 
 }  // namespace
 
-Ranking rank(const Job& job, const std::vector<std::string>& more, const Common& common) {
-    Field field(job, common);
-    for (const std::string& name : more) field.add(name);
+Ranking rank(const Job& job, const Advice& command, const Common& common) {
+    Field field(job, command, common);
+    for (const std::string& name : command.schemes) field.add(name);
     for (const char* name : {"hw-ro", "hw-std", "hw-hybrid"}) field.add(name);
     for (const char* leaf : {"ed25519", "ecdsa-p256"})
         field.add_families(leaf, {Family::isum, Family::product, Family::bmtree, Family::mmm});

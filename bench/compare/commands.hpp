@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,9 +16,6 @@ struct Common {
     bool quick = false;
     Format format = Format::text;
     fsig::Profile profile;
-    fsig::Progress progress;
-    /// Removes the progress bar. Call it before printing any results.
-    std::function<void()> finished;
 };
 
 /// The default command: times keys of each scheme through their periods, and prints the results.
@@ -34,6 +32,16 @@ struct Comparison {
 /// Prints how each family's costs grow from 2^12 to 2^32 periods.
 void run_scaling(const Common& common);
 
+/// A workload. metrics.hpp defines R1 and R2*.
+struct Job {
+    double verifications;    ///< per signature (R1)
+    double signatures;       ///< per update (R2*)
+    std::uint64_t needed;    ///< periods that a key must have
+    std::uint64_t expected;  ///< periods that it will probably use
+};
+
+[[nodiscard]] const std::map<std::string, Job>& presets();
+
 /// Ranks the schemes for one job.
 struct Advice {
     std::optional<std::string> preset;
@@ -42,16 +50,10 @@ struct Advice {
     std::optional<double> most_update_seconds;
     bool post_quantum = false;
     bool no_trusted_setup = false;
-    bool cached = false;
+    bool cached = false;               ///< verifiers remember certificates and tables
     std::vector<std::string> schemes;  ///< besides the usual candidates
 
     void run(const Common& common) const;
 };
-
-[[nodiscard]] std::vector<std::string> preset_names();
-[[nodiscard]] std::vector<std::string> table_names();
-
-/// One of the papers' tables, with our figures beside theirs.
-void print_table(const std::string& name, const Common& common);
 
 }  // namespace bench

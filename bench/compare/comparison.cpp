@@ -6,7 +6,6 @@
 #include "bench/compare/scaling.hpp"
 #include "bench/compare/table.hpp"
 #include "bench/rivals/rivals.hpp"
-#include "cli/terminal/progress_bar.hpp"
 
 namespace bench {
 namespace {
@@ -177,20 +176,23 @@ void Comparison::run(const Common& common) const {
     }
 
     Setups setups;
-    for (unsigned run = 0; any_setup && run < (common.quick ? 1 : effort.runs); ++run) {
-        setups.last = timed_setup(common.profile, count,
-                                  common.quick ? quick_setup_seconds : HUGE_VAL, common.progress);
-        if (setups.last) setups.samples.push_back(setups.last->whole);
-    }
-    for (Subject& subject : subjects) {
-        if (!setups.last || !needs_setup(subject.label)) continue;
-        subject = {subject.label, fsig::make_scheme(subject.label, setups.last->parameters)};
-    }
-    const std::vector<Lifetime> lives = measure(subjects, effort, common.progress);
-    const Json growth = with_scaling ? measure_scaling(common, setups.last) : Json::array();
-    Json tables = Json::array();
-    if (with_figure_8) tables.push_back(json_of("cronin-8", cronin_figure_8(common)));
-    common.finished();
+    Json growth = Json::array();
+    Json figures = Json::array();
+    const std::vector<Lifetime> lives = terminal::with_progress([&] {
+        for (unsigned run = 0; any_setup && run < (common.quick ? 1 : effort.runs); ++run) {
+            setups.last =
+                timed_setup(common.profile, count, common.quick ? quick_setup_seconds : HUGE_VAL);
+            if (setups.last) setups.samples.push_back(setups.last->whole);
+        }
+        for (Subject& subject : subjects) {
+            if (!setups.last || !needs_setup(subject.label)) continue;
+            subject = {subject.label, fsig::make_scheme(subject.label, setups.last->parameters)};
+        }
+        std::vector<Lifetime> measured = measure(subjects, effort);
+        if (with_scaling) growth = measure_scaling(common, setups.last);
+        if (with_figure_8) figures.push_back(json_of("cronin-8", cronin_figure_8(common)));
+        return measured;
+    });
     if (any_setup && !setups.last) {
         terminal::complain(
             "note: the setup was too slow for --quick, so the HW keys are on shaped parameters: "
@@ -204,25 +206,16 @@ void Comparison::run(const Common& common) const {
         row.update({{"runs", life.runs}, {"rival", rivals::has_rival(*life.subject.scheme)}});
         results.push_back(row);
     }
+    const Json settings{
+        {"runs", effort.runs}, {"quick", common.quick}, {"profile", common.profile.name()}};
     const Json whole{
-        {"machine", machine()},
-        {"settings",
-         {{"runs", effort.runs}, {"quick", common.quick}, {"profile", common.profile.name()}}},
-        {"results", results},
-        {"scaling", growth},
-        {"tables", tables}};
-    if (common.format == Format::json) {
-        terminal::print_json(whole);
-    } else if (common.format == Format::csv) {
-        print_csv(results);
-    } else {
+        {"settings", settings}, {"results", results}, {"scaling", growth}, {"tables", figures}};
+    print_results(common.format, whole, "results", [&] {
         print_text(lives, setups, effort);
-        if (with_scaling) {
-            terminal::say("");
-            print_scaling(growth);
-        }
-    }
-    warn_of_noise({results, growth, tables});
+        if (!with_scaling) return;
+        terminal::say("");
+        print_scaling(growth);
+    });
 }
 
 }  // namespace bench

@@ -21,8 +21,7 @@ const char* const cronin_machine = "The paper's times are from a 1.5 GHz Pentium
 
 /// Our costs in the first 255 periods of keys that have 2^`depth`, with the rows and columns of the
 /// paper's Table 2. A keygen that would take over `keygen_seconds` is extrapolated.
-Table first_periods(unsigned depth, double keygen_seconds, Effort effort,
-                    const fsig::Progress& progress) {
+Table first_periods(unsigned depth, double keygen_seconds, Effort effort) {
     std::vector<std::string> names;
     std::vector<Subject> models;
     for (const char* leaf : {"rsa-2048", "ecdsa-p256"}) {
@@ -31,7 +30,7 @@ Table first_periods(unsigned depth, double keygen_seconds, Effort effort,
             models.push_back(model_for(family, depth, leaf, keygen_seconds));
         }
     }
-    const auto lives = measure(models, effort, progress);
+    const auto lives = measure(models, effort);
     Table table{"", {}, {"keygen", "sign", "verify", "update", "gen+up"}};
     for (std::size_t i = 0; i < names.size(); ++i) {
         constexpr unsigned life = cronin::table_2_periods;
@@ -56,7 +55,7 @@ Table cronin_table_1(const Common& common) {
     std::vector<Subject> subjects;
     for (const char* leaf : {"rsa-2048", "dsa-2048", "ecdsa-p256", "rsa-3072"})
         subjects.push_back(subject_named(leaf));
-    const auto lives = measure(subjects, {common.quick ? 3U : 41U, 32}, common.progress);
+    const auto lives = measure(subjects, {common.quick ? 3U : 41U, 32});
     const auto add = [&](const cronin::Column& theirs, const Lifetime& ours) {
         table.rows.push_back(
             paired_row(ours.subject.label, theirs.name,
@@ -71,9 +70,8 @@ Table cronin_table_1(const Common& common) {
 
 Table cronin_table_2(const Common& common) {
     constexpr unsigned life = cronin::table_2_periods;
-    Table table =
-        first_periods(8, common.quick ? 0.15 : 60,
-                      common.quick ? Effort{1, life, 0.2} : Effort{3, life}, common.progress);
+    Table table = first_periods(8, common.quick ? 0.15 : 60,
+                                common.quick ? Effort{1, life, 0.2} : Effort{3, life});
     table.title = "Cronin et al., Table 2: the first 255 periods, at today's sizes";
     table.notes = {
         cronin_machine,
@@ -100,8 +98,7 @@ Table cronin_table_3(const Common& common) {
         for (const char* leaf : leaves)
             subjects.push_back(subject_named(member_name(Family::bmtree, depth, leaf)));
     }
-    const auto lives =
-        measure(subjects, common.quick ? Effort{1, 4} : Effort{3, 8}, common.progress);
+    const auto lives = measure(subjects, common.quick ? Effort{1, 4} : Effort{3, 8});
     for (std::size_t row = 0; row < cronin::table_3.size(); ++row) {
         table.rows.push_back({fmt::format("{} periods", 1U << cronin::table_3_depths[row])});
         for (std::size_t column = 0; column < table.columns.size(); ++column) {
@@ -115,9 +112,8 @@ Table cronin_table_3(const Common& common) {
 
 Table cronin_figure_8(const Common& common) {
     constexpr unsigned life = cronin::table_2_periods;
-    Table table =
-        first_periods(12, common.quick ? 0.15 : 4,
-                      common.quick ? Effort{1, life, 0.2} : Effort{3, life, 3}, common.progress);
+    Table table = first_periods(12, common.quick ? 0.15 : 4,
+                                common.quick ? Effort{1, life, 0.2} : Effort{3, life, 3});
     table.title = "Cronin et al., Figure 8: the first 255 periods of keys that have 4,096";
     table.notes = {
         "The paper plots M3* for these keys, and does not print their costs. scripts/report draws "

@@ -135,8 +135,7 @@ Table frog_table_2(const Common& common) {
         models.push_back(subject);
     }
 
-    const auto lives =
-        measure(models, common.quick ? Effort{1, 16, 0.1} : Effort{3, 1024, 5}, common.progress);
+    const auto lives = measure(models, common.quick ? Effort{1, 16, 0.1} : Effort{3, 1024, 5});
     for (std::size_t i = 0; i < ours.size(); ++i) fill(table.rows[ours[i].row], ours[i], lives[i]);
     return table;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "bench/compare/projection.hpp"
 #include "bench/compare/table.hpp"
 #include "bench/timing/race.hpp"
@@ -11,6 +9,7 @@
 #include "src/access.hpp"
 #include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"
+#include "src/os/key_work.hpp"
 
 namespace bench {
 namespace {
@@ -131,11 +130,7 @@ std::vector<Lifetime> lives_at_each_size(const std::function<Subject(std::size_t
     std::vector<Subject> subjects;
     for (std::size_t i = 0; i < hw_exponents.size(); ++i) subjects.push_back(subject(i));
     const bool slow = subjects.back().scheme->estimate().keygen_seconds > 1;
-    return measure(subjects,
-                   !common.quick ? Effort{3, 33, 1}
-                   : slow        ? Effort{1, 2}
-                                 : Effort{3, 9},
-                   common.progress);
+    return measure(subjects, !common.quick ? Effort{3, 33, 1} : slow ? Effort{1, 2} : Effort{3, 9});
 }
 
 struct Times {
@@ -144,7 +139,7 @@ struct Times {
 };
 
 Times add_times(Table& table, const Setting& setting, const Common& common) {
-    Times ours{setup_times(setting.profile(), linear_seconds(common), common.progress),
+    Times ours{setup_times(setting.profile(), linear_seconds(common)),
                lives_at_each_size(
                    [&](std::size_t i) {
                        return subject_named(setting.scheme, setting.profile(), periods_at(i));
@@ -171,8 +166,7 @@ void add_linear_keygens(Table& table, const Times& hw, const Common& common) {
             [&](std::size_t i) { return hw.setups.whole[i] + Figure::of(hw.lives[i].keygen); });
 
     const fsig::Profile profile = random_oracle[0].profile();
-    const auto trapdoors =
-        itkis_reyzin_trapdoor_times(profile, hw.setups, linear_seconds(common), common.progress);
+    const auto trapdoors = itkis_reyzin_trapdoor_times(profile, hw.setups, linear_seconds(common));
     const auto keys = lives_at_each_size(
         [&](std::size_t i) { return shaped_itkis_reyzin(profile, hw_exponents[i]); }, common);
     add_row(table, "KeyGen, Itkis-Reyzin", pebbling,
@@ -183,24 +177,22 @@ void add_linear_keygens(Table& table, const Times& hw, const Common& common) {
         const Subject model =
             model_for(Family::isum, hw_exponents[i], "ed25519", common.quick ? 0.1 : 25);
         if (trees.empty() || trees[0].subject.label != model.label)
-            trees = measure({model}, {1, 2}, common.progress);
+            trees = measure({model}, {1, 2});
         return project(trees[0],
                        *fsig::make_scheme(member_name(Family::isum, hw_exponents[i], "ed25519")), 2)
             .keygen;
     });
 }
 
-Table sizes(std::string title, std::span<const Setting> settings, const Common& common) {
+Table sizes(std::string title, std::span<const Setting> settings) {
     Table table = over_periods(std::move(title), {"Our parameters also hold N, K and g. Secret "
                                                   "keys are in period 0, where they are largest."});
     const auto add = [&](const std::string& label, const Series& published, const auto& bytes_at) {
-        add_row(
-            table, label, published,
-            [&](std::size_t i) {
-                common.progress({"making keys", 0, 0});
-                return Figure{static_cast<double>(bytes_at(i)), Basis::shaped};
-            },
-            Unit::bytes);
+        const auto ours = [&](std::size_t i) {
+            fsig::detail::report_waiting("making keys");
+            return Figure{static_cast<double>(bytes_at(i)), Basis::shaped};
+        };
+        add_row(table, label, published, ours, Unit::bytes);
     };
     add("pp", parameter_bytes, [&](std::size_t i) {
         return shaped_parameters(settings[0].profile(), periods_at(i)).encode().size();
@@ -241,10 +233,7 @@ Table hw_figure_1(const Common& common) {
     const auto add = [&](const std::string& label, double published,
                          const std::function<void()>& run, double operations = 1) {
         table.rows.push_back({label, {{std::nullopt, published * ms}}});
-        entrants.push_back({[&] {
-                                common.progress({"timing operations", 0, 0});
-                            },
-                            run, operations});
+        entrants.push_back({run, operations, [] { report_waiting("timing operations"); }});
     };
     add(
         "P_1024", 28.533,
@@ -296,14 +285,11 @@ Table hw_figure_2(const Common& common) {
         "Hohenberger and Waters, Figure 2: times of hw-ro, at 2048 bits with 81-bit primes",
         {times_note,
          "The three further KeyGen rows are what the paper's introduction compares its KeyGen "
-         "with. Its "
-         "20 days for pebbling are the cost of a setup and a KeyGen for each user. Itkis-Reyzin is "
-         "quicker than that, because its primes are small. The paper's 7.8 years are for a whole "
-         "tree, "
-         "which it calls MMM; ours is isum over Ed25519.",
+         "with. Its 20 days for pebbling are the cost of a setup and a KeyGen for each user. "
+         "Itkis-Reyzin is quicker than that, because its primes are small. The paper's 7.8 years "
+         "are for a whole tree, which it calls MMM; ours is isum over Ed25519.",
          "The paper's theorems take longer primes than its tables do (its footnote 11). The last "
-         "rows "
-         "have fsig's longest primes, and a challenge of 511 bits."});
+         "rows have fsig's longest primes, and a challenge of 511 bits."});
     add_linear_keygens(table, add_times(table, random_oracle[0], common), common);
     add_times(table, longest_primes, common);
     return table;
@@ -318,12 +304,12 @@ Table hw_figure_3(const Common& common) {
     return table;
 }
 
-Table hw_figure_4(const Common& common) {
-    return sizes("Hohenberger and Waters, Figure 4: sizes of hw-ro", random_oracle, common);
+Table hw_figure_4(const Common& /*common*/) {
+    return sizes("Hohenberger and Waters, Figure 4: sizes of hw-ro", random_oracle);
 }
 
-Table hw_figure_5(const Common& common) {
-    return sizes("Hohenberger and Waters, Figure 5: sizes of hw-std", standard_model, common);
+Table hw_figure_5(const Common& /*common*/) {
+    return sizes("Hohenberger and Waters, Figure 5: sizes of hw-std", standard_model);
 }
 
 }  // namespace bench

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "src/os/key_work.hpp"
+
 namespace bench {
 namespace {
 
@@ -156,7 +158,14 @@ private:
     fsig::RawVerifier kept_;
 };
 
-Lifetime summary_of(const Subject& subject, const std::vector<Run>& runs) {
+/// The runs so far of one subject.
+struct Trial {
+    Subject subject;
+    std::vector<Run> runs{};
+};
+
+Lifetime summary_of(const Trial& trial) {
+    const std::vector<Run>& runs = trial.runs;
     const auto over_runs = [&](const auto& figure) {
         std::vector<Sample> samples;
         for (const Run& run : runs) samples.push_back(figure(run));
@@ -165,7 +174,7 @@ Lifetime summary_of(const Subject& subject, const std::vector<Run>& runs) {
     const auto means = [&](auto operation) {
         return over_runs([&](const Run& run) { return mean(run.*operation); });
     };
-    Lifetime life{.subject = subject,
+    Lifetime life{.subject = trial.subject,
                   .runs = runs.size(),
                   .walked = runs[0].update.size() + 1,
                   .keygen = means(&Run::keygen),
@@ -188,80 +197,58 @@ Lifetime summary_of(const Subject& subject, const std::vector<Run>& runs) {
     return life;
 }
 
-/// The runs so far of each subject.
-class Trial {
-public:
-    Trial(const std::vector<Subject>& subjects, const Effort& effort,
-          const fsig::Progress& progress)
-        : subjects_(subjects), effort_(effort), progress_(progress), runs_(subjects.size()) {}
-
-    /// Gives one more run to each subject whose index `chosen` accepts.
-    void add_run(const std::function<bool(std::size_t)>& chosen) {
-        constexpr std::uint64_t whole_run = 1000;
-        std::uint64_t done = rounds_ * whole_run;
-        const std::function<void()> tick = [&] {
-            progress_(rounds_ < effort_.runs
-                          ? fsig::ProgressReport{"timing keys", done, effort_.runs * whole_run}
-                          : fsig::ProgressReport{"timing noisy keys again", 0, 0});
-        };
-        std::vector<std::pair<std::size_t, Life>> lives;
-        for (std::size_t i = 0; i < subjects_.size(); ++i) {
-            if (!chosen(i)) continue;
-            const std::size_t updates = runs_[i].empty() ? 0 : runs_[i][0].update.size();
-            lives.emplace_back(
-                i, Life(subjects_[i], updates > 0 ? Effort{1, updates + 1} : effort_, tick));
-        }
-        // Each run pauses at different periods, so that no period's median mistakes the cost of a
-        // pause for a slow update.
-        const unsigned turns = least_turns + rounds_;
-        for (unsigned turn = 1; turn <= turns; ++turn) {
-            for (auto& [i, life] : lives) life.live_until(static_cast<double>(turn) / turns);
-            done = rounds_ * whole_run + turn * whole_run / turns;
-        }
-        for (auto& [i, life] : lives) runs_[i].push_back(std::move(life.run));
-        ++rounds_;
+/// Gives one more run to each of `trials`, after `round` earlier rounds of runs.
+void add_runs(const std::vector<Trial*>& trials, const Effort& effort, unsigned round) {
+    const fsig::Progress& progress = fsig::detail::scoped_progress();
+    // Drawing a progress bar must not count towards the time of an update.
+    const fsig::ProgressScope silence({});
+    constexpr std::uint64_t whole_run = 1000;
+    fsig::ProgressReport report{"timing keys", round * whole_run, effort.runs * whole_run};
+    const std::function<void()> tick = [&] {
+        if (progress)
+            progress(round < effort.runs ? report
+                                         : fsig::ProgressReport{"timing noisy keys again"});
+    };
+    std::vector<Life> lives;
+    for (const Trial* trial : trials) {
+        const std::size_t updates = trial->runs.empty() ? 0 : trial->runs[0].update.size();
+        lives.emplace_back(trial->subject, updates > 0 ? Effort{1, updates + 1} : effort, tick);
     }
-
-    [[nodiscard]] Lifetime summary(std::size_t i) const {
-        return summary_of(subjects_[i], runs_[i]);
+    // Each run pauses at different periods, so that no period's median mistakes the cost of a
+    // pause for a slow update.
+    const unsigned turns = least_turns + round;
+    for (unsigned turn = 1; turn <= turns; ++turn) {
+        for (Life& life : lives) life.live_until(static_cast<double>(turn) / turns);
+        report.done = round * whole_run + turn * whole_run / turns;
     }
-    [[nodiscard]] double seconds_for_a_run(std::size_t i) const { return runs_[i].back().seconds; }
-
-private:
-    const std::vector<Subject>& subjects_;
-    const Effort& effort_;
-    const fsig::Progress& progress_;
-    std::vector<std::vector<Run>> runs_;
-    unsigned rounds_ = 0;
-};
+    for (std::size_t i = 0; i < trials.size(); ++i)
+        trials[i]->runs.push_back(std::move(lives[i].run));
+}
 
 }  // namespace
 
-const char* name_of(Basis basis) {
-    return basis == Basis::measured ? "measured"
-           : basis == Basis::shaped ? "shaped"
-                                    : "extrapolated";
-}
-
-std::vector<Lifetime> measure(const std::vector<Subject>& subjects, const Effort& effort,
-                              const fsig::Progress& progress) {
+std::vector<Lifetime> measure(const std::vector<Subject>& subjects, const Effort& effort) {
     for (const Subject& subject : subjects) fsig::check_keygen(*subject.scheme);
-    Trial trial(subjects, effort, progress);
+    std::vector<Trial> trials;
+    for (const Subject& subject : subjects) trials.push_back({subject});
+    std::vector<Trial*> chosen;
+    for (Trial& trial : trials) chosen.push_back(&trial);
     const Stopwatch planned;
-    for (unsigned run = 0; run < effort.runs; ++run)
-        trial.add_run([](std::size_t) { return true; });
+    for (unsigned round = 0; round < effort.runs; ++round) add_runs(chosen, effort, round);
 
     double spare_seconds = effort.spare_seconds.value_or(std::max(2.0, planned.seconds()));
     for (unsigned repeat = 0; repeat < most_repeats; ++repeat) {
-        trial.add_run([&](std::size_t i) {
-            const double seconds = trial.seconds_for_a_run(i);
-            if (seconds > spare_seconds || !trial.summary(i).noisy()) return false;
+        chosen.clear();
+        for (Trial& trial : trials) {
+            const double seconds = trial.runs.back().seconds;
+            if (seconds > spare_seconds || !summary_of(trial).noisy()) continue;
             spare_seconds -= seconds;
-            return true;
-        });
+            chosen.push_back(&trial);
+        }
+        add_runs(chosen, effort, effort.runs + repeat);
     }
     std::vector<Lifetime> lives;
-    for (std::size_t i = 0; i < subjects.size(); ++i) lives.push_back(trial.summary(i));
+    for (const Trial& trial : trials) lives.push_back(summary_of(trial));
     return lives;
 }
 

@@ -20,8 +20,6 @@ enum class Basis {
     extrapolated
 };
 
-[[nodiscard]] const char* name_of(Basis basis);
-
 /// A time in seconds or a size in bytes, with how far it can be trusted.
 struct Figure {
     double value;
@@ -84,11 +82,12 @@ struct Lifetime {
     }
 };
 
-/// Each run gives every subject a new key. The keys take many short turns at their walks, so that a
-/// change in the machine's speed affects them all equally. A subject with a noisy figure then gets
-/// up to `most_repeats` more runs.
+/// Each run gives every subject a new key. Each key's walk is cut into at least 16 parts, and the
+/// keys take turns at them, so that a change in the machine's speed affects them all equally. A
+/// subject with a noisy figure then gets up to `most_repeats` more runs. Progress goes to the
+/// caller's `fsig::ProgressScope`.
 [[nodiscard]] std::vector<Lifetime> measure(const std::vector<Subject>& subjects,
-                                            const Effort& effort, const fsig::Progress& progress);
+                                            const Effort& effort);
 
 /// Roughly how long `measure` takes for one subject.
 [[nodiscard]] double seconds_to_measure(const fsig::Scheme& scheme, const Effort& effort);

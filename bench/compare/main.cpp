@@ -3,11 +3,11 @@
 #include <csignal>
 #include <cstdio>
 
-#include "bench/compare/commands.hpp"
+#include "bench/compare/table.hpp"
 #include "bench/rivals/rivals.hpp"
 #include "cli/terminal/help.hpp"
+#include "cli/terminal/interrupts.hpp"
 #include "cli/terminal/key_arguments.hpp"
-#include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/report.hpp"
 #include "cli/terminal/values.hpp"
 
@@ -68,7 +68,7 @@ CLI::App& add_advice(CLI::App& parent, bench::Advice& advice) {
         "advise", "Rank the schemes for a workload, and print the best keygen command");
     app.add_option("--preset", advice.preset,
                    "Start from a typical workload; other flags override its values")
-        ->check(CLI::IsMember(bench::preset_names()));
+        ->check(CLI::IsMember(bench::presets()));
     amount(app, "--verifications-per-signature", advice.verifications, 1,
            "How often each signature is verified, on average; may be below 1");
     amount(app, "--signatures-per-update", advice.signatures, 1,
@@ -142,7 +142,7 @@ void run(int argc, char** argv) {
         "table", "Print a table from a paper, with this machine's figures beside it");
     tables.add_option("NAME", table, "The table to print, named by its paper and its number there")
         ->required()
-        ->check(CLI::IsMember(bench::table_names()));
+        ->check(CLI::IsMember(bench::tables()));
     tables.excludes(profile);
     CLI::App& scaling = *app.add_subcommand(
         "scaling", "Compare HW with Itkis-Reyzin and the trees, from 2^12 to 2^32 periods");
@@ -162,7 +162,7 @@ void run(int argc, char** argv) {
         "Their paper calls verifications per signature R1, and signatures per update R2*." +
         also);
     tables.footer(
-        "Example:\n  fsig-bench table " + bench::table_names().front() +
+        "Example:\n  fsig-bench table " + bench::tables().begin()->first +
         "\n\nIn a table's name, hw is Hohenberger and Waters' paper, cronin is Cronin et al.'s,\n"
         "and frog is the FROG paper. cronin-8 has the costs behind Cronin et al.'s Figure 8." +
         also);
@@ -181,9 +181,6 @@ void run(int argc, char** argv) {
     }
     fsig::set_threads(threads.value_or(1));
     rivals::register_all(common.profile);
-    std::optional<terminal::ProgressBar> bar(std::in_place);
-    common.progress = bar->callback();
-    common.finished = [&] { bar.reset(); };
     if (advise.parsed()) return advice.run(common);
     if (scaling.parsed()) return bench::run_scaling(common);
     if (tables.parsed()) return bench::print_table(table, common);

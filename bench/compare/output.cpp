@@ -8,9 +8,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/timing/describe.hpp"
-#include "src/messages.hpp"
-
 namespace bench {
 namespace {
 
@@ -21,6 +18,36 @@ std::string csv_field(const Json& value) {
     std::string field = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
     for (const char c : text) field.append(c == '"' ? 2 : 1, c);
     return field + '"';
+}
+
+/// Prints a line for each object. The columns are the first object's fields, except those that hold
+/// lists or objects.
+void print_csv(const Json& objects) {
+    if (objects.empty()) return;
+    std::vector<std::string> columns;
+    for (const auto& [name, value] : objects.front().items()) {
+        if (value.is_primitive()) columns.push_back(name);
+    }
+    std::string text = fmt::format("{}", fmt::join(columns, ","));
+    for (const Json& object : objects) {
+        for (const std::string& name : columns)
+            text +=
+                (&name == &columns.front() ? "\n" : ",") + csv_field(object.value(name, Json()));
+    }
+    terminal::print_verbatim(text + "\n");
+}
+
+void warn_of_noise(const Json& results) {
+    std::size_t noisy = 0;
+    const Json fields = results.flatten();
+    for (const auto& [name, value] : fields.items())
+        noisy += name.ends_with("noisy") && value == true ? 1U : 0U;
+    if (noisy == 0) return;
+    terminal::complain(
+        "warning: {} of the figures stayed noisy, and are marked with ! or as \"noisy\". Other "
+        "programs took the CPU, or repeated runs disagreed. Run this again on an idle machine, "
+        "without --quick.",
+        noisy);
 }
 
 }  // namespace
@@ -46,6 +73,11 @@ std::string machine_line() {
     return line;
 }
 
+const char* name_of(Basis basis) {
+    constexpr std::array names{"measured", "shaped", "extrapolated"};
+    return names.at(static_cast<std::size_t>(basis));
+}
+
 double microseconds(double seconds) {
     return std::round(seconds * 1e9) / 1e3;
 }
@@ -62,26 +94,12 @@ std::string marked(const Figure& figure) {
 
 const char* const marks_legend =
     "A * marks a figure that was measured on shaped values (random ones of the right sizes), with "
-    "no "
-    "real setup. An x marks an extrapolation.";
+    "no real setup. An x marks an extrapolation.";
 
 void add_figure(Json& object, const std::string& name, const Figure& figure) {
     object[name + "_us"] = microseconds(figure.value);
     object[name + "_basis"] = name_of(figure.basis);
     object[name + "_noisy"] = figure.noisy;
-}
-
-void warn_of_noise(const Json& results) {
-    std::size_t noisy = 0;
-    const Json fields = results.flatten();
-    for (const auto& [name, value] : fields.items())
-        noisy += name.ends_with("noisy") && value == true ? 1U : 0U;
-    if (noisy == 0) return;
-    terminal::complain(
-        "warning: {} of the figures stayed noisy, and are marked with ! or as \"noisy\". Other "
-        "programs took the CPU, or repeated runs disagreed. Run this again on an idle machine, "
-        "without --quick.",
-        noisy);
 }
 
 void print_rows(const std::vector<TextRow>& rows) {
@@ -102,19 +120,14 @@ void print_rows(const std::vector<TextRow>& rows) {
     }
 }
 
-void print_csv(const Json& objects) {
-    if (objects.empty()) return;
-    std::vector<std::string> columns;
-    for (const auto& [name, value] : objects.front().items()) {
-        if (value.is_primitive()) columns.push_back(name);
-    }
-    std::string text = fmt::format("{}", fmt::join(columns, ","));
-    for (const Json& object : objects) {
-        for (const std::string& name : columns)
-            text +=
-                (&name == &columns.front() ? "\n" : ",") + csv_field(object.value(name, Json()));
-    }
-    terminal::print_verbatim(text + "\n");
+void print_results(Format format, const Json& results, const char* rows,
+                   const std::function<void()>& print_text) {
+    Json whole{{"machine", machine()}};
+    whole.update(results);
+    if (format == Format::text) print_text();
+    if (format == Format::csv) print_csv(results[rows]);
+    if (format == Format::json) terminal::print_json(whole);
+    warn_of_noise(results);
 }
 
 }  // namespace bench

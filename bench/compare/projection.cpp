@@ -60,7 +60,6 @@ Projection project(const Lifetime& model, const fsig::Scheme& real, std::uint64_
             worst.value > mean.value ? worst : mean,
             Figure::of(model.sign, own),
             Figure::of(model.verify, own),
-            Figure::of(model.verify_cached, own),
             real.signature_bytes(Period{life - 1})};
 }
 

@@ -7,11 +7,11 @@
 namespace bench {
 
 struct Projection {
-    Figure keygen, update, worst_update, sign, verify, verify_cached;  ///< in seconds
-    std::size_t signature_bytes;  ///< in the last period of the life
+    Figure keygen, update, worst_update, sign, verify;  ///< in seconds
+    std::size_t signature_bytes;                        ///< in the last period of the life
 
-    [[nodiscard]] Costs costs(std::uint64_t life, bool cached = false) const {
-        return {keygen.value, sign.value, (cached ? verify_cached : verify).value,
+    [[nodiscard]] Costs costs(std::uint64_t life) const {
+        return {keygen.value, sign.value, verify.value,
                 amortised_update(keygen.value, update.value, static_cast<double>(life))};
     }
 };

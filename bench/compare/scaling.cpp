@@ -4,7 +4,6 @@
 
 #include "bench/compare/projection.hpp"
 #include "bench/compare/secret_sizes.hpp"
-#include "src/messages.hpp"
 
 namespace bench {
 namespace {
@@ -21,8 +20,7 @@ struct Point {
 
 std::vector<Point> points_for(const Common& common, const std::optional<SetupTimes>& setups) {
     const std::vector<Figure> trapdoors =
-        setups ? itkis_reyzin_trapdoor_times(common.profile, *setups, common.quick ? 0.2 : 30,
-                                             common.progress)
+        setups ? itkis_reyzin_trapdoor_times(common.profile, *setups, common.quick ? 0.2 : 30)
                : std::vector<Figure>();
     std::vector<Point> points;
     for (std::size_t i = 0; i < hw_exponents.size(); ++i) {
@@ -79,7 +77,7 @@ std::string time_in(const Json& point, const std::string& name) {
 
 Json measure_scaling(const Common& common, const std::optional<TimedSetup>& setup) {
     std::optional<SetupTimes> setups;
-    if (!common.quick) setups = setup_times(common.profile, 30, common.progress);
+    if (!common.quick) setups = setup_times(common.profile, 30);
     if (common.quick && setup) setups = setup_times(*setup);
     const std::vector<Point> points = points_for(common, setups);
 
@@ -95,7 +93,7 @@ Json measure_scaling(const Common& common, const std::optional<TimedSetup>& setu
         if (model_of(point) == models.end()) models.push_back(point.model);
     }
     const std::vector<Lifetime> lives =
-        measure(models, common.quick ? Effort{2, 17} : Effort{5, 257}, common.progress);
+        measure(models, common.quick ? Effort{2, 17} : Effort{5, 257});
 
     Json rows = Json::array();
     for (const Point& point : points)
@@ -131,27 +129,20 @@ void print_scaling(const Json& scaling) {
 }
 
 void run_scaling(const Common& common) {
-    std::optional<TimedSetup> setup;
-    if (common.quick) {
-        setup = timed_setup(common.profile, fsig::PeriodCount{1 << 14}, HUGE_VAL, common.progress);
-    } else {
+    if (!common.quick) {
         terminal::complain("this will take about {}; --quick takes under 30 s",
                            fsig::describe_seconds(scaling_seconds));
     }
-    const Json scaling = measure_scaling(common, setup);
-    common.finished();
-    if (common.format == Format::json) {
-        terminal::print_json(
-            {{"machine", machine()},
-             {"settings", {{"quick", common.quick}, {"profile", common.profile.name()}}},
-             {"scaling", scaling}});
-    } else if (common.format == Format::csv) {
-        print_csv(scaling);
-    } else {
+    const Json scaling = terminal::with_progress([&] {
+        if (!common.quick) return measure_scaling(common, std::nullopt);
+        return measure_scaling(common,
+                               timed_setup(common.profile, fsig::PeriodCount{1 << 14}, HUGE_VAL));
+    });
+    const Json settings{{"quick", common.quick}, {"profile", common.profile.name()}};
+    print_results(common.format, {{"settings", settings}, {"scaling", scaling}}, "scaling", [&] {
         terminal::say("{}", machine_line());
         print_scaling(scaling);
-    }
-    warn_of_noise(scaling);
+    });
 }
 
 }  // namespace bench

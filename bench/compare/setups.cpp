@@ -6,6 +6,7 @@
 #include "bench/rivals/itkis_reyzin/scheme.hpp"
 #include "sequencer/parameters/parameters.hpp"
 #include "src/access.hpp"
+#include "src/os/key_work.hpp"
 #include "src/secret/random.hpp"
 
 namespace bench {
@@ -87,15 +88,16 @@ SetupTimes with_search(double search_seconds, std::vector<Figure> rest) {
 }  // namespace
 
 std::optional<TimedSetup> timed_setup(const fsig::Profile& profile, fsig::PeriodCount periods,
-                                      double most_seconds, const fsig::Progress& progress) try {
+                                      double most_seconds) try {
     const Stopwatch watch;
     double search_ended = 0;
     double hashing_ended = 0;
+    const fsig::Progress& progress = scoped_progress();
     const fsig::ProgressScope scope([&](const fsig::ProgressReport& report) {
         if (watch.seconds() > most_seconds) throw TooSlow();
         // Only the search for safe primes has no known length.
         (report.total == 0 ? search_ended : hashing_ended) = watch.seconds();
-        progress(report);
+        if (progress) progress(report);
     });
     auto parameters = fsig::Parameters::generate(
         {.profile = profile, .periods = periods, .allow_weak = true, .remember = false});
@@ -146,14 +148,13 @@ std::optional<std::string> ml_dsa_problem() try {
     return error.what();
 }
 
-SetupTimes setup_times(const fsig::Profile& profile, double most_seconds,
-                       const fsig::Progress& progress) {
+SetupTimes setup_times(const fsig::Profile& profile, double most_seconds) {
     double search_seconds = 0;
     double searches = 0;
     std::vector<Figure> rest = at_each_size(
         [&](unsigned exponent) {
             const fsig::PeriodCount periods{std::uint64_t{1} << exponent};
-            const TimedSetup setup = timed_setup(profile, periods, HUGE_VAL, progress).value();
+            const TimedSetup setup = timed_setup(profile, periods, HUGE_VAL).value();
             search_seconds += setup.search_seconds;
             ++searches;
             return without_search(setup);
@@ -170,15 +171,15 @@ SetupTimes setup_times(const TimedSetup& setup) {
 }
 
 std::vector<Figure> itkis_reyzin_trapdoor_times(const fsig::Profile& profile,
-                                                const SetupTimes& setups, double most_seconds,
-                                                const fsig::Progress& progress) {
+                                                const SetupTimes& setups, double most_seconds) {
     // The fold costs the same whether or not this is a prime.
     const std::size_t bits = profile.modulus_bits / 2;
     const PublicInteger p = random_integer(bits) | PublicInteger(3) << (bits - 2) | 3;
     const auto fold_once = [&](unsigned exponent) {
         Fold fold(limbs_of(p), limbs_of(p), bits, exponent - 1);
         const Stopwatch watch;
-        rivals::itkis_reyzin::fold_exponents(fold, exponent - 1, profile.challenge_bits, progress);
+        rivals::itkis_reyzin::fold_exponents(fold, exponent - 1, profile.challenge_bits,
+                                             scoped_progress());
         const double seconds_per_period = watch.seconds() / std::exp2(exponent);
         static_cast<void>(fold.block_exponents());
         const Sample whole = watch.sample();

@@ -19,8 +19,7 @@ struct TimedSetup {
 
 /// Runs and times a setup. Returns nothing if it takes longer than `most_seconds`.
 [[nodiscard]] std::optional<TimedSetup> timed_setup(const fsig::Profile& profile,
-                                                    fsig::PeriodCount periods, double most_seconds,
-                                                    const fsig::Progress& progress);
+                                                    fsig::PeriodCount periods, double most_seconds);
 
 /// Makes *shaped* parameters, with no setup: every value has the right size, but they are random
 /// and unrelated, and the modulus is just an odd number. Keys made from them cost exactly what real
@@ -51,8 +50,7 @@ struct SetupTimes {
 
 /// Times a setup at each of `hw_exponents`. One that would take over `most_seconds` is not run, but
 /// is extrapolated from the last one that was.
-[[nodiscard]] SetupTimes setup_times(const fsig::Profile& profile, double most_seconds,
-                                     const fsig::Progress& progress);
+[[nodiscard]] SetupTimes setup_times(const fsig::Profile& profile, double most_seconds);
 
 /// Extrapolates them all from one setup.
 [[nodiscard]] SetupTimes setup_times(const TimedSetup& setup);
@@ -62,7 +60,6 @@ struct SetupTimes {
 /// as above.
 [[nodiscard]] std::vector<Figure> itkis_reyzin_trapdoor_times(const fsig::Profile& profile,
                                                               const SetupTimes& setups,
-                                                              double most_seconds,
-                                                              const fsig::Progress& progress);
+                                                              double most_seconds);
 
 }  // namespace bench

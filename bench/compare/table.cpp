@@ -1,19 +1,7 @@
 #include "bench/compare/table.hpp"
-#include "src/messages.hpp"
-
-#include <map>
 
 namespace bench {
 namespace {
-
-const std::map<std::string, Table (*)(const Common&)>& tables() {
-    static const std::map<std::string, Table (*)(const Common&)> all{
-        {"hw-1", hw_figure_1},        {"hw-2", hw_figure_2},        {"hw-3", hw_figure_3},
-        {"hw-4", hw_figure_4},        {"hw-5", hw_figure_5},        {"cronin-1", cronin_table_1},
-        {"cronin-2", cronin_table_2}, {"cronin-3", cronin_table_3}, {"cronin-8", cronin_figure_8},
-        {"frog-2", frog_table_2}};
-    return all;
-}
 
 std::string amount(double value, Unit unit) {
     return unit == Unit::seconds ? fsig::describe_seconds(value) : fmt::format("{:.0f} B", value);
@@ -93,21 +81,18 @@ Json json_of(const std::string& name, const Table& table) {
             {"cells", cells_of(table)}};
 }
 
-std::vector<std::string> table_names() {
-    std::vector<std::string> names;
-    for (const auto& [name, make] : tables()) names.push_back(name);
-    return names;
+const Tables& tables() {
+    static const Tables all{{"hw-1", hw_figure_1},         {"hw-2", hw_figure_2},
+                            {"hw-3", hw_figure_3},         {"hw-4", hw_figure_4},
+                            {"hw-5", hw_figure_5},         {"cronin-1", cronin_table_1},
+                            {"cronin-2", cronin_table_2},  {"cronin-3", cronin_table_3},
+                            {"cronin-8", cronin_figure_8}, {"frog-2", frog_table_2}};
+    return all;
 }
 
 void print_table(const std::string& name, const Common& common) {
-    const Table table = tables().at(name)(common);
-    common.finished();
-    Json whole{{"machine", machine()}};
-    whole.update(json_of(name, table));
-    if (common.format == Format::text) print_text(table);
-    if (common.format == Format::csv) print_csv(whole["cells"]);
-    if (common.format == Format::json) terminal::print_json(whole);
-    warn_of_noise(whole);
+    const Table table = terminal::with_progress([&] { return tables().at(name)(common); });
+    print_results(common.format, json_of(name, table), "cells", [&] { print_text(table); });
 }
 
 }  // namespace bench

@@ -34,6 +34,13 @@ struct Table {
 
 [[nodiscard]] Json json_of(const std::string& name, const Table& table);
 
+/// What measures each table, by the table's name.
+using Tables = std::map<std::string, Table (*)(const Common&)>;
+[[nodiscard]] const Tables& tables();
+
+/// Prints one of `tables`, with our figures beside the paper's.
+void print_table(const std::string& name, const Common& common);
+
 /// Roughly how long `cronin_figure_8` takes without --quick.
 inline constexpr double figure_8_seconds = 70;
 

@@ -11,10 +11,7 @@ namespace {
 
 using Calls = std::map<std::string, std::function<void()>>;
 
-const fsig::Bytes& message() {
-    static const fsig::Bytes zeros(100);
-    return zeros;
-}
+constexpr std::array<std::uint8_t, 100> message{};
 
 void require(bool good) {
     if (!good) throw std::runtime_error("a signature did not verify");
@@ -28,15 +25,15 @@ struct Subject {
                                                    : fsig::make_scheme(name))),
           signer(
               fsig::generate_signer(parameters, {.scheme = name, .settings = {.manual = true}})) {
-        calls[name + ":SecretKey.sign"] = [this] { raw = key.sign(message()); };
+        calls[name + ":SecretKey.sign"] = [this] { raw = key.sign(message); };
         calls[name + ":RawVerifier.verify"] = [this] {
-            require(raw_verifier.verify(key.period(), message(), raw));
+            require(raw_verifier.verify(key.period(), message, raw));
         };
         calls[name + ":Signer.sign"] = [this] {
-            signature = signer.sign(fsig::hash_bytes(message()));
+            signature = signer.sign(fsig::hash_bytes(message));
         };
         calls[name + ":Verifier.verify"] = [this] {
-            require(verifier.verify(fsig::hash_bytes(message()), signature).good());
+            require(verifier.verify(fsig::hash_bytes(message), signature).good());
         };
         calls[name + ":Signer.period"] = [this] { require(signer.period().value == 0); };
     }
@@ -45,8 +42,8 @@ struct Subject {
     fsig::Signer signer;
     fsig::RawVerifier raw_verifier{key.scheme(), key.public_key()};
     fsig::Verifier verifier{signer.public_key()};
-    fsig::Bytes raw = key.sign(message());
-    fsig::Signature signature = signer.sign(fsig::hash_bytes(message()));
+    fsig::Bytes raw = key.sign(message);
+    fsig::Signature signature = signer.sign(fsig::hash_bytes(message));
 };
 
 }  // namespace

@@ -135,7 +135,7 @@ def table_of(table: Fields) -> Table:
     if not 1 <= len(rows) <= MAX_ROWS or len(columns) > MAX_COLUMNS:
         raise BadInput(f"a table must have 1 to {MAX_ROWS} rows, and at most {MAX_COLUMNS} columns")
     notes = [checked_text(*item, MAX_NOTE) for item in table.items("notes", MAX_NOTES)]
-    return Table(table.text("table", ""), table.text("title"), notes, [*columns], [*rows.values()])
+    return Table(table.text("table"), table.text("title"), notes, [*columns], [*rows.values()])
 
 
 def read(path: Path) -> Results:

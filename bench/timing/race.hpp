@@ -9,11 +9,11 @@ namespace bench {
 
 /// One competitor in a `race`: one way of doing the operation that is being timed.
 struct Entrant {
-    /// Runs at the start of each round, and is not timed.
-    std::function<void()> prepare;
     std::function<void()> run;
     /// How many operations one `run` does.
     double operations = 1;
+    /// Runs at the start of each round, and is not timed.
+    std::function<void()> prepare{};
     /// Returns the seconds that `run` has spent on unrelated work since the last call of this
     /// function. They are subtracted from the measurement.
     std::function<double()> take_uncounted_seconds{};

@@ -3,8 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <fstream>
 
 namespace bench {
+
+std::string cpu_name() {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+    }
+    return "an unknown CPU";
+}
 
 Timing Timing::of(const std::vector<Sample>& samples) {
     const bool all_disturbed = std::ranges::all_of(samples, &Sample::disturbed);

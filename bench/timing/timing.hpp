@@ -1,10 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 #include <vector>
 
 /// Measures times, and tells the ones that can be trusted from the ones that are noise.
 namespace bench {
+
+/// The name of the CPU, which every report of times gives.
+[[nodiscard]] std::string cpu_name();
 
 /// One measurement, or the sum of several.
 struct Sample {

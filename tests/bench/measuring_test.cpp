@@ -43,10 +43,11 @@ TEST_CASE("a timing leaves out disturbed samples, and is noisy if the rest do no
 
 TEST_CASE("a race measures a noisy entrant again, and flags it if it stays so", "[measuring]") {
     unsigned runs = 0;
-    const std::vector<bench::Entrant> entrants{{{}, [&] {
-                                                    ++runs;
-                                                    lose_the_cpu();
-                                                }}};
+    const auto run = [&] {
+        ++runs;
+        lose_the_cpu();
+    };
+    const std::vector entrants{bench::Entrant{run}};
     CHECK(bench::race(entrants, 2, 0, bench::Noise::measure_again)[0].noisy);
     CHECK(runs == 2 + bench::most_repeats);
     runs = 0;
@@ -56,14 +57,12 @@ TEST_CASE("a race measures a noisy entrant again, and flags it if it stays so", 
 
 TEST_CASE("a noisy key gets more runs, as far as the spare time allows", "[measuring]") {
     // Each step of a keygen reports its progress, and so is interrupted.
-    const fsig::Progress interrupt = [](const fsig::ProgressReport&) { lose_the_cpu(); };
+    const fsig::ProgressScope interrupt([](const fsig::ProgressReport&) { lose_the_cpu(); });
     const std::vector<bench::Subject> subjects{{"tree", fsig::make_scheme("isum(7,ed25519)")}};
-    const auto again =
-        bench::measure(subjects, {.runs = 1, .walk = 2, .spare_seconds = 1000}, interrupt);
+    const auto again = bench::measure(subjects, {.runs = 1, .walk = 2, .spare_seconds = 1000});
     CHECK(again[0].keygen.noisy);
     CHECK(again[0].runs == 1 + bench::most_repeats);
-    const auto once =
-        bench::measure(subjects, {.runs = 1, .walk = 2, .spare_seconds = 0}, interrupt);
+    const auto once = bench::measure(subjects, {.runs = 1, .walk = 2, .spare_seconds = 0});
     CHECK(once[0].keygen.noisy);
     CHECK(once[0].runs == 1);
 }

@@ -75,7 +75,7 @@ def test_a_table_has_its_figures_and_pictures(name, pictures, text):
     assert text in page.texts
 
 
-def test_a_table_from_release_1_0_opens_and_cannot_name_a_file():
+def test_a_table_cannot_name_a_file():
     cell = {"row": NAME, "column": NAME, "unit": "seconds", "basis": "measured"}
     cells = [
         cell | {"ours": 0.002, "published": 3},
