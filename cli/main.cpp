@@ -4,7 +4,6 @@
 #include <map>
 
 #include "cli/commands/all.hpp"
-#include "cli/shared/run_program.hpp"
 #include "cli/terminal/help.hpp"
 #include "cli/terminal/shield.hpp"
 
@@ -38,6 +37,24 @@ constexpr const char* log_overview = R"(Examples:
 
 A seal is a signature on the bytes logged since the seal before it. The key moves on after each
 seal, so a thief who steals it cannot change what was sealed earlier.)";
+
+/// Tells the parser to store what is typed for `flag` in `value`.
+template <class Value>
+CLI::Option* add_option(CLI::App& command, const Flag& flag, Value& value) {
+    if constexpr (std::is_same_v<Value, bool>) {
+        return command.add_flag(flag.names, value, flag.help);
+    } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
+        const auto append = [&value](const Value& texts) {
+            for (const std::string& text : texts) value.push_back(unshielded(text));
+        };
+        CLI::Option* const option =
+            command.add_option_function<Value>(flag.names, append, flag.help);
+        return option->allow_extra_args(option->get_positional());
+    } else {
+        return command.add_option_function<std::string>(
+            flag.names, [&value](const std::string& text) { value = unshielded(text); }, flag.help);
+    }
+}
 
 class Program {
 public:
@@ -75,54 +92,67 @@ public:
                         typed().second);
         }
         const auto [chosen, words] = typed();
-        const auto command = commands_.find(chosen);
-        if (command == commands_.end()) wrong_usage("no command given; see `{} --help`", words);
-        if (threads_) fsig::set_threads(parse_small_number("--threads", *threads_));
-        if (backend_) fsig::set_backend(*backend_);
-        return command->second->run();
+        if (!commands_.contains(chosen)) wrong_usage("no command given; see `{} --help`", words);
+        const Command& command = *commands_.at(chosen);
+        if (command.threads) fsig::set_threads(parse_small_number("--threads", *command.threads));
+        if (command.backend) fsig::set_backend(*command.backend);
+        return command.run();
     }
 
 private:
-    using Makers = std::initializer_list<std::unique_ptr<Command> (*)()>;
+    using Entries = std::initializer_list<CommandEntry>;
     /// The only command or group to add, or nothing for all of them.
     using Wanted = std::optional<std::string_view>;
 
     void add_commands(Wanted wanted) {
         add(app_, wanted,
-            {make_setup, make_audit, make_keygen, make_sign, make_verify, make_update, make_inspect,
-             make_passphrase, make_revoke, make_agent});
-        add_group(
-            wanted, "log", "Keep a sealed log that anyone can verify", log_overview,
-            {make_log_append, make_log_rotate, make_log_verify, make_log_list, make_log_extract});
+            {setup_command, audit_command, keygen_command, sign_command, verify_command,
+             update_command, inspect_command, passphrase_command, revoke_command, agent_command});
+        add_group(wanted, "log", "Keep a sealed log that anyone can verify", log_overview,
+                  {log_append_command, log_rotate_command, log_verify_command, log_list_command,
+                   log_extract_command});
         add_group(wanted, "raw", "Use the schemes without file formats, for interoperability tests",
                   "Examples are under `fsig raw verify --help` and `fsig raw vector --help`.",
-                  {make_raw_verify, make_raw_vector});
-        add(app_, wanted, {make_import, make_export});
+                  {raw_verify_command, raw_vector_command});
+        add(app_, wanted, {import_command, export_command});
     }
 
     void add_group(Wanted wanted, const char* name, const char* summary, const char* footer,
-                   Makers makers) {
+                   Entries entries) {
         if (wanted.value_or(name) != name) return;
         add(*app_.add_subcommand(name, summary)->require_subcommand(0, 1)->footer(footer),
-            std::nullopt, makers);
+            std::nullopt, entries);
     }
 
-    void add(CLI::App& parent, Wanted wanted, Makers makers) {
-        for (const auto make : makers) {
-            std::unique_ptr<Command> command = make();
-            const Help help = command->help();
+    void add(CLI::App& parent, Wanted wanted, Entries entries) {
+        for (const auto& [help, make] : entries) {
             if (wanted.value_or(help.name) != help.name) continue;
             CLI::App& app = *parent.add_subcommand(help.name, help.summary);
-            app.footer("Examples:\n" + help.examples);
-            FlagSet flags(app, valued_);
-            flags.value("--threads", "N", threads_, "Use at most N threads (default: all cores)")
-                .show_under("Speed");
-            flags
-                .value("--backend", "NAME", backend_,
-                       "The arithmetic: portable, avx2 or avx512-ifma (default: the fastest)")
-                .show_under("Speed");
-            command->add_flags(flags);
-            commands_[&app] = std::move(command);
+            app.footer(fmt::format("Examples:\n{}{}", help.examples,
+                                   help.appendix != nullptr ? help.appendix() : ""));
+            add_flags(app, (commands_[&app] = make())->flags);
+        }
+    }
+
+    void add_flags(CLI::App& command, FlagSet& flags) {
+        std::vector<std::pair<CLI::Option*, const char*>> exclusions;
+        for (Flag& flag : flags.all) {
+            CLI::Option* const option = std::visit(
+                [&](auto& value) { return add_option(command, flag, value); }, flag.value);
+            option->required(flag.is_required);
+            if (flag.heading != nullptr) option->group(flag.heading);
+            for (const char* other : flag.excludes) exclusions.emplace_back(option, other);
+            if (std::holds_alternative<bool>(flag.value)) continue;
+            option->type_name(flag.type);
+            for (const std::string& name : option->get_snames()) valued_.insert("-" + name);
+            for (const std::string& name : option->get_lnames()) valued_.insert("--" + name);
+        }
+        for (const auto& [option, name] : exclusions) {
+            CLI::Option* const other = command.get_option(name);
+            option->excludes(other);
+            // CLI11 would otherwise list every exclusion in the help.
+            for (CLI::Option* each : {option, other})
+                each->option_text(each->get_type_name().empty() ? " " : each->get_type_name());
         }
     }
 
@@ -140,8 +170,6 @@ private:
     CLI::App app_{"Forward-secure signatures: a stolen key can't sign for the past.", "fsig"};
     std::map<const CLI::App*, std::unique_ptr<Command>> commands_;
     std::set<std::string> valued_;  // the flags that take a value
-    std::optional<std::string> threads_;
-    std::optional<std::string> backend_;
 };
 
 }  // namespace

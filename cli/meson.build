@@ -2,9 +2,7 @@ subdir('searchers')
 subdir('terminal')
 
 shared_sources = files(
-  'shared/command.cpp',
   'shared/describe.cpp',
-  'shared/excerpt_records.cpp',
   'shared/exit.cpp',
   'shared/files.cpp',
   'shared/key_flags.cpp',
@@ -12,9 +10,6 @@ shared_sources = files(
   'shared/log_input.cpp',
   'shared/log_reports.cpp',
   'shared/new_key_flags.cpp',
-  'shared/notify.cpp',
-  'shared/raw_flags.cpp',
-  'shared/run_program.cpp',
   'shared/setup_flags.cpp',
   'shared/trust_flags.cpp',
 )

@@ -1,35 +1,25 @@
 #include <pthread.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/commands/all.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/key_flags.hpp"
 #include "cli/shared/key_messages.hpp"
 #include "cli/shared/new_key_flags.hpp"
-#include "cli/shared/notify.hpp"
 
 namespace cli {
 
 namespace {
 
 struct Agent final : Command {
-    std::string socket;
-    KeyFlags key;
-    std::vector<std::string> namespaces;
-    std::optional<std::string> periods_per_minute;
-    std::optional<std::string> idle_time;
-    bool yes = false;
-    bool ephemeral = false;
-    std::string name;
-    NewKeyFlags new_key;
-    bool no_passphrase = false;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {
-            "agent", "Hold a key, update it on time, and sign for clients on a socket",
-            R"(  fsig agent -k ci.key --socket ci.sock --allow-namespace release --allow-namespace git
+    static constexpr Help help{
+        "agent", "Hold a key, update it on time, and sign for clients on a socket",
+        R"(  fsig agent -k ci.key --socket ci.sock --allow-namespace release --allow-namespace git
   fsig agent --ephemeral -o ci --socket ci.sock --every 1h      writes only ci.pub
   fsig sign --agent ci.sock app.tar --namespace release
   fsig inspect --agent ci.sock --max-lag 1      checks its health
@@ -39,65 +29,53 @@ A key that is bound to the clock is updated as each period ends; any other, afte
 After a burst of up to 1,000 periods, it keeps to a pace at which the key lasts ten years. Requests
 then share a period, or wait for their turn if the key signs only once in each.
 Only this user and root can connect, and whoever connects can sign in the current period.)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.value("--socket", "PATH", socket, "The Unix socket to create and listen on")
-            .required();
-        const DeclaredFlag stored = key.add_to(flags);
-        flags.values("--allow-namespace", "TEXT", namespaces,
+    Text socket =
+        flags.text("--socket", "PATH", "The Unix socket to create and listen on", required);
+    KeyFlags key = KeyFlags::add_to(flags);
+    Texts namespaces =
+        flags.values("--allow-namespace", "TEXT",
                      "Sign only for this namespace; may be repeated (default: for any)");
-        flags.value("--periods-per-minute", "N", periods_per_minute,
+    OptionalText periods_per_minute =
+        flags.value("--periods-per-minute", "N",
                     "The pace of a key that has no clock (default: to last ten years)");
-        flags.value("--idle-time", "DURATION", idle_time,
-                    "Drop a client that is silent for this long (default: 10s)");
-        flags.toggle("--yes", yes,
-                     "At the start, trust the clock even if it is far ahead of the key");
+    OptionalText idle_time = flags.value(
+        "--idle-time", "DURATION", "Drop a client that is silent for this long (default: 10s)");
+    Toggle yes =
+        flags.toggle("--yes", "At the start, trust the clock even if it is far ahead of the key");
+    Toggle ephemeral = flags.toggle(
+        "--ephemeral", "Make a key that exists only in memory, and ends with the agent");
+    Text name = flags.text("-o,--output", "NAME", "Write its public key to NAME.pub");
+    Toggle force = flags.toggle("--force", "Replace NAME.pub if it exists");
+    Toggle no_passphrase =
+        flags.toggle("--no-passphrase", "Has no effect, since the key has no file");
+    NewKeyFlags new_key{flags};
 
-        std::vector<DeclaredFlag> for_a_new_key{
-            flags.toggle("--ephemeral", ephemeral,
-                         "Make a key that exists only in memory, and ends with the agent"),
-            flags.value("-o,--output", "NAME", name, "Write its public key to NAME.pub"),
-            flags.toggle("--force", force, "Replace NAME.pub if it exists"),
-            flags.toggle("--no-passphrase", no_passphrase,
-                         "Has no effect, since the key has no file")};
-        std::ranges::copy(new_key.add_to(flags), std::back_inserter(for_a_new_key));
-        for (const DeclaredFlag flag : for_a_new_key) {
-            flag.show_under("Ephemeral key");
-            flag.excludes({stored});
-        }
-    }
+    Agent() { flags.group("--ephemeral", "--recovery", "Ephemeral key", {"--key"}); }
 
     [[nodiscard]] Exit run() const override;
 };
 
-void check_memory_is_locked() {
-    if (fsig::secret_memory_locked()) return;
-    throw fsig::Error(fsig::Errc::storage,
-                      "memory could not be locked, so an ephemeral key could reach the disk "
-                      "through swap; raise `ulimit -l`");
-}
-
-/// Returns nothing if the parameters fail their checks.
-std::optional<fsig::Signer> make_ephemeral_key(const Agent& command) {
+fsig::Signer make_ephemeral_key(const Agent& command) {
     if (command.name.empty()) wrong_usage("--ephemeral needs -o NAME, for the public key NAME.pub");
     if (command.key.passphrase_file || command.key.ratchet)
         wrong_usage("an ephemeral key has no file, so it takes no --passphrase-file or --ratchet");
-    std::optional<KeyPlan> plan = command.new_key.start_plan();
-    if (!plan) return std::nullopt;
+    KeyPlan plan = command.new_key.start_plan();
     const std::string file = key_files(command.name).second;
     fsig::check_output(file, overwrite_if(command.force), fsig::FileKind::public_key);
-    if (!command.new_key.finish_plan(*plan, file, /*quiet=*/false)) return std::nullopt;
-    plan->run_private_setup();
+    command.new_key.finish_plan(plan, file, /*quiet=*/false);
+    plan.run_private_setup();
 
     // The plan has already refused a weak key, unless the user allowed one.
     fsig::Signer signer = with_progress([&] {
         return fsig::generate_signer(
-            plan->parameters,
-            {.scheme = command.new_key.scheme, .allow_weak = true, .settings = plan->settings});
+            plan.parameters,
+            {.scheme = command.new_key.scheme, .allow_weak = true, .settings = plan.settings});
     });
-    check_memory_is_locked();
-    return signer;
+    if (fsig::secret_memory_locked()) return signer;
+    throw fsig::Error(fsig::Errc::storage,
+                      "memory could not be locked, so an ephemeral key could reach the disk "
+                      "through swap; raise `ulimit -l`");
 }
 
 /// A key may outgrow the limit on locked memory as it moves, so each line is a chance to warn.
@@ -129,6 +107,25 @@ void refuse_old_copy(const fsig::Signer& signer) try {
     if (error.code() == fsig::Errc::rolled_back) throw;
 }
 
+/// Tells systemd that a service of `Type=notify` has started. Otherwise it does nothing.
+/// This is the whole protocol of sd_notify(3). Linking libsystemd for it would slow every command's
+/// start, and Debian has no static build of it.
+void notify_ready() {
+    const char* const setting = secure_getenv("NOTIFY_SOCKET");
+    const std::string_view name = setting != nullptr ? setting : "";
+    sockaddr_un address{AF_UNIX, {}};
+    if (name.empty() || name.size() >= sizeof address.sun_path) return;
+    name.copy(address.sun_path, name.size());
+    if (name.front() == '@') address.sun_path[0] = '\0';  // an abstract name
+    constexpr std::string_view message = "READY=1";
+    const int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (sender < 0) return;
+    sendto(sender, message.data(), message.size(), MSG_NOSIGNAL,
+           reinterpret_cast<const sockaddr*>(&address),
+           static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + name.size()));
+    close(sender);
+}
+
 /// Serves until one of the `stops` comes, or the socket is lost for good.
 Exit serve(const fsig::Agent& agent, const sigset_t& stops) {
     give_up_on_blocked_output(false);
@@ -151,21 +148,20 @@ Exit Agent::run() const {
     if (idle_time) options.idle_time = parse_duration("--idle-time", *idle_time);
     fsig::Agent::check(socket, options);
 
-    std::optional<fsig::Signer> signer = ephemeral ? make_ephemeral_key(*this) : key.open();
-    if (!signer) return Exit::not_verified;
+    fsig::Signer signer = ephemeral ? make_ephemeral_key(*this) : key.open();
     // From here on the key is locked, so no warning may wait for ever for a reader.
     give_up_on_blocked_output(true);
     const std::string key_name = ephemeral ? "the ephemeral key" : key.file;
-    catch_up_first(key_name, *signer, yes);
-    refuse_old_copy(*signer);
-    if (signer->manual()) {
+    catch_up_first(key_name, signer, yes);
+    refuse_old_copy(signer);
+    if (signer.manual()) {
         complain(
             "warning: {} is manual, so it never moves while the agent holds it, and its signatures "
             "have no forward security; `fsig update --automatic` changes that",
             key_name);
     }
-    const fsig::PublicKey public_key = signer->public_key();
-    const fsig::Period period = signer->period();
+    const fsig::PublicKey public_key = signer.public_key();
+    const fsig::Period period = signer.period();
     warn_about_key(key_name, public_key, period, new_key.allow_weak);
     options.log = log_to_standard_error();
     const std::string public_file = ephemeral ? key_files(name).second : "";
@@ -178,7 +174,7 @@ Exit Agent::run() const {
 
     const sigset_t stops = block_signals({SIGTERM, SIGINT, SIGHUP});
     const Exit exit = [&] {
-        const fsig::Agent agent(std::move(*signer), socket, options);
+        const fsig::Agent agent(std::move(signer), socket, options);
         agent.log(fmt::format("listening on {} with the key {}, in period {}", socket,
                               fsig::to_hex(public_key.fingerprint()), period.value));
         notify_ready();
@@ -190,8 +186,6 @@ Exit Agent::run() const {
 
 }  // namespace
 
-std::unique_ptr<Command> make_agent() {
-    return std::make_unique<Agent>();
-}
+const CommandEntry agent_command = entry_for<Agent>();
 
 }  // namespace cli

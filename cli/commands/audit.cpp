@@ -7,19 +7,9 @@ namespace cli {
 namespace {
 
 struct Audit final : Command {
-    std::string file;
-    SearchFlags search;
-    std::optional<std::string> modulus;
-    std::optional<std::string> proof;
-    std::optional<std::string> fingerprint;
-    bool full = false;
-    bool write_proof = false;
-    bool json = false;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"audit", "Check that a parameter file was computed correctly",
-                R"(  fsig audit team.params                    uses team.params.proof if it is there
+    static constexpr Help help{
+        "audit", "Check that a parameter file was computed correctly",
+        R"(  fsig audit team.params                    uses team.params.proof if it is there
   fsig audit team.params --fingerprint "$published"
   fsig audit team.params --modulus ceremony.txt
   fsig audit old.params --write-proof       makes old.params.proof
@@ -30,22 +20,20 @@ With a proof, it takes about as long as the setup did: seconds at the default si
 A full audit needs no proof, and takes minutes. Neither can show that N, g and K were honestly
 made, or that the factors of N are gone. Once parameters have passed, `fsig keygen` takes them
 without another audit.)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.argument("FILE", file, "The parameter file").required();
-        flags.value("--proof", "FILE", proof, "The proof of the parameters (default: FILE.proof)");
-        flags.toggle("--full", full, "Use no proof, and repeat every exponentiation");
-        flags.toggle("--write-proof", write_proof,
-                     "Run a full audit, and write a proof if it passes");
-        flags.value("--modulus", "FILE", modulus,
-                    "Also check that the setup was run on the modulus N in this file");
-        flags.value("--fingerprint", "HEX", fingerprint,
-                    "Also check that the parameters have this fingerprint");
-        search.add_to(flags);
-        flags.toggle("--json", json, "Print the result as JSON");
-        flags.toggle("--force", force, "With --write-proof, replace the proof if it exists");
-    }
+    Text file = flags.argument("FILE", "The parameter file", required);
+    OptionalText proof =
+        flags.value("--proof", "FILE", "The proof of the parameters (default: FILE.proof)");
+    Toggle full = flags.toggle("--full", "Use no proof, and repeat every exponentiation");
+    Toggle write_proof =
+        flags.toggle("--write-proof", "Run a full audit, and write a proof if it passes");
+    OptionalText modulus = flags.value(
+        "--modulus", "FILE", "Also check that the setup was run on the modulus N in this file");
+    OptionalText fingerprint =
+        flags.value("--fingerprint", "HEX", "Also check that the parameters have this fingerprint");
+    SearchFlags search{flags};
+    Toggle json = flags.json();
+    Toggle force = flags.toggle("--force", "With --write-proof, replace the proof if it exists");
 
     [[nodiscard]] Exit run() const override;
 };
@@ -126,10 +114,10 @@ void report_pass(const Audit& command, const fsig::Parameters& parameters,
                  const std::optional<FoundProof>& used, const std::optional<std::string>& written) {
     if (command.json) {
         const auto& proof_file = used ? used->file : written;
-        Json fields{{"file", screened_json(command.file)},
+        Json fields{{"file", screened(command.file)},
                     {"verdict", "passed"},
                     {"audit", used ? "proof" : "full"},
-                    {"proof_file", proof_file ? screened_json(*proof_file) : Json()}};
+                    {"proof_file", proof_file ? Json(screened(*proof_file)) : Json()}};
         fields.update(description_of(parameters));
         print_json(fields);
     } else {
@@ -148,10 +136,8 @@ Exit audit_and_write_proof(const Audit& command, const fsig::Parameters& paramet
     const bool replace = command.force || (file == fsig::proof_beside(command.file).string() &&
                                            is_stale_proof(file, parameters));
     check_proof_destination(file, command.file, replace);
-    const fsig::SetupProof proof = with_progress([&] {
-        return fsig::with_context(
-            command.file, [&] { return fsig::prove(parameters, command.search.checkpoint); });
-    });
+    const fsig::SetupProof proof =
+        auditing(command.file, [&] { return fsig::prove(parameters, command.search.checkpoint); });
     if (!save_or_print(file, fsig::to_text(proof), replace)) return Exit::bad_input;
     report_pass(command, parameters, std::nullopt, file);
     return Exit::done;
@@ -169,13 +155,10 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     const auto found = command.full ? std::nullopt : find_proof(command, parameters);
     if (found) {
         command.search.check(parameters.domain().profile());
-        fsig::with_context(file, [&] {
-            with_progress([&] {
-                fsig::audit_with_proof(parameters, found->proof,
-                                       {command.search.checkpoint, searcher});
-            });
+        auditing(file, [&] {
+            fsig::audit_with_proof(parameters, found->proof, {command.search.checkpoint, searcher});
         });
-    } else if (command.search != SearchFlags{}) {
+    } else if (command.search.any_given()) {
         wrong_usage(
             "{}: has no usable proof, and a full audit takes no --checkpoint, --mpi or --gpu; name "
             "a proof with --proof, or make one with --write-proof",
@@ -183,7 +166,7 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     } else {
         if (!command.full && !command.json)
             say("{}: has no usable proof, so it gets a full audit, which is slow", file);
-        fsig::with_context(file, [&] { with_progress([&] { fsig::full_audit(parameters); }); });
+        auditing(file, [&] { fsig::full_audit(parameters); });
     }
     report_pass(command, parameters, found, std::nullopt);
     return Exit::done;
@@ -191,16 +174,16 @@ Exit run_audit(const Audit& command, const fsig::Searcher& searcher) try {
     if (error.code() != fsig::Errc::unsound) throw;
     complain("UNSOUND: {}", error.what());
     if (command.json) {
-        print_json({{"file", screened_json(command.file)},
+        print_json({{"file", screened(command.file)},
                     {"verdict", "unsound"},
-                    {"error", screened_json(error.what())}});
+                    {"error", screened(error.what())}});
     }
     return Exit::not_verified;
 }
 
 Exit Audit::run() const {
     if (full && proof && !write_proof) wrong_usage("--full uses no proof, so it takes no --proof");
-    if (full && search != SearchFlags{} && !write_proof)
+    if (full && search.any_given() && !write_proof)
         wrong_usage("--full takes no --checkpoint, --mpi or --gpu; an audit with a proof does");
     if (write_proof && (search.gpu || search.mpi))
         wrong_usage(
@@ -211,8 +194,6 @@ Exit Audit::run() const {
 
 }  // namespace
 
-std::unique_ptr<Command> make_audit() {
-    return std::make_unique<Audit>();
-}
+const CommandEntry audit_command = entry_for<Audit>();
 
 }  // namespace cli

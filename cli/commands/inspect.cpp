@@ -10,42 +10,27 @@ namespace cli {
 namespace {
 
 struct Inspect final : Command {
-    KeyFlags subject;  ///< any fsig file; for --check, a secret key
-    std::optional<std::string> public_key;
-    std::optional<std::string> max_lag;
-    std::optional<std::string> agent;
-    bool check = false;
-    bool json = false;
-    bool print_public_key = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"inspect", "Describe any fsig file, without verifying it",
-                R"(  fsig inspect alice.key
+    static constexpr Help help{"inspect", "Describe any fsig file, without verifying it",
+                               R"(  fsig inspect alice.key
   fsig inspect report.pdf.fsig --json
   fsig inspect alice.key -p alice.pub      checks that it can sign now, for this public key
   fsig inspect alice.key --print-public-key > alice.pub
   fsig inspect --agent ci.sock --max-lag 1      checks that the agent can sign now)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.argument("FILE", subject.file, "Any file that fsig has written");
-        flags.value("--agent", "PATH", agent,
-                    "Describe and check the agent at this socket, instead of a file");
-        const DeclaredFlag opens =
-            flags.toggle("--check", check,
-                         "Open a secret key, and check that it could sign now; uses no period");
-        const DeclaredFlag against =
-            flags.value("-p,--public-key", "FILE", public_key,
-                        "Like --check, and check that it belongs to this public key");
-        flags.value("--max-lag", "N", max_lag,
-                    "Like --check, and fail if it is over N periods behind the clock");
-        subject.add_unlocking_to(flags);
-        const DeclaredFlag as_json = flags.toggle("--json", json, "Print the result as JSON");
-        flags
-            .toggle("--print-public-key", print_public_key,
-                    "Print the public key file that goes with this key")
-            .excludes({as_json, opens, against});
-    }
+    Text file = flags.argument("FILE", "Any file that fsig has written");
+    OptionalText agent = flags.value(
+        "--agent", "PATH", "Describe and check the agent at this socket, instead of a file");
+    Toggle check = flags.toggle(
+        "--check", "Open a secret key, and check that it could sign now; uses no period");
+    OptionalText public_key = flags.value(
+        "-p,--public-key", "FILE", "Like --check, and check that it belongs to this public key");
+    OptionalText max_lag = flags.value(
+        "--max-lag", "N", "Like --check, and fail if it is over N periods behind the clock");
+    KeyFlags subject{flags, file};
+    Toggle json = flags.json();
+    Toggle print_public_key =
+        flags.toggle("--print-public-key", "Print the public key file that goes with this key",
+                     {.excludes = {"--json", "--check", "--public-key"}});
 
     [[nodiscard]] Exit run() const override;
 };
@@ -62,12 +47,17 @@ void print_fields(const Json& fields) {
     }
 }
 
+/// Whether --public-key was given, and is not `key`.
+bool expects_another_key(const Inspect& command, const fsig::PublicKey& key) {
+    return command.public_key &&
+           fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
+               key.fingerprint();
+}
+
 /// Opens the key, as `sign` would, but spends no period.
 Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
-    const std::string& file = command.subject.file;
-    if (command.public_key &&
-        fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
-            info.public_key.fingerprint()) {
+    const std::string& file = command.file;
+    if (expects_another_key(command, info.public_key)) {
         complain("{}: is not the secret key of {}", file, *command.public_key);
         return Exit::not_verified;
     }
@@ -128,10 +118,7 @@ Exit inspect_agent(const Inspect& command) {
     }
 
     const std::optional<fsig::Error> problem = problem_of(status, max_lag);
-    const bool is_other_key =
-        command.public_key &&
-        fsig::read_public_key(input_path(*command.public_key)).fingerprint() !=
-            status.public_key.fingerprint();
+    const bool is_other_key = expects_another_key(command, status.public_key);
     Json fields = description_of(status);
     fields["problem"] = problem ? Json(problem->what()) : Json();
     fields["usable"] = !problem && !is_other_key;
@@ -170,7 +157,6 @@ void print_blocks(const std::vector<fsig::AnyFile>& blocks, bool json) {
 }
 
 Exit Inspect::run() const {
-    const std::string& file = subject.file;
     if (file.empty() != agent.has_value())
         wrong_usage("give either a FILE or --agent; see `fsig inspect --help`");
     if (agent) return inspect_agent(*this);
@@ -194,18 +180,12 @@ Exit Inspect::run() const {
         exit = check_key(*this, *secret);
         fields["usable"] = exit == Exit::done;
     }
-    if (json) {
-        print_json(fields);
-    } else {
-        print_fields(fields);
-    }
+    json ? print_json(fields) : print_fields(fields);
     return exit;
 }
 
 }  // namespace
 
-std::unique_ptr<Command> make_inspect() {
-    return std::make_unique<Inspect>();
-}
+const CommandEntry inspect_command = entry_for<Inspect>();
 
 }  // namespace cli

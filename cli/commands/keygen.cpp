@@ -23,18 +23,8 @@ std::string table_of_schemes() {
 }
 
 struct Keygen final : Command {
-    std::vector<std::string> names;
-    NewKeyFlags new_key;
-    NewPassphrase passphrase;
-    std::optional<std::string> ratchet;
-    bool manual = false;
-    bool log = false;
-    bool json = false;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"keygen", "Make a key pair, NAME.key and NAME.pub",
-                R"(  fsig keygen -o alice      takes a few seconds, and trusts nobody
+    static constexpr Help help{"keygen", "Make a key pair, NAME.key and NAME.pub",
+                               R"(  fsig keygen -o alice      takes a few seconds, and trusts nobody
   fsig keygen -o bob --params team.params --fingerprint "$published"
   fsig keygen -o web1 -o web2 -o web3 --params team.params      faster than one at a time
   fsig keygen -o quick --builtin --no-passphrase      instant, with the shortest signatures
@@ -49,23 +39,18 @@ are audited once, unless you made them or give their fingerprint. The built-in p
 2^20 or 2^24 periods. Their modulus is the RSA-2048 challenge number, and whoever factors that one
 number can forge for every key made from them, in every period.
 
-Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
-                    table_of_schemes()};
-    }
+Schemes, where A and B are any schemes, and d, k and n are numbers:)",
+                               table_of_schemes};
 
-    void add_flags(FlagSet& flags) override {
-        flags
-            .values("-o,--output", "NAME", names,
-                    "Write NAME.key and NAME.pub; repeat it for more keys")
-            .required();
-        new_key.add_to(flags);
-        add_protection_flags(flags, passphrase, ratchet);
-        add_manual_flag(flags, manual);
-        flags.toggle("--log", log,
-                     "Make a key for `fsig log`, which seals one log and signs nothing else");
-        flags.toggle("--json", json, "Print the result as JSON");
-        flags.toggle("--force", force, "Replace the files if they exist, destroying the old key");
-    }
+    Texts names = flags.values("-o,--output", "NAME",
+                               "Write NAME.key and NAME.pub; repeat it for more keys", required);
+    NewKeyFlags new_key{flags};
+    ProtectionFlags protection{flags};
+    Toggle log = flags.toggle(
+        "--log", "Make a key for `fsig log`, which seals one log and signs nothing else");
+    Toggle json = flags.json();
+    Toggle force =
+        flags.toggle("--force", "Replace the files if they exist, destroying the old key");
 
     /// What to call the keys in a message that is the same for all of them.
     [[nodiscard]] std::string each_key() const {
@@ -77,8 +62,9 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)" +
 
 void print_new_key(const Keygen& command, const std::string& name, const fsig::PublicKey& key) {
     announce_keys(name, key, fsig::Period{0});
-    if (command.ratchet)
-        say("{}: ratchet file; the key needs it, and it must never be copied", *command.ratchet);
+    if (command.protection.ratchet)
+        say("{}: ratchet file; the key needs it, and it must never be copied",
+            *command.protection.ratchet);
     if (const auto& schedule = key.schedule()) {
         const auto end = schedule->start_of(key.scheme()->periods().end());
         say("{}: a period every {}, from {}{}", key_files(name).first,
@@ -89,7 +75,7 @@ void print_new_key(const Keygen& command, const std::string& name, const fsig::P
 
 Json new_key_as_json(const std::string& name, const std::optional<fsig::Parameters>& used) {
     const auto [secret_file, public_file] = key_files(name);
-    Json fields{{"file", screened_json(secret_file)}, {"public_file", screened_json(public_file)}};
+    Json fields{{"file", screened(secret_file)}, {"public_file", screened(public_file)}};
     fields.update(description_of(fsig::read_secret_key_info(secret_file)));
     fields["parameters"] = used ? Json(fsig::to_hex(used->fingerprint())) : Json();
     return fields;
@@ -146,7 +132,7 @@ void report_new_keys(const Keygen& command, const std::vector<fsig::PublicKey>& 
     }
     if (command.json) print_json(only_one ? all[0] : all);
     if (keys[0].schedule()) warn_about_schedule(command, keys);
-    if (keys[0].scheme()->single_sign() && !command.ratchet) {
+    if (keys[0].scheme()->single_sign() && !command.protection.ratchet) {
         complain(
             "warning: {} may sign only once in a period. A backup that is restored on another "
             "machine will sign twice in one, which lets anyone forge signatures for that period. "
@@ -156,39 +142,36 @@ void report_new_keys(const Keygen& command, const std::vector<fsig::PublicKey>& 
 }
 
 Exit Keygen::run() const {
-    std::optional<KeyPlan> plan = new_key.start_plan();
-    if (!plan) return Exit::not_verified;
+    KeyPlan plan = new_key.start_plan();
     std::vector<fsig::KeyFileNames> files;
     for (const std::string& name : names)
         files.push_back({key_files(name).first, key_files(name).second});
-    fsig::check_many_key_outputs(files, overwrite_if(force), ratchet);
-    plan->settings = {.ratchet = ratchet, .log = log, .manual = manual};
-    if (!new_key.finish_plan(*plan, each_key(), /*quiet=*/json)) return Exit::not_verified;
-    plan->settings.passphrase = passphrase.choose(each_key());
-    plan->run_private_setup();
+    fsig::check_many_key_outputs(files, overwrite_if(force), protection.ratchet);
+    plan.settings = {.ratchet = protection.ratchet, .log = log, .manual = protection.manual};
+    new_key.finish_plan(plan, each_key(), /*quiet=*/json);
+    plan.settings.passphrase = protection.passphrase.choose(each_key());
+    plan.run_private_setup();
 
     std::vector<fsig::PublicKey> keys;
     try {
         const HoldInterrupts so_that_secrets_are_wiped;
         showing_progress([&] {
             fsig::generate_many_key_files(
-                files, plan->parameters,
-                {new_key.scheme, new_key.allow_weak, overwrite_if(force), plan->settings},
+                files, plan.parameters,
+                {new_key.scheme, new_key.allow_weak, overwrite_if(force), plan.settings},
                 [&](const fsig::PublicKey& key) { keys.push_back(key); });
         });
     } catch (...) {
-        if (!keys.empty()) report_new_keys(*this, keys, plan->parameters);
+        if (!keys.empty()) report_new_keys(*this, keys, plan.parameters);
         throw;
     }
-    report_new_keys(*this, keys, plan->parameters);
+    report_new_keys(*this, keys, plan.parameters);
     warn_if_memory_unlocked();
     return Exit::done;
 }
 
 }  // namespace
 
-std::unique_ptr<Command> make_keygen() {
-    return std::make_unique<Keygen>();
-}
+const CommandEntry keygen_command = entry_for<Keygen>();
 
 }  // namespace cli

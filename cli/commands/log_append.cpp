@@ -14,35 +14,25 @@ namespace cli {
 namespace {
 
 struct LogAppend final : Command {
-    KeyFlags key;
-    std::string log;
-    std::optional<std::string> seal_every;
-    std::optional<std::string> seal_bytes;
-    std::optional<std::string> heartbeat;
-    std::optional<std::string> rotate_bytes;
-    bool allow_weak = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"append", "Append standard input to LOG, and write its seals to LOG.seals",
-                R"(  journalctl -f | fsig log append -k audit.key audit.log --seal-every 1s
+    static constexpr Help help{
+        "append", "Append standard input to LOG, and write its seals to LOG.seals",
+        R"(  journalctl -f | fsig log append -k audit.key audit.log --seal-every 1s
 
 A seal is a signature on the bytes logged since the previous seal. The command also seals at the
 end of its input and on SIGTERM. SIGUSR1 makes it rotate the log, as `fsig log rotate` does.)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.argument("LOG", log, "The log file").required();
-        key.add_to(flags, "A secret key that was made with `fsig keygen --log`").required();
-        flags.value("--seal-every", "DURATION", seal_every,
-                    "Seal each line within this time (default: 10s)");
-        flags.value("--seal-bytes", "SIZE", seal_bytes,
-                    "Seal as soon as this much is unsealed (default: 256MiB)");
-        flags.value("--heartbeat", "DURATION", heartbeat,
-                    "Seal this often even if nothing is logged (default: 5m)");
-        flags.value("--rotate-bytes", "SIZE", rotate_bytes,
-                    "Rotate the log when it reaches this size (default: never)");
-        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
-    }
+    Text log = flags.argument("LOG", "The log file", required);
+    KeyFlags key =
+        KeyFlags::add_to(flags, required, "A secret key that was made with `fsig keygen --log`");
+    OptionalText seal_every =
+        flags.value("--seal-every", "DURATION", "Seal each line within this time (default: 10s)");
+    OptionalText seal_bytes = flags.value(
+        "--seal-bytes", "SIZE", "Seal as soon as this much is unsealed (default: 256MiB)");
+    OptionalText heartbeat = flags.value("--heartbeat", "DURATION",
+                                         "Seal this often even if nothing is logged (default: 5m)");
+    OptionalText rotate_bytes = flags.value(
+        "--rotate-bytes", "SIZE", "Rotate the log when it reaches this size (default: never)");
+    Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
 
     [[nodiscard]] Exit run() const override;
 };
@@ -160,8 +150,6 @@ Exit LogAppend::run() const try {
 
 }  // namespace
 
-std::unique_ptr<Command> make_log_append() {
-    return std::make_unique<LogAppend>();
-}
+const CommandEntry log_append_command = entry_for<LogAppend>();
 
 }  // namespace cli

@@ -9,33 +9,6 @@
 namespace cli {
 namespace {
 
-struct LogExtract final : Command {
-    std::string log;
-    std::string lines;
-    std::string output;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"extract", "Write an excerpt that proves some of a log's lines to a third party",
-                R"(  fsig log extract audit.log --lines 120-135 -o incident.excerpt
-  fsig log verify -p audit.pub --excerpt incident.excerpt
-
-An excerpt holds whole seals, so it discloses every line that shares a seal with those you ask for.
-The command says which lines those are.)"};
-    }
-
-    void add_flags(FlagSet& flags) override {
-        flags.argument("LOG", log, "One of the log's files").required();
-        flags.value("--lines", "A-B", lines, "The lines of that file, counted from 1; or one line")
-            .required();
-        flags.value("-o,--output", "FILE", output, "Where to write it, or - for standard output")
-            .required();
-        flags.toggle("--force", force, "Replace FILE if it exists");
-    }
-
-    [[nodiscard]] Exit run() const override;
-};
-
 fsig::LineRange parse_lines(std::string_view text) {
     const std::size_t dash = text.find('-');
     const std::string_view first = text.substr(0, dash);
@@ -72,33 +45,48 @@ std::string disclosure_of(const fsig::Extraction& made, fsig::LineRange wanted) 
                           : fmt::format("it also discloses {}", fmt::join(others, " and "));
 }
 
-Exit LogExtract::run() const {
-    const fsig::LineRange wanted = parse_lines(lines);
-    const bool piped = output == standard_stream;
-    if (piped) check_destination(output, force, fsig::FileKind::log_excerpt);
-    const fsig::Extraction made = with_progress([&] {
-        return piped ? fsig::extract_log(log, wanted, print_or_fail)
-                     : fsig::extract_log(log, wanted, output, overwrite_if(force));
-    });
-    const std::string summary =
-        fmt::format("{} of {}, in seals {} to {}; {}", text_of(wanted), log, made.first.value,
-                    made.last.value, disclosure_of(made, wanted));
-    piped ? complain("note: the excerpt has {}", summary) : say("{}: has {}", output, summary);
-    if (made.starts_mid_line && made.lines.first == wanted.first)
-        complain("warning: line 1 starts in the file before this one, so only its end is here");
-    if (made.start_unproven)
-        complain(
-            "warning: the excerpt can't show that line 1 is whole, since the file before this one "
-            "is empty, or its seals are not beside this one");
-    if (made.ends_mid_line && made.lines.last == wanted.last)
-        complain("warning: line {} is unfinished, or only its start is sealed", wanted.last);
-    return Exit::done;
-}
+struct LogExtract final : Command {
+    static constexpr Help help{
+        "extract", "Write an excerpt that proves some of a log's lines to a third party",
+        R"(  fsig log extract audit.log --lines 120-135 -o incident.excerpt
+  fsig log verify -p audit.pub --excerpt incident.excerpt
+
+An excerpt holds whole seals, so it discloses every line that shares a seal with those you ask for.
+The command says which lines those are.)"};
+
+    Text log = flags.argument("LOG", "One of the log's files", required);
+    Text lines = flags.text("--lines", "A-B", "The lines of that file, counted from 1; or one line",
+                            required);
+    Text output =
+        flags.text("-o,--output", "FILE", "Where to write it, or - for standard output", required);
+    Toggle force = flags.toggle("--force", "Replace FILE if it exists");
+
+    [[nodiscard]] Exit run() const override {
+        const fsig::LineRange wanted = parse_lines(lines);
+        const bool piped = output == standard_stream;
+        if (piped) check_destination(output, force, fsig::FileKind::log_excerpt);
+        const fsig::Extraction made = with_progress([&] {
+            return piped ? fsig::extract_log(log, wanted, print_or_fail)
+                         : fsig::extract_log(log, wanted, output, overwrite_if(force));
+        });
+        const std::string summary =
+            fmt::format("{} of {}, in seals {} to {}; {}", text_of(wanted), log, made.first.value,
+                        made.last.value, disclosure_of(made, wanted));
+        piped ? complain("note: the excerpt has {}", summary) : say("{}: has {}", output, summary);
+        if (made.starts_mid_line && made.lines.first == wanted.first)
+            complain("warning: line 1 starts in the file before this one, so only its end is here");
+        if (made.start_unproven)
+            complain(
+                "warning: the excerpt can't show that line 1 is whole, since the file before this "
+                "one is empty, or its seals are not beside this one");
+        if (made.ends_mid_line && made.lines.last == wanted.last)
+            complain("warning: line {} is unfinished, or only its start is sealed", wanted.last);
+        return Exit::done;
+    }
+};
 
 }  // namespace
 
-std::unique_ptr<Command> make_log_extract() {
-    return std::make_unique<LogExtract>();
-}
+const CommandEntry log_extract_command = entry_for<LogExtract>();
 
 }  // namespace cli

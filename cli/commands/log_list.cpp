@@ -6,26 +6,6 @@
 namespace cli {
 namespace {
 
-struct LogList final : Command {
-    std::vector<std::string> files;
-    bool json = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"list", "Show each seal's period, time and lines, without verifying them",
-                R"(  fsig log list audit.log*
-
-The list helps to choose a cutoff after a break-in, or the lines for `fsig log extract`. A seal's
-time is only the writer's claim: a thief can give later seals an earlier time.)"};
-    }
-
-    void add_flags(FlagSet& flags) override {
-        flags.arguments("LOG", files, "The log's files, or their seals, in any order").required();
-        flags.toggle("--json", json, "Print the list as JSON");
-    }
-
-    [[nodiscard]] Exit run() const override;
-};
-
 std::vector<std::string_view> marks_of(const fsig::ListedSeal& seal) {
     std::vector<std::string_view> marks;
     if (seal.follows_a_gap) marks.emplace_back("after-gap");
@@ -63,28 +43,38 @@ void print_row(const fsig::ListedSeal& seal) {
               fmt::to_string(seal.bytes), fmt::to_string(fmt::join(marks_of(seal), ",")));
 }
 
-Exit LogList::run() const {
-    JsonRows rows;
-    std::optional<std::filesystem::path> file;
-    fsig::list_seals(std::vector<std::filesystem::path>(files.begin(), files.end()),
-                     [&](const fsig::ListedSeal& seal) {
-                         const bool is_next_file = std::exchange(file, seal.file) != seal.file;
-                         if (json) return static_cast<void>(rows.print(json_row_of(seal)));
-                         if (is_next_file) {
-                             say("{} (not verified):", seal.file.string());
-                             print_row("period", "time", "lines", "bytes", "marks");
-                         }
-                         print_row(seal);
-                     });
-    if (!file && json) print_json(Json::array());
-    if (!file) complain("note: there are no seals yet");
-    return Exit::done;
-}
+struct LogList final : Command {
+    static constexpr Help help{"list",
+                               "Show each seal's period, time and lines, without verifying them",
+                               R"(  fsig log list audit.log*
+
+The list helps to choose a cutoff after a break-in, or the lines for `fsig log extract`. A seal's
+time is only the writer's claim: a thief can give later seals an earlier time.)"};
+
+    Texts files = flags.arguments("LOG", "The log's files, or their seals, in any order", required);
+    Toggle json = flags.toggle("--json", "Print the list as JSON");
+
+    [[nodiscard]] Exit run() const override {
+        JsonRows rows;
+        std::optional<std::filesystem::path> file;
+        fsig::list_seals(std::vector<std::filesystem::path>(files.begin(), files.end()),
+                         [&](const fsig::ListedSeal& seal) {
+                             const bool is_next_file = std::exchange(file, seal.file) != seal.file;
+                             if (json) return static_cast<void>(rows.print(json_row_of(seal)));
+                             if (is_next_file) {
+                                 say("{} (not verified):", seal.file.string());
+                                 print_row("period", "time", "lines", "bytes", "marks");
+                             }
+                             print_row(seal);
+                         });
+        if (!file && json) print_json(Json::array());
+        if (!file) complain("note: there are no seals yet");
+        return Exit::done;
+    }
+};
 
 }  // namespace
 
-std::unique_ptr<Command> make_log_list() {
-    return std::make_unique<LogList>();
-}
+const CommandEntry log_list_command = entry_for<LogList>();
 
 }  // namespace cli

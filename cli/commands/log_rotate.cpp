@@ -6,43 +6,32 @@ namespace cli {
 namespace {
 
 struct LogRotate final : Command {
-    KeyFlags key;
-    std::string log;
-    bool allow_weak = false;
+    static constexpr Help help{"rotate", "Close LOG, rename it to LOG.PERIOD, and start a new LOG",
+                               R"(  fsig log rotate -k audit.key audit.log)"};
 
-    [[nodiscard]] Help help() const override {
-        return {"rotate", "Close LOG, rename it to LOG.PERIOD, and start a new LOG",
-                R"(  fsig log rotate -k audit.key audit.log)"};
+    Text log = flags.argument("LOG", "The log file", required);
+    KeyFlags key = KeyFlags::add_to(flags, required, "The secret key that seals this log");
+    Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
+
+    [[nodiscard]] Exit run() const override try {
+        fsig::LogWriter writer = open_writer(key, log, {key.options()});
+        say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
+        warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
+        return Exit::done;
+    } catch (const fsig::Error& error) {
+        // An `exists` error would get the advice to give --force, which this command lacks.
+        if (error.code() == fsig::Errc::exists)
+            throw fsig::Error(fsig::Errc::storage, error.what());
+        if (error.code() != fsig::Errc::key_in_use) throw;
+        throw fsig::Error(
+            error.code(),
+            fmt::format("{}; to rotate a log that is being written, send its writer SIGUSR1",
+                        error.what()));
     }
-
-    void add_flags(FlagSet& flags) override {
-        flags.argument("LOG", log, "The log file").required();
-        key.add_to(flags, "The secret key that seals this log").required();
-        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
-    }
-
-    [[nodiscard]] Exit run() const override;
 };
-
-Exit LogRotate::run() const try {
-    fsig::LogWriter writer = open_writer(key, log, {key.options()});
-    say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
-    warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
-    return Exit::done;
-} catch (const fsig::Error& error) {
-    // An `exists` error would get the advice to give --force, which this command lacks.
-    if (error.code() == fsig::Errc::exists) throw fsig::Error(fsig::Errc::storage, error.what());
-    if (error.code() != fsig::Errc::key_in_use) throw;
-    throw fsig::Error(
-        error.code(),
-        fmt::format("{}; to rotate a log that is being written, send its writer SIGUSR1",
-                    error.what()));
-}
 
 }  // namespace
 
-std::unique_ptr<Command> make_log_rotate() {
-    return std::make_unique<LogRotate>();
-}
+const CommandEntry log_rotate_command = entry_for<LogRotate>();
 
 }  // namespace cli

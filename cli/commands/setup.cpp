@@ -8,21 +8,9 @@ namespace cli {
 namespace {
 
 struct Setup final : Command {
-    std::string output;
-    Sizes sizes;
-    SearchFlags search;
-    std::optional<std::string> modulus;
-    std::optional<std::string> proof;
-    bool no_proof = false;
-    bool builtin = false;
-    bool double_check = false;
-    bool allow_weak = false;
-    bool json = false;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"setup", "Make parameters that many HW keys can share",
-                R"(  fsig setup -o team.params      also writes team.params.proof, for audits
+    static constexpr Help help{
+        "setup", "Make parameters that many HW keys can share",
+        R"(  fsig setup -o team.params      also writes team.params.proof, for audits
   fsig setup -o small.params --periods 2^12 --profile rsa2048
   fsig setup -o builtin.params --builtin
   fsig setup -o big.params --periods 2^32 --checkpoint work --double-check
@@ -31,33 +19,27 @@ struct Setup final : Command {
 Keys of the Hohenberger-Waters (HW) schemes are made from parameters, which hold an RSA modulus N.
 Whoever runs a setup could keep the factors of N, and then forge for every key made from it.
 A key for yourself needs no shared setup: `fsig keygen` runs a private one.)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.value("-o,--output", "FILE", output, "The parameter file to write").required();
-        const DeclaredFlag proof_file =
-            flags.value("--proof", "FILE", proof,
-                        "Where to write the proof for audits (default: the -o name plus .proof)");
-        flags.toggle("--no-proof", no_proof, "Do not make a proof").excludes({proof_file});
-        const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] =
-            sizes.add_to(flags);
-        const auto [checkpoint, gpu, mpi] = search.add_to(flags);
-        const DeclaredFlag twice =
-            flags.toggle("--double-check", double_check,
-                         "Search for every prime twice, and compare the results");
-        const DeclaredFlag given =
-            flags.value("--modulus", "FILE", modulus,
-                        "Use the modulus N in this file, whose factors nobody has; much slower");
-        given.excludes({twice, gpu, mpi});
-        flags
-            .toggle("--builtin", builtin,
-                    "Write out the smallest built-in parameters with enough periods")
-            .excludes({profile, modulus_bits, prime_bits, challenge_bits, checkpoint, gpu, mpi,
-                       twice, given});
-        flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
-        flags.toggle("--json", json, "Print the result as JSON");
-        flags.toggle("--force", force, "Replace the files if they exist");
-    }
+    Text output = flags.text("-o,--output", "FILE", "The parameter file to write", required);
+    OptionalText proof =
+        flags.value("--proof", "FILE",
+                    "Where to write the proof for audits (default: the -o name plus .proof)");
+    Toggle no_proof = flags.toggle("--no-proof", "Do not make a proof", {.excludes = {"--proof"}});
+    Sizes sizes{flags};
+    SearchFlags search{flags};
+    Toggle double_check =
+        flags.toggle("--double-check", "Search for every prime twice, and compare the results");
+    OptionalText modulus =
+        flags.value("--modulus", "FILE",
+                    "Use the modulus N in this file, whose factors nobody has; much slower",
+                    {.excludes = {"--double-check", "--gpu", "--mpi"}});
+    Toggle builtin = flags.toggle(
+        "--builtin", "Write out the smallest built-in parameters with enough periods",
+        {.excludes = {"--profile", "--modulus-bits", "--prime-bits", "--challenge-bits",
+                      "--checkpoint", "--gpu", "--mpi", "--double-check", "--modulus"}});
+    Toggle allow_weak = flags.toggle("--allow-weak", "Allow sizes that are too small for real use");
+    Toggle json = flags.json();
+    Toggle force = flags.toggle("--force", "Replace the files if they exist");
 
     [[nodiscard]] Exit run() const override;
 };
@@ -77,7 +59,7 @@ fsig::SetupOptions options_of(const Setup& command) {
         read_and_show_modulus(*command.modulus, command.json || prints_a_file(command));
     const unsigned bits = fsig::summarize_modulus(*options.modulus).bits;
     if (const auto smaller = fsig::Profile::named("rsa2048");
-        command.sizes == Sizes{.periods = command.sizes.periods} && bits == smaller.modulus_bits)
+        command.sizes.has_default_profile() && bits == smaller.modulus_bits)
         options.profile = smaller;
     if (!command.sizes.modulus_bits && !command.sizes.profile) options.profile.modulus_bits = bits;
     return options;
@@ -111,7 +93,11 @@ struct Made {
     std::optional<fsig::SetupProof> proof;
 };
 
-Made generate(const fsig::SetupOptions& options, bool with_proof) {
+Made make_parameters(const Setup& command, const fsig::SetupOptions& options, bool with_proof) {
+    if (command.builtin) {
+        const fsig::Parameters parameters = command.sizes.builtin();
+        return {parameters, fsig::builtin_proof(parameters)};
+    }
     Made made = with_progress([&] {
         if (!with_proof) return Made{fsig::Parameters::generate(options), std::nullopt};
         auto [parameters, proof] = fsig::generate_with_proof(options);
@@ -119,11 +105,6 @@ Made generate(const fsig::SetupOptions& options, bool with_proof) {
     });
     if (!options.modulus) warn_if_memory_unlocked();
     return made;
-}
-
-Made builtin_of(const Sizes& sizes) {
-    const fsig::Parameters parameters = sizes.builtin();
-    return {parameters, fsig::builtin_proof(parameters)};
 }
 
 void announce_setup(const Setup& command, const fsig::Parameters& parameters,
@@ -147,8 +128,7 @@ Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
     options.searcher = searcher;
     check_destination(command.output, command.force, fsig::FileKind::parameters);
     const std::optional<ProofOutput> proof = proof_output(command);
-    const Made made =
-        command.builtin ? builtin_of(command.sizes) : generate(options, proof.has_value());
+    const Made made = make_parameters(command, options, proof.has_value());
 
     // Neither the parameters nor the proof can be made again, so a failure to save one does not
     // stop the other.
@@ -157,8 +137,8 @@ Exit run_setup(const Setup& command, const fsig::Searcher& searcher) {
         !proof || save_or_print(proof->file, fsig::to_text(*made.proof), proof->replace);
     if (!saved || !proof_saved) return Exit::bad_input;
     if (command.json) {
-        Json fields{{"file", screened_json(command.output)},
-                    {"proof_file", proof ? screened_json(proof->file) : Json()}};
+        Json fields{{"file", screened(command.output)},
+                    {"proof_file", proof ? Json(screened(proof->file)) : Json()}};
         fields.update(description_of(made.parameters));
         print_json(fields);
     } else if (!prints_a_file(command)) {
@@ -175,8 +155,6 @@ Exit Setup::run() const {
 
 }  // namespace
 
-std::unique_ptr<Command> make_setup() {
-    return std::make_unique<Setup>();
-}
+const CommandEntry setup_command = entry_for<Setup>();
 
 }  // namespace cli

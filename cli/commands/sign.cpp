@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <set>
 
 #include "cli/commands/all.hpp"
@@ -11,21 +10,9 @@ namespace cli {
 namespace {
 
 struct Sign final : Command {
-    KeyFlags key;
-    std::optional<std::string> agent;
-    std::optional<std::string> public_key;
-    std::vector<std::string> files;
-    std::optional<std::string> digest;
-    std::optional<std::string> output;
-    fsig::Labels labels;
-    bool yes = false;
-    bool json = false;
-    bool allow_weak = false;
-    bool force = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"sign", "Sign files, and move the key to its next period",
-                R"(  fsig sign -k alice.key report.pdf data.csv      writes FILE.fsig for each
+    static constexpr Help help{
+        "sign", "Sign files, and move the key to its next period",
+        R"(  fsig sign -k alice.key report.pdf data.csv      writes FILE.fsig for each
   fsig sign -k alice.key app.tar --namespace release --comment "version 2.1"
   tar c src | fsig sign -k alice.key - > src.fsig
   fsig sign --agent ci.sock app.tar      sends only the hash to `fsig agent`
@@ -34,31 +21,29 @@ struct Sign final : Command {
 All the files of one command share a period, unless the key signs only once in each. A manual key
 stays in its period, and a key that is bound to the clock signs in the clock's. An agent
 takes 256 files at a time, and may use a period for each such request.)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.arguments("FILE", files, "The files to sign; - is standard input");
-        const DeclaredFlag stored = key.add_to(flags);
-        flags
-            .value("--agent", "PATH", agent,
-                   "Ask the agent at this socket to sign, instead of opening a key")
-            .excludes({stored});
-        flags
-            .value("-p,--public-key", "FILE", public_key,
-                   "With --agent, refuse unless the agent holds this key")
-            .excludes({stored});
-        flags.value("--digest", "HEX", digest,
-                    "Sign this SHA-256 hash of a file, instead of a FILE; needs -o");
-        flags.value("-o,--output", "FILE", output,
-                    "Where to write a single file's signature; - is standard output");
-        flags.value("--namespace", "TEXT", labels.name_space,
-                    "What the signature is for; verifiers must give the same text");
-        flags.value("--comment", "TEXT", labels.comment, "Text to sign along with the file");
-        flags.toggle("--yes", yes, "Trust the clock, even if it is far ahead of the key's period");
-        flags.toggle("--json", json, "Print the result as JSON");
-        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
-        flags.toggle("--force", force, "Replace signature files that already exist");
-    }
+    Texts files = flags.arguments("FILE", "The files to sign; - is standard input");
+    KeyFlags key = KeyFlags::add_to(flags);
+    OptionalText agent = flags.value(
+        "--agent", "PATH", "Ask the agent at this socket to sign, instead of opening a key",
+        {.excludes = {"--key"}});
+    OptionalText public_key = flags.value("-p,--public-key", "FILE",
+                                          "With --agent, refuse unless the agent holds this key",
+                                          {.excludes = {"--key"}});
+    OptionalText digest = flags.value(
+        "--digest", "HEX", "Sign this SHA-256 hash of a file, instead of a FILE; needs -o");
+    OptionalText output = flags.value(
+        "-o,--output", "FILE", "Where to write a single file's signature; - is standard output");
+    Text name_space = flags.text("--namespace", "TEXT",
+                                 "What the signature is for; verifiers must give the same text");
+    Text comment = flags.text("--comment", "TEXT", "Text to sign along with the file");
+    Toggle yes =
+        flags.toggle("--yes", "Trust the clock, even if it is far ahead of the key's period");
+    Toggle json = flags.json();
+    Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
+    Toggle force = flags.toggle("--force", "Replace signature files that already exist");
+
+    [[nodiscard]] fsig::Labels labels() const { return {name_space, comment}; }
 
     [[nodiscard]] Exit run() const override;
 };
@@ -66,13 +51,6 @@ takes 256 files at a time, and may use a period for each such request.)"};
 /// Ctrl-C takes effect after this many files. A single-sign key signs no more than these at a time,
 /// so that it never uses a period for a signature that is not written.
 constexpr std::size_t files_written_together = 64;
-
-std::string identity(const std::string& file) {
-    std::error_code error;
-    const auto resolved =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
-    return error ? file : resolved.string();
-}
 
 void check_signature_place(const Sign& command, const std::string& output) {
     command.key.check_is_not_passphrase_file(output);
@@ -118,11 +96,11 @@ bool deliver_as_json(JsonRows& rows, Json row, const std::string& output,
     try {
         if (output != standard_stream) {
             fsig::write_file(output, text, overwrite_if(force));
-            row["signature_file"] = screened_json(output);
+            row["signature_file"] = screened(output);
         }
     } catch (const fsig::Error& error) {
         complain("{}; the signature is in the JSON instead", error.what());
-        row["error"] = screened_json(error.what());
+        row["error"] = screened(error.what());
     }
     const bool in_row = row["signature_file"].is_null();
     if (in_row) row["signature"] = text;
@@ -147,13 +125,13 @@ Exit sign_and_write(const Sign& command, const SigningJob& job, fsig::AnySigner&
     const fsig::PublicKey& key = signer.public_key();
     const std::size_t batch_size = key.scheme()->single_sign() ? files_written_together : SIZE_MAX;
     const auto& [outputs, digests] = job;
-    const bool quiet = command.json || std::ranges::find(outputs, standard_stream) != outputs.end();
+    const bool quiet = command.json || count_piped(outputs) != 0;
     JsonRows rows;
     Exit exit = Exit::done;
     for (std::size_t done = 0; done < digests.size();) {
         const auto some =
             std::span(digests).subspan(done, std::min(batch_size, digests.size() - done));
-        const auto sign = [&] { return signer.sign_many(some, command.labels); };
+        const auto sign = [&] { return signer.sign_many(some, command.labels()); };
         const std::vector<fsig::Signature> batch = command.agent ? sign() : showing_progress(sign);
         const HoldInterrupts until_the_batch_is_written;
         for (const fsig::Signature& signature : batch) {
@@ -179,8 +157,7 @@ Exit sign_and_write(const Sign& command, const SigningJob& job, fsig::AnySigner&
 
 Exit sign_with_key_file(const Sign& command) {
     const std::string& file = command.key.file;
-    const fsig::SignerOptions options =
-        command.key.options(std::ranges::count(command.files, standard_stream) != 0);
+    const fsig::SignerOptions options = command.key.options(count_piped(command.files) != 0);
     const auto open = [&] {
         fsig::Signer signer = fsig::Signer::open(file, options);
         signer.check_signable(command.digest ? 1 : command.files.size());
@@ -239,16 +216,13 @@ Exit Sign::run() const {
         wrong_usage("a FILE is required, or else --digest; see `fsig sign --help`");
     if (digest && (!files.empty() || !output))
         wrong_usage("--digest takes no FILE, and needs -o for the signature");
-    if (public_key == standard_stream && std::ranges::count(files, standard_stream) != 0)
-        wrong_usage("only one input can come from standard input");
-    labels.check();
+    if (public_key == standard_stream && count_piped(files) != 0) refuse_second_piped_input();
+    labels().check();
     return agent ? sign_with_agent(*this) : sign_with_key_file(*this);
 }
 
 }  // namespace
 
-std::unique_ptr<Command> make_sign() {
-    return std::make_unique<Sign>();
-}
+const CommandEntry sign_command = entry_for<Sign>();
 
 }  // namespace cli

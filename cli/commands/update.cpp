@@ -11,40 +11,28 @@ namespace cli {
 namespace {
 
 struct Update final : Command {
-    KeyFlags key;
-    std::optional<std::string> to;
-    bool manual = false;
-    bool automatic = false;
-    bool yes = false;
-    bool json = false;
-    bool allow_weak = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"update", "Move a key to a later period, erasing the earlier ones for good",
-                R"(  fsig update -k alice.key                to the next period, or the clock's
+    static constexpr Help help{
+        "update", "Move a key to a later period, erasing the earlier ones for good",
+        R"(  fsig update -k alice.key                to the next period, or the clock's
   fsig update -k alice.key --to 2030-01-31T12:00Z
   fsig update -k alice.key --to 1000
   fsig update -k alice.key --to end       erases the secret
   fsig update -k alice.key --manual       stays in its period, and stops moving when it signs)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        key.add_to(flags).required();
-        const DeclaredFlag target =
-            flags.value("--to", "PERIOD|TIME|end", to,
-                        "The period to move to (default: the next, or the clock's current one)");
-        const DeclaredFlag by_hand = flags.toggle(
-            "--manual", manual, "Instead of moving the key, make it move only on `fsig update`");
-        by_hand.excludes({target});
-        flags
-            .toggle("--automatic", automatic,
-                    "Instead of moving the key, make it move each time that it signs")
-            .excludes({target, by_hand});
-        flags.toggle("--yes", yes,
-                     "Allow moves of over 30 days, a tenth of all periods, or a minute's work");
-        flags.toggle("--json", json, "Print the result as JSON");
-        flags.toggle("--allow-weak", allow_weak, "Do not warn that the key is weak");
-    }
+    KeyFlags key = KeyFlags::add_to(flags, required);
+    OptionalText to =
+        flags.value("--to", "PERIOD|TIME|end",
+                    "The period to move to (default: the next, or the clock's current one)");
+    Toggle manual =
+        flags.toggle("--manual", "Instead of moving the key, make it move only on `fsig update`",
+                     {.excludes = {"--to"}});
+    Toggle automatic = flags.toggle(
+        "--automatic", "Instead of moving the key, make it move each time that it signs",
+        {.excludes = {"--to", "--manual"}});
+    Toggle yes = flags.toggle(
+        "--yes", "Allow moves of over 30 days, a tenth of all periods, or a minute's work");
+    Toggle json = flags.json();
+    Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
 
     [[nodiscard]] Exit run() const override;
 };
@@ -141,8 +129,6 @@ Exit Update::run() const {
 
 }  // namespace
 
-std::unique_ptr<Command> make_update() {
-    return std::make_unique<Update>();
-}
+const CommandEntry update_command = entry_for<Update>();
 
 }  // namespace cli

@@ -1,44 +1,31 @@
-#include <algorithm>
 #include <set>
 
 #include "cli/commands/all.hpp"
 #include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
-#include "cli/shared/key_messages.hpp"
 #include "cli/shared/trust_flags.hpp"
 
 namespace cli {
 namespace {
 
 struct Verify final : Command {
-    TrustFlags trust;
-    std::vector<std::string> files;
-    std::optional<std::string> signature;
-    std::optional<std::string> list;
-    std::string name_space;
-    bool json = false;
-
-    [[nodiscard]] Help help() const override {
-        return {"verify", "Check files against their signatures",
-                R"(  fsig verify -p alice.pub report.pdf data.csv
+    static constexpr Help help{"verify", "Check files against their signatures",
+                               R"(  fsig verify -p alice.pub report.pdf data.csv
   fsig verify -p alice.pub report.pdf --before 12      the stolen key was in period 12
   fsig verify -p alice.pub -p alice2.pub --revocation alice.revoked report.pdf
   tar c src | fsig verify -p alice.pub - -s src.fsig
   fsig verify --keyring team --signer alice dist/*
   fsig verify --keyring team --check SHA256SUMS      checks the list, and then each file in it)"};
-    }
 
-    void add_flags(FlagSet& flags) override {
-        flags.arguments("FILE", files, "The files to check; - is standard input");
-        trust.add_to(flags);
-        flags.value("-s,--signature", "FILE", signature,
-                    "The signature of a single file (default: FILE.fsig)");
-        flags.value("--check", "LIST", list,
-                    "Verify this list of hashes, then its files, or only the FILEs");
-        flags.value("--namespace", "TEXT", name_space,
-                    "The namespace that the signer gave (default: none)");
-        flags.toggle("--json", json, "Print the result as JSON");
-    }
+    Texts files = flags.arguments("FILE", "The files to check; - is standard input");
+    TrustFlags trust{flags};
+    OptionalText signature = flags.value("-s,--signature", "FILE",
+                                         "The signature of a single file (default: FILE.fsig)");
+    OptionalText list = flags.value(
+        "--check", "LIST", "Verify this list of hashes, then its files, or only the FILEs");
+    Text name_space =
+        flags.text("--namespace", "TEXT", "The namespace that the signer gave (default: none)");
+    Toggle json = flags.json();
 
     [[nodiscard]] Exit run() const override;
 };
@@ -123,9 +110,8 @@ private:
         exit_ = first_of(exit_, Exit::bad_input);
         complain("{}", error);
         if (command_.json)
-            rows_.print({{"file", screened_json(file)},
-                         {"verdict", "error"},
-                         {"error", screened_json(error)}});
+            rows_.print(
+                {{"file", screened(file)}, {"verdict", "error"}, {"error", screened(error)}});
     }
 
     void report_listed(const fsig::CheckedFile& file, const std::string& list) {
@@ -137,7 +123,7 @@ private:
             say("{}: OK", file.path);
         }
         if (command_.json)
-            rows_.print({{"file", screened_json(file.path)},
+            rows_.print({{"file", screened(file.path)},
                          {"verdict", name_of(file.verdict)},
                          {"list", list}});
     }
@@ -204,12 +190,9 @@ Exit Verify::run() const {
     if (signature && signed_files.size() != 1) {
         wrong_usage("-s names one signature, but {} files were given", files.size());
     }
-    const auto piped_files = std::ranges::count(signed_files, standard_stream);
+    const auto piped_files = count_piped(signed_files);
     if (piped_files > 0 && !signature) wrong_usage("to verify standard input, give -s SIGNATURE");
-    if (piped_files + trust.piped_inputs() + (signature == standard_stream ? 1 : 0) > 1) {
-        wrong_usage("only one input can come from standard input");
-    }
-    Trust trusted = trust.load();
+    Trust trusted = trust.load(piped_files + (signature == standard_stream ? 1 : 0));
     trusted.options.name_space = name_space;
     Run run(*this, trusted);
     if (list) return run.check_list(*list);
@@ -219,8 +202,6 @@ Exit Verify::run() const {
 
 }  // namespace
 
-std::unique_ptr<Command> make_verify() {
-    return std::make_unique<Verify>();
-}
+const CommandEntry verify_command = entry_for<Verify>();
 
 }  // namespace cli

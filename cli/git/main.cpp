@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/git/protocol.hpp"
-#include "cli/shared/run_program.hpp"
 #include "cli/terminal/help.hpp"
 
 namespace cli {
@@ -21,13 +20,13 @@ Git runs this program with the flags above, so you do not need to. If the key ha
 asks on the terminal, or reads the file that the setting fsig.passphraseFile names.)";
 
 Exit serve_git(int argc, const char* const* argv) {
-    int status_descriptor = 0;
+    StatusLines status;
     std::string key;
     std::vector<std::string> files;
     CLI::App app("Signs and verifies git's commits and tags with fsig keys.", "fsig-git");
     terminal::add_program_flags(app);
     app.footer(git_examples);
-    app.add_option("--status-fd", status_descriptor,
+    app.add_option("--status-fd", status.descriptor,
                    "Write status lines for git to descriptor 1 or 2")
         ->check(CLI::Range(1, 2).description(""))
         ->type_name("N");
@@ -52,9 +51,8 @@ Exit serve_git(int argc, const char* const* argv) {
         wrong_usage("git runs this program, to sign or to verify; see `fsig-git --help`");
     // While git signs, it reads standard error itself. It never shows warnings, and older versions
     // do not show errors either.
-    if (status_descriptor == STDERR_FILENO && isatty(STDERR_FILENO) == 0)
+    if (status.descriptor == STDERR_FILENO && isatty(STDERR_FILENO) == 0)
         terminal::copy_of_problems = std::fopen("/dev/tty", "r+e");
-    const StatusLines status(status_descriptor);
     return verify->empty() ? sign_git_object(key, status)
                            : verify_git_object(files.at(0), files.at(1), status);
 }

@@ -8,16 +8,11 @@ namespace cli {
 inline constexpr std::size_t max_git_object_bytes = std::size_t{64} << 20;
 
 /// The lines by which git learns the result, in the form that GnuPG defined.
-class StatusLines {
-public:
-    /// `descriptor` is 1 or 2, or 0 for none.
-    explicit StatusLines(int descriptor) : descriptor_(descriptor) {}
+struct StatusLines {
+    int descriptor = 0;  ///< 1 or 2, or 0 for none
 
     /// The line is escaped, so no name in it can start another line.
     void print(std::string_view line) const;
-
-private:
-    int descriptor_;
 };
 
 /// A setting that names a file, as `git config` gives it. Returns nothing if it is not set.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <initializer_list>
+#include <deque>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "cli/shared/exit.hpp"
@@ -15,78 +15,122 @@
 #include "fsig/fsig.hpp"
 #include "keys/store/helpers.hpp"
 
-namespace CLI {
-class App;
-class Option;
-}  // namespace CLI
-
 namespace cli {
 
 using namespace terminal;
 
-/// A flag that has been added to a command. Its methods add rules for that flag.
-class DeclaredFlag {
-public:
-    explicit DeclaredFlag(CLI::Option* option) : option_(option) {}
+/// What the user typed for a flag, unchanged. These refer into a `FlagSet`, and get their values
+/// when the command line is parsed.
+using Toggle = const bool&;
+using Text = const std::string&;
+using OptionalText = const std::optional<std::string>&;
+using Texts = const std::vector<std::string>&;
 
-    void required() const;
-    /// Lists it in the help under this heading.
-    void show_under(const char* heading) const;
-    /// Refuses it together with any of `others`.
-    void excludes(std::initializer_list<DeclaredFlag> others) const;
-
-private:
-    CLI::Option* option_;
+struct FlagRules {
+    bool is_required = false;
+    /// The flags that are refused together with this one.
+    std::initializer_list<const char*> excludes{};
+    /// The value of a `Text` that is not given.
+    const char* fallback = "";
 };
 
-/// The flags of one command. Each stores what the user typed in `target`, unchanged.
-///
-/// `names` is like "-o,--output". `type` is the word that stands for the value in the help.
-class FlagSet {
-public:
-    /// The names of the flags that take a value are added to `valued`.
-    FlagSet(CLI::App& command, std::set<std::string>& valued)
-        : command_(command), valued_(valued) {}
+inline constexpr FlagRules required{.is_required = true};
 
-    DeclaredFlag value(const char* names, const char* type, std::string& target, const char* help);
-    DeclaredFlag value(const char* names, const char* type, std::optional<std::string>& target,
-                       const char* help);
+struct Flag {
+    const char* names;  ///< as in "-o,--output"
+    const char* type;   ///< the word that stands for the value in the help
+    const char* help;
+    bool is_required;
+    std::vector<const char*> excludes;
+    std::variant<bool, std::string, std::optional<std::string>, std::vector<std::string>> value;
+    const char* heading = nullptr;
+};
+
+/// The flags of one command, in the order of its help. Each method adds one.
+struct FlagSet {
+    std::deque<Flag> all;
+
+    Toggle toggle(const char* names, const char* help, FlagRules rules = {}) {
+        return add(names, "", help, rules, false);
+    }
+    Text text(const char* names, const char* type, const char* help, FlagRules rules = {}) {
+        return add(names, type, help, rules, std::string(rules.fallback));
+    }
+    OptionalText value(const char* names, const char* type, const char* help,
+                       FlagRules rules = {}) {
+        return add(names, type, help, rules, std::optional<std::string>());
+    }
     /// A flag that may be repeated.
-    DeclaredFlag values(const char* names, const char* type, std::vector<std::string>& target,
-                        const char* help);
-    /// A flag with no value.
-    DeclaredFlag toggle(const char* names, bool& target, const char* help);
-
+    Texts values(const char* names, const char* type, const char* help, FlagRules rules = {}) {
+        return add(names, type, help, rules, std::vector<std::string>());
+    }
     /// An argument that is not a flag, such as a file's name.
-    DeclaredFlag argument(const char* name, std::string& target, const char* help);
+    Text argument(const char* name, const char* help, FlagRules rules = {}) {
+        return text(name, "", help, rules);
+    }
     /// Like `argument`, but takes one or more values.
-    DeclaredFlag arguments(const char* name, std::vector<std::string>& target, const char* help);
+    Texts arguments(const char* name, const char* help, FlagRules rules = {}) {
+        return values(name, "", help, rules);
+    }
+    Toggle json() { return toggle("--json", "Print the result as JSON"); }
+
+    /// Lists the flags from `first` to `last` under a heading, and refuses each of them together
+    /// with any of `excludes`.
+    void group(std::string_view first, std::string_view last, const char* heading,
+               std::initializer_list<const char*> excludes = {}) {
+        bool is_inside = false;
+        for (Flag& flag : all) {
+            is_inside = is_inside || flag.names == first;
+            if (!is_inside) continue;
+            flag.heading = heading;
+            flag.excludes.insert(flag.excludes.end(), excludes);
+            if (flag.names == last) return;
+        }
+    }
 
 private:
-    DeclaredFlag with_value(CLI::Option* option, const char* type);
+    template <class Value>
+    const Value& add(const char* names, const char* type, const char* help, FlagRules rules,
+                     Value initial) {
+        all.push_back({names, type, help, rules.is_required, rules.excludes, std::move(initial)});
+        return std::get<Value>(all.back().value);
+    }
+};
 
-    CLI::App& command_;
-    std::set<std::string>& valued_;
+/// One of fsig's commands. Each flag is a member, which adds itself to `flags` in its initializer.
+struct Command {
+    FlagSet flags;
+    OptionalText threads =
+        flags.value("--threads", "N", "Use at most N threads (default: all cores)");
+    OptionalText backend =
+        flags.value("--backend", "NAME",
+                    "The arithmetic: portable, avx2 or avx512-ifma (default: the fastest)");
+
+    Command() { flags.group("--threads", "--backend", "Speed"); }
+    Command(const Command&) = delete;
+    Command& operator=(const Command&) = delete;
+    virtual ~Command() = default;
+
+    [[nodiscard]] virtual Exit run() const = 0;
 };
 
 struct Help {
     const char* name;
     const char* summary;
     /// Example lines, and then any notes. It is printed exactly as it is written.
-    std::string examples;
+    const char* examples;
+    /// Makes any text that follows them.
+    std::string (*appendix)() = nullptr;
 };
 
-/// One of fsig's commands. Its members hold the values of its flags.
-class Command {
-public:
-    Command() = default;
-    Command(const Command&) = delete;
-    Command& operator=(const Command&) = delete;
-    virtual ~Command() = default;
-
-    [[nodiscard]] virtual Help help() const = 0;
-    virtual void add_flags(FlagSet& flags) = 0;
-    [[nodiscard]] virtual Exit run() const = 0;
+struct CommandEntry {
+    Help help;
+    std::unique_ptr<Command> (*make)();
 };
+
+template <class Kind>
+constexpr CommandEntry entry_for() noexcept {
+    return {Kind::help, []() -> std::unique_ptr<Command> { return std::make_unique<Kind>(); }};
+}
 
 }  // namespace cli

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <variant>
 
-#include "fsig/builtin.hpp"
-
 namespace cli {
 namespace {
 
@@ -64,7 +62,8 @@ Json describe(const fsig::SetupProof& proof) {
             {"verified", false}};
 }
 
-Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period) {
+/// `period` is given if the secret key is being described.
+Json describe(const fsig::PublicKey& key, std::optional<fsig::Period> period = {}) {
     const fsig::Scheme& scheme = *key.scheme();
     Json fields{{"kind", period ? "secret-key" : "public-key"}, {"scheme", scheme.name()}};
     if (period) fields["period"] = period->value;
@@ -83,12 +82,8 @@ Json describe_key(const fsig::PublicKey& key, std::optional<fsig::Period> period
     return fields;
 }
 
-Json describe(const fsig::PublicKey& key) {
-    return describe_key(key, std::nullopt);
-}
-
 Json describe(const fsig::SecretKeyInfo& key) {
-    Json fields = describe_key(key.public_key, key.period);
+    Json fields = describe(key.public_key, key.period);
     fields.update({{"passphrase", key.has_passphrase},
                    {"ratchet", key.ratchet ? Json(key.ratchet->string()) : Json()},
                    {"log", key.log},
@@ -160,7 +155,7 @@ Json description_of(const fsig::AnyFile& content) {
 }
 
 Json description_of(const fsig::AgentStatus& status) {
-    Json fields = describe_key(status.public_key, status.key.period);
+    Json fields = describe(status.public_key, status.key.period);
     fields["kind"] = "agent";
     fields["namespaces"] = status.namespaces.empty() ? Json() : Json(status.namespaces);
     // A rate that was set by hand is printed as the whole number that it is.

@@ -2,6 +2,7 @@
 
 #include "fsig/log.hpp"
 
+/// How a program ends: its exit code, and what it says of an error.
 namespace cli {
 
 enum class Exit {
@@ -11,6 +12,11 @@ enum class Exit {
     key_refuses = 3,
     untrusted = 4,
     unsealed_tail = 5
+};
+
+/// Thrown to end a command that has already said what is wrong.
+struct EndCommand {
+    Exit exit;
 };
 
 /// The code to exit with when both apply: the lower one, unless that is `done`.
@@ -26,5 +32,11 @@ inline constexpr std::string_view confirm_at_the_agent =
 /// `how_to_confirm` is the advice for a move that is too far.
 Exit report(const fsig::Error& error,
             std::string_view how_to_confirm = "give --yes if you mean it");
+
+using ProgramBody = Exit (*)(int argc, const char* const* argv);
+
+/// The `main` of a program that handles keys. It makes the process safe for that, calls `body`,
+/// prints any error, and returns the exit code.
+[[nodiscard]] int run_program(int argc, const char* const* argv, ProgramBody body);
 
 }  // namespace cli

@@ -28,14 +28,17 @@ void check_destination(const std::string& file, bool force, fsig::FileKind kind)
     }
 }
 
+std::string identity(const std::string& file) {
+    std::error_code error;
+    const auto resolved =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
+    return error ? file : resolved.string();
+}
+
 void check_proof_destination(const std::string& file, const std::string& parameter_file,
                              bool replace) {
-    const auto place = [](const std::string& name) {
-        std::error_code ignored;  // `check_destination` explains a bad path.
-        return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
-    };
     if (file != standard_stream && parameter_file != standard_stream &&
-        place(file) == place(parameter_file))
+        identity(file) == identity(parameter_file))
         wrong_usage("{}: cannot hold both the parameters and their proof", file);
     check_destination(file, replace, fsig::FileKind::setup_proof);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/shared/command.hpp"
@@ -9,6 +10,18 @@ namespace cli {
 
 /// NAME.key and NAME.pub.
 [[nodiscard]] std::pair<std::string, std::string> key_files(const std::string& name);
+
+/// A name that is the same for all paths to one place, even if no file is there yet.
+[[nodiscard]] std::string identity(const std::string& file);
+
+/// How many of the files stand for standard input or output.
+[[nodiscard]] inline std::ptrdiff_t count_piped(const std::vector<std::string>& files) {
+    return std::ranges::count(files, standard_stream);
+}
+
+[[noreturn]] inline void refuse_second_piped_input() {
+    wrong_usage("only one input can come from standard input");
+}
 
 /// Fails if the proof's `file` is the parameter file itself, or if `check_destination` refuses it.
 void check_proof_destination(const std::string& file, const std::string& parameter_file,

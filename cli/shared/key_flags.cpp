@@ -1,5 +1,6 @@
 #include "cli/shared/key_flags.hpp"
 
+#include "cli/shared/files.hpp"
 #include "cli/terminal/prompt.hpp"
 
 namespace cli {
@@ -28,7 +29,7 @@ fsig::SignerOptions KeyFlags::options(bool input_is_data) const {
         if (passphrase_file) complain("note: {} has no passphrase, so none is read", file);
     } else if (passphrase_file) {
         if (input_is_data && input_path(*passphrase_file) == input_path("-"))
-            wrong_usage("only one input can come from standard input");
+            refuse_second_piped_input();
         options.passphrase = fsig::Passphrase::read(input_path(*passphrase_file));
     } else if (options.passphrase = ask_passphrase("Passphrase for " + file); !options.passphrase) {
         wrong_usage(
@@ -45,8 +46,7 @@ void KeyFlags::check_is_not_passphrase_file(const std::string& output) const {
         wrong_usage("{}: holds the key's passphrase, so it cannot be the output", output);
 }
 
-std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
-                                                      std::string_view file_flag) const {
+std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key) const {
     if (none && file) wrong_usage("give only one of {} and --no-passphrase", file_flag);
     if (none) return std::nullopt;
     fsig::Passphrase passphrase =
@@ -54,32 +54,6 @@ std::optional<fsig::Passphrase> NewPassphrase::choose(const std::string& key,
     if (const auto mistake = passphrase.likely_mistake())
         complain("warning: the new passphrase for {} {}", key, *mistake);
     return passphrase;
-}
-
-DeclaredFlag KeyFlags::add_to(FlagSet& flags, const char* help) {
-    const DeclaredFlag key = flags.value("-k,--key", "FILE", file, help);
-    add_unlocking_to(flags);
-    return key;
-}
-
-void KeyFlags::add_unlocking_to(FlagSet& flags) {
-    flags.value("--passphrase-file", "FILE", passphrase_file,
-                "Read the key's passphrase from this file (default: ask)");
-    flags.value("--ratchet", "FILE", ratchet,
-                "Where the key's ratchet file is now, if you have moved it");
-}
-
-void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
-                          std::optional<std::string>& ratchet) {
-    flags.value("--passphrase-file", "FILE", passphrase.file,
-                "Read the new key's passphrase from this file (default: ask)");
-    flags.toggle("--no-passphrase", passphrase.none, "Give the key no passphrase");
-    flags.value("--ratchet", "FILE", ratchet,
-                "Create a ratchet file, which stops old copies of the key from opening");
-}
-
-void add_manual_flag(FlagSet& flags, bool& manual) {
-    flags.toggle("--manual", manual, "Move the key only on `fsig update`, and not when it signs");
 }
 
 }  // namespace cli

@@ -6,13 +6,18 @@ namespace cli {
 
 /// The flags that open an existing secret key.
 struct KeyFlags {
-    std::string file;
-    std::optional<std::string> passphrase_file;
-    std::optional<std::string> ratchet;
+    FlagSet& flags;
+    Text file;
+    OptionalText passphrase_file = flags.value(
+        "--passphrase-file", "FILE", "Read the key's passphrase from this file (default: ask)");
+    OptionalText ratchet = flags.value("--ratchet", "FILE",
+                                       "Where the key's ratchet file is now, if you have moved it");
 
-    /// Adds --key, which it returns, and the flags of `add_unlocking_to`.
-    DeclaredFlag add_to(FlagSet& flags, const char* help = "The secret key's file");
-    void add_unlocking_to(FlagSet& flags);
+    /// Adds them, with --key for the file. `rules` and `help` are those of --key.
+    static KeyFlags add_to(FlagSet& set, FlagRules rules = {},
+                           const char* help = "The secret key's file") {
+        return {set, set.text("-k,--key", "FILE", help, rules)};
+    }
 
     /// Without its passphrase the key is lost, so no output may replace that file.
     void check_is_not_passphrase_file(const std::string& output) const;
@@ -25,19 +30,27 @@ struct KeyFlags {
 
 /// The flags that give a key a new passphrase, or none.
 struct NewPassphrase {
-    std::optional<std::string> file;
-    bool none = false;
+    std::string_view file_flag;  ///< the name of the flag that sets `file`, for errors
+    OptionalText file;
+    Toggle none;
 
-    /// If neither flag was given, it asks twice on the terminal. `file_flag` is the name of the
-    /// flag that sets `file`, for errors.
-    [[nodiscard]] std::optional<fsig::Passphrase> choose(
-        const std::string& key, std::string_view file_flag = "--passphrase-file") const;
+    /// If neither flag was given, it asks twice on the terminal.
+    [[nodiscard]] std::optional<fsig::Passphrase> choose(const std::string& key) const;
 };
 
-/// Adds the flags that protect a new key: its passphrase and its ratchet file.
-void add_protection_flags(FlagSet& flags, NewPassphrase& passphrase,
-                          std::optional<std::string>& ratchet);
-
-void add_manual_flag(FlagSet& flags, bool& manual);
+/// The flags that say how a new key file is protected, and when the key moves.
+struct ProtectionFlags {
+    FlagSet& flags;
+    NewPassphrase passphrase{
+        "--passphrase-file",
+        flags.value("--passphrase-file", "FILE",
+                    "Read the new key's passphrase from this file (default: ask)"),
+        flags.toggle("--no-passphrase", "Give the key no passphrase")};
+    OptionalText ratchet =
+        flags.value("--ratchet", "FILE",
+                    "Create a ratchet file, which stops old copies of the key from opening");
+    Toggle manual =
+        flags.toggle("--manual", "Move the key only on `fsig update`, and not when it signs");
+};
 
 }  // namespace cli

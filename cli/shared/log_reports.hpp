@@ -13,8 +13,16 @@ namespace cli {
 [[nodiscard]] Json json_of_coverage(const fsig::LogReport& report);
 [[nodiscard]] Json json_of(const fsig::LogReport& report);
 
-/// These print the lines that follow the verdict. `signer` is the key's name in a keyring.
-void print_coverage(const fsig::LogReport& report, const std::optional<std::string>& signer);
+/// These print the lines that follow the verdict.
+void print_coverage(const fsig::LogReport& report, const fsig::Keyring& trusted);
 void print_details(const fsig::LogReport& report);
+
+/// Prints a row for each record: its line, period, time, marks and text, with tabs between them.
+/// The text is escaped if standard output is a terminal, and is otherwise the log's own bytes.
+/// It prints none unless the excerpt is good, and its memory does not grow with their number.
+void print_records(const fsig::LogExcerpt& excerpt);
+
+/// Prints the object `fields`, with the same records added as its last field.
+void print_json_with_records(const Json& fields, const fsig::LogExcerpt& excerpt);
 
 }  // namespace cli

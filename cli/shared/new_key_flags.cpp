@@ -15,18 +15,6 @@ std::optional<fsig::Schedule> schedule_of(const NewKeyFlags& command) {
         fsig::with_context("--start", [&] { return fsig::parse_time(*command.start); }), length};
 }
 
-/// Refuses, before any long work, a key that could not be made or should not be.
-void check_scheme(const NewKeyFlags& command, const fsig::Scheme& scheme,
-                  const fsig::KeySettings& settings, const std::string& name) {
-    fsig::check_keygen(scheme);
-    if (const auto weakness = scheme.weakness(); weakness && !command.allow_weak) {
-        throw fsig::Error(fsig::Errc::weak,
-                          fmt::format("{}: the key would be weak: {}",
-                                      command.parameters.value_or(name), *weakness));
-    }
-    settings.check(scheme, command.allow_weak);
-}
-
 std::string name_of_parameters(const NewKeyFlags& command) {
     return command.parameters.value_or("built-in parameters on RSA-2048");
 }
@@ -36,14 +24,13 @@ fsig::Parameters load_parameters(const NewKeyFlags& command) {
                            : fsig::read_parameters(input_path(*command.parameters));
 }
 
-/// Runs `check`. If the parameters fail it, this prints why and returns false.
-bool passes(const std::function<void()>& check) try {
+/// Runs `check`. If the parameters fail it, the command ends as `fsig audit` would.
+void end_if_unsound(const std::function<void()>& check) try {
     check();
-    return true;
 } catch (const fsig::Error& error) {
     if (error.code() != fsig::Errc::unsound) throw;
     complain("{}; no key was made", error.what());
-    return false;
+    throw EndCommand{Exit::not_verified};
 }
 
 }  // namespace
@@ -53,56 +40,27 @@ void KeyPlan::run_private_setup() {
         parameters = with_progress([&] { return fsig::Parameters::generate(*private_setup); });
 }
 
-std::vector<DeclaredFlag> NewKeyFlags::add_to(FlagSet& flags) {
-    const DeclaredFlag which =
-        flags.value("--scheme", "NAME", scheme,
-                    "hw-ro (default), or any other scheme that `fsig keygen --help` lists");
-    const DeclaredFlag use_builtin = flags.toggle(
-        "--builtin", builtin, "Use the smallest built-in parameters that have enough --periods");
-    const DeclaredFlag shared = flags.value(
-        "--params", "FILE", parameters, "Use this parameter file (default: run a private setup)");
-    const DeclaredFlag pin =
-        flags.value("--fingerprint", "HEX", fingerprint,
-                    "Take only parameters with this fingerprint, and skip their audit");
-    const auto [periods, profile, modulus_bits, prime_bits, challenge_bits] = sizes.add_to(flags);
-    for (const DeclaredFlag size : {profile, modulus_bits, prime_bits, challenge_bits}) {
-        size.show_under("Private setup");
-        size.excludes({shared, use_builtin});
-    }
-    shared.excludes({periods, use_builtin});
-    const DeclaredFlag length =
-        flags.value("--every", "DURATION", every,
-                    "Bind the key to the clock, with periods this long, such as 90m or 1d");
-    const DeclaredFlag first =
-        flags.value("--start", "TIME", start, "When period 0 starts (default: now, rounded down)");
-    const DeclaredFlag safe =
-        flags.value("--recovery", "FILE", recovery,
-                    "A public key whose owner may revoke the new key from any period");
-    flags.toggle("--allow-weak", allow_weak, "Allow sizes that are too small for real use");
-    return {which,        use_builtin, shared,         pin,    periods, profile,
-            modulus_bits, prime_bits,  challenge_bits, length, first,   safe};
-}
-
-std::optional<KeyPlan> NewKeyFlags::start_plan() const {
-    if (!fingerprint) return KeyPlan{};
+KeyPlan NewKeyFlags::start_plan() const {
+    if (!fingerprint) return {};
     if (!parameters && !builtin)
         wrong_usage("--fingerprint needs --params, the file to compare it with");
     const fsig::Digest expected = parse_digest("--fingerprint", *fingerprint);
     KeyPlan plan;
-    const bool is_right = passes([&] {
+    end_if_unsound([&] {
         plan.parameters = load_parameters(*this);
         fsig::with_context(name_of_parameters(*this),
                            [&] { fsig::check_parameters(*plan.parameters, expected); });
     });
-    return is_right ? std::optional(plan) : std::nullopt;
+    return plan;
 }
 
-bool NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const {
+void NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet) const {
     plan.settings.schedule = schedule_of(*this);
     if (recovery) plan.settings.recovery = fsig::read_public_key(input_path(*recovery));
     fsig::SchemePtr chosen;
     if (fsig::parameter_use(scheme) == fsig::ParameterUse::never) {
-        if (parameters || builtin || sizes != Sizes{}) {
+        if (parameters || builtin || sizes.periods != Sizes::default_periods ||
+            !sizes.has_default_profile()) {
             wrong_usage(
                 "{} has no setup, so it takes no --params, --builtin, --periods or sizes; the "
                 "scheme's name fixes its number of periods",
@@ -118,17 +76,19 @@ bool NewKeyFlags::finish_plan(KeyPlan& plan, const std::string& name, bool quiet
         chosen =
             fsig::preview_scheme(scheme, plan.private_setup->profile, plan.private_setup->periods);
     }
-    check_scheme(*this, *chosen, plan.settings, name);
-    if (!plan.parameters) return true;
-    const bool is_right = passes([&] {
-        fsig::with_context(name_of_parameters(*this), [&] {
-            with_progress([&] { fsig::check_parameters(*plan.parameters); });
-        });
+    fsig::check_keygen(*chosen);
+    if (const auto weakness = chosen->weakness(); weakness && !allow_weak) {
+        throw fsig::Error(fsig::Errc::weak, fmt::format("{}: the key would be weak: {}",
+                                                        parameters.value_or(name), *weakness));
+    }
+    plan.settings.check(*chosen, allow_weak);
+    if (!plan.parameters) return;
+    end_if_unsound([&] {
+        auditing(name_of_parameters(*this), [&] { fsig::check_parameters(*plan.parameters); });
     });
-    if (is_right && !quiet)
+    if (!quiet)
         say("{}: fingerprint {}", name_of_parameters(*this),
             fsig::to_hex(plan.parameters->fingerprint()));
-    return is_right;
 }
 
 }  // namespace cli

@@ -18,19 +18,6 @@ fsig::Searcher local_searcher(bool on_gpu, unsigned turn = 0) {
 
 }  // namespace
 
-std::array<DeclaredFlag, 5> Sizes::add_to(FlagSet& flags) {
-    return {flags.value("--periods", "N", periods,
-                        "Number of periods, rounded to a power of 2 minus 2 (default: 2^20)"),
-            flags.value("--profile", "NAME", profile,
-                        "The sizes: rsa3072 (default), rsa2048, or the weak `paper`"),
-            flags.value("--modulus-bits", "N", modulus_bits,
-                        "Override the size of the profile's modulus"),
-            flags.value("--prime-bits", "N", prime_bits,
-                        "Override the profile's prime size; challenges then get one bit fewer"),
-            flags.value("--challenge-bits", "N", challenge_bits,
-                        "Override the size of hw-ro's challenges")};
-}
-
 fsig::SetupOptions Sizes::options(bool allow_weak) const {
     fsig::Profile sizes = profile ? fsig::Profile::named(*profile) : fsig::Profile{};
     if (modulus_bits) sizes.modulus_bits = parse_small_number("--modulus-bits", *modulus_bits);
@@ -49,13 +36,6 @@ fsig::SetupOptions Sizes::options(bool allow_weak) const {
 fsig::Parameters Sizes::builtin() const {
     const fsig::PeriodCount wanted{parse_number("--periods", periods)};
     return fsig::with_context("--periods", [&] { return fsig::builtin_parameters(wanted); });
-}
-
-std::array<DeclaredFlag, 3> SearchFlags::add_to(FlagSet& flags) {
-    return {flags.value("--checkpoint", "DIR", checkpoint,
-                        "Save finished work in this folder, and resume from it"),
-            flags.toggle("--gpu", gpu, "Search for the primes on a CUDA device"),
-            flags.toggle("--mpi", mpi, "Search for the primes on all ranks of this MPI job")};
 }
 
 void SearchFlags::check(const fsig::Profile& profile) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include "cli/shared/command.hpp"
@@ -9,38 +8,51 @@ namespace cli {
 
 /// The sizes of a setup, whether it is run for others or for one key.
 struct Sizes {
-    std::string periods = "2^20";
-    std::optional<std::string> profile{};
-    std::optional<std::string> modulus_bits{};
-    std::optional<std::string> prime_bits{};
-    std::optional<std::string> challenge_bits{};
+    static constexpr const char* default_periods = "2^20";
 
-    /// Returns the flags in the order of the fields.
-    std::array<DeclaredFlag, 5> add_to(FlagSet& flags);
+    FlagSet& flags;
+    Text periods = flags.text("--periods", "N",
+                              "Number of periods, rounded to a power of 2 minus 2 (default: 2^20)",
+                              {.fallback = default_periods});
+    OptionalText profile = flags.value(
+        "--profile", "NAME", "The sizes: rsa3072 (default), rsa2048, or the weak `paper`");
+    OptionalText modulus_bits =
+        flags.value("--modulus-bits", "N", "Override the size of the profile's modulus");
+    OptionalText prime_bits =
+        flags.value("--prime-bits", "N",
+                    "Override the profile's prime size; challenges then get one bit fewer");
+    OptionalText challenge_bits =
+        flags.value("--challenge-bits", "N", "Override the size of hw-ro's challenges");
 
+    [[nodiscard]] bool has_default_profile() const {
+        return !profile && !modulus_bits && !prime_bits && !challenge_bits;
+    }
     [[nodiscard]] fsig::SetupOptions options(bool allow_weak) const;
     /// The smallest built-in parameters with enough periods.
     [[nodiscard]] fsig::Parameters builtin() const;
-    friend bool operator==(const Sizes&, const Sizes&) = default;
 };
 
 /// Where the search for primes runs, in a setup or in an audit with a proof.
 struct SearchFlags {
-    std::optional<std::string> checkpoint;
-    bool gpu = false;
-    bool mpi = false;
+    FlagSet& flags;
+    OptionalText checkpoint =
+        flags.value("--checkpoint", "DIR", "Save finished work in this folder, and resume from it");
+    Toggle gpu = flags.toggle("--gpu", "Search for the primes on a CUDA device");
+    Toggle mpi = flags.toggle("--mpi", "Search for the primes on all ranks of this MPI job");
 
-    /// Returns the flags in the order of the fields.
-    std::array<DeclaredFlag, 3> add_to(FlagSet& flags);
-
+    [[nodiscard]] bool any_given() const { return checkpoint || gpu || mpi; }
     /// Refuses a profile whose primes are too large for the chosen searcher.
     void check(const fsig::Profile& profile) const;
     /// Calls `work` with the searcher. Under MPI, only rank 0 does, and the other ranks search for
     /// primes on its behalf.
     [[nodiscard]] Exit run(const std::function<Exit(const fsig::Searcher&)>& work) const;
-
-    friend bool operator==(const SearchFlags&, const SearchFlags&) = default;
 };
+
+/// Runs a long check of the parameters in `file` with a progress bar, and names the file in errors.
+template <class Check>
+auto auditing(const std::string& file, Check check) {
+    return fsig::with_context(file, [&] { return with_progress(check); });
+}
 
 /// Reads N, and shows its size and its first and last digits. With `to_stderr`, it prints them on
 /// standard error instead of standard output.

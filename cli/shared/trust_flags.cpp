@@ -1,7 +1,6 @@
 #include "cli/shared/trust_flags.hpp"
 
-#include <algorithm>
-
+#include "cli/shared/files.hpp"
 #include "cli/shared/key_messages.hpp"
 
 namespace cli {
@@ -23,28 +22,9 @@ void for_each_in(const std::string& file, Read read, Use use) {
 
 }  // namespace
 
-void TrustFlags::add_to(FlagSet& flags) {
-    const DeclaredFlag files = flags.values("-p,--public-key", "FILE", keys,
-                                            "A file of public keys to trust; may be repeated");
-    flags
-        .value("--keyring", "DIR", keyring,
-               "A folder of public keys to trust, one to a file, and of revocations")
-        .excludes({files});
-    flags.value("--signer", "NAME", signer, "Trust only the keyring's key NAME.pub")
-        .excludes({files});
-    flags.value("--before", "PERIOD|TIME", before,
-                "Trust only what was signed before this period, as after a theft");
-    flags.values("--revocation", "FILE", revocations,
-                 "A file of revocations to apply; may be repeated");
-    flags.toggle("--allow-weak", allow_weak, "Accept a key that is too small for real use");
-}
-
-std::ptrdiff_t TrustFlags::piped_inputs() const {
-    return std::ranges::count(keys, standard_stream) +
-           std::ranges::count(revocations, standard_stream);
-}
-
-Trust TrustFlags::load() const {
+Trust TrustFlags::load(std::ptrdiff_t other_piped_inputs) const {
+    if (other_piped_inputs + count_piped(keys) + count_piped(revocations) > 1)
+        refuse_second_piped_input();
     if (keys.empty() && !keyring) wrong_usage("--public-key is required, or else --keyring");
     fsig::VerifyOptions options{.allow_weak = allow_weak};
     if (before) options.before = parse_moment("--before", *before);

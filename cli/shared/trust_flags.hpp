@@ -12,20 +12,24 @@ struct Trust {
 
 /// The flags that say which keys to trust, and up to which period.
 struct TrustFlags {
-    std::vector<std::string> keys;
-    std::optional<std::string> keyring;
-    std::optional<std::string> signer;
-    std::vector<std::string> revocations;
-    std::optional<std::string> before;
-    bool allow_weak = false;
-
-    void add_to(FlagSet& flags);
-
-    /// How many of the files are standard input.
-    [[nodiscard]] std::ptrdiff_t piped_inputs() const;
+    FlagSet& flags;
+    Texts keys =
+        flags.values("-p,--public-key", "FILE", "A file of public keys to trust; may be repeated");
+    OptionalText keyring = flags.value(
+        "--keyring", "DIR", "A folder of public keys to trust, one to a file, and of revocations",
+        {.excludes = {"--public-key"}});
+    OptionalText signer = flags.value("--signer", "NAME", "Trust only the keyring's key NAME.pub",
+                                      {.excludes = {"--public-key"}});
+    OptionalText before =
+        flags.value("--before", "PERIOD|TIME",
+                    "Trust only what was signed before this period, as after a theft");
+    Texts revocations =
+        flags.values("--revocation", "FILE", "A file of revocations to apply; may be repeated");
+    Toggle allow_weak = flags.toggle("--allow-weak", "Accept a key that is too small for real use");
 
     /// Reads and checks the files, and reports any successor that a --revocation names.
-    [[nodiscard]] Trust load() const;
+    /// `other_piped_inputs` is how many of the command's other files are standard input.
+    [[nodiscard]] Trust load(std::ptrdiff_t other_piped_inputs) const;
 };
 
 }  // namespace cli

@@ -19,12 +19,6 @@ inline void print_json(const Json& value) {
     print_verbatim(json_text(value, 2) + "\n");
 }
 
-/// Makes a JSON string of `screened(text)`. Use it for text that may repeat a command-line
-/// argument, such as a file's name or an error.
-[[nodiscard]] inline Json screened_json(std::string_view text) {
-    return screened(text);
-}
-
 /// An array that is printed a row at a time. It is closed even if an error ends the command.
 class JsonRows {
 public:

@@ -13,7 +13,8 @@ namespace terminal {
 /// label of a secret key with `invalid_argument`, since a comment would otherwise be signed.
 void screen_arguments(std::span<const char* const> arguments);
 
-/// Returns `text` without any of those arguments.
+/// Returns `text` without any of those arguments. JSON needs it for any text that may repeat
+/// an argument, such as a file's name or an error.
 [[nodiscard]] std::string screened(std::string_view text);
 
 }  // namespace terminal

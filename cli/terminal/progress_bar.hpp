@@ -58,7 +58,7 @@ auto with_progress(Action action) {
 /// The same, but Ctrl-C ends the process at once unless a `HoldInterrupts` exists, and a finished
 /// action is never thrown away.
 template <class Action>
-auto showing_progress(Action action) {
+auto showing_progress(const Action& action) {
     ProgressBar bar(ProgressBar::CtrlC::as_before);
     const fsig::ProgressScope scope(bar.callback());
     return action();

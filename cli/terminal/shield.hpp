@@ -9,10 +9,9 @@
 /// and {} as markers, gives an empty --flag= the next argument as its value, and honours -- only
 /// before the first file. To fsig these are file names and text, so each gets a NUL byte, which no
 /// real argument holds, and `unshielded` removes it after parsing.
-/// `valued` holds the names of the flags that take a value.
 namespace terminal {
 
-/// `valued` is the flags that take a value.
+/// `valued` holds the names of the flags that take a value.
 [[nodiscard]] inline std::vector<std::string> shielded(std::span<const char* const> arguments,
                                                        const std::set<std::string>& valued) {
     std::vector<std::string> out;
