@@ -1,11 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <memory>
-#include <string>
-#include <string_view>
-#include <utility>
+#include <optional>
 
 #include "fsig/bytes.hpp"
 #include "fsig/fsig.h"
@@ -57,6 +54,14 @@ template <class T>
     return {count == 0 ? first : given(first, name), count};
 }
 
+/// Returns what `convert` makes of each item of an array.
+template <class T, class Convert>
+[[nodiscard]] auto converted(std::span<T> items, Convert convert) {
+    std::vector<decltype(convert(items.front()))> results;
+    std::ranges::transform(items, std::back_inserter(results), convert);
+    return results;
+}
+
 /// Sets `*size` to `needed`, and returns that many bytes of the caller's buffer. Fails with
 /// FSIG_SHORT_BUFFER if `*size` was smaller.
 [[nodiscard]] std::span<std::uint8_t> room(void* buffer, std::size_t* size, std::size_t needed);
@@ -79,31 +84,24 @@ template <class H>
     return handle->value;
 }
 
+/// Returns a copy of the handle's value, or nothing if the handle is NULL.
+template <class H>
+[[nodiscard]] auto held_or_none(const H* handle, std::string_view name) {
+    return handle != nullptr ? std::optional(held(handle, name)) : std::nullopt;
+}
+
+template <class H, class T>
+[[nodiscard]] std::unique_ptr<H> handle_for(T value) {
+    return std::make_unique<H>(H{{H::own_tag, std::move(value)}});
+}
+
 /// An entry point that sets `*out` to a new handle for what `make` returns.
 template <class H, class Make>
 [[nodiscard]] fsig_status guard_new(H** out, Make make) noexcept {
     return guard([&] {
         *given(out, "out") = nullptr;
-        // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): `guard` handles it
-        *out = new H{{H::own_tag, make()}};
+        *out = handle_for<H>(make()).release();
     });
-}
-
-/// The same for an array of `count` handles, and a `make` that returns that many values.
-template <class H, class Make>
-[[nodiscard]] fsig_status guard_new_many(H** out, std::size_t count, Make make) noexcept {
-    return guard([&] {
-        std::ranges::fill(array_of(out, count, "out"), nullptr);
-        std::vector<std::unique_ptr<H>> made;
-        for (auto& value : make())
-            made.push_back(std::make_unique<H>(H{{H::own_tag, std::move(value)}}));
-        for (std::size_t i = 0; i < count; ++i) out[i] = made[i].release();
-    });
-}
-
-template <class H>
-void destroy(H* handle) noexcept {
-    if (handle != nullptr && handle->tag == H::own_tag) delete handle;
 }
 
 }  // namespace fsig::capi

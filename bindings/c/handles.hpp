@@ -1,13 +1,7 @@
 #pragma once
 
 #include "bindings/c/guard.hpp"
-#include "fsig/agent.hpp"
-#include "fsig/keygen.hpp"
-#include "fsig/keyring.hpp"
-#include "fsig/log.hpp"
-#include "fsig/sequencer.hpp"
-#include "fsig/signer.hpp"
-#include "fsig/verifier.hpp"
+#include "fsig/fsig.hpp"
 
 namespace fsig::capi {
 
@@ -46,25 +40,32 @@ struct OpenLog {
 /// Returns the handle's options, or the defaults if `options` is NULL.
 [[nodiscard]] const Options& options_of(const fsig_options* options);
 
-/// Gives the progress of the calls in its scope to the caller's callback.
-struct Reporting : ProgressScope {
-    explicit Reporting(const fsig_options* options) : ProgressScope(options_of(options).progress) {}
-};
+/// An entry point for a long call. `action` gets the options, and its progress goes to the caller's
+/// callback.
+template <class Action>
+[[nodiscard]] fsig_status guard(const fsig_options* options, Action action) noexcept {
+    return guard([&] {
+        const ProgressScope scope(options_of(options).progress);
+        action(options_of(options));
+    });
+}
 
-/// Errors: `wrong_use` for a running signer or an agent's client.
-[[nodiscard]] Signer& own_signer(fsig_signer* signer);
+/// The same for a long call that makes a handle.
+template <class H, class Make>
+[[nodiscard]] fsig_status guard_new(H** out, const fsig_options* options, Make make) noexcept {
+    return guard_new(out, [&] {
+        const ProgressScope scope(options_of(options).progress);
+        return make(options_of(options));
+    });
+}
 
 [[nodiscard]] inline Digest digest_of(const fsig_digest* data) {
     return std::to_array(given(data, "data")->bytes);
 }
 
-[[nodiscard]] std::vector<Digest> digests_of(const fsig_digest* data, std::size_t count);
 [[nodiscard]] std::vector<PublicKey> keys_of(fsig_public_key* const* keys, std::size_t count);
 [[nodiscard]] std::vector<std::filesystem::path> paths_of(const char* const* files,
                                                           std::size_t count);
-
-/// Stores the report if the caller wants it, and then throws unless the log is to be trusted.
-void conclude(const LogReport& found, fsig_log_report** report);
 
 [[nodiscard]] inline std::optional<Passphrase> passphrase_of(const void* bytes, std::size_t size) {
     if (bytes == nullptr && size == 0) return std::nullopt;
@@ -73,11 +74,6 @@ void conclude(const LogReport& found, fsig_log_report** report);
 
 inline void give(const Digest& digest, fsig_digest* out) {
     std::ranges::copy(digest, given(out, "out")->bytes);
-}
-
-template <class T>
-void write_text(const T& object, const char* path, const fsig_options* options) {
-    write_file(given(path, "path"), to_text(object), options_of(options).overwrite);
 }
 
 }  // namespace fsig::capi

@@ -3,12 +3,6 @@
 using namespace fsig;
 using namespace fsig::capi;
 
-std::vector<Digest> capi::digests_of(const fsig_digest* data, std::size_t count) {
-    std::vector<Digest> digests;
-    for (const fsig_digest& one : array_of(data, count, "data")) digests.push_back(digest_of(&one));
-    return digests;
-}
-
 fsig_status fsig_hash_bytes(const void* data, size_t size, fsig_digest* out) {
     return guard([&] { give(hash_bytes(view(data, size, "data")), out); });
 }
@@ -37,8 +31,4 @@ fsig_status fsig_hasher_finish(fsig_hasher* hasher, fsig_digest* out) {
         fsig_digest* const target = given(out, "out");
         give(held(hasher, "hasher").finish(), target);
     });
-}
-
-void fsig_hasher_free(fsig_hasher* hasher) {
-    destroy(hasher);
 }

@@ -41,7 +41,3 @@ fsig_status fsig_log_writer_period(const fsig_log_writer* writer, uint64_t* out)
 fsig_status fsig_log_finish(fsig_log_writer* writer) {
     return guard([&] { held(writer, "writer").writer.finish(); });
 }
-
-void fsig_log_writer_free(fsig_log_writer* writer) {
-    destroy(writer);
-}

@@ -19,17 +19,8 @@ Unit length_of(std::int64_t count, std::string_view name) {
 
 }  // namespace
 
-const Options& capi::options_of(const fsig_options* options) {
-    static const Options defaults;
-    return options != nullptr ? held(options, "options") : defaults;
-}
-
 fsig_status fsig_options_new(fsig_options** out) {
     return guard_new(out, [] { return Options{}; });
-}
-
-void fsig_options_free(fsig_options* options) {
-    destroy(options);
 }
 
 fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
@@ -85,10 +76,7 @@ fsig_status fsig_options_set_schedule(fsig_options* options, int64_t start,
 }
 
 fsig_status fsig_options_set_recovery(fsig_options* options, const fsig_public_key* key) {
-    return guard([&] {
-        held(options, "options").key.recovery =
-            key != nullptr ? std::optional(held(key, "key")) : std::nullopt;
-    });
+    return guard([&] { held(options, "options").key.recovery = held_or_none(key, "key"); });
 }
 
 fsig_status fsig_options_set_fingerprint(fsig_options* options, const fsig_digest* fingerprint) {
@@ -164,7 +152,6 @@ fsig_status fsig_options_add_log_checkpoint(fsig_options* options,
 fsig_status fsig_options_set_log_start(fsig_options* options,
                                        const fsig_log_checkpoint* checkpoint) {
     return guard([&] {
-        held(options, "options").log_verifier.start =
-            checkpoint != nullptr ? std::optional(held(checkpoint, "checkpoint")) : std::nullopt;
+        held(options, "options").log_verifier.start = held_or_none(checkpoint, "checkpoint");
     });
 }

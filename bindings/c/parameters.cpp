@@ -1,13 +1,11 @@
 #include "bindings/c/handles.hpp"
-#include "fsig/builtin.hpp"
 
 using namespace fsig;
 using namespace fsig::capi;
 
 namespace {
 
-SetupOptions setup_options(const char* profile, uint64_t periods, const fsig_options* options) {
-    const Options& chosen = options_of(options);
+SetupOptions setup_options(const char* profile, uint64_t periods, const Options& chosen) {
     return {.profile = profile != nullptr ? Profile::named(profile) : Profile{},
             .periods = PeriodCount{periods},
             .allow_weak = chosen.allow_weak,
@@ -23,9 +21,8 @@ fsig_status fsig_builtin_parameters(uint64_t periods, fsig_parameters** out) {
 
 fsig_status fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                        fsig_parameters** out) {
-    return guard_new(out, [&] {
-        const Reporting reporting(options);
-        return Parameters::generate(setup_options(profile, periods, options));
+    return guard_new(out, options, [&](const Options& chosen) {
+        return Parameters::generate(setup_options(profile, periods, chosen));
     });
 }
 
@@ -33,33 +30,19 @@ fsig_status fsig_setup_with_proof(const char* profile, uint64_t periods,
                                   const fsig_options* options, fsig_parameters** out,
                                   fsig_proof** proof) {
     if (proof != nullptr) *proof = nullptr;
-    std::optional<ProvenParameters> made;
-    fsig_status status = guard_new(out, [&] {
-        const Reporting reporting(options);
+    std::unique_ptr<fsig_proof> made;
+    const fsig_status status = guard_new(out, options, [&](const Options& chosen) {
         static_cast<void>(given(proof, "proof"));
-        return made.emplace(generate_with_proof(setup_options(profile, periods, options)))
-            .parameters;
+        ProvenParameters proven = generate_with_proof(setup_options(profile, periods, chosen));
+        made = handle_for<fsig_proof>(std::move(proven.proof));
+        return proven.parameters;
     });
-    if (status != FSIG_OK) return status;
-    status = guard_new(proof, [&] { return std::move(made->proof); });
-    if (status != FSIG_OK) destroy(std::exchange(*out, nullptr));
+    if (status == FSIG_OK) *proof = made.release();
     return status;
 }
 
 fsig_status fsig_audit(const fsig_parameters* parameters, const fsig_options* options) {
-    return guard([&] {
-        const Reporting reporting(options);
-        audit(held(parameters, "parameters"));
-    });
-}
-
-fsig_status fsig_parameters_read(const char* path, fsig_parameters** out) {
-    return guard_new(out, [&] { return read_parameters(given(path, "path")); });
-}
-
-fsig_status fsig_parameters_write(const fsig_parameters* parameters, const char* path,
-                                  const fsig_options* options) {
-    return guard([&] { write_text(held(parameters, "parameters"), path, options); });
+    return guard(options, [&](const Options&) { audit(held(parameters, "parameters")); });
 }
 
 fsig_status fsig_parameters_periods(const fsig_parameters* parameters, uint64_t* out) {
@@ -75,6 +58,29 @@ fsig_status fsig_parameters_are_builtin(const fsig_parameters* parameters, int* 
     return guard([&] { *given(out, "out") = is_builtin(held(parameters, "parameters")) ? 1 : 0; });
 }
 
-void fsig_parameters_free(fsig_parameters* parameters) {
-    destroy(parameters);
+fsig_status fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** out) {
+    return guard_new(out, [&] {
+        auto proof = builtin_proof(held(parameters, "parameters"));
+        if (!proof) detail::fail(Errc::invalid_argument, "these parameters are not built in");
+        return std::move(*proof);
+    });
+}
+
+fsig_status fsig_audit_with_proof(const fsig_parameters* parameters, const fsig_proof* proof,
+                                  const fsig_options* options) {
+    return guard(options, [&](const Options& chosen) {
+        audit_with_proof(held(parameters, "parameters"), held(proof, "proof"),
+                         {.checkpoint = chosen.checkpoint});
+    });
+}
+
+fsig_status fsig_prove(const fsig_parameters* parameters, const fsig_options* options,
+                       fsig_proof** out) {
+    return guard_new(out, options, [&](const Options& chosen) {
+        return prove(held(parameters, "parameters"), chosen.checkpoint);
+    });
+}
+
+fsig_status fsig_proof_fingerprint(const fsig_proof* proof, fsig_digest* out) {
+    return guard([&] { give(held(proof, "proof").fingerprint, out); });
 }

@@ -17,10 +17,8 @@ Bytes copy_of(const fsig_integer& integer, std::string_view name) {
 
 std::vector<ByteView> views_of(const fsig_integer* integers, std::size_t count,
                                std::string_view name) {
-    std::vector<ByteView> views;
-    for (const fsig_integer& integer : std::span(given(integers, name), count))
-        views.push_back(view_of(integer, name));
-    return views;
+    return converted(std::span(given(integers, name), count),
+                     [&](const fsig_integer& integer) { return view_of(integer, name); });
 }
 
 Sequencer::Hash hash_of(const fsig_sequence& sequence) {
@@ -81,8 +79,7 @@ fsig_status fsig_sequencer_load(const fsig_sequence* sequence, const uint8_t* sa
 
 fsig_status fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integer* values,
                                  size_t len, const fsig_options* options, fsig_sequencer** out) {
-    return guard_new(out, [&] {
-        const Reporting reporting(options);
+    return guard_new(out, options, [&](const Options&) {
         return Sequencer::setup(definition_of(sequence), views_of(values, len, "values"));
     });
 }
@@ -90,8 +87,7 @@ fsig_status fsig_sequencer_setup(const fsig_sequence* sequence, const fsig_integ
 fsig_status fsig_sequencer_program(const fsig_sequence* sequence, const fsig_integer* values,
                                    size_t len, uint64_t start, const fsig_options* options,
                                    fsig_sequencer** out) {
-    return guard_new(out, [&] {
-        const Reporting reporting(options);
+    return guard_new(out, options, [&](const Options&) {
         return Sequencer::program(definition_of(sequence), views_of(values, len, "values"), start);
     });
 }
@@ -109,10 +105,7 @@ fsig_status fsig_sequencer_update(fsig_sequencer* sequencer) {
 
 fsig_status fsig_sequencer_jump_to(fsig_sequencer* sequencer, uint64_t index,
                                    const fsig_options* options) {
-    return guard([&] {
-        const Reporting reporting(options);
-        held(sequencer, "sequencer").jump_to(index);
-    });
+    return guard(options, [&](const Options&) { held(sequencer, "sequencer").jump_to(index); });
 }
 
 fsig_status fsig_sequencer_index(const fsig_sequencer* sequencer, uint64_t* out) {
@@ -136,8 +129,4 @@ fsig_status fsig_sequencer_save(const fsig_sequencer* sequencer, uint8_t* buffer
         const detail::ScrubOnExit scrub;
         give_all(std::array{held(sequencer, "sequencer").save()}, buffer, size);
     });
-}
-
-void fsig_sequencer_free(fsig_sequencer* sequencer) {
-    destroy(sequencer);
 }

@@ -3,10 +3,14 @@
 using namespace fsig;
 using namespace fsig::capi;
 
-Signer& capi::own_signer(fsig_signer* signer) {
+namespace {
+
+Signer& own_signer(fsig_signer* signer) {
     if (auto* own = dynamic_cast<Signer*>(held(signer, "signer").get())) return *own;
     detail::fail(Errc::wrong_use, "a running signer or an agent's client can only sign");
 }
+
+}  // namespace
 
 fsig_status fsig_signer_open(const char* secret_file, const fsig_options* options,
                              fsig_signer** out) {
@@ -25,8 +29,7 @@ fsig_status fsig_agent_client_new(const char* socket, const fsig_public_key* exp
                                   const fsig_options* options, fsig_signer** out) {
     return guard_new(out, [&] {
         return std::make_unique<AgentClient>(
-            given(socket, "socket"),
-            expected != nullptr ? std::optional(held(expected, "expected")) : std::nullopt,
+            given(socket, "socket"), held_or_none(expected, "expected"),
             options_of(options).timeout.value_or(AgentClient::default_timeout));
     });
 }
@@ -59,24 +62,33 @@ fsig_status fsig_signer_close(fsig_signer* signer) {
     return guard([&] { own_signer(signer).close(); });
 }
 
-void fsig_signer_free(fsig_signer* signer) {
-    destroy(signer);
-}
-
 fsig_status fsig_sign(fsig_signer* signer, const fsig_digest* data, const fsig_options* options,
                       fsig_signature** out) {
-    return guard_new(out, [&] {
-        const Reporting reporting(options);
-        return held(signer, "signer")->sign(digest_of(data), options_of(options).labels);
+    return guard_new(out, options, [&](const Options& chosen) {
+        return held(signer, "signer")->sign(digest_of(data), chosen.labels);
     });
 }
 
 fsig_status fsig_sign_many(fsig_signer* signer, const fsig_digest* data, size_t count,
                            const fsig_options* options, fsig_signature** out) {
-    return guard_new_many(out, count, [&] {
-        const Reporting reporting(options);
-        return held(signer, "signer")
-            ->sign_many(digests_of(data, count), options_of(options).labels);
+    if (out != nullptr) std::fill_n(out, count, nullptr);
+    return guard(options, [&](const Options& chosen) {
+        const auto targets = array_of(out, count, "out");
+        const auto digests =
+            converted(array_of(data, count, "data"), [](auto& one) { return digest_of(&one); });
+        auto signatures = held(signer, "signer")->sign_many(digests, chosen.labels);
+        auto made = converted(std::span(signatures), handle_for<fsig_signature, Signature>);
+        for (std::size_t i = 0; i < count; ++i) targets[i] = made[i].release();
+    });
+}
+
+fsig_status fsig_revoke(fsig_signer* signer, const fsig_public_key* revoked, uint64_t cutoff,
+                        const fsig_public_key* successor, const fsig_options* options,
+                        fsig_revocation** out) {
+    return guard_new(out, [&] {
+        RevokeOptions more{.comment = options_of(options).labels.comment};
+        if (successor != nullptr) more.successor = held(successor, "successor").fingerprint();
+        return own_signer(signer).revoke(held(revoked, "revoked"), Period{cutoff}, more);
     });
 }
 
@@ -85,9 +97,8 @@ fsig_status fsig_update(fsig_signer* signer) {
 }
 
 fsig_status fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_options* options) {
-    return guard([&] {
-        const Reporting reporting(options);
-        own_signer(signer).advance_to(Period{period}, options_of(options).confirmed);
+    return guard(options, [&](const Options& chosen) {
+        own_signer(signer).advance_to(Period{period}, chosen.confirmed);
     });
 }
 

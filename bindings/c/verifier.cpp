@@ -1,5 +1,4 @@
 #include "bindings/c/handles.hpp"
-#include "fsig/checksums.hpp"
 
 using namespace fsig;
 using namespace fsig::capi;
@@ -25,13 +24,6 @@ void refuse_unless_good(const fsig_verifier* verifier, const Signature& signatur
 
 }  // namespace
 
-std::vector<PublicKey> capi::keys_of(fsig_public_key* const* keys, std::size_t count) {
-    std::vector<PublicKey> copies;
-    for (const fsig_public_key* key : array_of(keys, count, "keys"))
-        copies.push_back(held(key, "keys[i]"));
-    return copies;
-}
-
 fsig_status fsig_verifier_new(const fsig_public_key* key, const fsig_options* options,
                               fsig_verifier** out) {
     return guard_new(out, [&] { return Verifier(held(key, "key"), options_of(options).trust()); });
@@ -41,10 +33,6 @@ fsig_status fsig_verifier_new_many(fsig_public_key* const* keys, size_t count,
                                    const fsig_options* options, fsig_verifier** out) {
     return guard_new(out,
                      [&] { return Verifier(keys_of(keys, count), options_of(options).trust()); });
-}
-
-void fsig_verifier_free(fsig_verifier* verifier) {
-    destroy(verifier);
 }
 
 fsig_status fsig_verify(const fsig_verifier* verifier, const fsig_digest* data,
@@ -89,8 +77,7 @@ fsig_status fsig_verify_many(const fsig_verifier* verifier, const fsig_digest* d
 fsig_status fsig_verify_list(const fsig_verifier* verifier, const char* list, const char* signature,
                              const char* const* files, size_t file_count,
                              const fsig_options* options, fsig_use_file use, void* context) {
-    return guard([&] {
-        const Reporting reporting(options);
+    return guard(options, [&](const Options&) {
         const auto named = paths_of(files, file_count);
         ListOptions chosen{.files = {named.begin(), named.end()}};
         if (signature != nullptr) chosen.signature = signature;
@@ -137,8 +124,4 @@ fsig_status fsig_keyring_name(const fsig_keyring* keyring, const fsig_digest* fi
         if (found == nullptr) throw Refusal{FSIG_OTHER_KEY, "the keyring has no such key"};
         give_text(found->name, buffer, size);
     });
-}
-
-void fsig_keyring_free(fsig_keyring* keyring) {
-    destroy(keyring);
 }

@@ -14,10 +14,10 @@ endforeach
 python_core_sources = files(
   'core/arguments.cpp',
   'core/calls.cpp',
-  'core/classes.cpp',
   'core/conversions.cpp',
   'core/errors.cpp',
   'core/exclusive.cpp',
+  'core/keygen.cpp',
   'core/log_parts.cpp',
   'core/log_verifier.cpp',
   'core/log_writer.cpp',
@@ -26,8 +26,7 @@ python_core_sources = files(
   'core/public_files.cpp',
   'core/raw.cpp',
   'core/sequencer.cpp',
-  'core/servers.cpp',
-  'core/signer.cpp',
+  'core/signers.cpp',
   'core/thread_exit.cpp',
   'core/verifiers.cpp',
 )

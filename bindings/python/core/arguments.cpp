@@ -1,7 +1,5 @@
 #include "bindings/python/core/arguments.hpp"
 
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -86,7 +84,7 @@ std::vector<Digest> hashes_of(const ManyData& data, const Callback& callback) {
 
 std::optional<Passphrase> passphrase_of(const AnyPassphrase& passphrase) {
     if (!passphrase) return std::nullopt;
-    const nb::object& given = passphrase->object;
+    const nb::object& given = *passphrase;
     if (nb::isinstance<Passphrase>(given)) return nb::cast<Passphrase>(given);
     if (PyObject_CheckBuffer(given.ptr()) != 0) return Passphrase(Buffer(given).view());
     if (!nb::isinstance<nb::str>(given))
@@ -111,8 +109,9 @@ std::vector<Path> paths_of(const OneOrMany<Path>& files) {
 }
 
 Keyring keyring_of(const AnyKeys& keys) {
-    if (nb::isinstance<Keyring>(keys.object)) return nb::cast<Keyring>(keys.object);
-    return all_of<PublicKey>({keys.object}, "keys", "one or more PublicKeys, or a Keyring");
+    if (nb::isinstance<Keyring>(keys)) return nb::cast<Keyring>(keys);
+    return all_of(nb::borrow<OneOrMany<PublicKey>>(keys), "keys",
+                  "one or more PublicKeys, or a Keyring");
 }
 
 VerifyOptions verify_options(const Cutoff& before, const OneOrMany<Revocation>& revocations,
@@ -138,9 +137,8 @@ void bind_arguments(nb::module_& module) {
 
 Calls also take a passphrase as a str or as bytes, but Python cannot wipe those.)");
     passphrase.def_static(
-        "read",
-        [](const Path& path) { return without_gil({}, [&] { return Passphrase::read(path); }); },
-        "path"_a, "Reads a passphrase from a file, as the command's --passphrase-file does.");
+        "read", file_reader([](const Path& path) { return Passphrase::read(path); }), "path"_a,
+        "Reads a passphrase from a file, as the command's --passphrase-file does.");
     forbid_copies(passphrase);
 }
 

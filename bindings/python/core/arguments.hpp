@@ -1,7 +1,6 @@
 #pragma once
 
 #include "bindings/python/core/calls.hpp"
-#include "bindings/python/core/errors.hpp"
 
 /// The arguments that several calls take: data to sign, passphrases, and what to trust.
 namespace fsig::python {
@@ -37,10 +36,10 @@ template <class T>
         if (converts) all.push_back(nb::cast<T>(item));
         return converts;
     };
-    if (given.object.is_none() || add(given.object)) return all;
-    if (nb::isinstance<nb::str>(given.object) || !nb::hasattr(given.object, "__iter__"))
-        wrong_type(name, wanted, given.object);
-    for (const nb::handle item : given.object)
+    if (given.is_none() || add(given)) return all;
+    if (nb::isinstance<nb::str>(given) || !nb::hasattr(given, "__iter__"))
+        wrong_type(name, wanted, given);
+    for (const nb::handle item : given)
         if (!add(item)) wrong_type(name, wanted, item);
     return all;
 }

@@ -1,7 +1,5 @@
 #include "bindings/python/core/calls.hpp"
 
-#include "bindings/python/core/errors.hpp"
-
 namespace fsig::python {
 namespace {
 
@@ -11,7 +9,7 @@ constexpr std::chrono::milliseconds report_interval{50};
 
 Reporter::Reporter(const Callback& callback) {
     if (!callback) return;
-    callback_ = callback->object;
+    callback_ = *callback;
     if (PyCallable_Check(callback_.ptr()) == 0) wrong_type("progress", "callable", callback_);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bindings/python/core/conversions.hpp"
+#include "bindings/python/core/errors.hpp"
 
 /// How a call into the library shares the interpreter. It releases the GIL, and takes it back now
 /// and then to report progress and to notice Ctrl-C.
@@ -49,6 +49,12 @@ auto without_gil(const Callback& callback, Action action) {
     } else {
         return action(progress);
     }
+}
+
+/// Makes a Python function that calls `read` on a path, without the GIL.
+template <class Read>
+auto file_reader(Read read) {
+    return [read](const Path& path) { return without_gil({}, [&] { return read(path); }); };
 }
 
 /// Calls `batch` on one slice of `items` after another, so that a long batch can be stopped.

@@ -6,7 +6,21 @@
 namespace fsig::python {
 
 /// Shows an object's class, and the given properties or else all of them.
-[[nodiscard]] nb::str repr_of(nb::handle self, std::vector<std::string> names);
+[[nodiscard]] inline nb::str repr_of(nb::handle self, std::vector<std::string> names) {
+    if (names.empty()) {
+        for (const nb::handle name : self.type().attr("__dict__"))
+            if (PyObject_TypeCheck(nb::getattr(self.type(), name).ptr(), &PyProperty_Type) != 0)
+                names.push_back(nb::cast<std::string>(name));
+    }
+    nb::list fields;
+    for (const std::string& name : names) {
+        const nb::object value = self.attr(name.c_str());
+        fields.append(name == "fingerprint" ? nb::str("{}={}").format(name, value.attr("hex")())
+                                            : nb::str("{}={!r}").format(name, value));
+    }
+    return nb::str("<{} {}>").format(self.type().attr("__name__"),
+                                     nb::str(", ").attr("join")(fields));
+}
 
 /// A class that only reports things, through its properties.
 template <class T>
@@ -18,26 +32,26 @@ nb::class_<T> record_class(nb::module_& module, const char* name, const char* do
 
 /// An enumeration is pickled as its number.
 template <class Field>
-using Pickled = std::conditional_t<std::is_enum_v<Field>, int, Field>;
+auto pickled(const Field& field) {
+    return static_cast<std::conditional_t<std::is_enum_v<Field>, int, Field>>(field);
+}
 
 template <class Field>
 void unpickle(Field& field, nb::handle saved) {
-    field = static_cast<Field>(nb::cast<Pickled<Field>>(saved));
+    field = static_cast<Field>(nb::cast<decltype(pickled(field))>(saved));
 }
 
 /// Lets a record be pickled and copied, as a tuple of these fields.
 template <class T, class... Fields>
 nb::class_<T> with_pickling(nb::class_<T> bound, Fields... fields) {
-    bound.def(
-        "__getstate__", [=](const T& self) -> Hinted<"tuple[object, ...]"> {
-            return {nb::make_tuple<nb::rv_policy::copy>(
-                static_cast<Pickled<std::remove_cvref_t<decltype(self.*fields)>>>(self.*
-                                                                                  fields)...)};
-        });
-    bound.def("__setstate__", [=](T& self, const Hinted<"tuple[object, ...]">& state) {
+    using State = Hinted<"tuple[object, ...]">;
+    bound.def("__getstate__", [=](const T& self) {
+        return nb::borrow<State>(nb::make_tuple<nb::rv_policy::copy>(pickled(self.*fields)...));
+    });
+    bound.def("__setstate__", [=](T& self, const State& state) {
         T value{};
         std::size_t at = 0;
-        (unpickle(value.*fields, state.object[at++]), ...);
+        (unpickle(value.*fields, state[at++]), ...);
         new (&self) T(std::move(value));
     });
     return bound;
@@ -48,17 +62,12 @@ template <class T, T (*Parse)(std::string_view), T (*Read)(const Path&)>
 nb::class_<T> file_class(nb::module_& module, const char* name,
                          const std::vector<std::string>& shown, const char* doc) {
     nb::class_<T> bound(module, name, doc, nb::is_final());
-    bound
-        .def_static(
-            "read", [](const Path& path) { return without_gil({}, [&] { return Read(path); }); },
-            "path"_a, "Reads one from a file.")
+    bound.def_static("read", file_reader(Read), "path"_a, "Reads one from a file.")
         .def_static(
             "parse",
             [](const Hinted<"str | bytes">& text) {
-                const bool is_text = nb::isinstance<nb::str>(text.object);
-                const Buffer bytes(is_text ? text.object.attr("encode")("utf-8", "replace")
-                                           : text.object);
-                return Parse(text_of(bytes.view()));
+                if (!nb::isinstance<nb::str>(text)) return Parse(text_of(Buffer(text).view()));
+                return Parse(text_of(Buffer(text.attr("encode")("utf-8", "replace")).view()));
             },
             "text"_a, "Parses the contents of a file, which may have other text around them.")
         .def(
@@ -83,6 +92,13 @@ nb::class_<T> file_class(nb::module_& module, const char* name,
         .def("__setstate__", [](T& self, const std::string& text) { new (&self) T(Parse(text)); })
         .def("__repr__", [shown](nb::handle self) { return repr_of(self, shown); });
     return bound;
+}
+
+/// Returns an object's secret state, in a form that the caller can overwrite.
+template <class T>
+nb::bytearray saved_secret(Exclusive<T>& self) {
+    const SecretBuffer secret = self.use(&T::save);
+    return nb::bytearray(secret.data(), secret.size());
 }
 
 template <class T>

@@ -16,10 +16,9 @@ nb::int_ natural_number(nb::handle number, const char* name) {
 }
 
 template <class T>
-T fitted(const Integer& number, const char* name) {
+T fitted(nb::handle number, const char* name) {
     T value = 0;
-    if (!nb::try_cast(natural_number(number.object, name), value))
-        wrong_value(name, "is too large");
+    if (!nb::try_cast(natural_number(number, name), value)) wrong_value(name, "is too large");
     return value;
 }
 
@@ -31,32 +30,31 @@ Buffer::Buffer(nb::handle object) {
     nb::raise_type_error("expected contiguous bytes, not this %s", nb::inst_name(object).c_str());
 }
 
-std::uint64_t count_of(const Integer& number, const char* name) {
+std::uint64_t count_of(nb::handle number, const char* name) {
     return fitted<std::uint64_t>(number, name);
 }
 
-unsigned small_count_of(const Integer& number, const char* name) {
+unsigned small_count_of(nb::handle number, const char* name) {
     return fitted<unsigned>(number, name);
 }
 
-Period period_of(const Integer& number, const char* name) {
+Period period_of(nb::handle number, const char* name) {
     return Period{count_of(number, name)};
 }
 
-Time time_of(const DateTime& time, const char* name) {
-    if (!nb::isinstance(time.object, nb::module_::import_("datetime").attr("datetime")))
-        wrong_type(name, "a datetime", time.object);
-    if (time.object.attr("utcoffset")().is_none())
+Time time_of(nb::handle time, const char* name) {
+    if (!nb::isinstance(time, nb::module_::import_("datetime").attr("datetime")))
+        wrong_type(name, "a datetime", time);
+    if (time.attr("utcoffset")().is_none())
         wrong_value(name, "has no time zone; give it one, such as datetime.UTC");
-    return Time(
-        std::chrono::floor<Duration>(Seconds(nb::cast<double>(time.object.attr("timestamp")()))));
+    return Time(std::chrono::floor<Duration>(Seconds(nb::cast<double>(time.attr("timestamp")()))));
 }
 
-Moment moment_of(const PeriodOrTime& moment, const char* name) {
-    if (PyIndex_Check(moment.object.ptr()) != 0) return period_of({moment.object}, name);
-    if (!nb::hasattr(moment.object, "utcoffset"))
-        wrong_type(name, "a period (an int) or a datetime", moment.object);
-    return time_of({moment.object}, name);
+Moment moment_of(nb::handle moment, const char* name) {
+    if (PyIndex_Check(moment.ptr()) != 0) return period_of(moment, name);
+    if (!nb::hasattr(moment, "utcoffset"))
+        wrong_type(name, "a period (an int) or a datetime", moment);
+    return time_of(moment, name);
 }
 
 std::chrono::milliseconds milliseconds_of(Seconds length, const char* name) {
@@ -78,19 +76,20 @@ Digest digest_of(ByteView bytes, const char* name) {
     return digest;
 }
 
-nb::bytes big_endian_of(const Integer& number, const char* name) {
-    const nb::int_ value = natural_number(number.object, name);
+nb::bytes big_endian_of(nb::handle number, const char* name) {
+    const nb::int_ value = natural_number(number, name);
     const auto bits = nb::cast<std::size_t>(value.attr("bit_length")());
     return nb::bytes(value.attr("to_bytes")(std::max<std::size_t>((bits + 7) / 8, 1)));
 }
 
-Bytes public_bytes_of(const Integer& number, const char* name) {
+Bytes public_bytes_of(nb::handle number, const char* name) {
     return nb::cast<Bytes>(big_endian_of(number, name));
 }
 
 Integer integer_of(ByteView big_endian) {
     const nb::bytes bytes(big_endian.data(), big_endian.size());
-    return {nb::handle(reinterpret_cast<PyObject*>(&PyLong_Type)).attr("from_bytes")(bytes)};
+    return nb::borrow<Integer>(
+        nb::handle(reinterpret_cast<PyObject*>(&PyLong_Type)).attr("from_bytes")(bytes));
 }
 
 }  // namespace fsig::python

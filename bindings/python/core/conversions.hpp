@@ -4,6 +4,7 @@
 #include <nanobind/stl/chrono.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -27,8 +28,9 @@ struct TypeHint {
 /// Any object, which the type stubs show as `Hint`. A function below converts it. Unlike one of
 /// nanobind's casters, such a function can say what is wrong with a value.
 template <TypeHint Hint>
-struct Hinted {
-    nb::object object;
+struct Hinted : nb::object {
+    using nb::object::object;
+    static constexpr auto Name = nb::detail::const_name(Hint.text);
 };
 
 using Integer = Hinted<"int">;
@@ -39,8 +41,10 @@ using Seconds = std::chrono::duration<double>;
 
 /// One `T`, any iterable of them, or None for none.
 template <class T>
-struct OneOrMany {
-    nb::object object;
+struct OneOrMany : nb::object {
+    using nb::object::object;
+    static constexpr auto Name = nb::detail::make_caster<T>::Name + nb::detail::const_name(" | ") +
+                                 nb::detail::make_caster<nb::typed<nb::iterable, T>>::Name;
 };
 
 /// The bytes of a Python object, not copied. Make and destroy it while holding the GIL.
@@ -61,49 +65,23 @@ private:
 };
 
 /// In these, `name` is the argument's name, for an error's message.
-[[nodiscard]] std::uint64_t count_of(const Integer& number, const char* name);
-[[nodiscard]] unsigned small_count_of(const Integer& number, const char* name);
-[[nodiscard]] Period period_of(const Integer& number, const char* name = "period");
-[[nodiscard]] Time time_of(const DateTime& time, const char* name);
-[[nodiscard]] Moment moment_of(const PeriodOrTime& moment, const char* name);
+[[nodiscard]] std::uint64_t count_of(nb::handle number, const char* name);
+[[nodiscard]] unsigned small_count_of(nb::handle number, const char* name);
+[[nodiscard]] Period period_of(nb::handle number, const char* name = "period");
+[[nodiscard]] Time time_of(nb::handle time, const char* name);
+[[nodiscard]] Moment moment_of(nb::handle moment, const char* name);
 [[nodiscard]] std::chrono::milliseconds milliseconds_of(Seconds length, const char* name);
 [[nodiscard]] Duration whole_seconds_of(Seconds length, const char* name);
 [[nodiscard]] Digest digest_of(ByteView bytes, const char* name);
 
 /// These convert between integers of any size and big-endian bytes.
-[[nodiscard]] nb::bytes big_endian_of(const Integer& number, const char* name);
-[[nodiscard]] Bytes public_bytes_of(const Integer& number, const char* name);
+[[nodiscard]] nb::bytes big_endian_of(nb::handle number, const char* name);
+[[nodiscard]] Bytes public_bytes_of(nb::handle number, const char* name);
 [[nodiscard]] Integer integer_of(ByteView big_endian);
 
 }  // namespace fsig::python
 
 namespace nanobind::detail {
-
-template <fsig::python::TypeHint Hint>
-struct type_caster<fsig::python::Hinted<Hint>> {
-    NB_TYPE_CASTER(fsig::python::Hinted<Hint>, const_name(Hint.text))
-
-    bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*list*/) noexcept {
-        value.object = borrow(source);
-        return true;
-    }
-    static handle from_cpp(const Value& hinted, rv_policy /*policy*/,
-                           cleanup_list* /*list*/) noexcept {
-        return hinted.object.inc_ref();
-    }
-};
-
-template <class T>
-struct type_caster<fsig::python::OneOrMany<T>> {
-    NB_TYPE_CASTER(fsig::python::OneOrMany<T>, make_caster<T>::Name +
-                                                   const_name(" | collections.abc.Iterable[") +
-                                                   make_caster<T>::Name + const_name("]"))
-
-    bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*list*/) noexcept {
-        value.object = borrow(source);
-        return true;
-    }
-};
 
 /// The library's text may hold any bytes. Those that are not UTF-8 become lone surrogates, as they
 /// do in the names of files, and turn back into the same bytes.
@@ -215,7 +193,7 @@ struct type_caster<fsig::Time> {
     NB_TYPE_CASTER(fsig::Time, const_name("datetime.datetime"))
 
     bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*list*/) noexcept try {
-        value = fsig::python::time_of({borrow(source)}, "time");
+        value = fsig::python::time_of(source, "time");
         return true;
     } catch (const std::exception&) {
         return false;

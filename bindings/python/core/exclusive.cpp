@@ -2,8 +2,6 @@
 
 #include <unordered_set>
 
-#include "bindings/python/core/errors.hpp"
-
 namespace fsig::python {
 namespace {
 

@@ -74,6 +74,12 @@ public:
         });
     }
 
+    /// Makes a Python method that only calls one of `T`'s member functions, through `use`.
+    template <class Member>
+    static auto method(Member member) {
+        return [member](Exclusive& self) { return self.use(member); };
+    }
+
     /// Closes this, and runs `action(T)` on what it held, if it was open.
     template <class Action>
     void close_with(Action action) {

@@ -1,6 +1,3 @@
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -138,7 +135,7 @@ void bind_excerpt(nb::module_& module) {
             [](const LogExcerpt& self,
                const Hinted<"collections.abc.Callable[[fsig._core.LogRecord], object]">& use) {
                 self.for_each_record([&](const LogRecord& record) {
-                    use.object(KeptRecord(record));
+                    use(KeptRecord(record));
                     if (PyErr_CheckSignals() != 0) throw nb::python_error();
                 });
             },

@@ -1,6 +1,3 @@
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -110,7 +107,7 @@ void bind_log_verifier(nb::module_& module) {
         .def_ro("continues", &LogReport::continues,
                 "Whether a rotation closed the last file, so that the log goes on in another.")
         .def_prop_ro(
-            "status", [](const LogReport& self) { return std::string(name_of(self.status)); },
+            "status", [](const LogReport& self) { return name_of(self.status); },
             "As in the command's JSON, such as 'intact' or 'stray-file'.")
         .def_ro("recoveries", &LogReport::recoveries, "The first 100 of `recovery_count`.")
         .def_ro("recovery_count", &LogReport::recovery_count)

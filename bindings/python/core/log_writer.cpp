@@ -1,6 +1,5 @@
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
+#include <fmt/format.h>
+
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -86,15 +85,11 @@ after each `heartbeat` of idleness. With `rotate_bytes`, the log is rotated at t
             "rotate", [](OpenWriter& self) { return sealing(self, &LogWriter::rotate); },
             "Closes the log's file with a seal, goes on in a new one, and returns the old one's "
             "path.")
-        .def_prop_ro("public_key",
-                     [](OpenWriter& self) { return self.use(&LogWriter::public_key); })
-        .def_prop_ro(
-            "period", [](OpenWriter& self) { return self.use(&LogWriter::period); },
-            "The period in which the next seal will be signed.")
-        .def_prop_ro(
-            "recovered_bytes",
-            [](OpenWriter& self) { return self.use(&LogWriter::recovered_bytes); },
-            "How many bytes a crash had left unsealed when the log was opened.");
+        .def_prop_ro("public_key", OpenWriter::method(&LogWriter::public_key))
+        .def_prop_ro("period", OpenWriter::method(&LogWriter::period),
+                     "The period in which the next seal will be signed.")
+        .def_prop_ro("recovered_bytes", OpenWriter::method(&LogWriter::recovered_bytes),
+                     "How many bytes a crash had left unsealed when the log was opened.");
 }
 
 }  // namespace fsig::python

@@ -1,26 +1,19 @@
-#include "bindings/python/core/errors.hpp"
-#include "bindings/python/core/exclusive.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
 namespace {
 
 void bind_runtime(nb::module_& module) {
-    module.attr("version") = std::string(version());
+    module.attr("version") = version();
     module.def(
         "set_threads", [](const Integer& count) { set_threads(small_count_of(count, "count")); },
         "count"_a, "Sets the most threads that one call will use. 0 means one for each core.");
     module.def("threads", &threads, "Returns the most threads that one call will use.");
     module.def(
-        "available_backends",
-        [] {
-            const auto names = available_backends();
-            return std::vector<std::string>(names.begin(), names.end());
-        },
+        "available_backends", &available_backends,
         "Returns the implementations of the arithmetic that this CPU can run, slowest first.");
-    module.def(
-        "backend", [] { return std::string(backend()); },
-        "Returns the implementation of the arithmetic that new objects will use.");
+    module.def("backend", &backend,
+               "Returns the implementation of the arithmetic that new objects will use.");
     module.def(
         "set_backend", [](const std::string& name) { set_backend(name); }, "name"_a,
         "Chooses one of `available_backends()` for objects that are made from now on.");
@@ -45,7 +38,7 @@ NB_MODULE(_core, module) {
     nb::module_::import_("os").attr("register_at_fork")(
         "after_in_child"_a = nb::cpp_function(&Guarded::close_all_after_fork));
     for (const auto bind : {bind_runtime, bind_arguments, bind_parameters, bind_public_files,
-                            bind_keygen_and_signer, bind_servers, bind_verifiers, bind_log_writer,
+                            bind_signers, bind_keygen, bind_verifiers, bind_log_writer,
                             bind_log_verifier, bind_log_parts, bind_raw, bind_sequencer})
         bind(module);
 }

@@ -1,6 +1,3 @@
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 #include "formats/helpers.hpp"
 
@@ -10,10 +7,9 @@ namespace {
 using AnyProfile = Hinted<"str | fsig._core.Profile">;
 
 Profile profile_of(const AnyProfile& profile) {
-    if (std::string name; nb::try_cast(profile.object, name)) return Profile::named(name);
-    if (!nb::isinstance<Profile>(profile.object))
-        wrong_type("profile", "a name or a Profile", profile.object);
-    return nb::cast<Profile>(profile.object);
+    if (std::string name; nb::try_cast(profile, name)) return Profile::named(name);
+    if (!nb::isinstance<Profile>(profile)) wrong_type("profile", "a name or a Profile", profile);
+    return nb::cast<Profile>(profile);
 }
 
 std::pair<Parameters, SetupProof> run_setup(const Integer& periods, const AnyProfile& profile,
@@ -59,9 +55,7 @@ void bind_profile(nb::module_& module) {
                 new (self) Profile(profile);
             },
             nb::kw_only(), "modulus_bits"_a, "prime_bits"_a, "challenge_bits"_a)
-        .def_prop_ro(
-            "name", [](const Profile& self) { return std::string(self.name()); },
-            "The name of these sizes, or 'custom'.")
+        .def_prop_ro("name", &Profile::name, "The name of these sizes, or 'custom'.")
         .def(
             "__eq__",
             [](const Profile& self, nb::handle other) {

@@ -1,6 +1,3 @@
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -16,12 +13,8 @@ void bind_public_key(nb::module_& module) {
     file_class<PublicKey, parse_public_key, read_public_key>(
         module, "PublicKey", {"fingerprint", "scheme"},
         "A public key, which stays the same in every period. It is all that a verifier needs.")
-        .def_static(
-            "read_all",
-            [](const Path& path) {
-                return without_gil({}, [&] { return read_public_keys(path); });
-            },
-            "path"_a, "Reads a file of one or more keys.")
+        .def_static("read_all", file_reader(read_public_keys), "path"_a,
+                    "Reads a file of one or more keys.")
         .def_prop_ro("fingerprint", &PublicKey::fingerprint,
                      "The hash by which signatures name this key.")
         .def_prop_ro(
@@ -76,12 +69,8 @@ void bind_public_files(nb::module_& module) {
         R"(A signed statement that a key is to be trusted only for periods before a cutoff.
 
 Trust none of its properties until a Verifier has been made with it.)")
-        .def_static(
-            "read_all",
-            [](const Path& path) {
-                return without_gil({}, [&] { return read_revocations(path); });
-            },
-            "path"_a, "Reads a file of one or more revocations.")
+        .def_static("read_all", file_reader(read_revocations), "path"_a,
+                    "Reads a file of one or more revocations.")
         .def_ro("fingerprint", &Revocation::fingerprint, "The fingerprint of the revoked key.")
         .def_ro("cutoff", &Revocation::cutoff, "The first period that is not trusted.")
         .def_ro("successor", &Revocation::successor,
@@ -90,12 +79,8 @@ Trust none of its properties until a Verifier has been made with it.)")
 
     record_class<SecretKeyInfo>(module, "SecretKeyInfo",
                                 "The header of a secret key file. None of it is secret.")
-        .def_static(
-            "read",
-            [](const Path& path) {
-                return without_gil({}, [&] { return read_secret_key_info(path); });
-            },
-            "path"_a, "Reads the header. This needs no passphrase, and takes no lock.")
+        .def_static("read", file_reader(read_secret_key_info), "path"_a,
+                    "Reads the header. This needs no passphrase, and takes no lock.")
         .def_ro("public_key", &SecretKeyInfo::public_key)
         .def_ro("period", &SecretKeyInfo::period)
         .def_ro("has_passphrase", &SecretKeyInfo::has_passphrase)

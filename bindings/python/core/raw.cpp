@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 #include <nanobind/stl/tuple.h>
 
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 #include "fsig/hazmat.hpp"
 
@@ -104,11 +101,10 @@ void bind_secret_key(nb::module_& module) {
             "Makes independent keys. For a scheme such as 'hw-ro', this is faster than one by one.")
         .def_prop_ro("scheme",
                      [](OpenKey& self) { return NamedScheme{self.use(&SecretKey::scheme)}; })
-        .def_prop_ro("public_key", [](OpenKey& self) { return self.use(&SecretKey::public_key); })
-        .def_prop_ro("period", [](OpenKey& self) { return self.use(&SecretKey::period); })
-        .def_prop_ro(
-            "spent", [](OpenKey& self) { return self.use(&SecretKey::spent); },
-            "Whether the key has left its last period, and so holds no secret.")
+        .def_prop_ro("public_key", OpenKey::method(&SecretKey::public_key))
+        .def_prop_ro("period", OpenKey::method(&SecretKey::period))
+        .def_prop_ro("spent", OpenKey::method(&SecretKey::spent),
+                     "Whether the key has left its last period, and so holds no secret.")
         .def_prop_ro(
             "secret_bytes",
             [](OpenKey& self) {
@@ -187,7 +183,7 @@ void bind_hazards(nb::module_& module) {
     module.def(
         "derive_key",
         [](const NamedScheme& scheme, const BytesLike& seed, const Callback& callback) {
-            const Buffer bytes(seed.object);
+            const Buffer bytes(seed);
             return OpenKey(without_gil(callback, [&] {
                 return hazmat::Chosen::key(scheme.scheme,
                                            SecretBuffer::copy_of(bytes.view()).view());
@@ -206,14 +202,8 @@ Whoever keeps the seed can sign for every period. Use a seed with only one schem
         },
         "key"_a, "message"_a, "randomness"_a,
         "Signs with 32 given bytes in place of random ones, for test vectors.");
-    module.def(
-        "save_key",
-        [](OpenKey& key) {
-            const SecretBuffer secret = key.use(&SecretKey::save);
-            return nb::bytearray(secret.data(), secret.size());
-        },
-        "key"_a,
-        R"(Returns a key's secret, for `load_key`.
+    module.def("save_key", &saved_secret<SecretKey>, "key"_a,
+               R"(Returns a key's secret, for `load_key`.
 
 The copy can sign for the key's current period and all later ones, until you overwrite it.)");
     module.def(
@@ -221,7 +211,7 @@ The copy can sign for the key's current period and all later ones, until you ove
         [](const NamedScheme& scheme, const Bytes& public_key, const Integer& number,
            const BytesLike& secret) {
             const Period period = period_of(number);
-            const SecretBuffer copy = SecretBuffer::copy_of(Buffer(secret.object).view());
+            const SecretBuffer copy = SecretBuffer::copy_of(Buffer(secret).view());
             return OpenKey(without_gil({}, [&] {
                 SecretKey key = SecretKey::load(scheme.scheme, public_key, period, copy.view());
                 key.check();

@@ -1,8 +1,5 @@
 #include <nanobind/stl/function.h>
 
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -28,18 +25,24 @@ private:
     std::vector<ByteView> views_;
 };
 
+std::vector<Integer> integers_of(const auto& numbers) {
+    std::vector<Integer> integers;
+    for (const auto& number : numbers)
+        integers.push_back(integer_of({number.data(), number.size()}));
+    return integers;
+}
+
 using AnyHash = Hinted<"collections.abc.Callable[[int], int]">;
 
 Sequencer::Hash hash_from(const AnyHash& hash) {
-    if (nb::isinstance<PrimeHash>(hash.object))
-        return Sequencer::hash_to_primes(nb::cast<PrimeHash>(hash.object));
-    if (PyCallable_Check(hash.object.ptr()) == 0) wrong_type("hash", "callable", hash.object);
+    if (nb::isinstance<PrimeHash>(hash))
+        return Sequencer::hash_to_primes(nb::cast<PrimeHash>(hash));
+    if (PyCallable_Check(hash.ptr()) == 0) wrong_type("hash", "callable", hash);
     // nanobind's function can be copied and destroyed without the GIL.
-    return
-        [call = nb::cast<std::function<Integer(std::uint64_t)>>(hash.object)](std::uint64_t index) {
-            const HeldGil acquired;
-            return public_bytes_of(call(index), "hash(index)");
-        };
+    return [call = nb::cast<std::function<Integer(std::uint64_t)>>(hash)](std::uint64_t index) {
+        const HeldGil acquired;
+        return public_bytes_of(call(index), "hash(index)");
+    };
 }
 
 void bind_definition(nb::module_& module) {
@@ -133,7 +136,7 @@ Its state is public. For a secret one, call `shifted` with a random exponent as 
         .def_static(
             "load",
             [](const Definition& definition, const BytesLike& saved) {
-                return OpenSequencer(Sequencer::load(definition, Buffer(saved.object).view()));
+                return OpenSequencer(Sequencer::load(definition, Buffer(saved).view()));
             },
             "definition"_a, "saved"_a, "Restores a state that `save` returned.");
 }
@@ -149,10 +152,9 @@ void bind_sequencer(nb::module_& module) {
 For each starting value v it holds a root: v raised to every exponent but the current index's.)",
         &OpenSequencer::close, "Wipes the state.");
     add_starts(bound);
-    bound.def_prop_ro("index", [](OpenSequencer& self) { return self.use(&Sequencer::index); })
-        .def(
-            "update", [](OpenSequencer& self) { self.use(&Sequencer::update); },
-            "SeqUpdate: moves to the next index, and wipes the old state.")
+    bound.def_prop_ro("index", OpenSequencer::method(&Sequencer::index))
+        .def("update", OpenSequencer::method(&Sequencer::update),
+             "SeqUpdate: moves to the next index, and wipes the old state.")
         .def(
             "jump_to",
             [](OpenSequencer& self, const Integer& index, const Callback& callback) {
@@ -163,12 +165,7 @@ For each starting value v it holds a root: v raised to every exponent but the cu
             "Moves forward to `index`, with the same result as repeated updates.")
         .def(
             "current",
-            [](OpenSequencer& self) {
-                std::vector<Integer> roots;
-                for (const SecretBuffer& root : self.use(&Sequencer::current))
-                    roots.push_back(integer_of(root.view()));
-                return roots;
-            },
+            [](OpenSequencer& self) { return integers_of(self.use(&Sequencer::current)); },
             "SeqCurrent: returns each value's root. They are secret, and Python cannot wipe them.")
         .def(
             "shifted",
@@ -183,21 +180,11 @@ For each starting value v it holds a root: v raised to every exponent but the cu
 Give one exponent for each value. A sequencer of one value takes any number of them.)")
         .def(
             "public_values",
-            [](OpenSequencer& self) {
-                std::vector<Integer> values;
-                for (const Bytes& value : self.use(&Sequencer::public_values))
-                    values.push_back(integer_of(value));
-                return values;
-            },
+            [](OpenSequencer& self) { return integers_of(self.use(&Sequencer::public_values)); },
             "Returns each root raised to the current exponent, which is the same at every index.")
-        .def(
-            "save",
-            [](OpenSequencer& self) {
-                const SecretBuffer state = self.use(&Sequencer::save);
-                return nb::bytearray(state.data(), state.size());
-            },
-            "Returns the whole state, unencrypted. It gives all later roots until you overwrite "
-            "it.");
+        .def("save", &saved_secret<Sequencer>,
+             "Returns the whole state, unencrypted. It gives all later roots until you overwrite "
+             "it.");
 }
 
 }  // namespace fsig::python

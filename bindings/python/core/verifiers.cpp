@@ -1,8 +1,3 @@
-#include <fmt/format.h>
-
-#include "bindings/python/core/arguments.hpp"
-#include "bindings/python/core/classes.hpp"
-#include "bindings/python/core/errors.hpp"
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -16,7 +11,7 @@ nb::object refusal_of(const Verifier& verifier, const Signature& signature, Verd
 
 Period verify_one(const Verifier& self, const Signature& signature, const Data& data,
                   const Callback& callback) {
-    const Digest hash = hash_of(data.object, callback);
+    const Digest hash = hash_of(data, callback);
     const Verification result = without_gil({}, [&] { return self.verify(hash, signature); });
     if (!result.good()) raise(refusal_of(self, signature, result.verdict));
     return signature.period;
@@ -29,7 +24,7 @@ std::vector<Period> verify_all(const Verifier& self,
     for (const nb::handle pair : pairs) {
         std::pair<Signature, Data> item;
         if (!nb::try_cast(pair, item)) wrong_type("pairs[i]", "a (Signature, data) tuple", pair);
-        items.push_back({hash_of(item.second.object, callback), std::move(item.first)});
+        items.push_back({hash_of(item.second, callback), std::move(item.first)});
     }
     const auto results = without_gil(callback, [&](const Progress& progress) {
         return in_slices(items, "verifying", progress,
@@ -49,7 +44,7 @@ std::vector<Period> verify_all(const Verifier& self,
 std::vector<Path> verify_listed(const Verifier& self, const Path& list,
                                 const OneOrMany<Path>& files, const std::optional<Path>& signature,
                                 const Callback& callback) {
-    const std::vector<Path> named = files.object.is_none() ? std::vector<Path>() : paths_of(files);
+    const std::vector<Path> named = paths_of(files);
     const ListReport report = without_gil(callback, [&] {
         return verify_list(self, list, {signature, {named.begin(), named.end()}});
     });
@@ -74,12 +69,8 @@ void bind_keyring(nb::module_& module) {
                         R"(What a folder of trusted keys and of revocations held when it was read.
 
 Give it to a Verifier, or to `verify_log`, in place of keys. Its revocations then apply.)")
-        .def_static(
-            "read",
-            [](const Path& folder) {
-                return without_gil({}, [&] { return Keyring::read(folder); });
-            },
-            "folder"_a, "Reads a folder and its subfolders.")
+        .def_static("read", file_reader(Keyring::read), "folder"_a,
+                    "Reads a folder and its subfolders.")
         .def_prop_ro(
             "keys",
             [](const Keyring& self) {
