@@ -74,24 +74,27 @@ Time parse_time(std::string_view text) {
     for (char& c : capitals) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 0x20) : c;
     std::tm parts{};
     const char* rest = capitals.c_str();
-    const auto take = [&](std::initializer_list<const char*> formats) {
-        return std::ranges::any_of(formats, [&](const char* format) {
-            const char* const end = strptime(rest, format, &parts);
-            rest = end != nullptr ? end : rest;
-            return end != nullptr;
-        });
+    // `strptime` would also take a number that has lost a digit, so each part has a fixed width.
+    const auto take = [&](const char* format, std::optional<std::ptrdiff_t> width = {}) {
+        const char* const end = strptime(rest, format, &parts);
+        if (end == nullptr || width.value_or(end - rest) != end - rest) return false;
+        rest = end;
+        return true;
     };
 
-    if (!take({"%Y-%m-%d"}) || std::isdigit(static_cast<unsigned char>(*rest)) != 0)
+    if (!take("%Y-%m-%d", 10) || std::isdigit(static_cast<unsigned char>(*rest)) != 0)
         wrong("is not a time like 2030-01-31 or 2030-01-31T12:00:00Z");
     const auto date = chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
     if (!date.ok()) wrong("names a day that does not exist");
     if (*rest != '\0') {
-        if (!take({"T%T", " %T", "T%R", " %R"}) || *rest == ':' || parts.tm_sec > 60)
+        const bool has_time = take("T%R", 6) || take(" %R", 6);
+        const bool lacks_fraction = has_time && take(":%S", 3) && (take(".") || take(",")) &&
+                                    take_any(rest, decimal_digits).empty();
+        if (!has_time || lacks_fraction || *rest == ':' || *rest == '.' || parts.tm_sec > 60)
             wrong("has no time of day like T12:00:00Z after its date");
-        if (take({".", ","})) take_any(rest, decimal_digits);
         if (*rest == '\0') wrong("has no time zone; add Z for UTC, or an offset like +01:00");
-        if (!take({" UTC", " GMT", " %z"}) || *rest != '\0' || std::abs(parts.tm_gmtoff) >= 86400)
+        if (!(take(" UTC") || take(" GMT") || take(" %z")) || *rest != '\0' ||
+            std::abs(parts.tm_gmtoff) >= 86400)
             wrong("has a time zone that is not Z or an offset like +01:00");
     }
     // A leap second counts as the one before it.

@@ -51,6 +51,8 @@ public:
     }
 
     std::vector<Signature> sign_many(std::span<const Digest> data, const Labels& labels) {
+        // A forked child must be refused, and not wait for a thread that it lacks.
+        if (process_ != detail::this_process()) signer_.check_signable(1);
         const std::scoped_lock lock(turns_);
         std::vector<Signature> signatures;
         try {

@@ -86,8 +86,7 @@ private:
             throw Flaw("the file is missing, though its seals are there");
         for (auto batch = segment.next_seals(); !batch.empty(); batch = segment.next_seals())
             follow_batch(segment, batch);
-        // A file that has a rotation's name had seals once.
-        if (!segment.seals && last && !rotation_of(file.records) && (!last->closes || !may_follow(earlier))) {
+        if (!segment.seals && last && is_stray_after(earlier)) {
             throw Flaw(
                 LogStatus::stray_file,
                 "it has no seals, and the log ends without it; if it is a stray file, leave it "
@@ -107,10 +106,13 @@ private:
                 "it is compressed, so only the start of its unsealed tail was read and counted");
     }
 
-    /// Whether this file has the name of the one that a rotation starts after `closed`.
-    [[nodiscard]] bool may_follow(const Path& closed) const {
-        const auto rotation = rotation_of(closed);
-        return !rotation || rotation->log() == records_name_.filename();
+    /// Whether this file, which has no seals, was never part of the log. A file that a rotation has
+    /// named was, and so was the one that the rotation of `earlier` started.
+    [[nodiscard]] bool is_stray_after(const Path& earlier) const {
+        if (rotation_of(records_name_)) return false;
+        const auto rotation = rotation_of(earlier);
+        return rotation ? rotation->log() != records_name_.filename()
+                        : !chain_.last().value().closes;
     }
 
     [[nodiscard]] std::optional<Digest> fingerprint_so_far() const {
@@ -301,6 +303,9 @@ LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring
                             "or a log checkpoint, or allow it to be truncated");
     }
     const Verifier verifier = verifier_for_log(keys, options.trust);
+    // A key's own revocations also show how far its log should reach.
+    LogVerifyOptions all_options = options;
+    std::ranges::copy(keys.revocations(), std::back_inserter(all_options.trust.revocations));
     const auto began = std::chrono::system_clock::now();
     std::vector<Path> all(names.begin(), names.end());
     for (int tries_left = 10;; --tries_left) {
@@ -308,7 +313,7 @@ LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring
         std::vector<LogFile> files = find_log_files(all, needed, patience);
         if (options.start && needed != Needed::seals) drop_retired(files, *options.start);
         ProgressMeter meter("verifying the log", size_of(files, needed));
-        Walk walk(verifier, options, needed, meter);
+        Walk walk(verifier, all_options, needed, meter);
         LogReport report = walk.run(files, patience);
         // The caller could not name a file that a rotation has made since this call began.
         if (tries_left == 0 || !walk.left_out() || !is_renamed_since(*walk.left_out(), began))

@@ -361,7 +361,11 @@ private:
 
 LogWriter::LogWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
 LogWriter::LogWriter(LogWriter&& other) noexcept = default;
-LogWriter& LogWriter::operator=(LogWriter&& other) noexcept = default;
+
+LogWriter& LogWriter::operator=(LogWriter&& other) noexcept {
+    const LogWriter old(std::exchange(state_, std::move(other.state_)));
+    return *this;
+}
 
 LogWriter::~LogWriter() {
     if (state_ && state_->is_torn()) [[maybe_unused]]

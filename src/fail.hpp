@@ -16,7 +16,7 @@ template <class Arg>
     if constexpr (std::is_same_v<Arg, std::string> || std::is_same_v<Arg, std::string_view>) {
         return quotable(arg);
     } else {
-        return (arg);
+        return arg;
     }
 }
 

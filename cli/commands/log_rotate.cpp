@@ -14,7 +14,9 @@ struct LogRotate final : Command {
     Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
 
     [[nodiscard]] Exit run() const override try {
-        fsig::LogWriter writer = open_writer(key, log, {key.options()});
+        // A heartbeat that is due would take a period first.
+        fsig::LogWriter writer =
+            open_writer(key, log, {.key = key.options(), .heartbeat = fsig::max_duration});
         say("{}: closed, and is now {}", log, sealing([&] { return writer.rotate(); }).string());
         warn_about_key(key.file, writer.public_key(), writer.period(), allow_weak);
         return Exit::done;

@@ -131,7 +131,7 @@ private:
         if (report.problem.empty()) return;
         complain("{}{}", report.explanation(),
                  report.status == fsig::LogStatus::beginning_missing
-                     ? "; the flag for a start is --start"
+                     ? "; --start names a log checkpoint to start from"
                      : "");
     }
 };

@@ -29,8 +29,8 @@ struct Update final : Command {
     Toggle automatic = flags.toggle(
         "--automatic", "Instead of moving the key, make it move each time that it signs",
         {.excludes = {"--to", "--manual"}});
-    Toggle yes = flags.toggle(
-        "--yes", "Allow moves of over 30 days, a tenth of all periods, or a minute's work");
+    Toggle yes =
+        flags.toggle("--yes", "Make a long move that would otherwise be refused or asked about");
     Toggle json = flags.json();
     Toggle allow_weak = flags.toggle("--allow-weak", "Do not warn that the key is weak");
 

@@ -1,5 +1,6 @@
 #include "cli/terminal/key_arguments.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 #include <vector>
@@ -21,25 +22,43 @@ std::string_view value_of(std::string_view argument) {
     return end != argument.npos && argument[end] == '=' ? argument.substr(end + 1) : argument;
 }
 
+/// Whether an argument could be a line of base64 or hexadecimal, or a mail's quoting between two.
+bool may_be_a_line(std::string_view argument) {
+    return std::ranges::all_of(argument, [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("+/=>").find(static_cast<char>(c)) != std::string::npos;
+    });
+}
+
+/// The lines of a wrapped key may each be short enough to pass, so they are judged as one.
+void screen_together(const std::vector<std::string_view>& lines) {
+    std::string joined;
+    for (const std::string_view line : lines) joined += line;
+    std::erase(joined, '>');
+    if (fsig::quotable(joined) == joined) return;
+    for (const std::string_view line : lines) {
+        if (line.size() >= 4) withheld.emplace_back(line, fsig::not_shown(line));
+    }
+}
+
 }  // namespace
 
 void screen_arguments(std::span<const char* const> arguments) {
     std::string not_files;
-    bool follows_a_line = false;
+    std::vector<std::string_view> lines;
     for (const std::string_view argument : arguments) {
         const std::string_view value = value_of(argument);
-        // The last line of a key is too short to be told from a name, except by its place.
-        const bool may_be_last_line = std::exchange(follows_a_line, false) && value.size() >= 4 &&
-                                      argument.find_first_of("-.") == argument.npos;
-        if (std::error_code ignored; std::filesystem::exists(value, ignored)) continue;
+        std::error_code ignored;
+        const bool is_file = std::filesystem::exists(value, ignored);
+        if (is_file || !may_be_a_line(argument)) screen_together(std::exchange(lines, {}));
+        if (is_file) continue;
         not_files.append(value).append(" ");
-        if (std::string shown = fsig::quotable(value); shown != value) {
+        // A command's own words are short, and start no key.
+        if (may_be_a_line(value) && (!lines.empty() || value.size() >= 16)) lines.push_back(value);
+        if (std::string shown = fsig::quotable(value); shown != value)
             withheld.emplace_back(value, std::move(shown));
-            follows_a_line = true;
-        } else if (may_be_last_line) {
-            withheld.emplace_back(value, fsig::not_shown(value));
-        }
     }
+    screen_together(lines);
     if (fsig::has_secret_label(not_files))
         throw fsig::Error(fsig::Errc::invalid_argument,
                           "did not expect " + fsig::not_shown(not_files));

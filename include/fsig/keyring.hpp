@@ -36,6 +36,9 @@ public:
     template <std::convertible_to<std::span<const PublicKey>> Keys>
     Keyring(const Keys& keys) : Keyring(std::data(keys), std::size(keys)) {}
     // NOLINTEND(*-explicit-*)
+    /// Copies share their contents. Moving one copies it, and so leaves it usable.
+    Keyring(const Keyring&) = default;
+    Keyring& operator=(const Keyring&) = default;
 
     /// Reads the folder and its subfolders, following symbolic links.
     ///

@@ -125,7 +125,8 @@ struct LogVerifyOptions {
     VerifyOptions trust{};
 };
 
-/// The result of verifying a log. If several statuses apply, the first in this list is reported.
+/// The result of verifying a log. The first five stop the verifying, so nothing after that place
+/// has been checked. Of the others, the first that applies is reported.
 enum class LogStatus {
     tampered,           ///< sealed bytes or seals are changed or missing, or the log has no seals
     other_key,          ///< a file is sealed by a key that is not trusted

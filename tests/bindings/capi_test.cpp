@@ -143,7 +143,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     expect(fsig_hash_file(nullptr, &key.data), FSIG_INVALID_ARGUMENT, "`path`");
     expect(fsig_options_set_flags(options, 128), FSIG_UNSUPPORTED);
     expect(fsig_options_set_schedule(options, INT64_MIN, 0), FSIG_INVALID_ARGUMENT);
-    expect(fsig_hash_file(std::string(9000, 'x').c_str(), &key.data), FSIG_STORAGE, "xxx");
+    expect(fsig_hash_file(std::string(3000, '/').c_str(), &key.data), FSIG_STORAGE, "///");
     expect(fsig_hash_file("\033[2J\xff", &key.data), FSIG_STORAGE, R"(\x1b[2J\xff)");
     expect(fsig_options_set_progress(
         options, [](void*, const char*, std::uint64_t, std::uint64_t) -> int { throw 1; },

@@ -23,7 +23,9 @@ class Command:
     """Each method returns an outcome: the name of a verdict, of a status or of a refusal."""
 
     def ask(self, *arguments):
-        done = subprocess.run([FSIG, *map(str, arguments)], input="", capture_output=True, text=True)
+        done = subprocess.run(
+            [FSIG, *map(str, arguments)], input="", capture_output=True, text=True
+        )
         self.message = done.stderr
         for words, outcome, code in [
             ("there is no period", "out-of-range", 2),
@@ -200,6 +202,7 @@ OLD, MIDDLE = "log.0000000002", "log.0000000005"
         ("audit.pub", [MIDDLE, "log"], "beginning-missing", f"{MIDDLE}: BEGINNING MISSING: the"),
         ("audit.pub", [OLD, "log"], "file-not-given", "log: EARLIER FILE NOT GIVEN: seals 3 to 5"),
         ("other.pub", [OLD, MIDDLE, "log"], "other-key", "UNTRUSTED KEY: it is sealed by another"),
+        ("audit.pub", [OLD, "bare/" + MIDDLE, "log"], "tampered", "TAMPERED: it has no seals"),
         ("audit.pub", [OLD, MIDDLE, "edited"], "tampered", "edited, line 1: TAMPERED: these lines"),
     ],
 )
@@ -212,6 +215,8 @@ def test_logs(api, key, files, outcome, says):
             writer.seal()
             writer.rotate()
         writer.append(b"new\n")
+    Path("bare").mkdir()
+    shutil.copy(MIDDLE, "bare")
     shutil.copy("log", "log~")
     shutil.copy("log.seals", "edited.seals")
     Path("edited").write_text("odd\n")
@@ -252,3 +257,18 @@ def test_an_idle_log_is_sealed_on_time(api):
             time.sleep(0.05)
         assert api.check_log("audit.pub", ["log"]) == "good"
         assert Path("log").read_text() == "idle\n"
+
+
+def test_a_keyrings_revocation_shows_that_a_log_was_cut():
+    keygen("-o", "audit", *SHORT, "--log")
+    run("log", "append", "-k", "audit.key", "log", input="one\n")
+    for name in ["log", "log.seals"]:
+        shutil.copy(name, name.replace("log", "cut"))
+    run("log", "append", "-k", "audit.key", "log", input="two\n")
+    Path("ring").mkdir()
+    shutil.copy("audit.pub", "ring")
+    run("revoke", "-k", "audit.key", "-p", "audit.pub", "--from", 3, "-o", "ring/audit.revoked")
+    said = run("log", "verify", "--keyring", "ring", "cut", "--max-age", "1h", code=4).stderr
+    with pytest.raises(fsig.CutShort) as raised:
+        fsig.verify_log("cut", fsig.Keyring.read("ring"), max_age=3600)
+    assert str(raised.value) in said

@@ -127,7 +127,12 @@ def test_a_modulus_is_read_as_people_paste_it():
     run("sign", "-k", "k.key", "a")
     run("verify", "-p", "k.pub", "a")
 
-    for text, says in [(f"{n}...", "not one"), ("", "no number"), ("65537", "17 bits"), (3 * n, "3")]:
+    for text, says in [
+        (f"{n}...", "not one"),
+        ("", "no number"),
+        ("65537", "17 bits"),
+        (3 * n, "3"),
+    ]:
         Path("n").write_text(str(text))
         refused("setup", "-o", "q", "--modulus", "n", says=[says])
     refused("setup", "-o", "q", "--modulus", "n", "--gpu", says=["excludes"])

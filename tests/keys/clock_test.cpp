@@ -37,6 +37,9 @@ TEST_CASE("times are read as people type them", "[clock]") {
     CHECK(fsig::to_text(parse_time("2016-12-31T23:59:60Z")) == "2016-12-31T23:59:59Z");
     CHECK_ERROR(invalid_argument, "no time zone", parse_time("2030-01-01T12:00:00"));
     CHECK_ERROR(invalid_argument, "no time zone", parse_time("2030-01-01 12:00"));
+    for (const char* text :
+         {"2030-01-3", "2030-01-01T1:2Z", "2030-01-01T12:30.5Z", "2030-01-01T12:00:00.Z"})
+        CHECK_ERROR(invalid_argument, text, parse_time(text));
     CHECK_ERROR(invalid_argument, "does not exist", parse_time("2030-02-29"));
     CHECK_ERROR(invalid_argument, "time of day", parse_time("2030-01-01T24:00Z"));
     CHECK_ERROR(invalid_argument, "time zone that", parse_time("2030-01-01T12:00 CET"));

@@ -28,9 +28,7 @@ def test_the_check_on_includes_can_fail(file, header, says):
     assert says in run(file, "keys/b.hpp", program=check, code=1).stderr
 
 
-@pytest.mark.parametrize(
-    ("caller", "home", "code"), [("src/os", "keys", 1), ("keys", "src/os", 0)]
-)
+@pytest.mark.parametrize(("caller", "home", "code"), [("src/os", "keys", 1), ("keys", "src/os", 0)])
 def test_the_check_on_calls_finds_one_that_goes_up(caller, home, code):
     for folder, text in [(caller, "void f(); void g() { f(); }"), (home, "void f() {}")]:
         Path(folder).mkdir(parents=True)
