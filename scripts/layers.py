@@ -26,7 +26,8 @@ LIBRARY = {
     "schemes/hw": "",
     "schemes/generic": "",
     "schemes": "scheme_name.hpp",
-    "formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp time.hpp git.hpp",
+    "formats": "files.hpp passphrase.hpp public_key.hpp revocation.hpp signature.hpp "
+    "time.hpp git.hpp",
     "trust/builtin": "builtin.hpp",
     "trust": "checksums.hpp keyring.hpp parameter_checks.hpp verifier.hpp",
     "keys/store": "keygen.hpp signer.hpp",

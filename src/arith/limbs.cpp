@@ -114,7 +114,8 @@ void multiply(LimbSpan out, LimbView a, LimbView b) {
     mpn_sec_mul(out.data(), a.data(), std::ssize(a), b.data(), std::ssize(b), scratch[0].data());
 }
 
-void reduce(LimbSpan number, LimbView modulus) {
+// The test of constant time knows this division by its name, so it is never inlined.
+[[gnu::noinline]] void reduce(LimbSpan number, LimbView modulus) {
     Numbers scratch = gmp_scratch(mpn_sec_div_r_itch(std::ssize(number), std::ssize(modulus)));
     mpn_sec_div_r(number.data(), std::ssize(number), modulus.data(), std::ssize(modulus),
                   scratch[0].data());

@@ -17,6 +17,7 @@ import pytest
 from conftest import FSIG, keygen, run
 
 HEADER = (Path(__file__).parents[2] / "include/fsig/fsig.h").read_text()
+STATUSES = {int(n): name for name, n in re.findall(r"FSIG_(\w+) = (\d+)", HEADER.split("}")[0])}
 
 
 class Command:
@@ -63,8 +64,6 @@ class Command:
 
 
 class C:
-    NAMES = {int(n): name for name, n in re.findall(r"FSIG_(\w+) = (\d+)", HEADER.split("}")[0])}
-
     def __init__(self):
         self.library = ctypes.CDLL(os.environ["FSIG_LIBRARY"])
         self.library.fsig_message.restype = ctypes.c_char_p
@@ -79,7 +78,7 @@ class C:
 
         status = getattr(self.library, "fsig_" + name)(*map(convert, arguments))
         self.message = self.library.fsig_message().decode()
-        name = re.sub("^(LOG_|FILE_(?!NOT_GIVEN))", "", self.NAMES[status])
+        name = re.sub("^(LOG_|FILE_(?!NOT_GIVEN))", "", STATUSES[status])
         return name.lower().replace("_", "-") if status else "good"
 
     def new(self, name, *arguments):

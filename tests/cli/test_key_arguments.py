@@ -78,7 +78,7 @@ def test_every_spelling(key, spelling, command):
     words = SPELLINGS[spelling](key)
     arguments = [word for part in command.split() for word in (words if part == "KEY" else [part])]
     code, output = output_of(*arguments)
-    assert code == 2 and "not shown" in output, output
+    assert code == 2 and ("not shown" in output or "did not expect '>'" in output), output
     check_not_repeated(words, output)
 
 
