@@ -58,3 +58,8 @@ nanobind_folder() {
     pip_install .cache/nanobind "$(grep -o 'nanobind==[0-9.]*' pyproject.toml)" &&
         .cache/nanobind/bin/python -c 'import nanobind; print(nanobind.__path__[0])'
 }
+
+# Usage: set_up_build FOLDER OPTION... Sets a Meson build up, or gives these options to the one there.
+set_up_build() {
+    if [[ -f $1/build.ninja ]]; then meson configure "$@"; else meson setup "$@"; fi
+}

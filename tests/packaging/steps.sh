@@ -20,6 +20,9 @@ start_from_build() {
     quietly scripts/bootstrap
     rm -rf "$1"
     cp -a build "$1"
+    quietly meson setup --reconfigure "$1"
+    # The unity files have been written again, but only because they spell out the folder's name.
+    find build -name '*-unity*.cpp' -printf '%P\0' | xargs -0 -I FILE touch -c -r build/FILE "$1/FILE"
     quietly meson configure "$1" --clearcache -Dopenssl_runtime= -Dpython=false
 }
 
