@@ -23,7 +23,8 @@ start_from_build() {
     quietly meson setup --reconfigure "$1"
     # The unity files have been written again, but only because they spell out the folder's name.
     find build -name '*-unity*.cpp' -printf '%P\0' | xargs -0 -I FILE touch -c -r build/FILE "$1/FILE"
-    quietly meson configure "$1" --clearcache -Dopenssl_runtime= -Dpython=false
+    quietly meson configure "$1" -Dopenssl_runtime= -Dpython=false
+    quietly meson configure "$1" --clearcache
 }
 
 # Makes a git repository in this folder, of the project's files as they are now.
