@@ -81,7 +81,7 @@ subdir('log')
 subdir('bindings/c')
 
 # Meson 1.0 looks for one object too many if the files fill their last unit of a unity build.
-foreach unity_size : range(get_option('unity_size'), get_option('unity_size') + 16)
+foreach unity_size : range(32, 48)
   if library_sources.length() % unity_size != 0
     break
   endif

@@ -17,7 +17,8 @@ quietly() {
 # Starts the build folder $1 as a copy of build/, so that what was compiled and tested there is what
 # gets packaged, and is not compiled again.
 start_from_build() {
-    quietly scripts/bootstrap
+    [[ -f build/build.ninja ]] || quietly scripts/bootstrap
+    quietly meson compile -C build
     rm -rf "$1"
     cp -a build "$1"
     quietly meson setup --reconfigure "$1"
