@@ -7,7 +7,7 @@
 
 namespace fsig::detail {
 
-std::vector<SchemeEntry> builtin_schemes() {
+std::deque<SchemeEntry> builtin_schemes() {
     using Arguments = const SchemeArguments&;
     using Setting = const std::optional<HwSetting>&;
     using Entry = SchemeEntry;

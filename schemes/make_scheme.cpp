@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schemes/name.hpp"
+#include "schemes/registry.hpp"
 #include "src/fail.hpp"
 
 namespace fsig {
@@ -11,14 +12,28 @@ using namespace detail;
 
 namespace {
 
+struct BuiltScheme {
+    SchemePtr scheme;
+    ParameterUse use;
+};
+
 /// Makes a scheme from the tree of its name, from the innermost parts outwards.
 class Builder {
 public:
+    [[nodiscard]] static BuiltScheme make(std::string_view text,
+                                          const std::optional<HwSetting>& hw) {
+        BuiltScheme built = Builder(text, hw).build(Name::parse(text));
+        // Files hold the name with its aliases expanded, so that must be within the limits too.
+        static_cast<void>(Name::parse(built.scheme->name()));
+        return built;
+    }
+
+private:
     Builder(std::string_view text, const std::optional<HwSetting>& hw) : text_(text), hw_(hw) {}
 
     [[nodiscard]] BuiltScheme build(const Name& name) const {
         const SchemeEntry& entry = entry_for(name);
-        if (!entry.meaning.empty()) return build_scheme(entry.meaning, hw_);
+        if (!entry.meaning.empty()) return make(entry.meaning, hw_);
 
         SchemeArguments arguments;
         ParameterUse use = entry.is_hw ? ParameterUse::at_keygen : ParameterUse::never;
@@ -51,14 +66,12 @@ public:
         return {std::move(scheme), use};
     }
 
-private:
     /// The entry for this word with this many arguments.
     [[nodiscard]] const SchemeEntry& entry_for(const Name& name) const {
-        const auto entries = Registry::instance().entries(name.word);
+        const auto entries = scheme_entries(name.word);
         if (entries.empty()) {
             std::vector<std::string> words;
-            for (const SchemeEntry* entry : Registry::instance().entries())
-                words.push_back(entry->word);
+            for (const SchemeEntry* entry : scheme_entries()) words.push_back(entry->word);
             std::ranges::sort(words);
             wrong(name, formatted("there is no scheme '{}'; the nearest is {}", name.word,
                                   nearest_word(name.word, words)));
@@ -102,32 +115,25 @@ const Parameters* detail::parameters_of(const SchemePtr& scheme) {
     return made != nullptr ? &made->parameters : nullptr;
 }
 
-BuiltScheme detail::build_scheme(std::string_view name, const std::optional<HwSetting>& hw) {
-    BuiltScheme built = Builder(name, hw).build(Name::parse(name));
-    // Files hold the name with its aliases expanded, so that must be within the limits too.
-    static_cast<void>(Name::parse(built.scheme->name()));
-    return built;
-}
-
 SchemePtr make_scheme(std::string_view name) {
-    return build_scheme(name, std::nullopt).scheme;
+    return Builder::make(name, std::nullopt).scheme;
 }
 
 SchemePtr make_scheme(std::string_view name, const Parameters& parameters) {
-    const auto [scheme, use] = build_scheme(name, HwSetting{parameters.domain(), parameters});
+    const auto [scheme, use] = Builder::make(name, HwSetting{parameters.domain(), parameters});
     return use == ParameterUse::never ? scheme
                                       : SchemePtr(scheme.get(), MadeFrom{scheme, parameters});
 }
 
 SchemePtr make_scheme(std::string_view name, const Domain& domain) {
-    return build_scheme(name, HwSetting{domain, std::nullopt}).scheme;
+    return Builder::make(name, HwSetting{domain, std::nullopt}).scheme;
 }
 
 ParameterUse parameter_use(std::string_view name) {
     // The name must not be refused for its sizes. With these, hw-std(k) is sound for every k, and
     // signatures are about as small as they can be.
     const Domain any = stand_in_domain({520, 258, Profile::min_challenge_bits}, PeriodCount{2});
-    return build_scheme(name, HwSetting{any, std::nullopt}).use;
+    return Builder::make(name, HwSetting{any, std::nullopt}).use;
 }
 
 SchemePtr preview_scheme(std::string_view name, const Profile& profile, PeriodCount periods) {

@@ -1,7 +1,7 @@
 #include "schemes/registry.hpp"
 
 #include <algorithm>
-#include <array>
+#include <mutex>
 
 #include "schemes/name.hpp"
 #include "src/fail.hpp"
@@ -12,6 +12,17 @@ using namespace detail;
 
 namespace {
 
+struct Registry {
+    std::mutex mutex;
+    std::deque<SchemeEntry> entries;
+};
+
+Registry& registry() {
+    // It is never destroyed, so that it outlives every static key.
+    static Registry& instance = *new Registry{{}, builtin_schemes()};
+    return instance;
+}
+
 void check_word(const std::string& word) {
     if (word.empty() || word[0] < 'a' || word.size() > max_scheme_name_bytes ||
         word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
@@ -20,6 +31,14 @@ void check_word(const std::string& word) {
              "lower-case letters, digits and hyphens",
              word);
     }
+}
+
+void add_entry(SchemeEntry entry) {
+    check_word(entry.word);
+    const std::scoped_lock lock(registry().mutex);
+    if (std::ranges::count(registry().entries, entry.word, &SchemeEntry::word) != 0)
+        fail(Errc::invalid_argument, "there is already a scheme '{}'", entry.word);
+    registry().entries.push_back(std::move(entry));
 }
 
 /// The name that a family's member must give itself, so that files can name it.
@@ -42,24 +61,10 @@ std::string SchemeEntry::usage() const {
     return letters.empty() ? text : text + ")";
 }
 
-Registry& Registry::instance() {
-    // It is never destroyed, so that it outlives every static key.
-    static Registry& registry = *new Registry(builtin_schemes());
-    return registry;
-}
-
-void Registry::add(SchemeEntry entry) {
-    check_word(entry.word);
-    const std::scoped_lock lock(mutex_);
-    if (std::ranges::count(entries_, entry.word, &SchemeEntry::word) != 0)
-        fail(Errc::invalid_argument, "there is already a scheme '{}'", entry.word);
-    entries_.push_back(std::move(entry));
-}
-
-std::vector<const SchemeEntry*> Registry::entries(std::optional<std::string_view> word) const {
-    const std::scoped_lock lock(mutex_);
+std::vector<const SchemeEntry*> detail::scheme_entries(std::optional<std::string_view> word) {
+    const std::scoped_lock lock(registry().mutex);
     std::vector<const SchemeEntry*> found;
-    for (const SchemeEntry& entry : entries_) {
+    for (const SchemeEntry& entry : registry().entries) {
         if (!word || entry.word == word) found.push_back(&entry);
     }
     return found;
@@ -67,7 +72,7 @@ std::vector<const SchemeEntry*> Registry::entries(std::optional<std::string_view
 
 std::vector<SchemeListing> list_schemes() {
     std::vector<SchemeListing> all;
-    for (const SchemeEntry* entry : Registry::instance().entries())
+    for (const SchemeEntry* entry : scheme_entries())
         all.push_back({entry->usage(), entry->summary});
     return all;
 }
@@ -77,7 +82,7 @@ void register_scheme(SchemePtr scheme) {
     check_word(entry.word);
     if (scheme->periods().value == 0) fail(Errc::invalid_argument, "{} has no periods", entry.word);
     entry.make = [scheme = std::move(scheme)](const auto&, const auto&) { return scheme; };
-    Registry::instance().add(std::move(entry));
+    add_entry(std::move(entry));
 }
 
 void register_scheme_family(std::string_view usage, SchemeFactory make) {
@@ -107,7 +112,7 @@ void register_scheme_family(std::string_view usage, SchemeFactory make) {
         if (scheme->periods().value == 0) fail(Errc::invalid_argument, "{} has no periods", wanted);
         return scheme;
     };
-    Registry::instance().add(std::move(entry));
+    add_entry(std::move(entry));
 }
 
 }  // namespace fsig

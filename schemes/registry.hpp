@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <mutex>
 
 #include "fsig/scheme_name.hpp"
 #include "schemes/hw/scheme.hpp"
@@ -33,27 +32,11 @@ struct SchemeEntry {
 };
 
 /// The schemes that are built into this release, in the order in which they are listed.
-[[nodiscard]] std::vector<SchemeEntry> builtin_schemes();
+[[nodiscard]] std::deque<SchemeEntry> builtin_schemes();
 
-/// The words that scheme names can use. Threads may share a registry, and its entries never move.
-class Registry {
-public:
-    /// The registry of this process.
-    [[nodiscard]] static Registry& instance();
-
-    /// Errors: `invalid_argument` if the word is malformed or taken.
-    void add(SchemeEntry entry);
-
-    /// Every entry, or those for one word. There can be two, as for `hw-std` and `hw-std(k)`.
-    [[nodiscard]] std::vector<const SchemeEntry*> entries(
-        std::optional<std::string_view> word = {}) const;
-
-private:
-    explicit Registry(const std::vector<SchemeEntry>& builtin)
-        : entries_(builtin.begin(), builtin.end()) {}
-
-    mutable std::mutex mutex_;
-    std::deque<SchemeEntry> entries_;
-};
+/// Every entry that scheme names can use, or those for one word. There can be two, as for `hw-std`
+/// and `hw-std(k)`. Any thread may call this, and the entries never move.
+[[nodiscard]] std::vector<const SchemeEntry*> scheme_entries(
+    std::optional<std::string_view> word = {});
 
 }  // namespace fsig::detail

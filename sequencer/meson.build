@@ -1,5 +1,4 @@
 library_sources += files(
-  'api/saved_state.cpp',
   'api/sequencer.cpp',
   'engine/derive.cpp',
   'engine/index_set.cpp',

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <type_traits>
-#include <utility>
 
 #include "fsig/error.hpp"
 #include "src/format.hpp"

@@ -15,8 +15,6 @@ library_sources += files(
   'encoding/bytes.cpp',
   'encoding/text.cpp',
   'encoding/text_stream.cpp',
-  'error.cpp',
-  'format.cpp',
   'hash/background_hash.cpp',
   'hash/hash.cpp',
   'hash/kdf.cpp',
@@ -36,7 +34,6 @@ library_sources += files(
   'secret/scrub.cpp',
   'secret/secret_memory.cpp',
   'state/record.cpp',
-  'version.cpp',
 )
 
 # The test of constant time puts its own function in place of this one, which it cannot do within a

@@ -6,7 +6,7 @@
 #include <array>
 #include <climits>
 
-#include "src/format.hpp"
+#include "src/fail.hpp"
 
 namespace fsig {
 
@@ -76,6 +76,14 @@ std::string shell_word(const std::string& file) {
         return word + file;
     for (const char c : file) word += c == '\'' ? R"('"'"')" : std::string(1, c);
     return "'" + word + "'";
+}
+
+std::string detail::formatted_from(fmt::string_view format, fmt::format_args args) {
+    return fmt::vformat(format, args);
+}
+
+void rethrow_with_context(std::string_view subject, const Error& error) {
+    detail::fail(error.code(), "{}: {}", subject, error.what());
 }
 
 std::string describe_seconds(double seconds) {

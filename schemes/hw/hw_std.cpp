@@ -1,6 +1,5 @@
 #include "schemes/hw/hw_std.hpp"
 
-#include <algorithm>
 #include <deque>
 
 #include "schemes/hw/batches.hpp"

@@ -1,7 +1,5 @@
 #include <openssl/core_names.h>
 
-#include <algorithm>
-
 #include "schemes/leaves/leaf.hpp"
 #include "schemes/leaves/openssl_key.hpp"
 #include "schemes/leaves/rsa_key.hpp"

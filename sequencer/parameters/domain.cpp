@@ -1,7 +1,5 @@
 #include "sequencer/parameters/domain.hpp"
 
-#include <bit>
-
 #include "sequencer/primes/exponents.hpp"
 #include "src/access.hpp"
 #include "src/hash/hash.hpp"

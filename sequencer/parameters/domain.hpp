@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include "fsig/parameters.hpp"

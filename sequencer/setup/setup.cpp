@@ -6,7 +6,7 @@
 #include "sequencer/setup/no_trapdoor.hpp"
 #include "sequencer/setup/proof/public_prover.hpp"
 #include "sequencer/setup/proof/trapdoor_prover.hpp"
-#include "sequencer/setup/work/chunks.hpp"
+#include "sequencer/setup/work/search.hpp"
 #include "sequencer/setup/work/spool.hpp"
 #include "src/access.hpp"
 #include "src/arith/safe_primes.hpp"

@@ -28,12 +28,6 @@ using PublicInteger = mpz_class;
     return value;
 }
 
-inline void multiply_var(PublicInteger& product, LimbView factor) {
-    mpz_t view;
-    mpz_mul(product.get_mpz_t(), product.get_mpz_t(),
-            mpz_roinit_n(view, factor.data(), std::ssize(factor)));
-}
-
 /// `out` must be wide enough.
 inline void assign_var(LimbSpan out, const PublicInteger& value) {
     std::fill(std::ranges::copy(limbs_of(value), out.begin()).out, out.end(), 0);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <new>
 
-#include "fsig/secret.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/sodium.hpp"
 

@@ -69,13 +69,14 @@ Path anchored(const Path& path) {
     return here / path;
 }
 
-File::File(const Path& path, int flags, mode_t mode) : path_(path) {
+File::File(const Path& path, int flags, mode_t mode, const std::optional<Path>& name)
+    : path_(name.value_or(path)) {
     descriptor_ = retrying([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); },
                            flags == O_RDONLY);
     if (descriptor_ < 0) {
-        fail_on(path, (flags & O_CREAT) != 0            ? "create it"
-                      : (flags & O_ACCMODE) == O_RDONLY ? "open it"
-                                                        : "open it for writing");
+        fail_on(path_, (flags & O_CREAT) != 0            ? "create it"
+                       : (flags & O_ACCMODE) == O_RDONLY ? "open it"
+                                                         : "open it for writing");
     }
 }
 
@@ -223,21 +224,24 @@ void File::sync() {
 }
 
 void File::wipe() {
-    const auto size = static_cast<std::uint64_t>(status().st_size);
-    const Bytes zeros(std::min<std::uint64_t>(size, 1 << 20));
-    for (std::uint64_t at = 0; at < size; at += zeros.size()) {
-        write_at(at, ByteView(zeros).first(std::min<std::uint64_t>(zeros.size(), size - at)));
+    const std::uint64_t end = size();
+    const Bytes zeros(std::min<std::uint64_t>(end, 1 << 20));
+    for (std::uint64_t at = 0; at < end; at += zeros.size()) {
+        write_at(at, ByteView(zeros).first(std::min<std::uint64_t>(zeros.size(), end - at)));
     }
     sync();
 }
 
 void File::rename(const Path& to, bool replace) {
-    if ((replace ? std::rename(path_.c_str(), to.c_str()) : rename_without_replacing(path_, to)) !=
-        0) {
-        if (errno == EEXIST) fail(Errc::exists, "{}: already exists", to.string());
-        fail_on(to, replace ? "replace it" : "create it");
-    }
+    rename_file(path_, to, replace);
     path_ = to;
+}
+
+void rename_file(const Path& from, const Path& to, bool replace) {
+    if ((replace ? std::rename(from.c_str(), to.c_str()) : rename_without_replacing(from, to)) == 0)
+        return;
+    if (errno == EEXIST) fail(Errc::exists, "{}: already exists", to.string());
+    fail_on(to, replace ? "replace it" : "create it");
 }
 
 bool name_is_taken(const Path& path) {

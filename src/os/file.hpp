@@ -7,7 +7,6 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "fsig/bytes.hpp"
@@ -38,8 +37,8 @@ using Path = std::filesystem::path;
 
 class File {
 public:
-    /// `flags` and `mode` are open(2)'s.
-    File(const Path& path, int flags, mode_t mode = 0);
+    /// `flags` and `mode` are open(2)'s. If `name` is given, `path()` and errors use it instead.
+    File(const Path& path, int flags, mode_t mode = 0, const std::optional<Path>& name = {});
     /// The path "/dev/stdin" stands for descriptor 0, whatever that is.
     [[nodiscard]] static File for_reading(const Path& path);
     /// A second handle on an open file, which errors will call `name`.
@@ -83,7 +82,7 @@ public:
     /// Overwrites the whole file with zeros, and syncs it.
     void wipe();
 
-    /// Renames the file atomically. Errors: also `exists`, if `to` exists and `replace` is false.
+    /// `rename_file`, after which `path()` is `to`.
     void rename(const Path& to, bool replace);
 
 private:
@@ -92,6 +91,9 @@ private:
     int descriptor_ = -1;
     Path path_;
 };
+
+/// Renames a file atomically. Errors: also `exists`, if `to` exists and `replace` is false.
+void rename_file(const Path& from, const Path& to, bool replace);
 
 /// Whether a name is taken, even by a link that leads nowhere.
 [[nodiscard]] bool name_is_taken(const Path& path);

@@ -20,6 +20,10 @@ std::uint64_t detail::this_process() {
     return forks << 32 | static_cast<std::uint32_t>(getpid());
 }
 
+std::string_view version() noexcept {
+    return FSIG_VERSION;
+}
+
 bool forbid_core_dumps() noexcept {
     // The limit alone does not stop a dump that is piped to a program.
     const rlimit none{0, 0};

@@ -37,13 +37,13 @@ public:
     void keep() { kept_ = true; }
 
 private:
-    StagedFile(Path destination, const Path& temporary, ByteView content, mode_t mode,
+    StagedFile(const Path& destination, const Path& temporary, ByteView content, mode_t mode,
                const std::optional<struct stat>& like);
     void discard() noexcept;
 
     DeferSignals deferred_;
-    Path destination_;
-    File file_;
+    Path temporary_;
+    File file_;  // named after its destination, since the temporary name means nothing to the user
     bool kept_ = false;
 };
 
@@ -51,7 +51,7 @@ private:
 /// Signals are not deferred, since the writing may take minutes.
 class StagedStream {
 public:
-    StagedStream(Path destination, mode_t mode);
+    StagedStream(const Path& destination, mode_t mode);
     StagedStream(const StagedStream&) = delete;
     StagedStream& operator=(const StagedStream&) = delete;
     ~StagedStream();
@@ -61,10 +61,10 @@ public:
     void commit(bool replace);
 
 private:
-    Path destination_;
     Path temporary_;
-    File file_;
+    File file_;  // named after its destination
     std::uint64_t size_ = 0;
+    bool renamed_ = false;
 };
 
 /// Changes the owner of `file` to the one in `like`, if they differ.

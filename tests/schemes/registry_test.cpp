@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "schemes/make_scheme.hpp"
+#include "schemes/registry.hpp"
 #include "tests/support/conformance.hpp"
 #include "tests/support/key.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "sequencer/parameters/parameters.hpp"
 #include "sequencer/setup/no_trapdoor.hpp"
-#include "sequencer/setup/work/chunks.hpp"
+#include "sequencer/setup/work/search.hpp"
 #include "src/access.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/parameters.hpp"

@@ -2,7 +2,7 @@
 
 #include "sequencer/parameters/parameters.hpp"
 #include "sequencer/setup/work/checkpoint.hpp"
-#include "sequencer/setup/work/chunks.hpp"
+#include "sequencer/setup/work/search.hpp"
 #include "src/access.hpp"
 #include "tests/support/integers.hpp"
 

@@ -8,7 +8,6 @@
 
 #include "sequencer/engine/layout.hpp"
 #include "sequencer/primes/prime_search.hpp"
-#include "sequencer/setup/work/chunks.hpp"
 #include "src/access.hpp"
 #include "src/fail.hpp"
 #include "src/os/parallel.hpp"

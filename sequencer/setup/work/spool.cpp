@@ -7,7 +7,6 @@
 
 #include <cstdlib>
 
-#include "sequencer/setup/work/chunks.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/os/parallel.hpp"
 
