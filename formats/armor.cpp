@@ -1,7 +1,6 @@
 #include "formats/armor.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "src/format.hpp"
 #include "src/sodium.hpp"

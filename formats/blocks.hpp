@@ -11,15 +11,12 @@ namespace fsig::detail {
 /// How many blocks the text may hold.
 enum class Blocks { one, several };
 
-/// Decodes each block of the text. Every one must be of the `expected` kind.
-[[nodiscard]] std::vector<AnyFile> parse_blocks(std::string_view text, Kind expected,
-                                                Blocks blocks = Blocks::one);
+/// Decodes each block of the text. Every one must be of the `expected` kind, if there is one.
+[[nodiscard]] std::vector<AnyFile> decode_blocks(const SecretBuffer& text,
+                                                 std::optional<Kind> expected, Blocks blocks);
 
-/// The same for a file. With no `expected` kind, any kind is accepted.
+/// The same for a file.
 [[nodiscard]] std::vector<AnyFile> read_blocks(const Path& path, std::optional<Kind> expected,
                                                Blocks blocks = Blocks::one);
-
-/// Decodes each block of a file's contents, of whatever kind.
-[[nodiscard]] std::vector<AnyFile> decode_any_blocks(const SecretBuffer& saved);
 
 }  // namespace fsig::detail

@@ -1,5 +1,8 @@
 #include "formats/seals_reader.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"
 #include "src/os/parallel.hpp"

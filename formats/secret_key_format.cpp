@@ -217,22 +217,3 @@ bool holds_secret_key(const Path& path) {
 }
 
 }  // namespace fsig::detail
-
-namespace fsig {
-
-using detail::fail;
-
-// These limits are part of the format, since a key file names its own cost.
-void PassphraseCost::check() const {
-    if (passes > max_passes || memory_kib > max_memory_kib) {
-        fail(Errc::too_large,
-             "the passphrase would cost {} passes over {} KiB; the limits are {} and {} KiB",
-             passes, memory_kib, max_passes, max_memory_kib);
-    }
-    if (passes == 0 || memory_kib < min_memory_kib) {
-        fail(Errc::invalid_argument, "a passphrase costs at least 1 pass over {} KiB",
-             min_memory_kib);
-    }
-}
-
-}  // namespace fsig

@@ -3,7 +3,6 @@
 #include "formats/ratchet_format.hpp"
 #include "fsig/files.hpp"
 #include "fsig/passphrase.hpp"
-#include "fsig/raw.hpp"
 
 /// A secret key file's payload, and the encryption of its secret.
 namespace fsig::detail {
@@ -27,6 +26,13 @@ struct Stretching {
     PassphraseCost cost;
     std::array<std::uint8_t, 16> salt{};
 };
+
+/// The passphrase's own cost, with a new random salt.
+[[nodiscard]] Stretching choose_stretching(const Passphrase& passphrase);
+
+/// Turns a passphrase into an encryption key with Argon2id. The passphrase remembers the last
+/// result, so asking again is quick. Errors: `too_large` if there is not enough memory.
+[[nodiscard]] SecretBuffer stretch(const Passphrase& passphrase, const Stretching& stretching);
 
 struct RatchetLink {
     Path path;

@@ -1,6 +1,7 @@
 #include "fsig/running_signer.hpp"
 
 #include <mutex>
+#include <utility>
 
 #include "keys/turns.hpp"
 #include "src/fail.hpp"

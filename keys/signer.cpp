@@ -1,6 +1,7 @@
 #include "fsig/signer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/secret_key_format.hpp"
 #include "keys/file_key.hpp"
@@ -17,8 +18,8 @@ using namespace detail;
 
 class Signer::State {
 public:
-    State(std::unique_ptr<KeyHolder> holder, Clock clock)
-        : holder_(std::move(holder)), rules_(*holder_), clock_(std::move(clock)) {}
+    State(std::unique_ptr<KeyHolder> held, Clock given)
+        : holder(std::move(held)), clock(std::move(given)) {}
     State(const State&) = delete;
     State& operator=(const State&) = delete;
 
@@ -33,35 +34,28 @@ public:
     /// The thread's `ProgressScope` must not stop this move.
     void finish() {
         const ProgressScope none({});
-        rules_.move_if_owed();
+        rules.move_if_owed();
     }
-
-    [[nodiscard]] SigningRules& rules() { return rules_; }
-
-    /// For what is public: the key's name, its public key and its period.
-    [[nodiscard]] const KeyHolder& holder() const { return *holder_; }
 
     /// For a call that needs the secret.
     [[nodiscard]] KeyHolder& key() const {
-        holder_->check_usable();
-        return *holder_;
+        holder->check_usable();
+        return *holder;
     }
 
     /// For a call that may use up periods. A key for a log must spend them on seals alone.
     [[nodiscard]] KeyHolder& movable_key() const {
-        if (holder_->is_for_log()) {
+        if (holder->is_for_log()) {
             fail(Errc::wrong_use, "{}: the key is for a sealed log, and only sealing may use it",
-                 holder_->name());
+                 holder->name());
         }
         return key();
     }
 
-    [[nodiscard]] Time time() const { return now(clock_); }
-
-private:
-    std::unique_ptr<KeyHolder> holder_;
-    SigningRules rules_;
-    Clock clock_;
+    /// Use this directly only for what is public: the key's name, its public key and its period.
+    std::unique_ptr<KeyHolder> holder;
+    SigningRules rules{*holder};
+    Clock clock;
 };
 
 Signer::Signer(std::unique_ptr<KeyHolder> holder, Clock clock)
@@ -96,7 +90,7 @@ Signer::State& Signer::state() const {
 }
 
 const PublicKey& Signer::public_key() const {
-    return state().holder().public_key();
+    return state().holder->public_key();
 }
 
 const SecretKey& Signer::secret_key() const {
@@ -104,15 +98,15 @@ const SecretKey& Signer::secret_key() const {
 }
 
 Period Signer::period() const {
-    return state().holder().period();
+    return state().holder->period();
 }
 
 bool Signer::unprotected() const {
-    return state().holder().has_signed_in_period();
+    return state().holder->has_signed_in_period();
 }
 
 bool Signer::manual() const {
-    return state().holder().is_manual();
+    return state().holder->is_manual();
 }
 
 void Signer::set_manual(bool manual) {
@@ -126,17 +120,17 @@ void Signer::set_manual(bool manual) {
 }
 
 double Signer::periods_per_minute() const {
-    return state().rules().periods_per_minute();
+    return state().rules.periods_per_minute();
 }
 
 void Signer::set_periods_per_minute(std::uint32_t periods) {
     if (periods == 0)
         fail(Errc::invalid_argument, "the pace must be at least one period in a minute");
-    state().rules().set_periods_per_minute(periods);
+    state().rules.set_periods_per_minute(periods);
 }
 
 void Signer::begin_serving() {
-    state().rules().begin_serving();
+    state().rules.begin_serving();
 }
 
 void Signer::finish_serving() {
@@ -158,7 +152,7 @@ std::vector<Signature> Signer::sign_batch(std::span<const Digest> data, const La
         statements.push_back(signatures.back().statement(data[i]));
     }
     std::vector<Bytes> raw =
-        state().rules().sign(std::vector<ByteView>(statements.begin(), statements.end()));
+        state().rules.sign(std::vector<ByteView>(statements.begin(), statements.end()));
     for (std::size_t i = 0; i < raw.size(); ++i) signatures[i].raw = std::move(raw[i]);
     return signatures;
 }
@@ -167,20 +161,20 @@ void Signer::check_signable(std::size_t count) const {
     state().movable_key().check_signable(count);
     // An old copy of a clock-bound key is no danger once it has caught up with the clock.
     const auto& schedule = public_key().schedule();
-    const auto due = schedule ? schedule->period_at(state().time()) : std::nullopt;
-    state().rules().mark().check(std::max(period(), due.value_or(period())));
+    const auto due = schedule ? schedule->period_at(now(state().clock)) : std::nullopt;
+    state().rules.mark().check(std::max(period(), due.value_or(period())));
 }
 
 Period Signer::clock_period() const {
     const auto& schedule = public_key().schedule();
     const Period end = public_key().scheme()->periods().end();
     if (!schedule || period() == end) return period();
-    const Time time = state().time();
+    const Time time = now(state().clock);
     const std::optional<Period> due = schedule->period_at(time);
     if (!due || *due < period()) {
         fail(Errc::clock_behind,
              "{}: the clock is behind the key: it says {}, and period {} starts only at {}",
-             state().holder().name(), to_text(time), period().value,
+             state().holder->name(), to_text(time), period().value,
              to_text(schedule->start_of(period()).value_or(max_time)));
     }
     return *due;
@@ -198,9 +192,9 @@ void Signer::check_near(Period target) const {
         : seconds > 60             ? "a minute's work"
                                    : nullptr;
     if (excess == nullptr) return;
-    fail(Errc::too_far, "{}: moving from period {} to {} is more than {}{}",
-         state().holder().name(), period().value, target.value, excess,
-         schedule ? "; the clock says " + to_text(state().time()) : "");
+    fail(Errc::too_far, "{}: moving from period {} to {} is more than {}{}", state().holder->name(),
+         period().value, target.value, excess,
+         schedule ? "; the clock says " + to_text(now(state().clock)) : "");
 }
 
 void Signer::advance_to(Period target, Confirmed confirmed) {
@@ -229,7 +223,7 @@ void Signer::update(Confirmed confirmed) {
 }
 
 void Signer::catch_up(Confirmed confirmed) {
-    state().rules().move_if_due();
+    state().rules.move_if_due();
     const Period target = clock_period();
     if (target == period()) return;
     if (confirmed == Confirmed::no) check_near(target);
@@ -266,7 +260,7 @@ Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeO
     }
     Revocation made{revoked.fingerprint(), cutoff, options.successor, options.comment, public_key(),
                     key.period(),          {}};
-    made.raw = state().rules().sign_revocation(made.statement());
+    made.raw = state().rules.sign_revocation(made.statement());
     return made;
 }
 

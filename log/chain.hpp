@@ -71,4 +71,9 @@ bool add_to_report(LogReport& report, const TrustedKey& trusted, const Seal& sea
 [[nodiscard]] bool judge_cutoff(LogReport& report);
 [[nodiscard]] bool judge_clock(LogReport& report, const Seal& last, const Clock& clock);
 
+/// Gives the status of a log whose seals are all genuine, by where and when it ends. `began` is the
+/// time at which the seals' size was read, since verifying a long log takes a while.
+void judge_end(LogReport& report, const TrustedKey& trusted, const Seal& last,
+               const LogVerifyOptions& options, Time began);
+
 }  // namespace fsig::detail

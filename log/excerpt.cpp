@@ -14,58 +14,45 @@ namespace {
 
 /// Verifies the seals and the bytes of an excerpt, and copies them to `keep` as it goes. Only bytes
 /// that a genuine seal announces are copied, so a stranger's file can't fill the disk.
-class ExcerptWalk {
-public:
-    ExcerptWalk(ExcerptReader& reader, const TrustedKey& trusted, LogReport& report)
-        : reader_(reader), trusted_(trusted), report_(report) {}
-
-    void run(const ByteSink& keep, const Clock& clock) {
-        const ExcerptHead& head = reader_.head();
-        if (head.before) chain_.add(*head.before, checked_hash_of(*head.before));
-        keep(head.encode());
-        while (const auto seal = reader_.next_seal()) follow(*seal, keep);
-
-        // The end of a line that starts before the excerpt is not a whole record.
-        auto& first_span = report_.covered ? report_.covered : report_.past_cutoff;
-        if (head.line_start(first_span.value().first) != LineStart::whole &&
-            first_span->records != 0)
-            --first_span->records;
-        if (!judge_cutoff(report_) && !judge_clock(report_, chain_.last().value(), clock))
-            report_.status = report_.recovery_count != 0 ? LogStatus::recovered : LogStatus::intact;
-    }
-
-private:
-    [[nodiscard]] Digest checked_hash_of(const Seal& seal) const {
-        const Bytes statement = seal.statement(trusted_.key.fingerprint());
-        if (!trusted_.key.raw_verifier().verify(seal.period, statement, seal.raw))
+LogReport verify_payload(ExcerptReader& reader, const TrustedKey& trusted, const ByteSink& keep,
+                         const Clock& clock) {
+    LogReport report;
+    SealChain chain;
+    const auto check_and_add = [&](const Seal& seal) {
+        const Bytes statement = seal.statement(trusted.key.fingerprint());
+        if (!trusted.key.raw_verifier().verify(seal.period, statement, seal.raw))
             throw Flaw(
                 formatted("the seal that claims period {} does not verify", seal.period.value));
-        chain_.check_next(seal);
-        return sha256({statement});
-    }
-
-    void follow(const Seal& seal, const ByteSink& keep) {
-        const Digest hash = checked_hash_of(seal);
-        if (seal.opens && (report_.covered || report_.past_cutoff))
+        chain.check_next(seal);
+        chain.add(seal, sha256({statement}));
+    };
+    const ExcerptHead& head = reader.head();
+    if (head.before) check_and_add(*head.before);
+    keep(head.encode());
+    while (const auto seal = reader.next_seal()) {
+        check_and_add(*seal);
+        if (seal->opens && (report.covered || report.past_cutoff))
             throw Flaw(formatted("seal {} opens another file, and an excerpt is of one file",
-                                 seal.period.value));
-        keep(encode_for_excerpt(seal));
+                                 seal->period.value));
+        keep(encode_for_excerpt(*seal));
         ByteTally tally;
-        reader_.read_bytes([&](ByteView bytes) {
+        reader.read_bytes([&](ByteView bytes) {
             tally.add(bytes);
             keep(bytes);
         });
-        if (tally.finish(seal) != ByteTally::Match::same)
-            throw Flaw(formatted("its records are not what seal {} covers", seal.period.value));
-        chain_.add(seal, hash);
-        add_to_report(report_, trusted_, seal, hash);
+        if (tally.finish(*seal) != ByteTally::Match::same)
+            throw Flaw(formatted("its records are not what seal {} covers", seal->period.value));
+        add_to_report(report, trusted, *seal, chain.last_hash());
     }
 
-    ExcerptReader& reader_;
-    const TrustedKey& trusted_;
-    LogReport& report_;
-    SealChain chain_;
-};
+    // The end of a line that starts before the excerpt is not a whole record.
+    auto& first_span = report.covered ? report.covered : report.past_cutoff;
+    if (head.line_start(first_span.value().first) != LineStart::whole && first_span->records != 0)
+        --first_span->records;
+    if (!judge_cutoff(report) && !judge_clock(report, chain.last().value(), clock))
+        report.status = report.recovery_count != 0 ? LogStatus::recovered : LogStatus::intact;
+    return report;
+}
 
 /// Returns the report on the excerpt that `text` gives.
 LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOptions& trust,
@@ -83,8 +70,8 @@ LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOpt
     LogReport report;
     try {
         ExcerptReader reader(payload);
-        ExcerptWalk(reader, key_named(reader.head().fingerprint, verifier), report)
-            .run(keep, trust.clock);
+        report = verify_payload(reader, key_named(reader.head().fingerprint, verifier), keep,
+                                trust.clock);
     } catch (const Flaw& flaw) {
         armor.finish();
         return {.status = flaw.status, .problem = flaw.what()};

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <utility>
+
 #include "log/chain.hpp"
 #include "src/fail.hpp"
 

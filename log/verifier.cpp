@@ -1,6 +1,8 @@
+#include <algorithm>
+#include <utility>
+
 #include "fsig/log.hpp"
 #include "log/chain.hpp"
-#include "log/log_end.hpp"
 #include "log/rotation.hpp"
 #include "log/segment.hpp"
 #include "src/fail.hpp"
@@ -73,7 +75,7 @@ private:
     void follow(const LogFile& file, Segment& segment, bool more_follow) {
         const auto& last = chain_.last();
         const bool has_seals = segment.seals && segment.seals->has_more();
-        if (has_seals && segment.seals->key() == fingerprint_so_far() && last && !last->closes)
+        if (has_seals && last && !last->closes && segment.seals->key() == fingerprint())
             throw Flaw(formatted(
                 "its seals stop at period {} with no rotation, and yet another file follows",
                 last->period.value));
@@ -113,10 +115,6 @@ private:
         const auto rotation = rotation_of(earlier);
         return rotation ? rotation->log() != records_name_.filename()
                         : !chain_.last().value().closes;
-    }
-
-    [[nodiscard]] std::optional<Digest> fingerprint_so_far() const {
-        return trusted_ != nullptr ? std::optional(fingerprint()) : std::nullopt;
     }
 
     void follow_batch(Segment& segment, const std::vector<std::optional<Seal>>& batch) {

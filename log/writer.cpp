@@ -1,5 +1,6 @@
-#include <fcntl.h>
 #include <unistd.h>
+
+#include <utility>
 
 #include "fsig/log.hpp"
 #include "keys/file_key.hpp"
@@ -17,22 +18,6 @@ namespace fsig {
 
 using namespace detail;
 
-namespace detail {
-
-/// What a writer keeps of its options: all but the passphrase.
-// NOLINTNEXTLINE(misc-use-internal-linkage): GCC would then warn of the member, in a unity build
-struct WriterSettings {
-    std::chrono::milliseconds seal_after;
-    std::chrono::milliseconds heartbeat;
-    std::uint64_t seal_bytes;
-    std::optional<std::uint64_t> rotate_bytes;
-    std::chrono::milliseconds lock_wait;
-    Clock clock;
-    std::function<void(const std::optional<Error>&)> on_timed_seal;
-};
-
-}  // namespace detail
-
 namespace {
 
 using Steady = std::chrono::steady_clock;
@@ -43,7 +28,8 @@ constexpr std::uint64_t line_allowance = std::uint64_t{1} << 20;
 /// Times are whole seconds, so a smaller step can't be told from rounding.
 constexpr std::chrono::seconds least_clock_step{3};
 
-WriterSettings settings_of(const LogWriterOptions& options) {
+/// Checks the options, and returns what a writer keeps of them: all but the passphrase.
+LogWriterOptions settings_of(const LogWriterOptions& options) {
     for (const milliseconds time : {options.seal_after, options.heartbeat}) {
         if (time <= milliseconds(0) || time > max_duration)
             fail(Errc::invalid_argument,
@@ -51,8 +37,12 @@ WriterSettings settings_of(const LogWriterOptions& options) {
     }
     if (options.seal_bytes == 0 || options.rotate_bytes == 0)
         fail(Errc::invalid_argument, "`seal_bytes` and `rotate_bytes` must not be 0");
-    return {options.seal_after,    options.heartbeat, options.seal_bytes,   options.rotate_bytes,
-            options.key.lock_wait, options.key.clock, options.on_timed_seal};
+    return {.key = {.lock_wait = options.key.lock_wait, .clock = options.key.clock},
+            .seal_after = options.seal_after,
+            .heartbeat = options.heartbeat,
+            .seal_bytes = options.seal_bytes,
+            .rotate_bytes = options.rotate_bytes,
+            .on_timed_seal = options.on_timed_seal};
 }
 
 /// Gives `file` the mode of `model`, and its owner and group as far as the system allows.
@@ -80,7 +70,7 @@ bool is_undone(const Rotation& rotation) try {
 
 class LogWriter::State {
 public:
-    State(std::unique_ptr<KeyHolder> key, const Path& log, WriterSettings settings)
+    State(std::unique_ptr<KeyHolder> key, const Path& log, LogWriterOptions settings)
         : settings_(std::move(settings)), key_(std::move(key)), name_(log), log_(anchored(log)) {
         if (!key_->is_for_log())
             throw MendableError(Errc::wrong_use, MendableError::Remedy::log_key,
@@ -141,7 +131,7 @@ public:
             Seal next = records_->take_unsealed();
             next.period = key_->period();
             next.previous = last_ ? last_->hash(fingerprint()) : Digest{};
-            next.time = now(settings_.clock);
+            next.time = now(settings_.key.clock);
             next.opens = is_new_file_;
             const Steady::time_point moment = Steady::now();
             next.clock_stepped =
@@ -218,7 +208,7 @@ private:
     /// Times the first heartbeat from the last seal, not from the restart. A writer that is
     /// restarted often then neither spends a period each time nor postpones its heartbeat for ever.
     void schedule_first_heartbeat() {
-        const Duration age = now(settings_.clock) - last_->time;
+        const Duration age = now(settings_.key.clock) - last_->time;
         next_heartbeat_ = Steady::now();
         if (age >= Duration(0) && age < std::chrono::floor<Duration>(settings_.heartbeat))
             next_heartbeat_ += settings_.heartbeat - age;
@@ -310,7 +300,7 @@ private:
 
     void reopen_files() {
         seals_.emplace(SealsFile::resume(seals_path(log_), fingerprint(), *last_));
-        records_.emplace(log_, &*last_, settings_.lock_wait);
+        records_.emplace(log_, &*last_, settings_.key.lock_wait);
         failed_ = is_new_file_ = false;
     }
 
@@ -320,7 +310,7 @@ private:
         if (status_of(seals))
             static_cast<void>(
                 SealsFile::start(seals, fingerprint()));  // fails if it holds other seals
-        records_.emplace(log_, nullptr, settings_.lock_wait);
+        records_.emplace(log_, nullptr, settings_.key.lock_wait);
         failed_ = true;
         if (archive) copy_access(records_->file(), *archive);
         seals_.emplace(SealsFile::start(seals, fingerprint()));
@@ -336,7 +326,7 @@ private:
         seal(records().unsealed() != 0 ? &Seal::recovered : nullptr);
     }
 
-    WriterSettings settings_;
+    LogWriterOptions settings_;
     std::unique_ptr<KeyHolder> key_;
     Mark mark_{*key_};
     std::uint64_t recovered_ = 0;
@@ -374,7 +364,7 @@ LogWriter::~LogWriter() {
 
 LogWriter LogWriter::open(const Path& secret_file, const Path& log,
                           const LogWriterOptions& options) {
-    WriterSettings settings = settings_of(options);
+    LogWriterOptions settings = settings_of(options);
     return LogWriter(std::make_unique<State>(std::make_unique<FileKey>(secret_file, options.key),
                                              log, std::move(settings)));
 }

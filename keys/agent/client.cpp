@@ -1,4 +1,5 @@
 #include <thread>
+#include <utility>
 
 #include "fsig/agent.hpp"
 #include "keys/agent/socket.hpp"

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <list>
 #include <thread>
+#include <utility>
 
 #include "fsig/agent.hpp"
 #include "keys/agent/service.hpp"
@@ -283,6 +284,7 @@ void Agent::check(const Path& socket, const AgentOptions& options) {
 
 Agent::Agent(Signer signer, const Path& socket, const AgentOptions& options) {
     check(socket, options);
+    if (options.periods_per_minute) signer.set_periods_per_minute(*options.periods_per_minute);
     state_ = std::make_unique<State>(std::move(signer), socket, options);
 }
 

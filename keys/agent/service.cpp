@@ -7,20 +7,6 @@
 
 namespace fsig::detail {
 
-namespace {
-
-Signer with_pace(Signer signer, std::optional<std::uint32_t> periods_per_minute) {
-    if (periods_per_minute) signer.set_periods_per_minute(*periods_per_minute);
-    return signer;
-}
-
-}  // namespace
-
-AgentService::AgentService(Signer signer, AgentOptions options)
-    : options_(std::move(options)),
-      signer_(with_pace(std::move(signer), options_.periods_per_minute),
-              std::bind_front(&AgentService::log_change, this)) {}
-
 wire::Reply AgentService::answer(const wire::Request& request, const std::string& client) {
     if (const auto* asked = std::get_if<wire::SignRequest>(&request)) return sign(*asked, client);
     KeyStatus status = signer_.status();

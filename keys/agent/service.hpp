@@ -8,7 +8,9 @@ namespace fsig::detail {
 /// What an agent does with a request, apart from its socket. Threads may share one.
 class AgentService {
 public:
-    AgentService(Signer signer, AgentOptions options);
+    AgentService(Signer signer, AgentOptions options)
+        : options_(std::move(options)),
+          signer_(std::move(signer), std::bind_front(&AgentService::log_change, this)) {}
 
     /// `client` names the asker in the log. It throws the error that the client should get.
     [[nodiscard]] wire::Reply answer(const wire::Request& request, const std::string& client);

@@ -105,7 +105,7 @@ Connection::Received Connection::receive(std::span<std::uint8_t> out, Deadline d
         if (count > 0) {
             done += static_cast<std::size_t>(count);
         } else if (count == 0 || errno != EAGAIN) {
-            return done == 0 ? Received::nothing_before_the_end : Received::part_before_the_end;
+            return Received::ended;
         } else if (!becomes_ready(socket_, POLLIN, deadline)) {
             return Received::too_late;
         }
@@ -140,14 +140,6 @@ bool Connection::has_hung_up() const {
     return poll(&waiting, 1, 0) > 0 && (waiting.revents & POLLHUP) != 0;
 }
 
-void Connection::stop_receiving() const {
-    shutdown(socket_.descriptor(), SHUT_RD);
-}
-
-void Connection::cut_off() const {
-    shutdown(socket_.descriptor(), SHUT_RDWR);
-}
-
 ucred Connection::peer() const {
     ucred peer{};
     socklen_t size = sizeof peer;
@@ -172,10 +164,6 @@ void Listener::check(const Path& path) {
 Listener::Listener(const Path& path, const std::function<void()>& before_listening)
     : path_(anchored(path)) {
     listen_anew(before_listening);
-}
-
-Listener::~Listener() {
-    stop();
 }
 
 void Listener::listen_anew(const std::function<void()>& before_listening) {

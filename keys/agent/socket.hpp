@@ -20,7 +20,7 @@ public:
 
     explicit Connection(File socket) : socket_(std::move(socket)) {}
 
-    enum class Received { all, nothing_before_the_end, part_before_the_end, too_late };
+    enum class Received { all, ended, too_late };
     /// Fills `out`, unless the other side stops sending or the deadline passes.
     [[nodiscard]] Received receive(std::span<std::uint8_t> out, Deadline deadline) const;
 
@@ -36,9 +36,9 @@ public:
     [[nodiscard]] bool has_hung_up() const;
 
     /// Makes any `receive`, on any thread, see the end of the input.
-    void stop_receiving() const;
+    void stop_receiving() const { shutdown(socket_.descriptor(), SHUT_RD); }
     /// The same, and makes any `send` fail.
-    void cut_off() const;
+    void cut_off() const { shutdown(socket_.descriptor(), SHUT_RDWR); }
 
     /// The user and the process on the other side.
     [[nodiscard]] ucred peer() const;
@@ -55,7 +55,7 @@ public:
     explicit Listener(const Path& path, const std::function<void()>& before_listening = {});
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
-    ~Listener();
+    ~Listener() { stop(); }
 
     /// Throws the error that the constructor would, without changing anything.
     static void check(const Path& path);

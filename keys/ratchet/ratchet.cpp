@@ -4,7 +4,6 @@
 
 #include "keys/store/key_file.hpp"
 #include "src/fail.hpp"
-#include "src/os/file.hpp"
 
 namespace fsig::detail {
 namespace {

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "formats/armor_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "fsig/files.hpp"
@@ -184,11 +186,10 @@ void KeyFile::install(StagedFile& staged) {
         sync_folder_of(path_);
         if (old) old->wipe();
     } catch (const Error& error) {
-        throw Unfinished(
-            Errc::storage,
-            formatted("{}: the key has changed, but {}: {}", path_.string(),
-                      old ? "its old secret may survive on disk" : "may not survive a crash",
-                      error.what()));
+        throw Error(Errc::storage, formatted("{}: the key has changed, but {}: {}", path_.string(),
+                                             old ? "its old secret may survive on disk"
+                                                 : "may not survive a crash",
+                                             error.what()));
     }
 }
 

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <optional>
 
-#include "fsig/error.hpp"
 #include "src/os/locked_file.hpp"
 #include "src/os/staged_file.hpp"
 
@@ -33,11 +32,6 @@ public:
     /// and ratchet file are in place.
     static constexpr std::string_view draft_suffix = ".fsig-gen";
 
-    /// A failure that came after the new key had taken the old one's name.
-    struct Unfinished : Error {
-        using Error::Error;
-    };
-
     enum class Presence { required, optional };
 
     /// Resolves symbolic links, and takes the lock. With `optional`, the key is about to be
@@ -59,7 +53,7 @@ public:
     [[nodiscard]] SecretBuffer read(const Path& name);
 
     /// Makes `text` the key, durably, and then overwrites the old one. If there is no key, it never
-    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`, `Unfinished`.
+    /// replaces a file that has appeared meanwhile. Errors: `storage`, `exists`.
     void replace(ByteView text);
 
     /// `write_draft` and then `install` do the work of `replace` in two steps, for a new key.

@@ -5,6 +5,7 @@
 
 #include "fsig/passphrase.hpp"
 #include "fsig/public_key.hpp"
+#include "src/fail.hpp"
 #include "src/os/process.hpp"
 
 namespace fsig::detail {
@@ -40,7 +41,14 @@ public:
 
     /// Call this before any call that needs the secret. Errors: `key_in_use` in a forked child;
     /// `storage` after a change that failed part-way.
-    virtual void check_usable() const;
+    virtual void check_usable() const {
+        if (process_ != this_process()) {
+            fail(
+                Errc::key_in_use,
+                "{}: this signer was inherited across fork, and only the parent process may use it",
+                name_);
+        }
+    }
 
     /// Whether the key moves only when it is told to.
     [[nodiscard]] virtual bool is_manual() const { return is_manual_; }
@@ -53,16 +61,27 @@ public:
 
     // A holder need not offer what follows. By default these calls fail with `wrong_use`.
 
-    [[nodiscard]] virtual const SecretKey& secret_key() const;
-    virtual void set_passphrase(const std::optional<Passphrase>& passphrase);
+    [[nodiscard]] virtual const SecretKey& secret_key() const {
+        fail(Errc::wrong_use, "{}: the secret key cannot be exported from this signer", name_);
+    }
+
+    virtual void set_passphrase(const std::optional<Passphrase>& /*passphrase*/) {
+        fail(Errc::wrong_use, "{}: this signer has no key file, so it cannot set a passphrase",
+             name_);
+    }
 
     /// Whether the key was made to seal a log. Such a holder implements the next two calls.
     [[nodiscard]] virtual bool is_for_log() const { return false; }
     /// Signs, and moves to the next period. The seal is stored together with the moved key, so that
     /// a crash cannot leave a period used without its seal.
-    [[nodiscard]] virtual Bytes sign_seal(ByteView statement, const SealEncoder& encode);
+    [[nodiscard]] virtual Bytes sign_seal(ByteView /*statement*/, const SealEncoder& /*encode*/) {
+        fail(Errc::wrong_use, "{}: this signer cannot seal a log", name_);
+    }
+
     /// The seal that was stored last. It is empty in period 0.
-    [[nodiscard]] virtual ByteView last_seal() const;
+    [[nodiscard]] virtual ByteView last_seal() const {
+        fail(Errc::wrong_use, "{}: this signer cannot seal a log", name_);
+    }
 
 protected:
     explicit KeyHolder(std::string name) : name_(std::move(name)) {}

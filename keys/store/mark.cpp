@@ -1,7 +1,6 @@
 #include "keys/store/mark.hpp"
 
 #include "fsig/signer.hpp"
-#include "src/fail.hpp"
 
 namespace fsig::detail {
 

@@ -124,12 +124,6 @@ void detail::check_is_no_log(const Path& path) {
         fail(Errc::storage, "{}: is a sealed log, which cannot be made again", path.string());
 }
 
-void detail::check_key_output(const Path& path, Overwrite overwrite) {
-    if (!check_place(path, overwrite)) return;
-    check_holds_nothing_but(path, Kind::secret_key);
-    check_is_no_log(path);
-}
-
 void check_output(const Path& path, Overwrite overwrite, std::optional<FileKind> kind) {
     if (!check_place(path, overwrite)) return;
     check_is_no_key(path);

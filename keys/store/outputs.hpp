@@ -16,7 +16,4 @@ void check_holds_nothing_but(const Path& path, std::optional<FileKind> kind);
 /// Fails with `storage` if the file at `path` holds the records of a sealed log.
 void check_is_no_log(const Path& path);
 
-/// Makes the checks of `check_output` for a new secret key, which may replace a secret key.
-void check_key_output(const Path& path, Overwrite overwrite);
-
 }  // namespace fsig::detail

@@ -1,5 +1,5 @@
 #include <fcntl.h>
-#include <algorithm>
+
 #include "formats/armor_reader.hpp"
 #include "formats/blocks.hpp"
 #include "formats/excerpt_format.hpp"

@@ -1,10 +1,8 @@
 #include "fsig/passphrase.hpp"
 
-#include <fcntl.h>
-
 #include <mutex>
 
-#include "keys/store/stretching.hpp"
+#include "formats/secret_key_format.hpp"
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"
 #include "src/os/file.hpp"
@@ -15,6 +13,19 @@
 namespace fsig {
 
 using namespace detail;
+
+// These limits are part of the format, since a key file names its own cost.
+void PassphraseCost::check() const {
+    if (passes > max_passes || memory_kib > max_memory_kib) {
+        fail(Errc::too_large,
+             "the passphrase would cost {} passes over {} KiB; the limits are {} and {} KiB",
+             passes, memory_kib, max_passes, max_memory_kib);
+    }
+    if (passes == 0 || memory_kib < min_memory_kib) {
+        fail(Errc::invalid_argument, "a passphrase costs at least 1 pass over {} KiB",
+             min_memory_kib);
+    }
+}
 
 struct Passphrase::Shared {
     SecretBuffer bytes;
