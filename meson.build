@@ -70,7 +70,7 @@ separate_objects = []
 # A parent project's choices would otherwise hold here too.
 standard = ['cpp_std=c++20', 'unity=on']
 # For code that takes next to no time to run, and so is built for a quick build.
-light_optimization = 'optimization=' + (get_option('optimization') == '0' ? '0' : '1')
+light_optimization = 'optimization=' + (get_option('optimization') == '0' or not own_runtime ? '0' : '1')
 subdir('src')
 subdir('sequencer')
 subdir('schemes')
