@@ -18,6 +18,7 @@
 #include "src/os/key_work.hpp"
 #include "src/os/staged_file.hpp"
 #include "src/secret/scrub.hpp"
+#include "keys/store/helpers.hpp"
 
 namespace fsig {
 

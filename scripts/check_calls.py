@@ -37,7 +37,7 @@ def problems(build: Path) -> Iterator[str]:
         yield f"{build}: compiles no function of the library"
     for symbol, at in set(re.findall(r'targetname: "(.*?)" label: "(.*?):', graph)):
         file = Path(os.path.relpath(build / at))
-        is_checked = symbol in homes and file.parts[0] != "include" and layer_of(file) in LIBRARY
+        is_checked = symbol in homes and file.suffix == ".cpp" and layer_of(file) in LIBRARY
         if is_checked and not may_use(file, homes[symbol][1]):
             yield "{}: calls {}, which is in {}".format(file, *homes[symbol])
 
