@@ -10,6 +10,7 @@
 #include "fsig/scheme_name.hpp"
 #include "keys/new_key.hpp"
 #include "keys/ratchet/ratchet.hpp"
+#include "keys/store/helpers.hpp"
 #include "keys/store/key_file.hpp"
 #include "keys/store/outputs.hpp"
 #include "schemes/base/own_scheme.hpp"
@@ -18,7 +19,6 @@
 #include "src/os/key_work.hpp"
 #include "src/os/staged_file.hpp"
 #include "src/secret/scrub.hpp"
-#include "keys/store/helpers.hpp"
 
 namespace fsig {
 

@@ -4,9 +4,9 @@
 #include "formats/blocks.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/seals_reader.hpp"
+#include "keys/store/helpers.hpp"
 #include "keys/store/key_file.hpp"
 #include "src/fail.hpp"
-#include "keys/store/helpers.hpp"
 
 // The readers that may be given a secret key's file, and so know how one is stored.
 namespace fsig {
