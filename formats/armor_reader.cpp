@@ -207,7 +207,7 @@ int ArmorReader::peek() {
 // Even if the line is damaged, what this takes of a secret key is only its public start.
 std::string ArmorReader::take_boundary() {
     std::string line;
-    while (line.size() < 64 && !(line.size() > 5 && line.ends_with("-----")) && peek() >= 0)
+    while (line.size() < 64 && (line.size() <= 5 || !line.ends_with("-----")) && peek() >= 0)
         line += static_cast<char>(text_.data()[used_++]);
     return line;
 }

@@ -101,7 +101,7 @@ public:
         if (timer_.value().is_inherited()) key_->check_usable();
         return std::unique_lock(turns_);
     }
-    [[nodiscard]] bool is_torn() const { return timer_.value().is_torn(); }
+    [[nodiscard]] bool is_torn() const { return timer_ && timer_->is_torn(); }
 
     void append(ByteView bytes) {
         static_cast<void>(records());

@@ -204,8 +204,7 @@ void read_keyring_file(KeyringFile& file) {
         }
         refuse_compressed(text_of(saved.view()));
         if (saved.size() == most) return check_large_file(file, content, std::move(saved));
-        if (is_named_as_ours(file) || mentions_a_block(file, saved))
-            sort_blocks(file, std::move(saved));
+        if (is_named_as_ours(file) || mentions_a_block(file, saved)) sort_blocks(file, saved);
     });
 }
 

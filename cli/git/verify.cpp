@@ -78,8 +78,8 @@ Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
         status.print(fmt::format("BADSIG {} {}", id, name));
         return exit_for(verdict);
     }
-    if (const auto& schedule = trusted->key.schedule())
-        warn_about_dates(fsig::text_of(object), *schedule, signature.period);
+    if (trusted != nullptr && trusted->key.schedule())
+        warn_about_dates(fsig::text_of(object), *trusted->key.schedule(), signature.period);
     return exit_for(verdict);
 }
 
