@@ -250,8 +250,16 @@ void ArmorReader::decode_more() {
     digits_.resize(piece_bytes_);
     std::size_t count = 0;
     int next = peek();
-    for (; next >= 0 && next != '-' && count < digits_.size(); next = peek())
-        digits_.data()[count++] = text_.data()[used_++];
+    for (; next >= 0 && next != '-' && count < digits_.size(); next = peek()) {
+        const ByteView text = bytes_of(rest().substr(0, digits_.size() - count));
+        const auto end = std::find_if(text.begin() + 1, text.end(), [](std::uint8_t c) {
+            return c <= ' ' || c > '~' || c == '-' || c == '>' || c == '\\';
+        });
+        std::copy(text.begin(), end, digits_.data() + count);
+        const auto run = static_cast<std::size_t>(end - text.begin());
+        count += run;
+        used_ += run;
+    }
     const bool is_last = next < 0 || next == '-';
     if (is_last) {
         // The dashes of a BEGIN line stay, so that `has_several_blocks` sees it.
