@@ -53,7 +53,8 @@ if get_option('openssl_archive') != ''
 endif
 sodium = dependency('libsodium', version: '>=1.0.18')
 json = dependency('nlohmann_json', include_type: 'system')
-library_dependencies = [fmt, gmp, json, openssl, sodium, dependency('zlib'), dependency('threads')]
+utf8proc = dependency('libutf8proc', include_type: 'system')
+library_dependencies = [fmt, gmp, json, openssl, sodium, utf8proc, dependency('zlib'), dependency('threads')]
 
 # Meson drops this from whatever it installs.
 openssl_runtime = get_option('openssl_runtime')

@@ -20,8 +20,9 @@ measure() {
 
 # 100-byte records, which come from memory so that they cost next to nothing.
 seq -f '%099.0f' 671088 >"$quick/records"
+# With two arguments, it prints only one share: its number, and the number of shares.
 records() {
-    for ((i = 0; i < gib * 16; i++)); do cat "$quick/records"; done
+    for ((i = ${1:-0}; i < gib * 16; i += ${2:-1})); do cat "$quick/records"; done
 }
 bytes=$((gib * 16 * 67108800))
 
@@ -46,6 +47,29 @@ rm plain
 row "dd from the same pipe to the disk" "$writing" ""
 read -r seconds peak < <(records | measure "$fsig" log append -k k.key log --seal-every 1s)
 row "log append, hw-ro" "$seconds" "$peak" "$(slower "$hashing" "$writing")"
+appending=$seconds
+
+# Prints the seconds that so many senders take to send the records, and their writer's peak MiB.
+sending() {
+    "$fsig" keygen -o shared --params p --log --no-passphrase >/dev/null
+    "$fsig" log append -k shared.key shared.log --seal-every 1s --socket shared.sock </dev/null &
+    local writer=$! senders=() began=$EPOCHREALTIME
+    while ((${#senders[@]} < $1)); do
+        records ${#senders[@]} "$1" | "$fsig" log send --socket shared.sock &
+        senders+=($!)
+    done
+    wait "${senders[@]}"
+    local peak
+    peak=$(awk '/VmHWM/ { printf "%.0f", $2 / 1024 }' "/proc/$writer/status")
+    kill $writer
+    wait $writer
+    awk -v began="$began" -v now="$EPOCHREALTIME" -v peak="$peak" 'BEGIN { print now - began, peak }'
+    rm shared.*
+}
+for senders in 1 100; do
+    read -r seconds peak < <(sending $senders)
+    row "log send, $senders sender(s), beside log append" "$seconds" "$peak" "$appending"
+done
 read -r reading _ < <(measure dd if=log of=/dev/null bs=1M status=none)
 row "dd from the log" "$reading" ""
 for threads in 1 "$(nproc)"; do
@@ -72,10 +96,24 @@ echo "Extracting the last line takes $finding s and $finding_peak MiB, for an ex
 
 # These are made in memory, where a seal's syncs cost nothing.
 cd "$quick"
-"$fsig" keygen -o day --params "$work/p" --log --no-passphrase >/dev/null
-head -n $((seals - 1)) records | "$fsig" log append -k day.key log --seal-bytes 1
 echo
+for count in $((seals / 10)) "$seals"; do
+    rm -f day.* log log.seals
+    "$fsig" keygen -o day --params "$work/p" --log --no-passphrase >/dev/null
+    head -n $((count - 1)) records >lines
+    /usr/bin/time -f "Appending $count seals takes %e s." \
+        "$fsig" log append -k day.key log --seal-bytes 1 <lines 2>&1 | tail -1
+done
 for threads in 1 "$(nproc)"; do
     read -r seconds peak < <(measure "$fsig" log verify -p day.pub log --max-age 1h --threads "$threads")
     echo "$seals seals verify in $seconds s on $threads thread(s), in $peak MiB."
 done
+
+# Each file has one line. The seals then go to another folder, and are paired by content.
+"$fsig" keygen -o many --scheme 'mmm(ed25519)' --log --no-passphrase >/dev/null
+mkdir many seals
+head -n $((seals / 4)) records | "$fsig" log append -k many.key many/log --rotate-bytes 1
+read -r together _ < <(measure "$fsig" log verify -p many.pub many/* --max-age 1h)
+mv many/log.0*.seals seals
+read -r apart _ < <(measure "$fsig" log verify -p many.pub many/* seals/* --max-age 1h)
+echo "$((seals / 4)) files verify in $together s, and in $apart s with their seals in another folder."

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 
 #include "cli/commands/all.hpp"
@@ -109,8 +110,8 @@ private:
             {setup_command, audit_command, keygen_command, sign_command, verify_command,
              update_command, inspect_command, passphrase_command, revoke_command, agent_command});
         add_group(wanted, "log", "Keep a sealed log that anyone can verify", log_overview,
-                  {log_append_command, log_rotate_command, log_verify_command, log_list_command,
-                   log_extract_command});
+                  {log_append_command, log_send_command, log_rotate_command, log_verify_command,
+                   log_list_command, log_extract_command});
         add_group(wanted, "raw", "Use the schemes without file formats, for interoperability tests",
                   "Examples are under `fsig raw verify --help` and `fsig raw vector --help`.",
                   {raw_verify_command, raw_vector_command});
@@ -177,6 +178,9 @@ private:
 }  // namespace cli
 
 int main(int argc, char** argv) {
+    // rsyslog may ask for a rotation as soon as it has started a writer.
+    if (argc > 1 && std::string_view(argv[1]) == "log")
+        static_cast<void>(terminal::block_signals({SIGUSR1}));
     return cli::run_program(argc, argv, [](int count, const char* const* words) {
         return cli::Program(count > 1 ? words[1] : "")
             .run(std::span(words, static_cast<std::size_t>(count)).subspan(count > 0 ? 1 : 0));

@@ -24,8 +24,9 @@ struct Label {
     Kind kind;
     unsigned version;
 
-    /// The newest version, which is the one that fsig writes.
-    Label(Kind of) : Label(of, of == Kind::secret_key ? 2 : 1) {}  // NOLINT(*-explicit-*)
+    /// The newest version. fsig writes that one, except that an excerpt has the oldest that fits.
+    Label(Kind of)  // NOLINT(*-explicit-*)
+        : Label(of, of == Kind::secret_key || of == Kind::log_excerpt ? 2 : 1) {}
     Label(Kind of, unsigned number) : kind(of), version(number) {}
 
     /// As in "FSIG PUBLIC KEY V1".

@@ -26,6 +26,12 @@ struct ExcerptHead {
     [[nodiscard]] LineStart line_start(Period first) const;
 };
 
+/// The oldest version of an excerpt in which `seal` may stand. In version 1, only the run's first
+/// seal may open a file.
+[[nodiscard]] inline unsigned excerpt_version_for(const Seal& seal, bool is_after_the_first) {
+    return seal.opens && is_after_the_first ? 2 : seal.version();
+}
+
 /// What stands before the bytes that `seal` covers.
 [[nodiscard]] Bytes encode_for_excerpt(const Seal& seal);
 

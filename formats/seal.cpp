@@ -10,12 +10,11 @@
 namespace fsig::detail {
 namespace {
 
-constexpr std::string_view header_start = "FSIG SEALS V1 ";
 constexpr std::size_t line_checksum_bytes = 8;
 
 /// The flags in the order of their bits in the encoding, from bit 0 up.
-constexpr std::array seal_flags{&Seal::opens, &Seal::closes, &Seal::recovered, &Seal::clock_stepped,
-                                &Seal::mid_line};
+constexpr std::array seal_flags{&Seal::opens,         &Seal::closes,   &Seal::recovered,
+                                &Seal::clock_stepped, &Seal::mid_line, &Seal::in_doubt};
 
 Writer body_of(const Seal& seal) {
     unsigned bits = 0;
@@ -25,6 +24,8 @@ Writer body_of(const Seal& seal) {
     out.u64(seal.period.value).bytes(seal.previous);
     out.u64(static_cast<std::uint64_t>(seal.time.time_since_epoch().count())).u8(bits);
     out.u64(seal.start).u64(seal.end).u64(seal.line_ends).bytes(seal.data);
+    if (seal.in_doubt) out.u8(seal.prefixes.size());
+    for (const auto& [end, data] : seal.prefixes) out.u64(end).bytes(data);
     return out;
 }
 
@@ -53,11 +54,17 @@ Seal Seal::decode(ByteView encoding) {
     seal.end = in.u64(what);
     seal.line_ends = in.u64(what);
     seal.data = in.array<sizeof(Digest)>(what);
+    bool is_orderly = !seal.in_doubt || seal.closes;
+    seal.prefixes.resize(seal.in_doubt ? in.u8(what) : 0);
+    for (std::uint64_t after = seal.start; Prefix & prefix : seal.prefixes) {
+        prefix = {in.u64(what), in.array<sizeof(Digest)>(what)};
+        is_orderly &= std::exchange(after, prefix.end) < prefix.end && prefix.end < seal.end;
+    }
     const ByteView raw = in.field(what);
     seal.raw.assign(raw.begin(), raw.end());
     in.finish();
-    if (bits >> seal_flags.size() != 0 || seal.time < Time{} || seal.time > max_time ||
-        seal.start > seal.end || !std::in_range<off_t>(seal.end) ||
+    if (!is_orderly || bits >> seal_flags.size() != 0 || seal.time < Time{} ||
+        seal.time > max_time || seal.start > seal.end || !std::in_range<off_t>(seal.end) ||
         seal.line_ends > seal.end - seal.start) {
         fail(Errc::malformed, "a seal holds a value that is out of range");
     }
@@ -93,18 +100,17 @@ std::optional<Seal> Seal::from_line(std::string_view line) try {
 }
 
 std::string seals_header(const Digest& key) {
-    return formatted("{}{}\n", header_start, to_hex(key));
+    return formatted("{}1 {}\n", seals_mark, to_hex(key));
 }
 
 std::optional<Digest> key_in_header(std::string_view line) {
     line = trimmed(line);
-    if (!line.starts_with(header_start)) {
-        if (line.starts_with(seals_mark) &&
-            line.find(' ', seals_mark.size()) != std::string_view::npos)
-            fail(Errc::unsupported, "this version of seals needs a newer fsig");
-        return std::nullopt;
-    }
-    const std::string_view hex = line.substr(header_start.size());
+    const std::size_t gap = line.find(' ', seals_mark.size());
+    if (!line.starts_with(seals_mark) || gap == std::string_view::npos) return std::nullopt;
+    if (const auto version = line.substr(0, gap).substr(seals_mark.size());
+        version != "1" && version != "2")
+        fail(Errc::unsupported, "this version of seals needs a newer fsig");
+    const std::string_view hex = line.substr(gap + 1);
     Digest key{};
     sodium_hex2bin(key.data(), key.size(), hex.data(), hex.size(), nullptr, nullptr, nullptr);
     return hex == to_hex(key) ? std::optional(key) : std::nullopt;

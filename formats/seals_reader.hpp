@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "formats/seal.hpp"
@@ -62,5 +63,9 @@ private:
 
 /// The endings that a rotated file of a log may get.
 inline constexpr std::array compressors_endings{".gz", ".xz", ".zst", ".bz2", ".lz4"};
+
+[[nodiscard]] inline bool is_compressed_by_name(const Path& path) {
+    return std::ranges::count(compressors_endings, path.extension()) != 0;
+}
 
 }  // namespace fsig::detail

@@ -1,4 +1,5 @@
 library_sources += files(
+  'agent/agent.cpp',
   'agent/client.cpp',
   'agent/journal.cpp',
   'agent/server.cpp',

@@ -78,16 +78,40 @@ std::uint64_t count_line_ends(ByteView bytes) {
 }
 
 void ByteTally::add(ByteView bytes) {
-    hash_.update(bytes);
-    line_ends_ += count_line_ends(bytes);
-    if (!bytes.empty()) mid_line_ = bytes.back() != '\n';
+    while (!bytes.empty() && result_.match == Match::same) {
+        const bool has_prefix = next_prefix_ < seal_.prefixes.size();
+        const std::uint64_t to_prefix =
+            has_prefix ? seal_.prefixes[next_prefix_].end - seal_.start - result_.bytes
+                       : bytes.size();
+        const ByteView part = bytes.first(std::min<std::uint64_t>(bytes.size(), to_prefix));
+        bytes = bytes.subspan(part.size());
+        hash_.update(part);
+        result_.bytes += part.size();
+        result_.line_ends += count_line_ends(part);
+        mid_line_ = part.back() != '\n';
+        if (!has_prefix || part.size() < to_prefix) continue;
+        if (Sha256(hash_).finish() != seal_.prefixes[next_prefix_++].data) {
+            result_.match = Match::other_bytes;
+            return;
+        }
+        result_.matching_bytes = result_.bytes;
+        result_.matching_line_ends = result_.line_ends;
+    }
 }
 
-ByteTally::Match ByteTally::finish(const Seal& seal) {
-    if (hash_.finish() != seal.data) return Match::other_bytes;
-    return line_ends_ == seal.line_ends && mid_line_.value_or(seal.mid_line) == seal.mid_line
-               ? Match::same
-               : Match::other_lines;
+ByteTally::Result ByteTally::finish() {
+    if (result_.match != Match::same) return result_;
+    if (result_.bytes < seal_.end - seal_.start) {
+        result_.match = Match::too_few;
+    } else if (hash_.finish() != seal_.data) {
+        result_.match = Match::other_bytes;
+    } else if (result_.line_ends != seal_.line_ends || mid_line_ != seal_.mid_line) {
+        result_.match = Match::other_lines;
+    } else {
+        result_.matching_bytes = result_.bytes;
+        result_.matching_line_ends = result_.line_ends;
+    }
+    return result_;
 }
 
 void SealChain::check_next(const Seal& seal) const {
@@ -136,6 +160,18 @@ bool add_to_report(LogReport& report, const TrustedKey& trusted, const Seal& sea
     return is_covered;
 }
 
+bool follows_a_clock_step(const Seal& seal, const std::optional<Seal>& last) {
+    return last && (seal.clock_stepped || seal.time < last->time);
+}
+
+void CompleteSpan::add(const Seal& seal, bool is_in_run) {
+    if (!last_ && (seal.period.value != 0 || (!is_in_run && seal.end != 0)))
+        span_.after = seal.time;
+    is_unknown_ |= follows_a_clock_step(seal, last_) || (seal.in_doubt && seal.recovered);
+    span_.before = seal.time;
+    last_ = Seal{.time = seal.time};
+}
+
 bool judge_cutoff(LogReport& report) {
     if (!report.past_cutoff) return false;
     report.status = LogStatus::after_cutoff;
@@ -175,6 +211,7 @@ void judge_end(LogReport& report, const TrustedKey& trusted, const Seal& last,
         return set(LogStatus::stale,
                    formatted("its last seal is {} old: it has been cut, or its writer has stopped",
                              to_text(age)));
+    if (report.loss_count != 0) return set(LogStatus::lines_lost, report.losses[0].text());
     set(report.unsealed_bytes != 0   ? LogStatus::unsealed_tail
         : report.recovery_count != 0 ? LogStatus::recovered
                                      : LogStatus::intact);

@@ -31,15 +31,27 @@ struct Flaw : std::runtime_error {
 /// Takes the bytes that a seal should cover, and compares them with all that the seal says of them.
 class ByteTally {
 public:
-    enum class Match : std::uint8_t { other_bytes, other_lines, same };
+    /// `too_few` means that the bytes end early, and that nothing else is known to be wrong.
+    enum class Match : std::uint8_t { other_bytes, other_lines, too_few, same };
+
+    struct Result {
+        Match match = Match::other_bytes;
+        std::uint64_t bytes = 0, line_ends = 0;  ///< all that was added
+        /// How much of that matches a hash in the seal: all of it, or up to one of its prefixes.
+        std::uint64_t matching_bytes = 0, matching_line_ends = 0;
+    };
+
+    explicit ByteTally(const Seal& seal) : seal_(seal) {}
 
     void add(ByteView bytes);
-    [[nodiscard]] Match finish(const Seal& seal);
+    [[nodiscard]] Result finish();
 
 private:
+    const Seal& seal_;
     Sha256 hash_;
-    std::uint64_t line_ends_ = 0;
-    std::optional<bool> mid_line_;
+    Result result_{Match::same};
+    std::size_t next_prefix_ = 0;
+    bool mid_line_ = seal_.mid_line;
 };
 
 /// Follows seals from one to the next. It verifies no signature.
@@ -66,6 +78,25 @@ private:
 /// Counts a genuine seal as covered, or else as past the cutoff. Returns whether it is covered.
 bool add_to_report(LogReport& report, const TrustedKey& trusted, const Seal& seal,
                    const Digest& hash);
+
+[[nodiscard]] bool follows_a_clock_step(const Seal& seal, const std::optional<Seal>& last);
+
+/// Takes consecutive seals, and gives the time of which the later ones leave nothing out.
+class CompleteSpan {
+public:
+    /// The first may be the seal before the run, whose bytes are left out.
+    void add(const Seal& seal, bool is_in_run);
+    /// It is empty if the clock has jumped, since other seals may then have the same dates, or if a
+    /// killed writer may have left records that no seal covers.
+    [[nodiscard]] std::optional<TimeSpan> span() const {
+        return is_unknown_ ? std::nullopt : std::optional(span_);
+    }
+
+private:
+    TimeSpan span_;
+    std::optional<Seal> last_;
+    bool is_unknown_ = false;
+};
 
 /// Each of these sets the report's status and problem, and returns true, if that status applies.
 [[nodiscard]] bool judge_cutoff(LogReport& report);

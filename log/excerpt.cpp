@@ -14,36 +14,43 @@ namespace {
 
 /// Verifies the seals and the bytes of an excerpt, and copies them to `keep` as it goes. Only bytes
 /// that a genuine seal announces are copied, so a stranger's file can't fill the disk.
-LogReport verify_payload(ExcerptReader& reader, const TrustedKey& trusted, const ByteSink& keep,
-                         const Clock& clock) {
+LogReport verify_payload(ExcerptReader& reader, unsigned version, const TrustedKey& trusted,
+                         const ByteSink& keep, const Clock& clock) {
     LogReport report;
     SealChain chain;
-    const auto check_and_add = [&](const Seal& seal) {
+    CompleteSpan complete;
+    unsigned version_needed = 1;
+    const auto check_and_add = [&](const Seal& seal, bool is_in_run) {
         const Bytes statement = seal.statement(trusted.key.fingerprint());
         if (!trusted.key.raw_verifier().verify(seal.period, statement, seal.raw))
             throw Flaw(
                 formatted("the seal that claims period {} does not verify", seal.period.value));
         chain.check_next(seal);
         chain.add(seal, sha256({statement}));
+        complete.add(seal, is_in_run);
+        version_needed = std::max(version_needed,
+                                  excerpt_version_for(seal, report.covered || report.past_cutoff));
     };
     const ExcerptHead& head = reader.head();
-    if (head.before) check_and_add(*head.before);
+    if (head.before) check_and_add(*head.before, false);
     keep(head.encode());
     while (const auto seal = reader.next_seal()) {
-        check_and_add(*seal);
-        if (seal->opens && (report.covered || report.past_cutoff))
-            throw Flaw(formatted("seal {} opens another file, and an excerpt is of one file",
-                                 seal->period.value));
+        check_and_add(*seal, true);
         keep(encode_for_excerpt(*seal));
-        ByteTally tally;
+        ByteTally tally(*seal);
         reader.read_bytes([&](ByteView bytes) {
             tally.add(bytes);
             keep(bytes);
         });
-        if (tally.finish(*seal) != ByteTally::Match::same)
+        if (tally.finish().match != ByteTally::Match::same)
             throw Flaw(formatted("its records are not what seal {} covers", seal->period.value));
         add_to_report(report, trusted, *seal, chain.last_hash());
     }
+
+    if (version != version_needed)
+        fail(Errc::malformed,
+             "the excerpt is labelled as version {}, and its seals call for version {}", version,
+             version_needed);
 
     // The end of a line that starts before the excerpt is not a whole record.
     auto& first_span = report.covered ? report.covered : report.past_cutoff;
@@ -51,6 +58,7 @@ LogReport verify_payload(ExcerptReader& reader, const TrustedKey& trusted, const
         --first_span->records;
     if (!judge_cutoff(report) && !judge_clock(report, chain.last().value(), clock))
         report.status = report.recovery_count != 0 ? LogStatus::recovered : LogStatus::intact;
+    if (report.good()) report.complete = complete.span();
     return report;
 }
 
@@ -58,7 +66,7 @@ LogReport verify_payload(ExcerptReader& reader, const TrustedKey& trusted, const
 LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOptions& trust,
                       const ByteSink& keep) {
     ArmorReader armor(std::move(text), max_excerpt_text_bytes);
-    armor.next_block(Kind::log_excerpt);
+    const unsigned version = armor.next_block(Kind::log_excerpt).value().version;
     // An accident in the post is no forgery, so a bad checksum is reported before any other fault.
     bool armor_failed = false;
     const auto payload = [&](std::span<std::uint8_t> out) {
@@ -70,8 +78,8 @@ LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOpt
     LogReport report;
     try {
         ExcerptReader reader(payload);
-        report = verify_payload(reader, key_named(reader.head().fingerprint, verifier), keep,
-                                trust.clock);
+        report = verify_payload(reader, version, key_named(reader.head().fingerprint, verifier),
+                                keep, trust.clock);
     } catch (const Flaw& flaw) {
         armor.finish();
         return {.status = flaw.status, .problem = flaw.what()};

@@ -1,17 +1,16 @@
 #include "fsig/error.hpp"
 #include "fsig/log.hpp"
 #include "log/chain.hpp"
-#include "log/log_files.hpp"
+#include "log/finder.hpp"
 
 namespace fsig {
 
 using namespace detail;
 
 void list_seals(std::span<const Path> files, const std::function<void(const ListedSeal&)>& use) {
-    Patience patience;
     SealChain chain;
     std::optional<Error> damage;
-    for (const LogFile& file : find_log_files(files, Needed::seals, patience)) {
+    for (const LogFile& file : LogFinder(files, LogFinder::Needed::seals_and_names).find()) {
         bool in_file = false;
         bool lines_are_known = false;
         const auto list = [&](const Digest& /*key*/, const Seal& seal) {

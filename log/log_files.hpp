@@ -1,54 +1,58 @@
 #pragma once
 
-#include <chrono>
 #include <vector>
 
 #include "formats/seals_reader.hpp"
 
-/// Turns the names that a user gives, as from the pattern LOG*, into a log's files in their order.
 namespace fsig::detail {
-
-/// Waits for a writer that is in the middle of a rotation, or about to make a file's first seal.
-/// One of these waits for 1.5 seconds in all.
-class Patience {
-public:
-    /// Calls `attempt` until it returns true and throws no `storage` error, or the time is up. The
-    /// last call's error is passed on.
-    void until(const std::function<bool()>& attempt);
-
-private:
-    std::chrono::steady_clock::duration left_ = std::chrono::milliseconds(1500);
-};
 
 /// One of a log's files, and the file of its seals. Either may be missing.
 struct LogFile {
     Path records;
     Compression records_compression = Compression::none;
     Path seals;
-    Compression seals_compression = Compression::none;
-    /// Only the seals were named, and their log is not there.
+    /// No file that was given holds the records. `records` is then the name that goes with `seals`.
     bool lacks_records = false;
+    /// A file that holds those records, but was not given.
+    std::optional<Path> left_out{};
+    /// A writer may rename its current files at any moment, so those are kept open.
+    std::shared_ptr<const File> held_records{}, held_seals{};
 
     /// The seals of X are X.seals or X.seals.gz. Where X.gz has no such seals of its own, it is
     /// taken to be X compressed, and has those of X. Errors: `unsupported` for other compressors'
     /// names.
     [[nodiscard]] static LogFile named(const Path& records);
+    [[nodiscard]] static LogFile from_its_seals(const Path& seals);
+
+    [[nodiscard]] bool has_seals() const { return held_seals || status_of(seals); }
+    /// The name that goes with `seals`. Another program may have given the records another.
+    [[nodiscard]] Path own_name() const;
+    /// The period of the seal that closed it, if a rotation has put that in the name of its seals.
+    [[nodiscard]] std::optional<Period> closing() const;
+    /// The name that it had while it was being written.
+    [[nodiscard]] Path live_name() const;
+    /// The file before it, under the names that a rotation gives. `opening` is its own first seal.
+    [[nodiscard]] LogFile before(const Seal& opening) const;
 
     /// Returns null if there is no file of seals. Errors: those of `SealsReader`.
     [[nodiscard]] std::unique_ptr<SealsReader> open_seals(
         ContentReader::Listener listener = {}) const;
+    [[nodiscard]] ContentReader open_records(ContentReader::Listener listener = {}) const;
+    /// The first seal that is not damaged, if it is near the start.
+    [[nodiscard]] std::optional<Seal> first_seal() const;
 };
 
-/// The name that a rotation gave to the file before `records`, whose first seal is `opening`.
-[[nodiscard]] Path name_before(const Path& records, const Seal& opening);
+[[nodiscard]] Path without_extension(std::string_view extension, Path path);
 
-enum class Needed { records_and_seals, seals };
+/// Whether this is the name of a file of seals. A log may have any name, so a file that has seals
+/// of its own is a log.
+[[nodiscard]] bool names_seals(const Path& name);
 
-/// Returns the files in the order of their first seals, which are not verified. A file with no seal
-/// goes by the period in its name, or else last.
-/// Errors: `invalid_argument`, `storage`, `unsupported`.
-[[nodiscard]] std::vector<LogFile> find_log_files(std::span<const Path> names, Needed needed,
-                                                  Patience& patience);
+/// The files in a folder whose names start with `start`. It is empty if the folder can't be read.
+[[nodiscard]] std::vector<Path> files_in(const Path& folder, std::string_view start);
+
+/// Those that may be rotations of `log`: for app.log, such as app.log.1 and app-20300101.log.
+[[nodiscard]] std::vector<Path> rotations_in(const Path& folder, const Path& log);
 
 enum class AtDamage { fail_at_once, fail_at_the_end };
 

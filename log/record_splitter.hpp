@@ -18,7 +18,8 @@ public:
 
     /// Takes the next bytes, which `seal` covers.
     void add(const Seal& seal, ByteView bytes) {
-        if (seal.start == 0 && !record_.line) record_.line = 1;
+        if (seal.start == 0 && latest_ != seal.period) record_.line = 1;
+        latest_ = seal.period;
         while (!bytes.empty()) {
             if (bytes_.size() == LogRecord::max_bytes && bytes.front() != '\n') {
                 record_.continues = true;
@@ -58,6 +59,7 @@ private:
     const std::function<void(const LogRecord&)>& use_;
     LogRecord record_;
     Bytes bytes_;
+    std::optional<Period> latest_;  // the period of the seal that the latest bytes came with
 };
 
 }  // namespace fsig::detail

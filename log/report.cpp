@@ -1,5 +1,6 @@
 #include "fsig/log.hpp"
 #include "src/format.hpp"
+#include "src/messages.hpp"
 
 namespace fsig {
 
@@ -19,6 +20,7 @@ std::pair<const char*, const char*> words_for(LogStatus status) {
         {"cut-short", "CUT SHORT"},
         {"from-future", "NOT TRUSTED"},
         {"stale", "STALE"},
+        {"lines-lost", "LINES LOST"},
         {"unsealed-tail", "good as far as it is sealed"},
         {"recovered", "good, and recovered after a crash"},
         {"intact", "intact"},
@@ -41,6 +43,18 @@ std::string LogReport::Lines::text() const {
     return file.string() + (!last           ? formatted(", from line {}", first)
                             : last == first ? formatted(", line {}", first)
                                             : formatted(", lines {} to {}", first, *last));
+}
+
+std::string LogReport::Loss::text() const {
+    const std::uint64_t count = lines.last.value_or(lines.first) - lines.first + 1;
+    const std::uint64_t unchecked = count - std::min(count, missing_records);
+    return formatted(
+        "{}: this copy was made while the log was being written, as by logrotate's copytruncate, "
+        "and lacks the last {} ({}){}",
+        lines.text(), counted(missing_records, "line"), counted(missing_bytes, "byte"),
+        unchecked == 0
+            ? ""
+            : formatted("; the {} before cannot be checked", counted(unchecked, "line")));
 }
 
 std::string LogReport::explanation() const {

@@ -48,9 +48,9 @@ bool Rotation::is_finished() const {
     return !SealsFile::is_begun(seals) && (!status_of(seals) || status_of(seals_path(archive_)));
 }
 
-void Rotation::finish() const {
+void Rotation::finish(bool with_records) const {
     if (is_finished()) return;
-    if (status_of(log_)) move_file(log_, archive_);
+    if (with_records && status_of(log_)) move_file(log_, archive_);
     sync_folder_of(log_);
     move_file(seals_path(log_), seals_path(archive_));
     sync_folder_of(log_);

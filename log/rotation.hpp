@@ -24,8 +24,9 @@ public:
     /// The log is renamed before its seals, so the rotation is unfinished for as long as the seals
     /// have their old name.
     [[nodiscard]] bool is_finished() const;
-    /// Renames what has not been renamed yet. Errors: `exists`, `storage`.
-    void finish() const;
+    /// Renames what has not been renamed yet. It leaves LOG alone unless `with_records`, since
+    /// another program may have taken the records already. Errors: `exists`, `storage`.
+    void finish(bool with_records) const;
     /// Gives the files their old names again, in place of new files that hold no record and no
     /// seal. A crash meanwhile leaves a state from which `finish` can go on. Errors: `exists`,
     /// `storage`.

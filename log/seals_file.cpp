@@ -39,9 +39,8 @@ struct SealsTail {
     /// What follows the line that `last` comes after: the previous seal, or else the header.
     [[nodiscard]] std::optional<std::string_view> from_place_of(const Seal& last,
                                                                 const Digest& key) const {
-        const std::string header = seals_header(key);
         const auto comes_before = [&](std::string_view line) {
-            if (last.opens) return offset == 0 && trimmed(line) == trimmed(header);
+            if (last.opens) return offset == 0 && key_in_header(line) == key;
             const auto seal = Seal::from_line(line);
             return seal && seal->hash(key) == last.previous;
         };
@@ -115,6 +114,17 @@ SealsFile SealsFile::resume(const Path& path, const Digest& key, const Seal& las
     SealsFile seals(std::move(file), size - rest->size());
     seals.append(last);
     return seals;
+}
+
+void SealsFile::append(const Seal& seal) {
+    // An older fsig then asks for a newer one, and does not take this seal for a damaged one.
+    if (seal.version() > 1) {
+        Bytes start(4096);
+        start.resize(file_.read_at(0, start));
+        if (const std::size_t at = text_of(start).find(seals_mark); at != std::string::npos)
+            file_.write_at(at + seals_mark.size(), bytes_of(std::to_string(seal.version())));
+    }
+    append_text(seal.line());
 }
 
 void SealsFile::append_text(std::string_view text) {

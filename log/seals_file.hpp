@@ -20,7 +20,7 @@ public:
     [[nodiscard]] static bool is_begun(const Path& path);
 
     /// Appends the seal, and syncs the file.
-    void append(const Seal& seal) { append_text(seal.line()); }
+    void append(const Seal& seal);
 
     [[nodiscard]] const File& file() const { return file_; }
     /// Errors: `storage` if something else has changed the file.

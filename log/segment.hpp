@@ -12,17 +12,15 @@ namespace fsig::detail {
 class Segment {
 public:
     /// The seals are measured first, so a writer can only have added bytes that they don't cover.
-    Segment(const LogFile& file, Needed needed, ProgressMeter& meter) {
+    Segment(const LogFile& file, bool with_records, ProgressMeter& meter) {
         const ContentReader::Listener count = [&](std::uint64_t bytes) { meter.add(bytes); };
         try {
-            seals = reading(in_its_seals, [&] {
-                return file.open_seals(needed == Needed::seals ? count : nullptr);
-            });
+            seals = reading(in_its_seals,
+                            [&] { return file.open_seals(with_records ? nullptr : count); });
         } catch (const Flaw& flaw) {
             unreadable = flaw;
         }
-        if (needed != Needed::seals && !file.lacks_records)
-            records.emplace(file.records, file.records_compression, count);
+        if (with_records && !file.lacks_records) records.emplace(file.open_records(count));
     }
 
     /// Returns the next batch of seals, as `SealsReader::next` does.
@@ -32,22 +30,21 @@ public:
     }
 
     /// Threads may share this call, unless the file is compressed.
-    [[nodiscard]] ByteTally::Match compare_with(const Seal& seal) {
+    [[nodiscard]] ByteTally::Result compare_with(const Seal& seal) {
         thread_local Bytes block(std::size_t{128} << 10);
-        ByteTally tally;
+        ByteTally tally(seal);
         for (std::uint64_t at = seal.start; at < seal.end;) {
             const auto part =
                 std::span(block).first(std::min<std::uint64_t>(block.size(), seal.end - at));
             const std::size_t count =
                 reading("", [&] { return records.value().read_at(at, part); });
             at += count;
-            if (count != part.size()) {
-                if (records->is_compressed()) uncompressed_size_ = at;
-                return ByteTally::Match::other_bytes;
-            }
-            tally.add(part);
+            tally.add(part.first(count));
+            if (count == part.size()) continue;
+            if (records->is_compressed()) uncompressed_size_ = at;
+            break;
         }
-        return tally.finish(seal);
+        return tally.finish();
     }
 
     /// This is known for a compressed file only once it has been read to its end.

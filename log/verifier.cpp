@@ -3,7 +3,7 @@
 
 #include "fsig/log.hpp"
 #include "log/chain.hpp"
-#include "log/rotation.hpp"
+#include "log/finder.hpp"
 #include "log/segment.hpp"
 #include "src/fail.hpp"
 #include "src/os/parallel.hpp"
@@ -16,11 +16,10 @@ namespace {
 
 using Match = ByteTally::Match;
 
-/// The rotation that gave a file its name, before any compression.
-std::optional<Rotation> rotation_of(const Path& file) {
-    return Rotation::that_makes(compression_by_name(file) == Compression::gzip ? file.stem()
-                                                                               : file.filename());
-}
+using Needed = LogFinder::Needed;
+
+/// The longest that a copy of a log is taken to last, from its last read to the truncation.
+constexpr std::chrono::minutes longest_copy{5};
 
 /// Follows a chain of seals through a log's files.
 class Walk {
@@ -31,32 +30,43 @@ public:
         if (options.start) checkpoints_.push_back(*options.start);
     }
 
-    LogReport run(std::span<const LogFile> files, Patience& patience) try {
-        for (const LogFile& file : files) report_.files.push_back(name_of(file));
-        // The newest file is opened first, before a rotation can give it another name.
-        std::optional<Segment> newest;
-        patience.until([&] {
-            const auto& seals = newest.emplace(files.back(), needed_, meter_).seals;
-            return seals && seals->has_more() && seals->file().is_at(files.back().seals);
-        });
+    LogReport run(std::span<const LogFile> files) try {
+        for (const LogFile& file : files) {
+            if (needed_ == Needed::seals || !file.lacks_records)
+                report_.files.push_back(name_of(file));
+        }
+        if (report_.files.empty()) report_.files.push_back(name_of(files.back()));
+        // The newest file is measured first, since `began_` is compared with its last seal.
+        Segment newest(files.back(), needed_ != Needed::seals, meter_);
         for (const LogFile& file : files.first(files.size() - 1)) {
-            Segment segment(file, needed_, meter_);
+            Segment segment(file, needed_ != Needed::seals, meter_);
             follow(file, segment, true);
         }
-        follow(files.back(), newest.value(), false);
+        follow(files.back(), newest, false);
         judge_end(report_, *trusted_, chain_.last().value(), options_, began_);
         return report_;
     } catch (const Flaw& flaw) {
-        report_.status = flaw.status;
-        report_.problem = flaw.what();
-        report_.damage = {file_, (in_file_ ? chain_.line_ends() : 0) + 1, flaw.last_line};
-        return report_;
+        return shortfall_ ? shortfall_->unexcused : report_of(flaw);
     }
 
-    /// The file that should have the seals that `run` found missing, if it is there.
-    [[nodiscard]] const std::optional<Path>& left_out() const { return left_out_; }
-
 private:
+    /// The file has ended before its seals. Only the seal that closes it can excuse that.
+    struct Shortfall {
+        LogReport unexcused;
+        LogReport::Loss loss;
+        Period period;
+        Time time;
+        Time latest = time;  // of the seals since
+    };
+
+    [[nodiscard]] LogReport report_of(const Flaw& flaw) const {
+        LogReport report = report_;
+        report.status = flaw.status;
+        report.problem = flaw.what();
+        report.damage = {file_, (in_file_ ? chain_.line_ends() : 0) + 1, flaw.last_line};
+        return report;
+    }
+
     [[nodiscard]] const Path& name_of(const LogFile& file) const {
         return needed_ == Needed::seals ? file.seals : file.records;
     }
@@ -79,16 +89,16 @@ private:
             throw Flaw(formatted(
                 "its seals stop at period {} with no rotation, and yet another file follows",
                 last->period.value));
-        const Path earlier = std::exchange(records_name_, file.records);
+        const LogFile* const earlier = std::exchange(current_, &file);
         file_ = name_of(file);
         in_file_ = false;
         if (segment.unreadable) throw Flaw(*segment.unreadable);
         if (segment.seals) check_key_of(*segment.seals);
-        if (needed_ != Needed::seals && !segment.records)
-            throw Flaw("the file is missing, though its seals are there");
+        if (needed_ != Needed::seals && !segment.records) check_needs_no_records(file);
         for (auto batch = segment.next_seals(); !batch.empty(); batch = segment.next_seals())
             follow_batch(segment, batch);
-        if (!segment.seals && last && is_stray_after(earlier)) {
+        if (shortfall_) excuse_shortfall();
+        if (!segment.seals && last && is_stray_after(*earlier)) {
             throw Flaw(
                 LogStatus::stray_file,
                 "it has no seals, and the log ends without it; if it is a stray file, leave it "
@@ -97,10 +107,17 @@ private:
         // A rotation may stop before the new file's first seal. The log then ends with the seal
         // that closed the previous file.
         if (!in_file_ && (more_follow || !last || !last->closes)) throw Flaw("it has no seals");
+        const bool may_have_tail = in_file_ && last->in_doubt && last->recovered;
+        if (may_have_tail)
+            report_.warnings.push_back(formatted(
+                "no seal covers any last lines of {}: its writer was killed, and it was rotated "
+                "before the next one could seal them",
+                file_.string()));
         if (!segment.records) return;
-        report_.unsealed_bytes = segment.bytes_after(in_file_ ? last->end : 0);
+        const std::uint64_t tail = segment.bytes_after(in_file_ ? last->end : 0);
+        report_.unsealed_bytes += tail;
         // A writer whose rotation has failed goes on in the same file, with another seal.
-        if (in_file_ && last->closes && report_.unsealed_bytes != 0 &&
+        if (in_file_ && last->closes && tail != 0 && !may_have_tail &&
             (more_follow || !segment.seals->has_grown()))
             throw Flaw("bytes were added after a rotation closed it");
         if (!segment.size())
@@ -110,11 +127,30 @@ private:
 
     /// Whether this file, which has no seals, was never part of the log. A file that a rotation has
     /// named was, and so was the one that the rotation of `earlier` started.
-    [[nodiscard]] bool is_stray_after(const Path& earlier) const {
-        if (rotation_of(records_name_)) return false;
-        const auto rotation = rotation_of(earlier);
-        return rotation ? rotation->log() != records_name_.filename()
-                        : !chain_.last().value().closes;
+    [[nodiscard]] bool is_stray_after(const LogFile& earlier) const {
+        if (current_->closing()) return false;
+        return earlier.closing() ? earlier.live_name().filename() != current_->records.filename()
+                                 : !chain_.last().value().closes;
+    }
+
+    /// Seals need no file if they cover nothing, or only what comes before `options_.start`.
+    void check_needs_no_records(const LogFile& file) const try {
+        for_each_seal(file, [&](const Digest& /*key*/, const Seal& seal) {
+            if (seal.end == seal.start || is_retired(seal)) return true;
+            if (!file.left_out)
+                throw Flaw(formatted("the file is missing, though its seals are there, in {}",
+                                     file.seals.string()));
+            throw Flaw(LogStatus::file_not_given,
+                       formatted("its records are in {}, which was not given. If the log has just "
+                                 "been rotated, list its files again",
+                                 file.left_out->string()));
+        });
+    } catch (const Error& error) {
+        if (error.code() != Errc::malformed) throw;  // The walk reports the damage.
+    }
+
+    [[nodiscard]] bool is_retired(const Seal& seal) const {
+        return options_.start && seal.period <= options_.start->period;
     }
 
     void follow_batch(Segment& segment, const std::vector<std::optional<Seal>>& batch) {
@@ -134,7 +170,7 @@ private:
         while (segment.records && !segment.records->is_compressed() && count < claims.size() &&
                genuine[count] && (count == 0 || batch[count]->start == batch[count - 1]->end))
             ++count;
-        std::vector<Match> matches(count);
+        std::vector<ByteTally::Result> matches(count);
         parallel_for(count, [&](std::size_t i) { matches[i] = segment.compare_with(*batch[i]); });
 
         for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -146,9 +182,17 @@ private:
                     last_line_of(seal));
             const Digest hash = sha256({statements[i]});
             check_link(seal, hash);
-            if (segment.records)
-                check_bytes(segment, seal, i < count ? matches[i] : segment.compare_with(seal));
-            accept(seal, hash);
+            // These are the counts for a witness, which has only the writer's word for them.
+            ByteTally::Result found{.matching_bytes = seal.end - seal.start,
+                                    .matching_line_ends = seal.line_ends};
+            if (needed_ != Needed::seals) {
+                found = {Match::too_few};
+                if (segment.records && !shortfall_)
+                    found = i < count ? matches[i] : segment.compare_with(seal);
+                if (seal.end != seal.start && (segment.records || !is_retired(seal)))
+                    check_bytes(segment, seal, found);
+            }
+            accept(seal, hash, found);
         }
     }
 
@@ -157,12 +201,12 @@ private:
         return chain_.lines_of(seal).second;
     }
 
-    void check_bytes(const Segment& segment, const Seal& seal, Match match) const {
-        if (match == Match::same) return;
+    void check_bytes(const Segment& segment, const Seal& seal, const ByteTally::Result& found) {
+        if (found.match == Match::same) return;
         const std::uint64_t period = seal.period.value;
-        const std::uint64_t size = segment.size().value_or(seal.end);
-        throw Flaw(
-            match == Match::other_lines
+        const std::uint64_t size = segment.records ? segment.size().value_or(seal.end) : 0;
+        const Flaw flaw(
+            found.match == Match::other_lines
                 ? formatted("seal {} miscounts the lines in the bytes that it covers", period)
             : size < seal.end
                 ? formatted("it is cut short, or lines were dropped: it has {} bytes, and "
@@ -170,16 +214,44 @@ private:
                             size, period, seal.end)
                 : formatted("these lines are not what seal {} covers", period),
             last_line_of(seal));
+        if (found.match != Match::too_few || !segment.records) throw Flaw(flaw);
+        const auto [first, last] = chain_.lines_of(seal);
+        if (!shortfall_)
+            shortfall_ = {report_of(flaw),
+                          {{file_, first + found.matching_line_ends}},
+                          seal.period,
+                          seal.time};
+        shortfall_->loss.lines.last = last;
+        shortfall_->loss.missing_bytes += seal.end - seal.start - found.bytes;
+        shortfall_->loss.missing_records +=
+            seal.line_ends - std::min(seal.line_ends, found.line_ends);
     }
 
-    /// Names the missing file before the one that `opening` opens, and looks whether it is there.
-    [[nodiscard]] std::string file_before(const Seal& opening) {
-        const LogFile before = LogFile::named(name_before(records_name_, opening));
+    void excuse_shortfall() {
+        const Seal& last = chain_.last().value();
+        Shortfall& shortfall = shortfall_.value();
+        // A seal that a thief may have made is no excuse for one that the thief could not have.
+        const auto& cutoff = trusted_->cutoff;
+        if (!last.in_doubt || shortfall.latest - shortfall.time > longest_copy ||
+            (cutoff && shortfall.period < *cutoff && *cutoff <= last.period))
+            throw Flaw("it is cut short");
+        if (last.mid_line) ++shortfall.loss.missing_records;
+        if (++report_.loss_count <= LogReport::max_events) report_.losses.push_back(shortfall.loss);
+        shortfall_.reset();
+    }
+
+    /// The name of the missing file before the one that `opening` opens, and whether it is there.
+    [[nodiscard]] std::pair<std::string, bool> file_before(const Seal& opening) const {
+        const LogFile before = current_->before(opening);
         const Path& name = name_of(before);
-        for (const Path& each : {Path(name) += ".gz", name}) {
-            if (status_of(each) && std::ranges::count(report_.files, each) == 0) left_out_ = each;
+        for (const Path& each : {name, Path(name) += ".gz"}) {
+            if (status_of(each) && std::ranges::count(report_.files, each) == 0)
+                return {name, true};
         }
-        return name;
+        // Another program may have given the records a name of its own.
+        return {before.has_seals() ? formatted("the file that {} seals", before.seals.string())
+                                   : name.string(),
+                false};
     }
 
     /// Checks the first seal. Only the log checkpoint `options_.start` allows earlier seals to be
@@ -197,7 +269,7 @@ private:
                         formatted("the log's beginning is missing, since this file starts at "
                                   "period {}; give all the "
                                   "earlier files too, of which the last is {}, or {}",
-                                  period, file_before(seal), remedy));
+                                  period, file_before(seal).first, remedy));
         };
         if (!options_.start || options_.start->period.value < period - 1)
             throw lacks(formatted("start from a log checkpoint of period {}", period - 1));
@@ -220,31 +292,37 @@ private:
                                      checkpoint.period.value));
         }
         if (last && !in_file_ && seal.opens && period > last->period.value + 1) {
-            const std::string name = file_before(seal);
-            throw Flaw(left_out_ ? LogStatus::file_not_given : LogStatus::tampered,
+            const auto [name, is_there] = file_before(seal);
+            throw Flaw(is_there ? LogStatus::file_not_given : LogStatus::tampered,
                        formatted("seals {} to {} are missing before it; they should end in {}{}",
                                  last->period.value + 1, period - 1, name,
-                                 left_out_ ? ", which was not given. If the log has just been "
-                                             "rotated, list its files again"
-                                           : ""));
+                                 is_there ? ", which was not given. If the log has just been "
+                                            "rotated, list its files again"
+                                          : ""));
         }
         chain_.check_next(seal);
         if (seal.opens == in_file_)
             throw Flaw(formatted("seal {} is not in its place in the files", period));
     }
 
-    void accept(const Seal& seal, const Digest& hash) {
+    void accept(const Seal& seal, const Digest& hash, const ByteTally::Result& found) {
         const auto [first_line, last_line] = chain_.lines_of(seal);
-        if (add_to_report(report_, *trusted_, seal, hash) && seal.end != seal.start) {
+        const bool is_whole = found.matching_bytes == seal.end - seal.start;
+        const Seal checked{.period = seal.period,
+                           .time = seal.time,
+                           .recovered = seal.recovered,
+                           .end = found.matching_bytes,
+                           .line_ends = found.matching_line_ends};
+        if (add_to_report(report_, *trusted_, checked, hash) && seal.end != seal.start) {
             report_.split_record.reset();
-            if (seal.mid_line) report_.split_record = {file_, last_line, last_line};
+            if (seal.mid_line && is_whole) report_.split_record = {file_, last_line, last_line};
         }
         if (seal.recovered && report_.recovery_count <= LogReport::max_events)
             report_.recoveries.push_back({seal.period, {file_, first_line, last_line}});
         const auto& last = chain_.last();
-        if (last && (seal.clock_stepped || seal.time < last->time) &&
-            ++report_.clock_step_count <= LogReport::max_events)
+        if (follows_a_clock_step(seal, last) && ++report_.clock_step_count <= LogReport::max_events)
             report_.clock_steps.push_back({seal.period, last->time, seal.time});
+        if (shortfall_) shortfall_->latest = std::max(shortfall_->latest, seal.time);
         chain_.add(seal, hash);
         in_file_ = true;
     }
@@ -259,17 +337,17 @@ private:
     const TrustedKey* trusted_ = nullptr;
     SealChain chain_;
 
-    Path file_;          // as the report names it
-    Path records_name_;  // of the same file
-    std::optional<Path> left_out_;
+    const LogFile* current_ = nullptr;
+    Path file_;  // as the report names it
+    std::optional<Shortfall> shortfall_;
     bool in_file_ = false;  // the chain's last seal is of this file
 };
 
 /// Leaves out the seals of files that were deleted after `start` was written.
 void drop_retired(std::vector<LogFile>& files, const LogCheckpoint& start) {
     const auto is_retired = [&](const LogFile& file) {
-        const auto rotation = Rotation::that_makes(file.records);
-        return file.lacks_records && rotation && rotation->closing() <= start.period;
+        const auto closing = file.closing();
+        return file.lacks_records && closing && *closing <= start.period;
     };
     files.erase(files.begin(), std::find_if_not(files.begin(), files.end() - 1, is_retired));
 }
@@ -286,13 +364,6 @@ std::uint64_t size_of(std::span<const LogFile> files, Needed needed) {
     return std::max<std::uint64_t>(bytes, 1);
 }
 
-bool is_renamed_since(const Path& file, std::chrono::system_clock::time_point time) {
-    const auto status = status_of(file);
-    return status && std::chrono::seconds(status->st_ctim.tv_sec) +
-                             std::chrono::nanoseconds(status->st_ctim.tv_nsec) >=
-                         time.time_since_epoch();
-}
-
 LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring& keys,
                        const LogVerifyOptions& options) {
     if (!options.max_age && options.checkpoints.empty() && !options.allow_truncated) {
@@ -304,19 +375,18 @@ LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring
     // A key's own revocations also show how far its log should reach.
     LogVerifyOptions all_options = options;
     std::ranges::copy(keys.revocations(), std::back_inserter(all_options.trust.revocations));
-    const auto began = std::chrono::system_clock::now();
-    std::vector<Path> all(names.begin(), names.end());
-    for (int tries_left = 10;; --tries_left) {
-        Patience patience;
-        std::vector<LogFile> files = find_log_files(all, needed, patience);
+    LogFinder finder(names, needed,
+                     options.start ? std::optional(options.start->period) : std::nullopt);
+    for (;;) {
+        std::vector<LogFile> files = finder.find();
         if (options.start && needed != Needed::seals) drop_retired(files, *options.start);
         ProgressMeter meter("verifying the log", size_of(files, needed));
-        Walk walk(verifier, all_options, needed, meter);
-        LogReport report = walk.run(files, patience);
-        // The caller could not name a file that a rotation has made since this call began.
-        if (tries_left == 0 || !walk.left_out() || !is_renamed_since(*walk.left_out(), began))
-            return report;
-        all.push_back(*walk.left_out());
+        try {
+            LogReport report = Walk(verifier, all_options, needed, meter).run(files);
+            if (!report.damage || !finder.has_moved_on()) return report;
+        } catch (const Error& error) {
+            if (error.code() != Errc::storage || !finder.has_moved_on()) throw;
+        }
     }
 }
 

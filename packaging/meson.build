@@ -4,7 +4,7 @@ import('pkgconfig').generate(
   name: 'fsig',
   description: 'Forward-secure signatures',
   libraries: ['-L${libdir}', '-lfsig'],
-  libraries_private: (own_runtime ? [] : ['-lfmt']) + '-lgmpxx -lgmp -lcrypto -lsodium -lz -pthread -lstdc++ -lm'.split(),
+  libraries_private: (own_runtime ? [] : ['-lfmt']) + '-lgmpxx -lgmp -lcrypto -lsodium -lutf8proc -lz -pthread -lstdc++ -lm'.split(),
 )
 
 cmake_folder = get_option('libdir') / 'cmake' / 'fsig'
@@ -39,7 +39,7 @@ endif
 subdir('systemd')
 
 data = get_option('datadir')
-install_data('../README.md', '../CHANGELOG.md', install_dir: data / 'doc' / 'fsig')
+install_data('../README.md', '../CHANGELOG.md', 'logrotate.conf', install_dir: data / 'doc' / 'fsig')
 install_subdir('../docs', install_dir: data / 'doc' / 'fsig')
 
 # Manual pages and completions are made from the declarations of each program's flags.

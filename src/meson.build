@@ -13,6 +13,7 @@ library_sources += files(
   'arith/secret_sieve.cpp',
   'arith/small_factors.cpp',
   'encoding/bytes.cpp',
+  'encoding/escape.cpp',
   'encoding/text.cpp',
   'encoding/text_stream.cpp',
   'hash/background_hash.cpp',

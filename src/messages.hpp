@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,12 @@ public:
     Remedy remedy;
 };
 
+/// Returns UTF-8 text unchanged, but with backslash escapes for control, invisible and unassigned
+/// characters, for unusual spaces, and for bytes that are not UTF-8.
+[[nodiscard]] FSIG_API std::string escaped(std::string_view text);
+
+[[nodiscard]] FSIG_API bool is_utf_8(std::string_view text);
+
 /// Whether `text` has the label of a secret key: ours, PEM's or Cardano's.
 [[nodiscard]] FSIG_API bool has_secret_label(std::string_view text);
 
@@ -33,6 +40,11 @@ public:
 
 /// Returns a file's name as one word of a shell's command line, for a message that gives a command.
 [[nodiscard]] FSIG_API std::string shell_word(const std::string& file);
+
+/// As in "1 line" or "2 lines".
+[[nodiscard]] inline std::string counted(std::uint64_t count, std::string_view thing) {
+    return std::to_string(count) + ' ' + std::string(thing) + (count == 1 ? "" : "s");
+}
 
 /// Formats a measured or estimated time with three significant figures and a unit, such as "12.5
 /// ms" or "3 days".

@@ -22,7 +22,7 @@ areas_by_folder = {
   'formats': ['files'],
   'trust': ['parameter_checks', 'theft'],
   'keys': ['agent', 'clock', 'crash', 'key_holders', 'key_protection', 'moves', 'old_copies', 'signer', 'stuck_keys'],
-  'log': ['log', 'log_excerpt', 'log_theft'],
+  'log': ['log', 'log_excerpt', 'log_shared', 'log_theft'],
   'bindings': ['capi', 'capi_logs', 'capi_servers'],
   'cli': ['gpu'],
   'bench': ['metrics'] + (get_option('bench').disabled() ? [] : ['bliss', 'measuring', 'rivals']),
@@ -37,6 +37,7 @@ threaded_areas = [
   'compositions',
   'hw',
   'log',
+  'log_shared',
   'moves',
   'parallel',
   'progress',
@@ -246,5 +247,5 @@ elif not under_tsan
   warning('Without pytest, the command\'s tests are left out')
 endif
 
-groups = ['ntl', 'schemes', 'lanes', 'audits', 'agent', 'ntl-setup']
+groups = ['ntl', 'schemes', 'lanes', 'audits', 'agent', 'logs', 'ntl-setup']
 test('baselines', baselines, args: [groups, '--smoke', '--rounds', '1'], timeout: 300)

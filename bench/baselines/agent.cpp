@@ -1,35 +1,9 @@
-#include <fmt/format.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-#include <thread>
-
-#include "bench/baselines/contest.hpp"
+#include "bench/baselines/served.hpp"
 
 namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A temporary folder.
-struct Scratch {
-    fs::path path;
-
-    Scratch() {
-        std::string name = fs::temp_directory_path() / "fsig-XXXXXX";
-        require(mkdtemp(name.data()) != nullptr);
-        path = name;
-    }
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-};
 
 /// Its periods are a day long, so that no request moves it and the disk's time is left out.
 fsig::Signer open_new_key(const Scratch& folder, const std::string& scheme,
@@ -42,49 +16,16 @@ fsig::Signer open_new_key(const Scratch& folder, const std::string& scheme,
 }
 
 /// An agent in a process of its own, which writes its log to a file.
-class AgentProcess {
-public:
-    AgentProcess(const std::string& scheme, const fsig::Parameters& parameters) : child_(fork()) {
-        require(child_ >= 0);
-        if (child_ == 0) serve(scheme, parameters);
-        while (!fs::exists(folder_.path / "ready")) {
-            require(waitpid(child_, nullptr, WNOHANG) == 0);
-            std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        }
-    }
-    AgentProcess(const AgentProcess&) = delete;
-    AgentProcess& operator=(const AgentProcess&) = delete;
-    ~AgentProcess() {
-        kill(child_, SIGKILL);
-        waitpid(child_, nullptr, 0);
-    }
-
-    [[nodiscard]] fs::path socket() const { return folder_.path / "socket"; }
-
-    [[nodiscard]] long resident_kib() const {
-        long all = 0;
-        long resident = 0;
-        require(!!(std::ifstream(fmt::format("/proc/{}/statm", child_)) >> all >> resident));
-        return resident * sysconf(_SC_PAGESIZE) / 1024;
-    }
-
-private:
-    [[noreturn]] void serve(const std::string& scheme,
-                            const fsig::Parameters& parameters) const noexcept {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        fsig::set_threads(1);
-        std::ofstream log(folder_.path / "log");
-        const fsig::Agent agent(
-            open_new_key(folder_, scheme, parameters), socket(),
-            {.log = [&](const std::string& line) { log << line << '\n'
-                                                       << std::flush; }});
-        std::ofstream(folder_.path / "ready").flush();
-        for (;;) pause();
-    }
-
-    Scratch folder_;
-    pid_t child_;
-};
+std::shared_ptr<ServerProcess> start_agent(const std::string& scheme,
+                                           const fsig::Parameters& parameters) {
+    return std::make_shared<ServerProcess>([&](const ServerProcess& own) {
+        const auto log = std::make_shared<std::ofstream>(own.folder.path / "log");
+        return std::make_shared<fsig::Agent>(
+            open_new_key(own.folder, scheme, parameters), own.socket(),
+            fsig::AgentOptions{
+                .log = [log](const std::string& line) { (*log << line << '\n').flush(); }});
+    });
+}
 
 Contest request_contest(const std::string& scheme, const fsig::Parameters& parameters,
                         bool reconnect) {
@@ -98,7 +39,7 @@ Contest request_contest(const std::string& scheme, const fsig::Parameters& param
         }};
     };
     const auto by_agent = [=] {
-        const auto agent = std::make_shared<AgentProcess>(scheme, parameters);
+        const auto agent = start_agent(scheme, parameters);
         const auto kept = std::make_shared<fsig::AgentClient>(agent->socket());
         return Entrant{[=, key = kept->public_key()] {
             if (reconnect) *kept = fsig::AgentClient(agent->socket(), key);
@@ -154,17 +95,17 @@ Contests agent_contests(const fsig::Parameters& parameters, std::size_t keyring_
 }
 
 std::string agent_memory_after(const fsig::Parameters& parameters, std::size_t requests) {
-    const AgentProcess agent("hw-ro", parameters);
-    const fsig::PublicKey key = fsig::AgentClient(agent.socket()).public_key();
+    const auto agent = start_agent("hw-ro", parameters);
+    const fsig::PublicKey key = fsig::AgentClient(agent->socket()).public_key();
     long early = 0;
     for (std::size_t done = 1; done <= requests; ++done) {
-        require(!fsig::AgentClient(agent.socket(), key).sign(message).raw.empty());
-        if (done == requests / 100) early = agent.resident_kib();
+        require(!fsig::AgentClient(agent->socket(), key).sign(message).raw.empty());
+        if (done == requests / 100) early = agent->resident_kib();
     }
     return fmt::format(
         "The agent's resident memory was {} KiB after {} requests, and {} KiB after {}, each on a "
         "new connection.",
-        early, requests / 100, agent.resident_kib(), requests);
+        early, requests / 100, agent->resident_kib(), requests);
 }
 
 }  // namespace bench

@@ -92,6 +92,12 @@ enum class Memory { none, kept };
 [[nodiscard]] std::string agent_memory_after(const fsig::Parameters& parameters,
                                              std::size_t requests);
 
+/// A record that a log's writer acknowledges, beside a bare round trip on a Unix socket.
+[[nodiscard]] Contests log_contests();
+
+/// A sentence that gives a writer's memory while 100 clients send it that many records.
+[[nodiscard]] std::string writer_memory_after(std::size_t records);
+
 /// frog in period 2^depth beside Botan's XMSS, in a build that found Botan.
 [[nodiscard]] Contests xmss_contests(unsigned depth);
 

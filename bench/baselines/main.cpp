@@ -63,6 +63,9 @@ Group group_named(const std::string& name, const Options& options) {
                 : "";
         return {bench::agent_contests(parameters, options.smoke ? 10 : 10'000), 21, 0.05, memory};
     }
+    if (name == "logs")
+        return {bench::log_contests(), 41, 0.05,
+                bench::writer_memory_after(options.smoke ? 1000 : 1'000'000)};
     setup.periods.value *= 4;
     return {{bench::ntl_setup_contest(setup)}, 1, 0};
 }
@@ -149,8 +152,9 @@ int main(int argc, char** argv) try {
                    "lanes: lone operations against batches and crypto_mb\n"
                    "audits: audits and setup proofs against the work that they add to\n"
                    "agent: requests beside the same work in the library, and a large keyring\n"
+                   "logs: a record sent to a log's writer, beside a bare round trip\n"
                    "ntl-setup: one setup of 2^22 periods against NTL, which takes minutes")
-        ->check(CLI::IsMember({"ntl", "schemes", "lanes", "audits", "agent", "ntl-setup"}));
+        ->check(CLI::IsMember({"ntl", "schemes", "lanes", "audits", "agent", "logs", "ntl-setup"}));
     app.add_option("--only", options.only,
                    "Time only the operations whose name contains this text");
     app.add_option("--backend", options.backends,

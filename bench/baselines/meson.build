@@ -5,6 +5,7 @@ baselines = executable(
     'agent.cpp',
     'contest.cpp',
     'crypto_mb.cpp',
+    'logs.cpp',
     'main.cpp',
     'ntl.cpp',
     'schemes.cpp',

@@ -32,7 +32,7 @@ struct Options {
 };
 
 /// A warning waits here until the caller has offered a buffer that is long enough.
-struct OpenLog {
+struct WriterAndWarning {
     LogWriter writer;
     std::string warning{};
 };
@@ -89,6 +89,7 @@ struct fsig_revocation : fsig::capi::Handle<fsig::Revocation, 0xf5190008> {};
 struct fsig_proof : fsig::capi::Handle<fsig::SetupProof, 0xf5190009> {};
 struct fsig_hasher : fsig::capi::Handle<fsig::Hasher, 0xf519000a> {};
 struct fsig_keyring : fsig::capi::Handle<fsig::Keyring, 0xf519000d> {};
-struct fsig_log_writer : fsig::capi::Handle<fsig::capi::OpenLog, 0xf519000e> {};
+struct fsig_log_writer : fsig::capi::Handle<fsig::capi::WriterAndWarning, 0xf519000e> {};
 struct fsig_log_checkpoint : fsig::capi::Handle<fsig::LogCheckpoint, 0xf519000f> {};
 struct fsig_log_report : fsig::capi::Handle<fsig::LogReport, 0xf5190010> {};
+struct fsig_log_client : fsig::capi::Handle<fsig::LogClient, 0xf5190011> {};

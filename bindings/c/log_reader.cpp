@@ -15,6 +15,7 @@ constexpr std::array log_statuses{FSIG_LOG_TAMPERED,
                                   FSIG_LOG_CUT_SHORT,
                                   FSIG_FROM_FUTURE,
                                   FSIG_LOG_STALE,
+                                  FSIG_LOG_LINES_LOST,
                                   FSIG_LOG_UNSEALED_TAIL,
                                   FSIG_OK,
                                   FSIG_OK};
@@ -47,6 +48,12 @@ fsig_log_span span_of(const std::optional<LogReport::Span>& span) {
             span->last_time.time_since_epoch().count(),
             span->records,
             span->bytes};
+}
+
+void give_span(const std::optional<TimeSpan>& span, int64_t* after, int64_t* before) {
+    const TimeSpan known = span.value_or(TimeSpan{Time{}, Time{}});
+    *given(after, "after") = known.after ? known.after->time_since_epoch().count() : -1;
+    *given(before, "before") = known.before.time_since_epoch().count();
 }
 
 unsigned flag_if(bool is_set, unsigned flag) {
@@ -112,6 +119,15 @@ fsig_status fsig_log_report_recoveries(const fsig_log_report* report, uint64_t* 
     return guard([&] { *given(out, "out") = held(report, "report").recovery_count; });
 }
 
+fsig_status fsig_log_report_losses(const fsig_log_report* report, uint64_t* out) {
+    return guard([&] { *given(out, "out") = held(report, "report").loss_count; });
+}
+
+fsig_status fsig_log_report_complete(const fsig_log_report* report, int64_t* after,
+                                     int64_t* before) {
+    return guard([&] { give_span(held(report, "report").complete, after, before); });
+}
+
 fsig_status fsig_log_report_damage(const fsig_log_report* report, uint64_t* first, uint64_t* last,
                                    char* buffer, size_t* size) {
     return guard([&] {
@@ -157,6 +173,16 @@ fsig_status fsig_log_extract(const char* log, uint64_t* first, uint64_t* last, c
             extract_log(given(log, "log"), wanted, given(output, "output"), chosen.overwrite);
         *first = made.lines.first;
         *last = made.lines.last;
+    });
+}
+
+fsig_status fsig_log_extract_span(const char* const* files, size_t file_count, int64_t* since,
+                                  int64_t* until, const char* output, const fsig_options* options) {
+    return guard(options, [&](const Options& chosen) {
+        const Extraction made = extract_log(
+            paths_of(files, file_count), Time(Duration(*given(since, "since"))),
+            Time(Duration(*given(until, "until"))), given(output, "output"), chosen.overwrite);
+        give_span(made.complete, since, until);
     });
 }
 

@@ -17,6 +17,7 @@ extern const CommandEntry passphrase_command;
 extern const CommandEntry revoke_command;
 extern const CommandEntry agent_command;
 extern const CommandEntry log_append_command;
+extern const CommandEntry log_send_command;
 extern const CommandEntry log_rotate_command;
 extern const CommandEntry log_verify_command;
 extern const CommandEntry log_list_command;

@@ -64,14 +64,21 @@ private:
         const fsig::LogReport& report = checked.report();
         const std::string name = excerpt == standard_stream ? "standard input" : excerpt.value();
         if (json) {
-            print_json_with_records(with_signer(json_of_coverage(report), report, trusted),
-                                    checked);
+            Json fields = json_of_coverage(report);
+            fields["complete"] = json_of(report.complete);
+            print_json_with_records(with_signer(fields, report, trusted), checked);
         } else {
             say("{}: {}", name, report.headline());
             print_coverage(report, trusted.keys);
-            if (checked.good())
+            if (checked.good()) {
+                say("  {}", report.complete ? "complete: it has every seal and record " +
+                                                  text_of(*report.complete)
+                                            : "complete for no span of time: the writer's clock "
+                                              "jumped, or it was killed");
                 say("  this excerpt says nothing of the log's other lines, and its times are the "
-                    "writer's claims");
+                    "writer's claims; a clock that was set back can give other seals the same "
+                    "times");
+            }
             print_records(checked);
         }
         if (!checked.good()) complain("{}: {}", name, report.explanation());
@@ -106,7 +113,7 @@ private:
                                                                         options);
         });
         print(report, trusted);
-        if (write_checkpoint && report.problem.empty())
+        if (write_checkpoint && report.status >= fsig::LogStatus::lines_lost)
             fsig::write_file(*write_checkpoint, fsig::to_text(*report.last_good),
                              may_replace_checkpoint());
         return exit_for(report.status);

@@ -53,7 +53,8 @@ Exit exit_for(fsig::Verdict verdict) {
 }
 
 Exit exit_for(fsig::LogStatus status) {
-    if (status < fsig::LogStatus::after_cutoff) return Exit::not_verified;
+    if (status < fsig::LogStatus::after_cutoff || status == fsig::LogStatus::lines_lost)
+        return Exit::not_verified;
     if (status < fsig::LogStatus::unsealed_tail) return Exit::untrusted;
     return status == fsig::LogStatus::unsealed_tail ? Exit::unsealed_tail : Exit::done;
 }

@@ -108,13 +108,25 @@ void LogInput::copy_waiting() {
 // A producer can always write between our last read and our close. So the way in is shut first, and
 // the reading comes after. A socket has `shutdown` for that. A pipe keeps its bytes for as long as
 // one of its ends is open, so we hold a write end.
-void LogInput::close() {
+void LogInput::shut_way_in() {
     const mode_t type = type_of(STDIN_FILENO);
     if (type == S_IFSOCK) shutdown(STDIN_FILENO, SHUT_RD);
     if (type == S_IFIFO) {
         close_copies_of_standard_input();
         write_end_ = open_end_of(STDIN_FILENO, O_WRONLY);
     }
+}
+
+void LogInput::abandon() {
+    if (write_end_ < 0) shut_way_in();
+    const fsig::ByteView last = write_end_ < 0 ? read_waiting(STDIN_FILENO) : fsig::ByteView();
+    close_standard_input();
+    use_(last);
+    if (write_end_ >= 0) drain_closed_pipe();
+}
+
+void LogInput::close() {
+    shut_way_in();
     const fsig::ByteView last = read_waiting(STDIN_FILENO);
     close_standard_input();
     use_(last);

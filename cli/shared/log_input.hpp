@@ -23,6 +23,9 @@ public:
     /// Closes the input, and reads all that was written before that. From then on the producer's
     /// writes fail, so it can tell which records have been taken.
     void close();
+    /// Closes the input after a failure, and reads what would otherwise vanish with it. It leaves
+    /// alone a pipe that another process can still read.
+    void abandon();
     /// Fails if `close` had to leave something unread, and warns if it could not stop the
     /// producer's writes.
     void check_nothing_is_lost() const;
@@ -30,6 +33,7 @@ public:
 private:
     /// The result lasts until the next read.
     [[nodiscard]] fsig::ByteView read_waiting(int descriptor);
+    void shut_way_in();
     void drain_closed_pipe();
 
     std::function<void(fsig::ByteView)> use_;

@@ -26,8 +26,11 @@ Json json_of_span(const std::optional<LogReport::Span>& span) {
 }
 
 std::string text_of_span(const LogReport::Span& span) {
-    return fmt::format("{} records, {} bytes; periods {} to {}; sealed {} to {}", span.records,
-                       span.bytes, span.first.value, span.last.value,
+    return fmt::format("{}, {}; {}; sealed {} to {}", fsig::counted(span.records, "record"),
+                       fsig::counted(span.bytes, "byte"),
+                       span.first == span.last
+                           ? fmt::format("period {}", span.first.value)
+                           : fmt::format("periods {} to {}", span.first.value, span.last.value),
                        fsig::to_text(span.first_time), fsig::to_text(span.last_time));
 }
 
@@ -67,6 +70,19 @@ std::string text_of(fsig::LineRange lines) {
                                      : fmt::format("lines {} to {}", lines.first, lines.last);
 }
 
+std::string text_of(const fsig::TimeSpan& span) {
+    return fmt::format("{} before {}",
+                       span.after ? "after " + fsig::to_text(*span.after) + " and"
+                                  : "from the log's start to just",
+                       fsig::to_text(span.before));
+}
+
+Json json_of(const std::optional<fsig::TimeSpan>& span) {
+    if (!span) return {};
+    return {{"after", span->after ? Json(fsig::to_text(*span->after)) : Json()},
+            {"before", fsig::to_text(span->before)}};
+}
+
 Json json_of_coverage(const LogReport& report) {
     const auto& good = report.last_good;
     return {{"status", name_of(report.status)},
@@ -85,6 +101,10 @@ Json json_of(const fsig::LogReport& report) {
     for (const auto& [period, from, to] : report.clock_steps)
         steps.push_back(
             {{"period", period.value}, {"from", fsig::to_text(from)}, {"to", fsig::to_text(to)}});
+    Json losses = Json::array();
+    for (const auto& [lines, records, bytes] : report.losses)
+        losses.emplace_back(json_of_lines(lines))
+            .update({{"missing_records", records}, {"missing_bytes", bytes}});
     Json files = Json::array();
     for (const auto& file : report.files) files.push_back(file.string());
     const auto& good = report.last_good;
@@ -104,6 +124,8 @@ Json json_of(const fsig::LogReport& report) {
          {"continues", report.continues},
          {"clock_step_count", report.clock_step_count},
          {"clock_steps", steps},
+         {"loss_count", report.loss_count},
+         {"losses", losses},
          {"files", files},
          {"warnings", report.warnings}});
     return fields;
@@ -131,9 +153,11 @@ void print_details(const fsig::LogReport& report) {
     for (const auto& [period, from, to] : report.clock_steps)
         say("  the clock stepped before period {}: {}, then {}", period.value, fsig::to_text(from),
             fsig::to_text(to));
-    if (const auto more = report.recovery_count + report.clock_step_count -
-                          report.recoveries.size() - report.clock_steps.size())
-        say("  and {} more recoveries or clock steps", more);
+    for (const auto& loss : report.losses) say("  lost: {}", loss.text());
+    if (const auto more = report.recovery_count + report.clock_step_count + report.loss_count -
+                          report.recoveries.size() - report.clock_steps.size() -
+                          report.losses.size())
+        say("  and {} more recoveries, clock steps or losses", more);
 }
 
 void print_records(const fsig::LogExcerpt& excerpt) {

@@ -9,6 +9,10 @@ namespace cli {
 /// As in "line 7" or "lines 7 to 9".
 [[nodiscard]] std::string text_of(fsig::LineRange lines);
 
+/// As in "after T and before T".
+[[nodiscard]] std::string text_of(const fsig::TimeSpan& span);
+[[nodiscard]] Json json_of(const std::optional<fsig::TimeSpan>& span);
+
 /// The fields that a log and an excerpt both have.
 [[nodiscard]] Json json_of_coverage(const fsig::LogReport& report);
 [[nodiscard]] Json json_of(const fsig::LogReport& report);

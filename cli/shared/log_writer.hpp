@@ -25,6 +25,14 @@ auto sealing(Action action) {
     return action();
 }
 
+/// Lets a Ctrl-C that has been held back end the process.
+inline void obey_pending_ctrl_c() {
+    sigset_t ctrl_c;
+    sigemptyset(&ctrl_c);
+    sigaddset(&ctrl_c, SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &ctrl_c, nullptr);
+}
+
 inline void pass_on_warning(fsig::LogWriter& writer) {
     if (const auto warning = writer.take_warning()) complain("warning: {}", *warning);
 }

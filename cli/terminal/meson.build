@@ -4,6 +4,6 @@ terminal = static_library(
   files('interrupts.cpp', 'key_arguments.cpp', 'progress_bar.cpp', 'prompt.cpp', 'report.cpp', 'values.cpp'),
   include_directories: all_headers,
   override_options: [light_optimization],
-  dependencies: [fmt, dependency('libutf8proc', include_type: 'system')],
+  dependencies: fmt,
 )
 terminal_dep = declare_dependency(link_with: terminal, dependencies: [cli11, fmt, json])

@@ -19,11 +19,8 @@ namespace terminal {
 /// What each line on standard error starts with.
 inline std::string_view program_name = "fsig";
 
-/// Returns UTF-8 text unchanged, but with backslash escapes for control, invisible and unassigned
-/// characters, for unusual spaces, and for bytes that are not UTF-8.
-[[nodiscard]] std::string escaped(std::string_view text);
-
-[[nodiscard]] bool is_utf_8(std::string_view text);
+using fsig::escaped;
+using fsig::is_utf_8;
 
 void print_line(std::string_view line);
 /// Returns false if standard error could not be written.

@@ -79,6 +79,7 @@ typedef enum fsig_status {
     FSIG_LOG_BEGINNING_MISSING = 304,
     FSIG_LOG_FILE_NOT_GIVEN = 305,
     FSIG_LOG_STRAY_FILE = 306,
+    FSIG_LOG_LINES_LOST = 307,
 
     /* fsig_verify_list returns these. They mean the same as fsig::FileVerdict. */
     FSIG_FILE_CHANGED = 400,
@@ -119,6 +120,7 @@ typedef struct fsig_sequencer fsig_sequencer;
 typedef struct fsig_hasher fsig_hasher;
 typedef struct fsig_keyring fsig_keyring;
 typedef struct fsig_log_writer fsig_log_writer;
+typedef struct fsig_log_client fsig_log_client;
 typedef struct fsig_log_checkpoint fsig_log_checkpoint;
 typedef struct fsig_log_report fsig_log_report;
 
@@ -510,18 +512,39 @@ FSIG_CALL fsig_log_open(const char* secret_file, const char* log, const fsig_opt
                         fsig_log_writer** out);
 /* Appends any bytes. End each record with a line feed. They are durable once they are sealed. */
 FSIG_CALL fsig_log_append(fsig_log_writer* writer, const void* bytes, size_t size);
+/* Appends whole lines. It first ends a line that a crash has left unfinished, and adds a line feed
+ * unless `records` ends with one. Use this one while the writer listens. */
+FSIG_CALL fsig_log_append_records(fsig_log_writer* writer, const void* records, size_t size);
+/* Appends a line which says that so many records were lost. A writer that has failed leaves that to
+ * the next one. */
+FSIG_CALL fsig_log_note_lost(fsig_log_writer* writer, uint64_t records);
+/* From now until fsig_log_finish, also takes records from this user's clients of `socket`. */
+FSIG_CALL fsig_log_listen(fsig_log_writer* writer, const char* socket);
 /* Makes a seal now, even if nothing has been appended since the last. */
 FSIG_CALL fsig_log_seal(fsig_log_writer* writer);
 /* Closes the log with a seal, renames it after that seal's period, and goes on in a new file. */
 FSIG_CALL fsig_log_rotate(fsig_log_writer* writer);
-/* Gets, once, the reason why a rotation failed that the writer had tried by itself. The text is
- * empty if there is none. */
+/* Gets, once, the latest trouble that did not stop the writer, such as a rotation that failed. The
+ * text is empty if there is none. */
 FSIG_CALL fsig_log_take_warning(fsig_log_writer* writer, char* buffer, size_t* size);
 /* Gets the period in which the next seal will be signed. */
 FSIG_CALL fsig_log_writer_period(const fsig_log_writer* writer, uint64_t* out);
-/* Seals whatever is unsealed. Freeing the writer does not, so call this first. */
+/* Stops listening, and seals whatever is unsealed. Freeing the writer does not, so call this first.
+ */
 FSIG_CALL fsig_log_finish(fsig_log_writer* writer);
 FSIG_API void fsig_log_writer_free(fsig_log_writer* writer);
+
+/* Makes a client of a writer that listens on `socket`. It connects when it has to, so it outlives a
+ * restart of the writer, and a forked child may go on using it.
+ * Options: timeout, which is how long to wait for a writer that is not there (by default, 10 s). */
+FSIG_CALL fsig_log_connect(const char* socket, const fsig_options* options, fsig_log_client** out);
+/* Returns once these lines are in the log's file. It adds a line feed unless they end with one.
+ * Lines that a dying writer did not acknowledge are sent again, and so may be in the log twice. */
+FSIG_CALL fsig_log_send(fsig_log_client* client, const void* records, size_t size);
+/* Call this if you give up on records. The next send then has the writer log that they were lost.
+ */
+FSIG_CALL fsig_log_client_note_lost(fsig_log_client* client, uint64_t records);
+FSIG_API void fsig_log_client_free(fsig_log_client* client);
 
 /* ---- Verifying a sealed log ---- */
 
@@ -566,6 +589,11 @@ FSIG_CALL fsig_log_report_past_cutoff(const fsig_log_report* report, fsig_log_sp
 FSIG_CALL fsig_log_report_unsealed_bytes(const fsig_log_report* report, uint64_t* out);
 /* Gets the number of seals whose bytes a crash left unsealed, and so unprotected, for a time. */
 FSIG_CALL fsig_log_report_recoveries(const fsig_log_report* report, uint64_t* out);
+/* Gets the number of files whose copy lacks its last lines, as after logrotate's copytruncate. */
+FSIG_CALL fsig_log_report_losses(const fsig_log_report* report, uint64_t* out);
+/* Gets the Unix times between which a good excerpt leaves nothing out, by the writer's clock.
+ * `after` is -1 if the excerpt starts where the log does. Both are 0 if it shows no such span. */
+FSIG_CALL fsig_log_report_complete(const fsig_log_report* report, int64_t* after, int64_t* before);
 /* Gets the name of the file that was tampered with, and the first and last lines at fault. `*last`
  * is 0 if they run to the file's end. Without any damage, the name is empty and both are 0. */
 FSIG_CALL fsig_log_report_damage(const fsig_log_report* report, uint64_t* first, uint64_t* last,
@@ -632,6 +660,12 @@ FSIG_CALL fsig_log_list(const char* const* files, size_t file_count, fsig_use_se
  * Options: overwrite, progress. */
 FSIG_CALL fsig_log_extract(const char* log, uint64_t* first, uint64_t* last, const char* output,
                            const fsig_options* options);
+
+/* Writes one excerpt of all that was logged from `*since` to `*until`, which are Unix times by the
+ * writer's clock. `files` are the log's files. It then sets those two as fsig_log_report_complete
+ * would. Options: overwrite, progress. */
+FSIG_CALL fsig_log_extract_span(const char* const* files, size_t file_count, int64_t* since,
+                                int64_t* until, const char* output, const fsig_options* options);
 
 typedef struct fsig_log_record {
     const uint8_t* bytes; /* without the line feed */

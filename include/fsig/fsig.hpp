@@ -15,6 +15,7 @@
 #include "fsig/keygen.hpp"
 #include "fsig/keyring.hpp"
 #include "fsig/log.hpp"
+#include "fsig/log_client.hpp"
 #include "fsig/log_excerpt.hpp"
 #include "fsig/parameter_checks.hpp"
 #include "fsig/parameters.hpp"

@@ -40,9 +40,19 @@ struct LogWriterOptions {
     std::function<void(const std::optional<Error>&)> on_timed_seal{};
 };
 
+/// Who may send records to a writer's socket.
+enum class LogSenders {
+    this_user,  ///< and root. The socket has mode 0600.
+    any_user,   ///< who can reach the socket, so that only its folders guard it
+};
+
 /// Appends to a log and seals it. The key must have been made with `KeySettings::log`. Each seal
 /// uses one of the key's periods. A thread of the writer's own makes the seals that `seal_after`
 /// and `heartbeat` call for, and so calls the key's `Clock`.
+///
+/// Another program, such as logrotate, may rename or truncate the log. The writer notices that
+/// before its next write, or else within a second. It then closes that file's seals as `rotate`
+/// does, and goes on in a new file under the log's name.
 ///
 /// After a `storage` error on any thread, the writer refuses all further work until the log is
 /// opened again, except as `rotate` says. Everything that it had sealed still verifies. The
@@ -57,8 +67,7 @@ public:
     /// that marks them as *recovered*, since anyone could have changed them while they were
     /// unsealed.
     /// Errors: those of `Signer::open`; `key_spent`; `wrong_use` if the key was not made for a log;
-    ///         `rolled_back` unless the log ends with the key's last seal, and has all the bytes
-    ///         that this seal covers.
+    ///         `rolled_back` unless the log's seals end with the key's last seal.
     [[nodiscard]] static LogWriter open(const std::filesystem::path& secret_file,
                                         const std::filesystem::path& log,
                                         const LogWriterOptions& options = {});
@@ -69,15 +78,29 @@ public:
 
     /// Appends `bytes`, which may be any bytes. They are in the file when this call returns, and
     /// are durable once they have been sealed. With no bytes, it only reports an earlier failure.
+    /// Even if it fails, it sets any `written` to the number of those bytes that are in the file.
     /// Errors: `storage`; `key_spent`, in which case the bytes are in the file but are not all
     ///         sealed.
-    void append(ByteView bytes);
+    void append(ByteView bytes, std::size_t* written = nullptr);
+    /// Like `append`, for whole lines. It first ends a line that a crash has left unfinished, and
+    /// it adds an LF unless `records` ends with one. Use this one while the writer listens.
+    void append_records(ByteView records, std::size_t* written = nullptr);
+    /// Appends a line which says that so many records were lost before it. A writer that has failed
+    /// leaves that to the next one.
+    void note_lost(std::uint64_t records);
+
+    /// From now until `finish`, also takes records from each `LogClient` that connects to `socket`.
+    /// It replaces a socket that nobody listens on.
+    /// Errors: `key_in_use` if something listens there; `storage`; `invalid_argument` if this
+    /// writer
+    ///         listens already.
+    void listen(const std::filesystem::path& socket, LogSenders senders = LogSenders::this_user);
 
     /// Makes a seal now, even if nothing has been appended since the last seal.
     /// Errors: `storage`, `key_spent`.
     void seal();
-    /// Makes a final seal. Does nothing if this writer has already made a seal and nothing has been
-    /// appended since.
+    /// Stops listening, and makes a final seal. It makes none if this writer has already made a
+    /// seal and nothing has been appended since.
     void finish();
 
     /// Closes the log with a seal, renames LOG and LOG.seals to LOG.N and LOG.N.seals, and
@@ -88,7 +111,8 @@ public:
     ///         files. Otherwise its next call fails.
     std::filesystem::path rotate();
 
-    /// Returns, once, why the latest rotation failed that `open` or `append` had tried by itself.
+    /// Returns, once, the latest trouble that did not stop the writer: a rotation that it had tried
+    /// by itself has failed, or it has refused a client.
     [[nodiscard]] std::optional<std::string> take_warning();
 
     [[nodiscard]] const PublicKey& public_key() const;
@@ -137,6 +161,7 @@ enum class LogStatus {
     cut_short,      ///< the log is genuine, but a log checkpoint or revocation shows more seals
     from_future,    ///< the log is genuine, but its last seal is dated in the future
     stale,          ///< the log is genuine, but its last seal is older than `max_age`
+    lines_lost,     ///< the log is genuine, but a copy of one file ends early; see `Loss`
     unsealed_tail,  ///< the sealed part is good, and unsealed bytes follow it
     recovered,      ///< the log is good, but a crash left some of it unsealed for a time
     intact,         ///< the whole log is sealed and good
@@ -145,9 +170,17 @@ enum class LogStatus {
 /// The status's name in the command's JSON, such as "cut-short".
 [[nodiscard]] FSIG_API std::string_view name_of(LogStatus status);
 
+/// The time of which an excerpt leaves nothing out. By the writer's clock, it has every seal that
+/// is dated after `after` and before `before`, and every record that was written then. That holds
+/// unless the clock was set back elsewhere in the log.
+struct TimeSpan {
+    std::optional<Time> after{};  ///< empty if the excerpt starts where the log does
+    Time before{};
+};
+
 /// Everything that `verify_log` found.
 struct LogReport {
-    /// The most entries that `recoveries` and `clock_steps` each hold.
+    /// The most entries that `recoveries`, `clock_steps` and `losses` each hold.
     static constexpr std::size_t max_events = 100;
 
     /// A range of lines in one file. Lines are counted from 1.
@@ -181,6 +214,19 @@ struct LogReport {
         Time from, to;  ///< the times of the previous seal and of this seal
     };
 
+    /// The end of a file that another program copied while it was being written, and then emptied
+    /// or deleted, as logrotate's `copytruncate` does. An intruder can make the same happen.
+    struct Loss {
+        /// The lines that are not covered. The last of them are missing from the copy, and any
+        /// others cannot be checked without those.
+        Lines lines;
+        std::uint64_t missing_records = 0;
+        std::uint64_t missing_bytes = 0;
+
+        /// Says all that in one line.
+        [[nodiscard]] FSIG_API std::string text() const;
+    };
+
     LogStatus status = LogStatus::tampered;
     /// Describes what is wrong, for the statuses listed before `unsealed_tail`. It may quote file
     /// names.
@@ -195,17 +241,24 @@ struct LogReport {
     /// The seals that are genuine, but were made in or after the cutoff period.
     std::optional<Span> past_cutoff{};
 
-    /// The number of bytes after the last seal.
+    /// For a good excerpt, unless the writer's clock jumped in it, or a writer was killed and its
+    /// last records could not be sealed.
+    std::optional<TimeSpan> complete{};
+
+    /// The number of bytes after the last seal, and of those that a writer was killed before
+    /// sealing, in a file that was rotated before the next writer started.
     std::uint64_t unsealed_bytes = 0;
     /// True if the last seal closed its file in a rotation. The log then continues in a file that
     /// was not given to the verifier, or that has no seal yet.
     bool continues = false;
-    /// The first `max_events` recovered seals and clock jumps. The two counts below give the
+    /// The first `max_events` recovered seals, clock jumps and losses. The counts below give the
     /// totals.
     std::vector<Recovery> recoveries{};
     std::vector<ClockStep> clock_steps{};
+    std::vector<Loss> losses{};
     std::uint64_t recovery_count = 0;
     std::uint64_t clock_step_count = 0;
+    std::uint64_t loss_count = 0;
 
     /// The log's files, oldest first.
     std::vector<std::filesystem::path> files{};
@@ -224,7 +277,8 @@ struct LogReport {
 };
 
 /// Verifies a log under whichever of `keys` sealed it. `files` are the log's files, in any order,
-/// and may include their ".seals" files. A file X.gz is read through gzip if its seals are X.seals.
+/// and may include their ".seals" files. A file that another program has renamed is paired with its
+/// seals by its content. A file X.gz is read through gzip, unless it has seals X.gz.seals.
 /// This call streams the files, uses all threads, and can run while a `LogWriter` is appending.
 ///
 /// Any member of a keyring's folder could replace the whole log, so choose one with
@@ -263,7 +317,7 @@ struct ListedSeal {
 };
 
 /// Calls `use` with each seal of `files`, oldest first. They may be a log's files or files of
-/// seals. This verifies nothing, and reads no records.
+/// seals. This verifies nothing, and reads records only to pair a file with its seals.
 /// Errors: `malformed` if a seal is damaged, but only after the others have been listed;
 ///         `invalid_argument`, `storage`, `unsupported`.
 FSIG_API void list_seals(std::span<const std::filesystem::path> files,

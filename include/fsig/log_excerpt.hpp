@@ -14,8 +14,10 @@ namespace fsig {
 
 /// What an excerpt discloses. It holds whole seals, so that may be more than was asked for.
 struct Extraction {
-    Period first, last;  ///< the periods of the seals that cover the lines
-    LineRange lines;
+    Period first, last;                          ///< the periods of the seals that cover the lines
+    std::vector<std::filesystem::path> files{};  ///< that the seals belong to, oldest first
+    LineRange lines;  ///< `first` is a line of the first of those files, and `last` of the last
+    std::optional<TimeSpan> complete{};  ///< as in `LogReport`
     std::uint64_t bytes = 0;
     bool starts_mid_line = false;  ///< only the end of the first line is in the excerpt
     bool start_unproven = false;   ///< as in `LogRecord`
@@ -40,14 +42,24 @@ FSIG_API Extraction extract_log(const std::filesystem::path& log, LineRange line
 FSIG_API Extraction extract_log(const std::filesystem::path& log, LineRange lines,
                                 const std::function<void(std::string_view)>& write);
 
+/// Writes one excerpt of all that was logged from `since` to `until`, by the writer's clock.
+/// `files` are the log's files, as for `verify_log`. The excerpt runs from the first seal that is
+/// not dated before `since` to the first that is dated after `until`. If the log or the files do
+/// not reach that far, it has what there is, and `Extraction::complete` says how much that is.
+/// Errors: as above; `invalid_argument` if no seal is in the span, or a file in it was left out.
+FSIG_API Extraction extract_log(std::span<const std::filesystem::path> files, Time since,
+                                Time until, const std::filesystem::path& output,
+                                Overwrite overwrite = Overwrite::no);
+FSIG_API Extraction extract_log(std::span<const std::filesystem::path> files, Time since,
+                                Time until, const std::function<void(std::string_view)>& write);
+
 /// One line of a verified excerpt.
 struct LogRecord {
     /// A longer line is given in several pieces.
     static constexpr std::size_t max_bytes = std::size_t{1} << 20;
 
     ByteView bytes;  ///< without the LF; valid only during the call that gets the record
-    /// The line's number in its file. Only an excerpt that starts at the file's first byte proves
-    /// it.
+    /// The line's number in its file. Only an excerpt that has the file's first byte proves it.
     std::optional<std::uint64_t> line{};
     Period first_period{};     ///< of the seal that covers the first of the bytes
     Period period{};           ///< of the seal that covers the last of them
@@ -80,8 +92,8 @@ public:
     /// Returns whether the records are to be trusted.
     [[nodiscard]] bool good() const { return report().good(); }
     /// The status is `tampered`, `other_key`, `after_cutoff`, `from_future`, `recovered` or
-    /// `intact`. Besides that, only `problem`, `covered`, `last_good`, `past_cutoff` and
-    /// `recovery_count` are set.
+    /// `intact`. Besides that, only `problem`, `covered`, `last_good`, `past_cutoff`,
+    /// `complete` and `recovery_count` are set.
     [[nodiscard]] const LogReport& report() const;
 
     /// Calls `use` with each record, in order.

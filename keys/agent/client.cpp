@@ -97,16 +97,11 @@ private:
         while (!connection.wait_for_news(deadline) && is_waiting_for_turn(request))
             deadline = Steady::now() + timeout_;
         return with_context(socket_.native(), [&] {
-            Bytes reply(wire::header_bytes);
-            receive(connection, reply, deadline);
-            reply.resize(wire::body_length(reply, wire::max_reply_bytes(request)));
-            receive(connection, reply, deadline);
-
-            wire::Reply answer = wire::decode_reply(reply);
+            wire::Reply answer = wire::decode_reply(receive(connection, request, deadline));
             if (const auto* error = std::get_if<Error>(&answer)) throw Error(*error);
             if (!std::holds_alternative<Wanted>(answer))
                 fail(Errc::malformed, "the agent's reply does not fit the request");
-            kept_ = {std::move(connection), Steady::now(), this_process()};
+            kept_.emplace(Kept{std::move(connection), Steady::now(), this_process()});
             return std::get<Wanted>(std::move(answer));
         });
     }
@@ -115,7 +110,8 @@ private:
     /// sent again, since it might use up a period. So a connection is reused only while it is too
     /// fresh for the agent to have dropped it as idle.
     Connection send(ByteView message, Deadline deadline) {
-        std::optional<Kept> kept = std::exchange(kept_, std::nullopt);
+        std::optional<Kept> kept = std::move(kept_);
+        kept_.reset();
         if (kept && kept->process == this_process() &&
             Steady::now() - kept->last_used < std::chrono::milliseconds(250) &&
             !kept->connection.has_news() && kept->connection.send(message, deadline))
@@ -126,8 +122,10 @@ private:
         return connection;
     }
 
-    void receive(const Connection& connection, Bytes& out, Deadline deadline) const {
-        const Connection::Received result = connection.receive(out, deadline);
+    ByteView receive(Connection& connection, const wire::Request& request,
+                     Deadline deadline) const {
+        ByteView body;
+        const auto result = connection.receive(body, wire::max_reply_bytes(request), deadline);
         if (result == Connection::Received::too_late) {
             fail(Errc::storage, "the agent did not answer within {}",
                  describe_seconds(std::chrono::duration<double>(timeout_).count()));
@@ -137,6 +135,7 @@ private:
                  "the connection ended before the agent answered; if the socket is forwarded, "
                  "check that the agent is running");
         }
+        return body;
     }
 
     struct Kept {

@@ -1,3 +1,5 @@
+#include "keys/agent/server.hpp"
+
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -7,16 +9,11 @@
 #include <thread>
 #include <utility>
 
-#include "fsig/agent.hpp"
-#include "keys/agent/service.hpp"
 #include "keys/agent/socket.hpp"
-#include "keys/signing_rules.hpp"
 #include "src/fail.hpp"
 #include "src/os/signals.hpp"
 
-namespace fsig {
-
-using namespace detail;
+namespace fsig::detail {
 
 namespace {
 
@@ -33,7 +30,8 @@ std::size_t places_for_clients() {
         if (fcntl(descriptor, F_GETFD) < 0) ++unused;
     }
     if (unused <= reserve)
-        fail(Errc::storage, "an agent needs more open files than it may have; raise `ulimit -n`");
+        fail(Errc::storage,
+             "serving a socket needs more open files than are allowed; raise `ulimit -n`");
     return unused - reserve;
 }
 
@@ -44,13 +42,11 @@ std::size_t places_for_clients() {
 ///
 /// A thread accepts a client, serves it, and goes back for another. That saves each request
 /// the cost of starting a thread.
-class Agent::State {
+class Server::State {
 public:
-    State(Signer signer, const Path& socket, const AgentOptions& options)
-        : idle_time_(options.idle_time),
-          is_single_sign_(signer.public_key().scheme()->single_sign()),
-          service_(std::move(signer), options),
-          listener_(socket, options.before_listening) {
+    State(const Path& socket, Service service)
+        : service_(std::move(service)),
+          listener_(socket, service_.serves_any_user ? 0666 : 0600, service_.before_listening) {
         const DeferSignals for_other_threads;
         const std::scoped_lock lock(mutex_);
         add_thread();
@@ -67,13 +63,11 @@ public:
         watcher_.join();
         lock.lock();
         listener_.stop();
-        for (Client& client : clients_) dismiss(client, "the agent is stopping");
+        for (Client& client : clients_) dismiss(client, "is stopping");
         while (!clients_.empty()) make_room(lock);
         lock.unlock();
         for (std::thread& thread : threads_) thread.join();
     }
-
-    void log(std::string line) { service_.log_without_waiting(std::move(line)); }
 
     std::optional<Error> lost_socket() {
         const std::scoped_lock lock(mutex_);
@@ -102,14 +96,16 @@ private:
             lock.unlock();
             std::optional<Error> failure;
             try {
-                if (listener_.restore()) log("its socket was removed, and it has made a new one");
+                if (listener_.restore())
+                    service_.log_without_waiting(
+                        "its socket was removed, and it has made a new one");
             } catch (const std::exception& error) {
                 failure = Error(Errc::storage, formatted("has lost its socket: {}", error.what()));
             }
             lock.lock();
             if (!failure) last_reachable = Steady::now();
             if (failure && Steady::now() - last_reachable < grace) continue;
-            if (failure && !lost_socket_) log(failure->what());
+            if (failure && !lost_socket_) service_.log_without_waiting(failure->what());
             lost_socket_ = failure;
         }
     }
@@ -126,7 +122,7 @@ private:
         });
     }
 
-    /// Returns false if the agent is stopping.
+    /// Returns false if the server is stopping.
     bool take_a_client() {
         std::optional<Connection> connection = listener_.accept();
         std::unique_lock lock(mutex_);
@@ -154,7 +150,7 @@ private:
         const Steady::time_point long_ago = Steady::now() - patience;
         for (Client& client : clients_) {
             if (client.came < long_ago)
-                dismiss(client, "the agent has too many clients, and no request came in a second");
+                dismiss(client, "has too many clients, and no request came in a second");
             if (client.sending_since && client.sending_since < long_ago)
                 client.connection.cut_off();
         }
@@ -174,9 +170,9 @@ private:
         try {
             const ucred peer = client.connection.peer();
             name = formatted("process {}", peer.pid);
-            if (peer.uid != geteuid() && peer.uid != 0) {
-                fail(Errc::wrong_use, "the agent serves only user {} and root, and not user {}",
-                     geteuid(), peer.uid);
+            if (!service_.serves_any_user && peer.uid != geteuid() && peer.uid != 0) {
+                fail(Errc::wrong_use, "{} serves only user {} and root, and not user {}",
+                     service_.name, geteuid(), peer.uid);
             }
             for (bool first = true, last = false; !last; first = false) {
                 const auto request = receive(client, first);
@@ -190,23 +186,19 @@ private:
         }
     }
 
-    /// A request may wait long for a single-sign key. It must not use a period for a client that
-    /// has gone, or hold up the agent's stop or other clients. A client that is sent away asks
-    /// again.
+    /// A client that is sent away asks again.
     void check_may_wait(const Client& client, Steady::time_point since) {
         if (client.connection.has_hung_up())
             fail(Errc::key_in_use, "the client hung up while waiting for its turn");
         if (dismissal_of(client) != nullptr && Steady::now() - since > patience)
-            fail(Errc::key_in_use,
-                 "the agent is full or is stopping, and the request's turn has not come");
+            fail(Errc::key_in_use, "{} is full or is stopping, and the request's turn has not come",
+                 service_.name);
     }
 
     wire::Reply answer(const Client& client, const wire::Request& request,
                        const std::string& name) try {
-        const ProgressScope scope([&, since = Steady::now()](const ProgressReport& report) {
-            if (report.stage == waiting_for_turn && is_single_sign_) check_may_wait(client, since);
-        });
-        return service_.answer(request, name);
+        const auto check = [&, since = Steady::now()] { check_may_wait(client, since); };
+        return service_.answer(request, {name, std::cref(check)});
     } catch (const Error& error) {
         return refusal(error, name);
     }
@@ -219,21 +211,25 @@ private:
     /// Returns nothing if the client is done: it has hung up, or has gone quiet after a request.
     std::optional<wire::Request> receive(Client& client, bool first) {
         using Received = Connection::Received;
-        const Deadline deadline = Steady::now() + idle_time_;
-        Bytes message(wire::header_bytes);
-        Received result = client.connection.receive(std::span(message).first(1), deadline);
-        const bool has_begun = result == Received::all;
-        if (has_begun) result = client.connection.receive(std::span(message).subspan(1), deadline);
-        if (result == Received::all) {
-            message.resize(wire::body_length(message, max_agent_request_bytes));
-            result = client.connection.receive(message, deadline);
+        Connection& connection = client.connection;
+        ByteView body;
+        const auto next = [&](Deadline deadline) {
+            return connection.receive(body, service_.max_request_bytes, deadline);
+        };
+        const Received result = next(Steady::now() + service_.idle_time);
+        if (result == Received::all) return wire::decode_request(body);
+        if (result == Received::too_late) {
+            // The client may have been sending at this very moment.
+            connection.stop_receiving();
+            if (next(Steady::now()) == Received::all) return wire::decode_request(body);
         }
-        if (result == Received::all) return wire::decode_request(message);
+        const bool has_begun = connection.has_begun();
         if (!has_begun && !first) return std::nullopt;
-        if (const char* dismissal = dismissal_of(client)) fail(Errc::key_in_use, "{}", dismissal);
+        if (const char* dismissal = dismissal_of(client))
+            fail(Errc::key_in_use, "{} {}", service_.name, dismissal);
         if (result == Received::too_late) {
             fail(Errc::storage, "no whole request came within {}",
-                 describe_seconds(std::chrono::duration<double>(idle_time_).count()));
+                 describe_seconds(std::chrono::duration<double>(service_.idle_time).count()));
         }
         if (has_begun) fail(Errc::malformed, "the connection ended in the middle of a request");
         return std::nullopt;
@@ -243,7 +239,8 @@ private:
         std::unique_lock lock(mutex_);
         client.sending_since = Steady::now();
         lock.unlock();
-        const bool sent = client.connection.send(wire::encode(reply), Steady::now() + idle_time_);
+        const bool sent =
+            client.connection.send(wire::encode(reply), Steady::now() + service_.idle_time);
         lock.lock();
         client.sending_since.reset();
         return sent;
@@ -254,10 +251,8 @@ private:
         return client.dismissal;
     }
 
-    std::chrono::milliseconds idle_time_;
-    bool is_single_sign_;
     std::size_t places_ = places_for_clients();
-    AgentService service_;
+    Service service_;
     Listener listener_;
 
     std::mutex mutex_;  // guards what follows, and each client's fields but its connection
@@ -270,32 +265,18 @@ private:
     std::thread watcher_;
 };
 
-void Agent::check(const Path& socket, const AgentOptions& options) {
-    if (options.namespaces.size() > max_agent_namespaces)
-        fail(Errc::too_large, "an agent allows at most {} namespaces", max_agent_namespaces);
-    for (const std::string& name : options.namespaces) Labels{name}.check();
-    if (options.periods_per_minute == 0U)
-        fail(Errc::invalid_argument, "an agent must allow at least one period in a minute");
-    if (options.idle_time.count() <= 0 || options.idle_time > std::chrono::hours(1))
-        fail(Errc::invalid_argument, "a client's idle time must be above 0 and at most an hour");
+Server::Server(const Path& socket, Service service)
+    : state_(std::make_unique<State>(socket, std::move(service))) {}
+
+Server::~Server() = default;
+
+void Server::check(const Path& socket) {
     static_cast<void>(places_for_clients());
     Listener::check(socket);
 }
 
-Agent::Agent(Signer signer, const Path& socket, const AgentOptions& options) {
-    check(socket, options);
-    if (options.periods_per_minute) signer.set_periods_per_minute(*options.periods_per_minute);
-    state_ = std::make_unique<State>(std::move(signer), socket, options);
-}
-
-Agent::~Agent() = default;
-
-void Agent::log(std::string line) const {
-    state_->log(std::move(line));
-}
-
-std::optional<Error> Agent::lost_socket() const {
+std::optional<Error> Server::lost_socket() const {
     return state_->lost_socket();
 }
 
-}  // namespace fsig
+}  // namespace fsig::detail

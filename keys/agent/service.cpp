@@ -9,6 +9,8 @@ namespace fsig::detail {
 
 wire::Reply AgentService::answer(const wire::Request& request, const std::string& client) {
     if (const auto* asked = std::get_if<wire::SignRequest>(&request)) return sign(*asked, client);
+    if (std::holds_alternative<wire::AppendRequest>(request))
+        fail(Errc::wrong_use, "this is an agent's socket, and not a log's");
     KeyStatus status = signer_.status();
     if (!status.problem) status.problem = journal_.problem();
     const double pace = std::min<double>(std::ceil(status.periods_per_minute), UINT32_MAX);

@@ -5,6 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "keys/agent/wire.hpp"
 #include "src/fail.hpp"
 #include "src/os/key_work.hpp"
 #include "src/os/locked_file.hpp"
@@ -51,12 +52,13 @@ File new_socket(const Path& path, int flags = 0) {
     return File::adopt(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0), path);
 }
 
-File listening_socket(const Path& path) {
+File listening_socket(const Path& path, mode_t mode = 0600) {
     File socket = new_socket(path);
     const Address address(path);
-    // On Linux the name gets this mode from the start, so there is no moment when others may
+    // On Linux the name gets mode 0600 from the start, so there is no moment when others may
     // connect.
     if (fchmod(socket.descriptor(), 0600) != 0 || !address.succeeds(::bind, socket) ||
+        (mode != 0600 && chmod(path.c_str(), mode) != 0) ||
         listen(socket.descriptor(), SOMAXCONN) != 0)
         fail_on(path, "listen there");
     return socket;
@@ -77,7 +79,7 @@ void check_folder_holds_sockets(const Path& folder) {
 
 bool becomes_ready(const File& socket, short events, Deadline deadline) {
     for (std::int64_t most_ms = 50;;
-         most_ms = report_waiting("waiting for the agent") ? 50 : 60000) {
+         most_ms = report_waiting("waiting for an answer") ? 50 : 60000) {
         const auto left =
             std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
         if (left.count() <= 0) return false;
@@ -89,25 +91,46 @@ bool becomes_ready(const File& socket, short events, Deadline deadline) {
 
 }  // namespace
 
-Connection Connection::to(const Path& path, std::chrono::milliseconds wait) {
+Connection Connection::to(const Path& path, std::chrono::milliseconds wait, std::string_view whom) {
     File socket = new_socket(path);
     const timeval limit{wait.count() / 1000, wait.count() % 1000 * 1000 + 1};
     setsockopt(socket.descriptor(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    if (const Address address(path); !address.succeeds(::connect, socket))
-        fail_on(path, "reach an agent there");
+    const std::string action = formatted("reach {} there", whom);
+    if (const Address address(path); !address.succeeds(::connect, socket)) fail_on(path, action);
     return Connection(std::move(socket));
 }
 
-Connection::Received Connection::receive(std::span<std::uint8_t> out, Deadline deadline) const {
-    for (std::size_t done = 0; done < out.size();) {
+Connection::Received Connection::receive(ByteView& body, std::size_t max_bytes, Deadline deadline) {
+    constexpr std::size_t most_kept_bytes = std::size_t{256} << 10;
+    if (taken_ != 0)
+        std::ranges::copy(ByteView(inbox_).first(filled_).subspan(taken_), inbox_.begin());
+    filled_ -= std::exchange(taken_, 0);
+    if (inbox_.size() > most_kept_bytes && filled_ == 0) inbox_ = Bytes();
+    if (const Received result = fill(wire::header_bytes, deadline); result != Received::all)
+        return result;
+    const std::size_t size = wire::header_bytes + wire::body_length(inbox_, max_bytes);
+    const Received result = fill(size, deadline);
+    if (result != Received::all) return result;
+    body = ByteView(inbox_).first(taken_ = size).subspan(wire::header_bytes);
+    return result;
+}
+
+Connection::Received Connection::fill(std::size_t size, Deadline deadline) {
+    constexpr std::size_t least_bytes = 1024;  // so that one call takes all of a short message
+    if (inbox_.size() < size) inbox_.resize(std::max(size, least_bytes));
+    // The next message is seldom there yet, so waiting first saves a call.
+    bool is_late = filled_ == 0 && !wait_for_news(deadline);
+    while (filled_ < size) {
         const ssize_t count =
-            recv(socket_.descriptor(), &out[done], out.size() - done, MSG_DONTWAIT);
+            recv(socket_.descriptor(), &inbox_[filled_], inbox_.size() - filled_, MSG_DONTWAIT);
         if (count > 0) {
-            done += static_cast<std::size_t>(count);
+            filled_ += static_cast<std::size_t>(count);
         } else if (count == 0 || errno != EAGAIN) {
-            return Received::ended;
-        } else if (!becomes_ready(socket_, POLLIN, deadline)) {
+            return count < 0 && errno == ECONNRESET ? Received::unread : Received::ended;
+        } else if (is_late) {
             return Received::too_late;
+        } else {
+            is_late = !wait_for_news(deadline);
         }
     }
     return Received::all;
@@ -128,7 +151,7 @@ bool Connection::send(ByteView bytes, Deadline deadline) const {
 
 bool Connection::has_news() const {
     pollfd waiting{socket_.descriptor(), POLLIN, 0};
-    return poll(&waiting, 1, 0) != 0;
+    return has_begun() || poll(&waiting, 1, 0) != 0;
 }
 
 bool Connection::wait_for_news(Deadline deadline) const {
@@ -161,8 +184,8 @@ void Listener::check(const Path& path) {
         fail(Errc::key_in_use, "{}: another program is already listening there", path.string());
 }
 
-Listener::Listener(const Path& path, const std::function<void()>& before_listening)
-    : path_(anchored(path)) {
+Listener::Listener(const Path& path, mode_t mode, const std::function<void()>& before_listening)
+    : path_(anchored(path)), mode_(mode) {
     listen_anew(before_listening);
 }
 
@@ -176,7 +199,7 @@ void Listener::listen_anew(const std::function<void()>& before_listening) {
         check_folder_holds_sockets(folder.path());
         before_listening();
     }
-    File socket = listening_socket(path_);
+    File socket = listening_socket(path_, mode_);
     auto bound = std::make_shared<const Bound>(
         Bound{std::move(socket), File(path_, O_PATH | O_NOFOLLOW).status()});
     const std::scoped_lock lock(mutex_);

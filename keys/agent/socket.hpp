@@ -7,8 +7,10 @@
 #include <mutex>
 
 #include "src/os/file.hpp"
+#include "src/os/process.hpp"
 
-/// Unix stream sockets, on which every wait has a deadline. Errors: `storage`.
+/// Unix stream sockets, on which every wait has a deadline. A forked child inherits none of them.
+/// Errors: `storage`.
 namespace fsig::detail {
 
 using Deadline = std::chrono::steady_clock::time_point;
@@ -16,13 +18,19 @@ using Deadline = std::chrono::steady_clock::time_point;
 class Connection {
 public:
     /// It waits for a listener whose queue is full, but not for one that does not exist yet.
-    [[nodiscard]] static Connection to(const Path& path, std::chrono::milliseconds wait);
+    /// `whom` names the listener in an error, as in "an agent".
+    [[nodiscard]] static Connection to(const Path& path, std::chrono::milliseconds wait,
+                                       std::string_view whom = "an agent");
 
     explicit Connection(File socket) : socket_(std::move(socket)) {}
 
-    enum class Received { all, ended, too_late };
-    /// Fills `out`, unless the other side stops sending or the deadline passes.
-    [[nodiscard]] Received receive(std::span<std::uint8_t> out, Deadline deadline) const;
+    /// `unread` means that the other side has gone without reading all that it was sent.
+    enum class Received { all, ended, unread, too_late };
+    /// Waits for a whole message of at most `max_bytes`, and sets `body` to its body, which lasts
+    /// until the next call. Errors: those of `wire::body_length`.
+    [[nodiscard]] Received receive(ByteView& body, std::size_t max_bytes, Deadline deadline);
+    /// Whether a part of the next message has been received.
+    [[nodiscard]] bool has_begun() const { return filled_ > taken_; }
 
     /// Returns false if the other side has gone, or does not take it all before the deadline.
     [[nodiscard]] bool send(ByteView bytes, Deadline deadline) const;
@@ -44,15 +52,22 @@ public:
     [[nodiscard]] ucred peer() const;
 
 private:
+    [[nodiscard]] Received fill(std::size_t size, Deadline deadline);
+
     File socket_;
+    Uninherited uninherited_{socket_.descriptor()};
+    Bytes inbox_;
+    std::size_t filled_ = 0;
+    std::size_t taken_ = 0;  // by the latest message
 };
 
-/// A listening socket of mode 0600. Its name is removed with it. Threads may share one.
+/// A listening socket. Its name is removed with it. Threads may share one.
 class Listener {
 public:
     /// Replaces a socket on which nobody listens. It calls `before_listening` once it has made sure
     /// that it can listen. Errors: also `key_in_use` if somebody listens there.
-    explicit Listener(const Path& path, const std::function<void()>& before_listening = {});
+    explicit Listener(const Path& path, mode_t mode = 0600,
+                      const std::function<void()>& before_listening = {});
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
     ~Listener() { stop(); }
@@ -75,6 +90,7 @@ private:
     struct Bound {
         File socket;
         struct stat named;
+        Uninherited uninherited{socket.descriptor()};
     };
 
     void listen_anew(const std::function<void()>& before_listening);
@@ -82,6 +98,7 @@ private:
     [[nodiscard]] bool has_its_name() const;
 
     Path path_;
+    mode_t mode_;
     mutable std::mutex mutex_;  // guards `bound_`
     std::shared_ptr<const Bound> bound_;
 };

@@ -20,7 +20,9 @@ enum class Type : std::uint8_t {
     status,
     signatures,
     ask_full_status,
-    full_status
+    full_status,
+    ask_append,
+    appended
 };
 
 Writer body_of(Type type) {
@@ -61,6 +63,18 @@ Writer encode_body(const SignRequest& request) {
     out.bytes(request.fingerprint).field(request.labels.name_space).field(request.labels.comment);
     out.u32(checked_count(request.digests.size(), max_agent_digests, "digests in one request"));
     for (const Digest& digest : request.digests) out.bytes(digest);
+    return out;
+}
+
+Writer encode_body(const AppendRequest& request) {
+    Writer out = body_of(Type::ask_append);
+    out.u64(request.lost).field(request.records);
+    return out;
+}
+
+Writer encode_body(const Appended& reply) {
+    Writer out = body_of(Type::appended);
+    out.u32(reply.bytes);
     return out;
 }
 
@@ -105,6 +119,13 @@ SignRequest read_sign_request(Reader& in) {
         checked_count(in.u32("the count"), max_agent_digests, "digests in one request"));
     if (request.digests.empty()) fail(Errc::malformed, "the request has no digest to sign");
     for (Digest& digest : request.digests) digest = in.array<sizeof(Digest)>("a digest");
+    return request;
+}
+
+AppendRequest read_append_request(Reader& in) {
+    const AppendRequest request{in.u64("the count"), in.field("the records")};
+    if (!request.records.empty() && request.records.back() != '\n')
+        fail(Errc::malformed, "the last record has no line end");
     return request;
 }
 
@@ -153,7 +174,7 @@ Message finished(const Reader& in, Message message) {
 std::size_t body_length(ByteView header, std::size_t max_bytes) {
     Reader in(header);
     if (text_of(in.bytes(mark.size(), "the header")) != mark)
-        fail(Errc::malformed, "this is not the protocol of an fsig agent");
+        fail(Errc::malformed, "this is not the protocol of an fsig agent or log");
     if (const std::uint8_t theirs = in.u8("the header"); theirs != version) {
         fail(Errc::unsupported,
              "the message is in version {} of the agent's protocol, and only version {} is known "
@@ -183,7 +204,8 @@ Request decode_request(ByteView body) {
     if (Type{type} == Type::ask_status) return finished(in, StatusRequest{});
     if (Type{type} == Type::ask_full_status) return finished(in, StatusRequest{.full = true});
     if (Type{type} == Type::ask_signatures) return finished(in, read_sign_request(in));
-    fail(Errc::unsupported, "the agent knows no request of type {}", type);
+    if (Type{type} == Type::ask_append) return finished(in, read_append_request(in));
+    fail(Errc::unsupported, "this fsig knows no request of type {}", type);
 }
 
 Reply decode_reply(ByteView body) {
@@ -193,6 +215,7 @@ Reply decode_reply(ByteView body) {
     if (Type{type} == Type::status) return finished(in, read_status(in));
     if (Type{type} == Type::full_status) return finished(in, read_full_status(in));
     if (Type{type} == Type::signatures) return finished(in, read_signatures(in));
+    if (Type{type} == Type::appended) return finished(in, Appended{in.u32("the count")});
     fail(Errc::unsupported, "a reply of type {} needs a newer fsig", type);
 }
 

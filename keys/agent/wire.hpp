@@ -4,8 +4,8 @@
 
 #include "fsig/agent.hpp"
 
-/// The messages between an agent and its clients, as docs/format.md specifies them. Each is a
-/// header, which gives the version and the length, and then a body.
+/// The messages between an agent or a log's writer and their clients, as docs/format.md specifies
+/// them. Each is a header, which gives the version and the length, and then a body.
 ///
 /// Errors in decoding: `malformed`, `unsupported`, `too_large`.
 namespace fsig::detail::wire {
@@ -26,7 +26,13 @@ struct SignRequest {
     std::vector<Digest> digests;
 };
 
-using Request = std::variant<StatusRequest, SignRequest>;
+/// Asks a log's writer to append whole lines.
+struct AppendRequest {
+    std::uint64_t lost = 0;  ///< how many records the client has lost before these
+    ByteView records;        ///< once decoded, a part of the message
+};
+
+using Request = std::variant<StatusRequest, SignRequest, AppendRequest>;
 
 /// The part of a signature that the client does not know already.
 struct Signed {
@@ -37,7 +43,12 @@ struct Signed {
 /// A status that also has the `unprotected` and `periods_per_minute` of its `key`.
 struct FullStatus : AgentStatus {};
 
-using Reply = std::variant<Error, AgentStatus, FullStatus, std::vector<Signed>>;
+/// It counts fewer bytes than were sent if the writer has failed. The next request is told why.
+struct Appended {
+    std::uint32_t bytes = 0;
+};
+
+using Reply = std::variant<Error, AgentStatus, FullStatus, std::vector<Signed>, Appended>;
 
 /// The longest body of a reply to `request`.
 [[nodiscard]] std::size_t max_reply_bytes(const Request& request);

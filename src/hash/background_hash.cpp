@@ -1,5 +1,8 @@
 #include "src/hash/background_hash.hpp"
 
+#include <bit>
+#include <utility>
+
 #include "fsig/runtime.hpp"
 #include "src/os/signals.hpp"
 
@@ -24,8 +27,7 @@ BackgroundHash::~BackgroundHash() {
 
 void BackgroundHash::update(ByteView data) {
     std::unique_lock lock(mutex_);
-    if (queued_.empty() && (data.size() < least_queued_bytes || threads() == 1))
-        return hash_.update(data);
+    if (queued_.empty() && (data.size() < least_queued_bytes || threads() == 1)) return take(data);
     if (!thread_.joinable()) {
         const DeferSignals it_takes_no_signals;
         thread_ = std::thread([this] { serve(); });
@@ -50,7 +52,30 @@ void BackgroundHash::update(ByteView data) {
 Digest BackgroundHash::finish() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return queued_.empty(); });
-    return std::exchange(hash_, {}).finish();
+    earlier_.clear();
+    return std::exchange(now_, {}).hash.finish();
+}
+
+std::vector<std::pair<std::uint64_t, Digest>> BackgroundHash::prefixes() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return queued_.empty(); });
+    std::vector<std::pair<std::uint64_t, Digest>> all;
+    all.reserve(earlier_.size());
+    for (Point point : earlier_) all.emplace_back(point.size, point.hash.finish());
+    return all;
+}
+
+void BackgroundHash::take(ByteView piece) {
+    if (piece.empty()) return;
+    // This leaves the first point, and four for each doubling of the distance from the end.
+    if (earlier_.size() == max_prefixes)
+        std::erase_if(earlier_, [&](const Point& point) {
+            return (point.index - 1) % std::bit_floor((now_.index - point.index) / 4 | 1) != 0;
+        });
+    if (now_.size != 0) earlier_.push_back(now_);
+    now_.hash.update(piece);
+    now_.size += piece.size();
+    ++now_.index;
 }
 
 void BackgroundHash::serve() {
@@ -59,7 +84,7 @@ void BackgroundHash::serve() {
         if (stop_) return;
         const ByteView piece = queued_.front();
         lock.unlock();
-        hash_.update(piece);
+        take(piece);
         lock.lock();
         spare_.push_back(std::move(queued_.front()));
         queued_.pop_front();

@@ -75,11 +75,14 @@ private:
 };
 
 ContentReader::ContentReader(const Path& path, Compression compression, Listener listener)
-    : file_(path, O_RDONLY | O_NONBLOCK),
+    : ContentReader(File(path, O_RDONLY | O_NONBLOCK), compression, std::move(listener)) {}
+
+ContentReader::ContentReader(File file, Compression compression, Listener listener)
+    : file_(std::move(file)),
       listener_(std::move(listener)),
       gzip_(compression == Compression::gzip ? std::make_unique<Gzip>() : nullptr) {
     if (!S_ISREG(file_.status().st_mode))
-        fail(Errc::storage, "{}: not a regular file", path.string());
+        fail(Errc::storage, "{}: not a regular file", file_.path().string());
 }
 
 ContentReader::ContentReader(ContentReader&& other) noexcept = default;

@@ -23,6 +23,7 @@ public:
 
     /// Errors: `storage`, also if `path` does not lead to a regular file.
     ContentReader(const Path& path, Compression compression, Listener listener = {});
+    ContentReader(File file, Compression compression, Listener listener = {});
     ContentReader(ContentReader&& other) noexcept;
     ContentReader& operator=(ContentReader&& other) noexcept;
     ~ContentReader();

@@ -21,8 +21,8 @@ LockedFile::LockedFile(File file, std::chrono::milliseconds wait, const std::str
     }
 }
 
-// A forked child shares the lock. The parent unlocks explicitly, so that a child's open descriptor
-// cannot keep the lock held. A child never unlocks, since that would release the parent's lock.
+// A child that has only just been started may still share the lock, so closing is not enough. A
+// child never unlocks, since that could release its parent's lock.
 LockedFile::~LockedFile() {
     if (descriptor() >= 0 && holder_ == this_process()) flock(descriptor(), LOCK_UN);
 }

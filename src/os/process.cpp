@@ -1,15 +1,60 @@
 #include "src/os/process.hpp"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <mutex>
+#include <set>
 
 #include "fsig/runtime.hpp"
 
 namespace fsig {
+
+namespace {
+
+struct UninheritedDescriptors {
+    std::mutex mutex;
+    std::set<int> numbers;
+
+    /// It is never destroyed, since threads may outlive `main`.
+    static UninheritedDescriptors& all() {
+        static auto* const instance = [] {
+            pthread_atfork([] { all().mutex.lock(); }, [] { all().mutex.unlock(); },
+                           [] { all().drop_in_child(); });
+            return new UninheritedDescriptors;
+        }();
+        return *instance;
+    }
+
+    /// Each number stays in use, because the object that owns it may still close it.
+    void drop_in_child() {
+        if (const int nothing = numbers.empty() ? -1 : open("/", O_PATH); nothing >= 0) {
+            for (const int number : numbers) dup3(nothing, number, O_CLOEXEC);
+            close(nothing);
+        }
+        numbers.clear();
+        mutex.unlock();
+    }
+};
+
+}  // namespace
+
+detail::Uninherited::Uninherited(int descriptor) : descriptor_(descriptor) {
+    auto& all = UninheritedDescriptors::all();
+    const std::scoped_lock lock(all.mutex);
+    all.numbers.insert(descriptor);
+}
+
+detail::Uninherited::~Uninherited() {
+    if (descriptor_ < 0 || process_ != this_process()) return;
+    auto& all = UninheritedDescriptors::all();
+    const std::scoped_lock lock(all.mutex);
+    all.numbers.erase(descriptor_);
+}
 
 // Combines the process id with a count of forks. Neither is enough alone: an id can be reused, and
 // a raw clone(2) runs no fork handler.

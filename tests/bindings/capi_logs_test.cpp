@@ -48,6 +48,36 @@ int keep_record(void* all, const fsig_log_record* record) {
 
 }  // namespace
 
+TEST_CASE("C: a client sends to a writer, and a span of the log is extracted", "[capi_logs]") {
+    Log log;
+    const Path socket = log.folder / "s";
+    Owned<fsig_log_client, fsig_log_client_free> client;
+    expect(fsig_log_listen(log.writer, socket.c_str()));
+    expect(fsig_log_connect(socket.c_str(), nullptr, client.out()));
+    expect(fsig_log_client_note_lost(client, 2));
+    expect(fsig_log_send(client, "four", 4));
+    expect(fsig_log_note_lost(log.writer, 1));
+    expect(fsig_log_append_records(log.writer, "five", 4));
+    expect(fsig_log_finish(log.writer));
+    CHECK(
+        read_text(log.path).ends_with("three\nfsig: 2 records were lost before this line\nfour\n"
+                                      "fsig: 1 record was lost before this line\nfive\n"));
+
+    const Path excerpt = log.folder / "excerpt";
+    const char* const file = log.path.c_str();
+    fsig_public_key* const keys = log.key;
+    std::int64_t since = 0;
+    std::int64_t until = fsig::now().time_since_epoch().count();
+    expect(fsig_log_extract_span(&file, 1, &since, &until, excerpt.c_str(), nullptr));
+    expect(fsig_log_verify_excerpt(excerpt.c_str(), &keys, 1, nullptr, nullptr, nullptr,
+                                   log.report.out()));
+    std::int64_t after = 0;
+    std::int64_t before = 0;
+    expect(fsig_log_report_complete(log.report, &after, &before));
+    CHECK((since == -1 && after == -1 && before == until && before == log.covered().last_time));
+    CHECK(log.covered().records == 7);
+}
+
 TEST_CASE("C: only a log that is wholly sealed and trusted gives FSIG_OK", "[capi_logs]") {
     Log log;
     expect(log.verify(nullptr), FSIG_INVALID_ARGUMENT, "quiet");

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "src/os/file.hpp"
 #include "tests/support/capi.hpp"
 
 namespace capi_test {

@@ -2,12 +2,13 @@
 
 import logging
 import pickle
+import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import fsig
 import pytest
-from conftest import run
+from conftest import VECTORS, run
 from support.agent import wait_until
 
 HOUR = timedelta(hours=1)
@@ -111,5 +112,23 @@ def test_the_handler_seals_unasked_and_keeps_a_message_to_one_line(key):
     wait_until(lambda: writer.period == 2)
     logger.warning("last")
     handler.close()
-    assert Path("log").read_text() == "user eve\\nroot\\u2028\nlast\n"
+    assert Path("log").read_text() == "user eve\\nroot\\u{2028}\nlast\n"
     assert fsig.verify_log("log", key, max_age=HOUR).covered.records == 2
+
+
+def test_a_span_of_time_and_a_copy_that_ends_early():
+    shutil.copytree(VECTORS.parent / "fixtures/log-v2", ".", dirs_exist_ok=True)
+    key, files = fsig.PublicKey.read("k.pub"), list(Path().glob("log*"))
+    day = datetime(2026, 1, 2, tzinfo=UTC)
+    made = fsig.extract_log(files, "x", since=day, until=day + 24 * HOUR)
+    excerpt = fsig.verify_excerpt("x", key)
+    assert (len(made.files), [record.line for record in excerpt.records()]) == (
+        3,
+        [None, None, 1, 1],
+    )
+    assert made.complete.after == excerpt.report.complete.after == day - 11 * HOUR
+
+    Path("log.1").write_text("1 at 12\n2 at 06\n")
+    with pytest.raises(fsig.LinesLost, match="copytruncate") as raised:
+        fsig.verify_log(files, key, allow_truncated=True)
+    assert pickle.loads(pickle.dumps(raised.value)).report.losses[0].missing_records == 1

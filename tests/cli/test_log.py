@@ -132,7 +132,7 @@ def test_a_full_disk_stops_the_writer():
     assert "log: cannot write it" in result.stderr
     assert report(code=5)["covered"]["bytes"] == 80_000
     run(*APPEND)
-    assert report()["covered"]["bytes"] == 100_000
+    assert report()["recoveries"][0]["last_line"] == 10_000
 
 
 def test_wrong_uses():

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "formats/armor_reader.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/seals_reader.hpp"
@@ -14,11 +16,11 @@ void add_to(Bytes& all, ByteView more) {
     all.insert(all.end(), more.begin(), more.end());
 }
 
-/// The header and the seals up to the first damaged one, as fsig writes them.
+/// The fingerprint and the seals up to the first damaged one, as fsig writes them.
 std::string good_lines_of(const Path& file, Compression compression) {
     SealsReader reader({file, compression});
     if (!reader.key()) return "";
-    std::string lines = seals_header(*reader.key());
+    std::string lines = to_hex(*reader.key()) + '\n';
     for (auto batch = reader.next(3); !batch.empty(); batch = reader.next(3)) {
         for (const auto& seal : batch) {
             if (!seal) return lines;
@@ -76,7 +78,10 @@ void fuzz::seals(ByteView input) {
     const auto bare = [](ByteView bytes) {
         return std::string(text_of(without_white_space(SecretBuffer::copy_of(bytes)).view()));
     };
-    require(bare(text->view()).starts_with(bare(bytes_of(*lines))), "the good seals encode back");
+    require(lines->empty() || bare(text->view())
+                                  .substr(std::strlen("FSIGSEALSV1"))
+                                  .starts_with(bare(bytes_of(*lines))),
+            "the good seals encode back");
 }
 
 /// The input is taken both as an excerpt's text and as its payload.
@@ -103,7 +108,10 @@ void fuzz::log_excerpt(ByteView input) {
         text_of(File::for_reading(FSIG_VECTORS "/../fixtures/log-excerpt-v1/log")
                     .read_to_end(4096)
                     .view()));
-    const auto excerpt = accepted([&] { return LogExcerpt::verify(file_with(text), {&key, 1}); });
+    const SecretBuffer first_version = detail::armor({Kind::log_excerpt, 1}, input);
+    const auto excerpt = accepted([&] {
+        return LogExcerpt::verify(file_with(first_version.view()), {&key, 1});
+    });
     if (!excerpt || !excerpt->good()) return;
     excerpt->for_each_record([&](const LogRecord& record) {
         require(log.find(text_of(record.bytes)) != std::string::npos, "the record was sealed");

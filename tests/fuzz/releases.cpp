@@ -1,4 +1,4 @@
-// The agent's messages, git's signatures and lists of checksums.
+// The messages of agents and logs' writers, git's signatures and lists of checksums.
 
 #include "keys/agent/wire.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -16,7 +16,9 @@ void fuzz::agent(ByteView input) {
         if (length == body.size()) require_same(again, input);
     };
     if (const auto request = accepted([&] { return wire::decode_request(body); })) {
-        require(body.size() <= fsig::max_agent_request_bytes, "every request fits the limit");
+        require(body.size() <= fsig::max_agent_request_bytes ||
+                    std::holds_alternative<wire::AppendRequest>(*request),
+                "every request to an agent fits the limit");
         check(*request);
     }
     if (const auto reply = accepted([&] { return wire::decode_reply(body); })) check(*reply);

@@ -72,15 +72,13 @@ struct Served {
     }
 };
 
-wire::Reply reply_on(const Connection& connection) {
-    Bytes bytes(wire::header_bytes);
-    REQUIRE(connection.receive(bytes, in_a_minute()) == Connection::Received::all);
-    bytes.resize(wire::body_length(bytes, 1 << 20));
-    REQUIRE(connection.receive(bytes, in_a_minute()) == Connection::Received::all);
-    return wire::decode_reply(bytes);
+wire::Reply reply_on(Connection& connection) {
+    fsig::ByteView body;
+    REQUIRE(connection.receive(body, 1 << 20, in_a_minute()) == Connection::Received::all);
+    return wire::decode_reply(body);
 }
 
-void throw_error_on(const Connection& connection) {
+void throw_error_on(Connection& connection) {
     throw std::get<fsig::Error>(reply_on(connection));
 }
 
@@ -239,7 +237,7 @@ TEST_CASE("a client that waits keeps no period if it leaves, and cannot delay a 
     REQUIRE(eventually([&] { return served.count_lines("refused") == 1; }));
     CHECK(AgentClient(served.socket).sign(some_data).period == Period{0});
 
-    const Connection waiting = Connection::to(served.socket, 1min);
+    Connection waiting = Connection::to(served.socket, 1min);
     REQUIRE(waiting.send(request, in_a_minute()));
     // Connections are taken in order, so the agent has the waiting one once this is answered.
     CHECK_FALSE(AgentClient(served.socket).status().key.problem);
@@ -294,7 +292,7 @@ TEST_CASE("an agent refuses other namespaces, other keys and too many digests", 
 TEST_CASE("a garbled or silent client gets a clear error", "[agent]") {
     Served served("mmm(ed25519)", {.idle_time = 300ms});
     const auto answer_to = [&](std::string_view sent, bool hang_up = false) {
-        const Connection connection = Connection::to(served.socket, 1min);
+        Connection connection = Connection::to(served.socket, 1min);
         REQUIRE(connection.send(fsig::bytes_of(sent), in_a_minute()));
         if (hang_up) return connection.cut_off();
         throw_error_on(connection);

@@ -40,9 +40,8 @@ struct ExcerptedLog : SealedLog {
     }
 
     [[nodiscard]] LogExcerpt check_payload(fsig::ByteView payload) const {
-        write_text(
-            excerpt,
-            std::string(fsig::text_of(fsig::detail::armor(Kind::log_excerpt, payload).view())));
+        write_text(excerpt, std::string(fsig::text_of(
+                                fsig::detail::armor({Kind::log_excerpt, 1}, payload).view())));
         return check();
     }
 

@@ -58,6 +58,8 @@ void bind_extraction(nb::module_& module) {
             "lines",
             [](const Extraction& self) { return std::pair(self.lines.first, self.lines.last); },
             "The first and last lines, which may be more than were asked for.")
+        .def_ro("files", &Extraction::files, "`lines` run from the first of these to the last.")
+        .def_ro("complete", &Extraction::complete, "None if the writer's clock jumped.")
         .def_ro("size", &Extraction::bytes, "The number of the log's bytes.")
         .def_ro("starts_mid_line", &Extraction::starts_mid_line)
         .def_ro("start_unproven", &Extraction::start_unproven)
@@ -77,6 +79,21 @@ void bind_extraction(nb::module_& module) {
 
 `lines` are the first and the last, counted from 1. A third party can check the excerpt with
 `verify_excerpt`, without the rest of the log.)");
+    module.def(
+        "extract_log",
+        [](const OneOrMany<Path>& log, const Path& output, const DateTime& since,
+           const DateTime& until, bool overwrite, const Callback& callback) {
+            const std::vector<Path> files = paths_of(log);
+            const std::pair span(time_of(since, "since"), time_of(until, "until"));
+            return without_gil(callback, [&] {
+                return extract_log(files, span.first, span.second, output, Overwrite{overwrite});
+            });
+        },
+        "log"_a, "output"_a, nb::kw_only(), "since"_a, "until"_a, "overwrite"_a = false,
+        "progress"_a = nb::none(),
+        R"(Writes one excerpt of all that was logged from `since` to `until`, by the writer's clock.
+
+`log` is the log's files. If they do not cover that span, the result's `complete` shows it.)");
 }
 
 LogExcerpt verify_excerpt(const Path& path, const AnyKeys& keys, const Cutoff& before,

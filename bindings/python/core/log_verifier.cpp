@@ -63,6 +63,23 @@ void bind_parts_of_report(nb::module_& module) {
         .def_ro("period", &Recovery::period)
         .def_ro("lines", &Recovery::lines);
 
+    using Loss = LogReport::Loss;
+    with_pickling(
+        record_class<Loss>(
+            module, "LogLoss",
+            "The end of a file that was copied too early, as by logrotate's copytruncate."),
+        &Loss::lines, &Loss::missing_records, &Loss::missing_bytes)
+        .def_ro("lines", &Loss::lines, "The lines that are missing, or cannot be checked.")
+        .def_ro("missing_records", &Loss::missing_records)
+        .def_ro("missing_bytes", &Loss::missing_bytes);
+
+    with_pickling(record_class<TimeSpan>(
+                      module, "TimeSpan",
+                      "The time of which an excerpt leaves nothing out, by the writer's clock."),
+                  &TimeSpan::after, &TimeSpan::before)
+        .def_ro("after", &TimeSpan::after, "None if the excerpt starts where the log does.")
+        .def_ro("before", &TimeSpan::before);
+
     using Step = LogReport::ClockStep;
     with_pickling(record_class<Step>(module, "LogClockStep",
                                      "A jump of the writer's clock between two seals."),
@@ -93,7 +110,8 @@ void bind_log_verifier(nb::module_& module) {
                   &LogReport::past_cutoff, &LogReport::damage, &LogReport::split_record,
                   &LogReport::unsealed_bytes, &LogReport::continues, &LogReport::status,
                   &LogReport::problem, &LogReport::recoveries, &LogReport::recovery_count,
-                  &LogReport::clock_steps, &LogReport::clock_step_count, &LogReport::warnings)
+                  &LogReport::clock_steps, &LogReport::clock_step_count, &LogReport::warnings,
+                  &LogReport::losses, &LogReport::loss_count, &LogReport::complete)
         .def_ro("files", &LogReport::files, "The log's files, oldest first.")
         .def_ro("covered", &LogReport::covered,
                 "The trusted part: the seals before any damage and any cutoff.")
@@ -113,6 +131,10 @@ void bind_log_verifier(nb::module_& module) {
         .def_ro("recovery_count", &LogReport::recovery_count)
         .def_ro("clock_steps", &LogReport::clock_steps, "The first 100 of `clock_step_count`.")
         .def_ro("clock_step_count", &LogReport::clock_step_count)
+        .def_ro("losses", &LogReport::losses, "The first 100 of `loss_count`.")
+        .def_ro("loss_count", &LogReport::loss_count)
+        .def_ro("complete", &LogReport::complete,
+                "For an excerpt, unless the writer's clock jumped in it.")
         .def_ro("warnings", &LogReport::warnings, "What you should know besides the verdict.");
 
     add_log_check(

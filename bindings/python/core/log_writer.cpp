@@ -1,11 +1,28 @@
 #include <fmt/format.h>
 
 #include "bindings/python/core/parts.hpp"
+#include "src/messages.hpp"
 
 namespace fsig::python {
 namespace {
 
-using OpenWriter = Exclusive<LogWriter>;
+/// All that it takes to open a log again, which a `LogHandler` may have to.
+struct Opener {
+    Path secret_file, log;
+    LogWriterOptions options;
+};
+
+struct OpenWriter {
+    Exclusive<LogWriter> writer;
+    std::optional<Opener> opener;  // until it is closed
+
+    template <class Member>
+    static auto method(Member member) {
+        return [member](OpenWriter& self) { return self.writer.use(member); };
+    }
+};
+
+using OpenSender = Exclusive<LogClient>;
 
 /// Runs on the writer's own thread, which must not wait for the GIL.
 void report_timed_failure(const std::optional<Error>& failure) {
@@ -19,13 +36,70 @@ void report_timed_failure(const std::optional<Error>& failure) {
 /// A seal that is stopped leaves the writer unusable, so Ctrl-C stops only one that is slow.
 template <class Action>
 auto sealing(OpenWriter& self, Action action) {
-    return self.use([&](LogWriter& writer, const Progress& progress) {
+    return self.writer.use([&](LogWriter& writer, const Progress& progress) {
         using Clock = std::chrono::steady_clock;
         const ProgressScope scope([&, began = Clock::now()](const ProgressReport& report) {
             if (Clock::now() - began >= std::chrono::seconds(2)) progress(report);
         });
         return std::invoke(action, writer);
     });
+}
+
+OpenWriter open_with(const Opener& opener) {
+    LogWriter writer = without_gil(
+        {}, [&] { return LogWriter::open(opener.secret_file, opener.log, opener.options); });
+    warn_of(writer.take_warning());
+    // The process may change its folder before it opens the log again.
+    Opener again{absolute(opener.secret_file), absolute(opener.log), opener.options};
+    if (auto& ratchet = again.options.key.ratchet) ratchet = absolute(*ratchet);
+    return {Exclusive(std::move(writer)), std::move(again)};
+}
+
+/// Makes a method that appends its argument through `append`.
+auto appending(void (LogWriter::*append)(ByteView, std::size_t*)) {
+    return [append](OpenWriter& self, const Bytes& data) {
+        warn_of(sealing(self, [&](LogWriter& writer) {
+            (writer.*append)(data, nullptr);
+            return writer.take_warning();
+        }));
+    };
+}
+
+void bind_log_client(nb::module_& module) {
+    closable_class<OpenSender>(
+        module, "LogClient",
+        R"(Sends records to a log's writer that listens on a socket, such as `fsig log append --socket`.
+
+It connects when it has to, so it outlives a restart of the writer, and a forked child may go on
+using it.)",
+        &OpenSender::close, "Closes the connection.")
+        .def(
+            "__init__",
+            [](OpenSender* self, const Path& socket, Seconds wait) {
+                new (self)
+                    OpenSender([path = absolute(socket), time = milliseconds_of(wait, "wait")] {
+                        return LogClient(path, time);
+                    });
+            },
+            "socket"_a, nb::kw_only(), "wait"_a = Seconds(LogClient::default_wait).count(),
+            "`wait` is how long `send` waits for a writer that is not there.")
+        .def(
+            "send",
+            [](OpenSender& self, const Bytes& records) {
+                self.use([&](LogClient& client) { client.send(records); });
+            },
+            "records"_a,
+            R"(Returns once these lines are in the log's file. It adds a line feed unless they end with one.
+
+Lines that a dying writer did not acknowledge are sent again, and so may be in the log twice.)")
+        .def(
+            "note_lost",
+            [](OpenSender& self, const Integer& records) {
+                self.use([count = count_of(records, "records")](LogClient& client) {
+                    client.note_lost(count);
+                });
+            },
+            "records"_a, "Has the next `send` log that you gave up on so many records.");
 }
 
 OpenWriter open_writer(const Path& secret_file, const Path& log, const AnyPassphrase& passphrase,
@@ -39,14 +113,17 @@ OpenWriter open_writer(const Path& secret_file, const Path& log, const AnyPassph
         count_of(seal_bytes, "seal_bytes"),
         rotate_bytes ? std::optional(count_of(*rotate_bytes, "rotate_bytes")) : std::nullopt,
         report_timed_failure};
-    LogWriter writer = without_gil({}, [&] { return LogWriter::open(secret_file, log, options); });
-    warn_of(writer.take_warning());
-    return OpenWriter(std::move(writer));
+    return open_with({secret_file, log, options});
 }
 
 }  // namespace
 
 void bind_log_writer(nb::module_& module) {
+    bind_log_client(module);
+    module.def(
+        "_escaped", [](const Bytes& text) { return fsig::escaped(text_of(text)); }, "text"_a);
+    nb::class_<Opener> opener_class(module, "_LogOpener");
+
     const LogWriterOptions defaults;
     closable_class<OpenWriter>(
         module, "LogWriter",
@@ -57,8 +134,11 @@ after each seal, so a thief who steals it cannot change what was sealed earlier.
 
 In a nested scheme a seal can take minutes. Ctrl-C abandons one that has taken over two seconds. You
 must then open the log again, which seals those records as recovered.)",
-        [](OpenWriter& self) { self.close_with([](LogWriter writer) { writer.finish(); }); },
-        "Seals whatever is unsealed, and unlocks the log and its key.")
+        [](OpenWriter& self) {
+            self.opener.reset();
+            self.writer.close_with([](LogWriter writer) { writer.finish(); });
+        },
+        "Stops listening, seals whatever is unsealed, and unlocks the log and its key.")
         .def_static("open", &open_writer, "secret_file"_a, "log"_a, nb::kw_only(),
                     "passphrase"_a = nb::none(), "ratchet"_a = nb::none(),
                     "lock_wait"_a = Seconds(defaults.key.lock_wait).count(),
@@ -69,15 +149,34 @@ must then open the log again, which seals those records as recovered.)",
 
 A thread of its own seals when a record has been unsealed for `seal_after`, when `seal_bytes` are unsealed, and
 after each `heartbeat` of idleness. With `rotate_bytes`, the log is rotated at that size.)")
+        .def("append", appending(&LogWriter::append), "data"_a,
+             "Appends any bytes. End each record with b'\\n'.")
+        .def("append_records", appending(&LogWriter::append_records), "records"_a,
+             R"(Appends whole lines. Use this one while the writer listens.
+
+It first ends a line that a crash has left unfinished, and adds a line feed unless `records` ends
+with one.)")
         .def(
-            "append",
-            [](OpenWriter& self, const Bytes& data) {
-                warn_of(sealing(self, [&](LogWriter& writer) {
-                    writer.append(data);
-                    return writer.take_warning();
-                }));
+            "note_lost",
+            [](OpenWriter& self, const Integer& records) {
+                sealing(self, [count = count_of(records, "records")](LogWriter& writer) {
+                    writer.note_lost(count);
+                });
             },
-            "data"_a, "Appends any bytes. End each record with b'\\n'.")
+            "records"_a,
+            "Logs that so many records were lost. A writer that has failed leaves that to the "
+            "next.")
+        .def(
+            "listen",
+            [](OpenWriter& self, const Path& socket, bool any_user) {
+                self.writer.use([&](LogWriter& writer) {
+                    writer.listen(socket, any_user ? LogSenders::any_user : LogSenders::this_user);
+                });
+            },
+            "socket"_a, nb::kw_only(), "any_user"_a = false,
+            R"(From now on, also takes records from each `LogClient` of `socket`.
+
+Only this user and root may send. With `any_user`, so may anyone who can reach the socket's folder.)")
         .def(
             "seal", [](OpenWriter& self) { sealing(self, &LogWriter::seal); },
             "Makes a seal now, which also makes the records durable.")
@@ -89,7 +188,12 @@ after each `heartbeat` of idleness. With `rotate_bytes`, the log is rotated at t
         .def_prop_ro("period", OpenWriter::method(&LogWriter::period),
                      "The period in which the next seal will be signed.")
         .def_prop_ro("recovered_bytes", OpenWriter::method(&LogWriter::recovered_bytes),
-                     "How many bytes a crash had left unsealed when the log was opened.");
+                     "How many bytes a crash had left unsealed when the log was opened.")
+        .def_ro("_opener", &OpenWriter::opener, nb::rv_policy::copy);
+    opener_class.def_ro("secret_file", &Opener::secret_file).def("open", [](Opener opener) {
+        opener.options.key.lock_wait = {};
+        return open_with(opener);
+    });
 }
 
 }  // namespace fsig::python

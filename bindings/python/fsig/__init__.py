@@ -24,9 +24,11 @@ from fsig._core import Keyring as Keyring
 from fsig._core import KeyStatus as KeyStatus
 from fsig._core import ListedSeal as ListedSeal
 from fsig._core import LogCheckpoint as LogCheckpoint
+from fsig._core import LogClient as LogClient
 from fsig._core import LogClockStep as LogClockStep
 from fsig._core import LogExcerpt as LogExcerpt
 from fsig._core import LogLines as LogLines
+from fsig._core import LogLoss as LogLoss
 from fsig._core import LogRecord as LogRecord
 from fsig._core import LogRecovery as LogRecovery
 from fsig._core import LogReport as LogReport
@@ -43,6 +45,7 @@ from fsig._core import SecretKeyInfo as SecretKeyInfo
 from fsig._core import SetupProof as SetupProof
 from fsig._core import Signature as Signature
 from fsig._core import Signer as Signer
+from fsig._core import TimeSpan as TimeSpan
 from fsig._core import Verifier as Verifier
 from fsig._core import audit as audit
 from fsig._core import available_backends as available_backends

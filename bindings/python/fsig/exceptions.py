@@ -85,6 +85,10 @@ class Stale(VerificationError):
     """A log is genuine, but its last seal is older than `max_age`."""
 
 
+class LinesLost(VerificationError):
+    """A log is genuine, but a copy of one file lacks its last lines, as after `copytruncate`."""
+
+
 class UnsealedTail(VerificationError):
     """A log is good as far as it is sealed, and unsealed bytes follow."""
 
@@ -178,7 +182,7 @@ class Unaudited(Error):
 
 
 class StorageError(Error, OSError):
-    """The system could not read or write a file, or could not reach an agent."""
+    """The system could not read or write a file, or could not reach a socket."""
 
 
 class Exists(StorageError, FileExistsError):
