@@ -37,8 +37,44 @@ slower() {
 
 "$fsig" setup -o p --periods 2^17 >/dev/null
 "$fsig" keygen -o k --params p --log --no-passphrase >/dev/null
+
+# Prints the seconds that so many senders take to log the records, and their writer's peak MiB. With
+# none, the writer reads them from a pipe.
+sending() {
+    "$fsig" keygen -o shared --params p --log --no-passphrase >/dev/null
+    local append=("$fsig" log append -k shared.key shared.log --seal-every 1s)
+    local senders=() began=$EPOCHREALTIME writer peak=""
+    if (($1 == 0)); then
+        records | "${append[@]}"
+    else
+        "${append[@]}" --socket shared.sock </dev/null &
+        writer=$!
+        while ((${#senders[@]} < $1)); do
+            records ${#senders[@]} "$1" | "$fsig" log send --socket shared.sock &
+            senders+=($!)
+        done
+        wait "${senders[@]}"
+        peak=$(awk '/VmHWM/ { printf "%.0f", $2 / 1024 }' "/proc/$writer/status")
+        kill $writer
+        wait $writer
+    fi
+    awk -v began="$began" -v now="$EPOCHREALTIME" -v peak="$peak" 'BEGIN { print now - began, peak }'
+    rm shared.*
+}
+# A disk's speed drifts, so these take turns, and each gets the median of five.
+for senders in {1..5}-{0,1,100}; do sending "${senders#*-}" >>"sent-${senders#*-}"; done
+median() {
+    sort -g "sent-$1" | sed -n 3p
+}
+
 echo "| $gib GiB of 100-byte records | Rate | Of the slower baseline | Peak memory |"
 echo "|---|---|---|---|"
+read -r piped < <(median 0)
+row "log append, in turns with log send" "$piped" ""
+for senders in 1 100; do
+    read -r seconds peak < <(median $senders)
+    row "log send, $senders sender(s)" "$seconds" "$peak" "$piped"
+done
 hashing=$(openssl speed -seconds 3 -bytes 16384 -evp sha256 2>/dev/null |
     awk -v bytes=$bytes 'END { print bytes / ($2 * 1000) }')
 row "SHA-256 on one core" "$hashing" ""
@@ -47,29 +83,6 @@ rm plain
 row "dd from the same pipe to the disk" "$writing" ""
 read -r seconds peak < <(records | measure "$fsig" log append -k k.key log --seal-every 1s)
 row "log append, hw-ro" "$seconds" "$peak" "$(slower "$hashing" "$writing")"
-appending=$seconds
-
-# Prints the seconds that so many senders take to send the records, and their writer's peak MiB.
-sending() {
-    "$fsig" keygen -o shared --params p --log --no-passphrase >/dev/null
-    "$fsig" log append -k shared.key shared.log --seal-every 1s --socket shared.sock </dev/null &
-    local writer=$! senders=() began=$EPOCHREALTIME
-    while ((${#senders[@]} < $1)); do
-        records ${#senders[@]} "$1" | "$fsig" log send --socket shared.sock &
-        senders+=($!)
-    done
-    wait "${senders[@]}"
-    local peak
-    peak=$(awk '/VmHWM/ { printf "%.0f", $2 / 1024 }' "/proc/$writer/status")
-    kill $writer
-    wait $writer
-    awk -v began="$began" -v now="$EPOCHREALTIME" -v peak="$peak" 'BEGIN { print now - began, peak }'
-    rm shared.*
-}
-for senders in 1 100; do
-    read -r seconds peak < <(sending $senders)
-    row "log send, $senders sender(s), beside log append" "$seconds" "$peak" "$appending"
-done
 read -r reading _ < <(measure dd if=log of=/dev/null bs=1M status=none)
 row "dd from the log" "$reading" ""
 for threads in 1 "$(nproc)"; do

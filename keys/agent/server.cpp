@@ -181,6 +181,12 @@ private:
                 if (!send(client, answer(client, *request, name)))
                     return service_.log(name + " did not take its reply");
             }
+            // A client that has sent ahead must learn that the rest was not done.
+            ByteView more;
+            if (client.connection.receive(more, service_.max_request_bytes, {}) ==
+                Connection::Received::all)
+                send(client, Error(Errc::key_in_use,
+                                   formatted("{} {}", service_.name, dismissal_of(client))));
         } catch (const Error& error) {
             send(client, refusal(error, name));
         }

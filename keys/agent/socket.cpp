@@ -93,6 +93,9 @@ bool becomes_ready(const File& socket, short events, Deadline deadline) {
 
 Connection Connection::to(const Path& path, std::chrono::milliseconds wait, std::string_view whom) {
     File socket = new_socket(path);
+    // A stream of records then has room to run ahead. The system may give less.
+    constexpr int buffer_bytes = 512 << 10;
+    setsockopt(socket.descriptor(), SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
     const timeval limit{wait.count() / 1000, wait.count() % 1000 * 1000 + 1};
     setsockopt(socket.descriptor(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
     const std::string action = formatted("reach {} there", whom);

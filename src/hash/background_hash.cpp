@@ -45,12 +45,14 @@ void BackgroundHash::update(ByteView data) {
         data = data.subspan(part.size());
         lock.lock();
         queued_.push_back(std::move(piece));
-        changed_.notify_all();
+        // Waking the thread costs about as much as hashing a small piece.
+        if (part.size() == piece_bytes || queued_.size() >= max_queued / 2) changed_.notify_all();
     }
 }
 
 Digest BackgroundHash::finish() {
     std::unique_lock lock(mutex_);
+    changed_.notify_all();
     changed_.wait(lock, [&] { return queued_.empty(); });
     earlier_.clear();
     return std::exchange(now_, {}).hash.finish();
@@ -58,6 +60,7 @@ Digest BackgroundHash::finish() {
 
 std::vector<std::pair<std::uint64_t, Digest>> BackgroundHash::prefixes() {
     std::unique_lock lock(mutex_);
+    changed_.notify_all();
     changed_.wait(lock, [&] { return queued_.empty(); });
     std::vector<std::pair<std::uint64_t, Digest>> all;
     all.reserve(earlier_.size());
