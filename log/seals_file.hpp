@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/seal.hpp"
+#include "src/os/process.hpp"
 
 namespace fsig::detail {
 
@@ -32,6 +33,7 @@ private:
     void append_text(std::string_view text);
 
     File file_;
+    Uninherited uninherited_{file_.descriptor()};
     std::uint64_t size_;
 };
 

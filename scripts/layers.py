@@ -34,7 +34,7 @@ LIBRARY = {
     "keys/ratchet": "",
     "keys": "cardano.hpp running_signer.hpp",
     "keys/agent": "agent.hpp",
-    "log": "log.hpp log_excerpt.hpp fsig.hpp",
+    "log": "log.hpp log_client.hpp log_excerpt.hpp fsig.hpp",
     "bindings/c": "fsig.h",
 }
 PUBLIC = "include/fsig"
