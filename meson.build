@@ -53,8 +53,10 @@ if get_option('openssl_archive') != ''
 endif
 sodium = dependency('libsodium', version: '>=1.0.18')
 json = dependency('nlohmann_json', include_type: 'system')
+# Only its headers are used.
+toml = dependency('tomlplusplus', include_type: 'system').partial_dependency(includes: true, compile_args: true)
 utf8proc = dependency('libutf8proc', include_type: 'system')
-library_dependencies = [fmt, gmp, json, openssl, sodium, utf8proc, dependency('zlib'), dependency('threads')]
+library_dependencies = [fmt, gmp, json, openssl, sodium, toml, utf8proc, dependency('zlib'), dependency('threads')]
 
 # Meson drops this from whatever it installs.
 openssl_runtime = get_option('openssl_runtime')

@@ -24,10 +24,11 @@ A cutoff is the first period that a verifier does not trust, such as the period 
 `fsig COMMAND --help` has each command's flags and examples.
 
 Exit codes; where several apply, the first listed:
-  1  a signature or log does not verify, or parameters fail an audit or have another fingerprint
+  1  a signature, keyring or log does not verify, or parameters fail an audit or are not those named
   2  wrong usage, a wrong passphrase, or a missing, damaged, oversized or unwritable file
   3  the key refuses: it is used up, in use or rolled back, or the period or the clock is wrong
-  4  genuine, but signed at or after a cutoff, or in the future; or a log is stale or cut short
+  4  genuine, but signed at or after a cutoff, or in the future; or a keyring or log is stale,
+     or a log is cut short
   5  a log is good as far as it is sealed, but has unsealed bytes at its end
   0  done; everything given was checked and is good)";
 
@@ -38,6 +39,14 @@ constexpr const char* log_overview = R"(Examples:
 
 A seal is a signature on the bytes logged since the seal before it. The key moves on after each
 seal, so a thief who steals it cannot change what was sealed earlier.)";
+
+constexpr const char* keyring_overview = R"(Examples:
+  fsig keygen -o safe --keeper
+  fsig keyring publish team -k safe.key -o team.keyring      prints the pin
+  fsig verify --keyring team.keyring --pin "$pin" --namespace release app.tar
+
+The folder holds public keys, revocations and a policy.toml, which names the keepers who sign each
+version. Verifiers need only the pin from a trusted place. The file can come from anywhere.)";
 
 /// Tells the parser to store what is typed for `flag` in `value`.
 template <class Value>
@@ -109,6 +118,13 @@ private:
         add(app_, wanted,
             {setup_command, audit_command, keygen_command, sign_command, verify_command,
              update_command, inspect_command, passphrase_command, revoke_command, agent_command});
+        add_group(wanted, "keyring", "Publish who is trusted, in one file that one pin secures",
+                  keyring_overview,
+                  {keyring_publish_command, keyring_show_command, keyring_unpack_command,
+                   keyring_catch_up_command});
+        add_group(wanted, "git", "Set a git repository up, and verify its whole history",
+                  "Examples are under `fsig git setup --help` and `fsig git verify --help`.",
+                  {git_setup_command, git_verify_command});
         add_group(wanted, "log", "Keep a sealed log that anyone can verify", log_overview,
                   {log_append_command, log_send_command, log_rotate_command, log_verify_command,
                    log_list_command, log_extract_command});

@@ -10,7 +10,7 @@ namespace fsig::detail {
 namespace {
 
 /// In the order of `FileKind`: each kind's word in a label, and its name in a message.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kind_names{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kind_names{
     {{"PARAMETERS", "a parameter file"},
      {"PUBLIC KEY", "a public key"},
      {"SECRET KEY", "a secret key"},
@@ -18,7 +18,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kind_name
      {"REVOCATION", "a revocation"},
      {"LOG CHECKPOINT", "a log checkpoint"},
      {"SETUP PROOF", "a setup's proof"},
-     {"LOG EXCERPT", "a log excerpt"}}};
+     {"LOG EXCERPT", "a log excerpt"},
+     {"KEYRING", "a signed keyring"}}};
 
 constexpr std::size_t base64_line_bytes = 48;  // 64 characters
 

@@ -78,7 +78,7 @@ std::string bare_boundary(std::string_view word, Label label) {
 
 /// Removes all that comes before the version from a BEGIN line, if the line has a known kind.
 std::optional<Kind> take_kind(std::string_view& line) {
-    for (int number = 0; number <= static_cast<int>(Kind::log_excerpt); ++number) {
+    for (int number = 0; number <= static_cast<int>(Kind::keyring); ++number) {
         const std::string first = bare_boundary("BEGIN", {static_cast<Kind>(number), 1});
         const std::string_view start = std::string_view(first).substr(0, first.find('1'));
         if (!line.starts_with(start)) continue;

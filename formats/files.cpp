@@ -4,6 +4,7 @@
 #include "formats/blocks.hpp"
 #include "formats/excerpt_format.hpp"
 #include "formats/helpers.hpp"
+#include "formats/keyring_format.hpp"
 #include "formats/secret_key_format.hpp"
 #include "sequencer/parameters/parameters.hpp"
 #include "src/access.hpp"
@@ -47,6 +48,8 @@ AnyFile decode_block(const Unarmored& block) {
         return decode_checkpoint(payload.view());
     case Kind::log_excerpt:
         return describe_excerpt(source_of(payload.view()));
+    case Kind::keyring:
+        return KeyringChain::decode(payload.view()).info();
     case Kind::revocation:
         return Revocation::decode(payload.view());
     case Kind::signature:
@@ -203,6 +206,16 @@ std::vector<Revocation> read_revocations(const Path& path) {
 Bytes read_bytes(const Path& path, std::size_t max_bytes) {
     const SecretBuffer content = File::for_reading(path).read_to_end(max_bytes);
     return {content.view().begin(), content.view().end()};
+}
+
+Digest parse_digest(std::string_view text) {
+    std::string digits(text_of(without_white_space(SecretBuffer::copy_of(bytes_of(text))).view()));
+    std::erase(digits, ':');
+    if (digits.starts_with("sha256") || digits.starts_with("SHA256")) digits.erase(0, 6);
+    const Bytes bytes = from_hex(digits);
+    if (bytes.size() != sizeof(Digest))
+        fail(Errc::invalid_argument, "it has {} digits, and a whole one has 64", digits.size());
+    return Reader(bytes).array<sizeof(Digest)>("the hash");
 }
 
 std::string signature_beside(const std::string& file) {

@@ -11,6 +11,11 @@ namespace fsig {
 /// Reads a file of hexadecimal digits and white space, and returns the public bytes.
 [[nodiscard]] FSIG_API Bytes read_hex(const std::filesystem::path& path);
 
+/// Parses a SHA-256 hash in hexadecimal, as people paste one: perhaps after "sha256", and with
+/// white space or colons in it.
+/// Errors: `invalid_argument`.
+[[nodiscard]] FSIG_API Digest parse_digest(std::string_view text);
+
 /// Returns FILE.fsig. Errors: `invalid_argument` if `file` is a signature that has none itself, or
 /// if FILE.fsig is a pipe or a device, which the user did not name and which could block.
 [[nodiscard]] FSIG_API std::string signature_beside(const std::string& file);

@@ -4,6 +4,7 @@ library_sources += files(
   'excerpt_format.cpp',
   'files.cpp',
   'git.cpp',
+  'keyring_format.cpp',
   'modulus.cpp',
   'passphrase.cpp',
   'public_key.cpp',

@@ -2,6 +2,7 @@
 
 #include "formats/helpers.hpp"
 #include "fsig/scheme_name.hpp"
+#include "fsig/signature.hpp"
 #include "src/encoding/codec.hpp"
 #include "src/hash/hash.hpp"
 
@@ -92,6 +93,10 @@ std::string describe_period(const PublicKey& key, Period period) {
     if (!start) return detail::formatted("period {}", period.value);
     return detail::formatted("period {} ({} to {})", period.value, to_text(*start),
                              to_text(*start + schedule->length));
+}
+
+Digest PublicKey::keeper_mark() {
+    return hash_bytes(bytes_of("fsig keeper v1"));
 }
 
 }  // namespace fsig

@@ -8,6 +8,7 @@ library_sources += files(
   'agent/wire.cpp',
   'cardano.cpp',
   'file_key.cpp',
+  'keeper.cpp',
   'keygen.cpp',
   'new_key.cpp',
   'ratchet/ratchet.cpp',

@@ -24,7 +24,17 @@ void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
              : schedule ? "a key that is bound to the clock follows the clock"
                         : scheme.name() + " signs once in a period and must then move");
     }
+    if (keeper && (log || manual || schedule || recovery || scheme.single_sign())) {
+        fail(Errc::invalid_argument,
+             "a keeper's key signs only a keyring's versions, each in its own period, so it {}",
+             scheme.single_sign()
+                 ? "must be able to sign a second draft, which " + scheme.name() + " cannot"
+             : recovery ? "takes no recovery key"
+                        : "cannot be manual, seal a log or follow the clock");
+    }
     if (!recovery) return;
+    if (recovery->is_keeper())
+        fail(Errc::invalid_argument, "the recovery key is a keeper's, and so signs no revocation");
     if (recovery->schedule() || recovery->scheme()->single_sign()) {
         fail(Errc::invalid_argument,
              "the recovery key {}; use a key that is not bound to the clock and can sign "
@@ -66,7 +76,9 @@ PublicKey detail::public_key_for(const SecretKey& key, const std::optional<Param
     const bool has_domain = parameters && parameter_use(name) != ParameterUse::never;
     return {name, has_domain ? std::optional(parameters->domain()) : std::nullopt, key.public_key(),
             settings.schedule,
-            settings.recovery ? std::optional(settings.recovery->fingerprint()) : std::nullopt};
+            settings.keeper     ? PublicKey::keeper_mark()
+            : settings.recovery ? std::optional(settings.recovery->fingerprint())
+                                : std::nullopt};
 }
 
 }  // namespace fsig

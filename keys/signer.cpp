@@ -43,12 +43,17 @@ public:
         return *holder;
     }
 
-    /// For a call that may use up periods. A key for a log must spend them on seals alone.
+    /// For a call that may use up periods. A log's or a keeper's key must spend them on its own
+    /// job.
     [[nodiscard]] KeyHolder& movable_key() const {
         if (holder->is_for_log()) {
             fail(Errc::wrong_use, "{}: the key is for a sealed log, and only sealing may use it",
                  holder->name());
         }
+        if (holder->public_key().is_keeper())
+            fail(Errc::wrong_use,
+                 "{}: the key is a keeper's, and only publishing a keyring may use it",
+                 holder->name());
         return key();
     }
 
@@ -236,8 +241,9 @@ void Signer::erase() {
 
 Revocation Signer::revoke(const PublicKey& revoked, Period cutoff, const RevokeOptions& options) {
     Labels{"", options.comment}.check();
-    const KeyHolder& key =
-        public_key().scheme()->single_sign() ? state().movable_key() : state().key();
+    const KeyHolder& key = public_key().scheme()->single_sign() || public_key().is_keeper()
+                               ? state().movable_key()
+                               : state().key();
     const Digest& ours = public_key().fingerprint();
     const bool own = ours == revoked.fingerprint();
     with_context(key.name(), [&] {
@@ -270,10 +276,10 @@ void Signer::set_passphrase(const std::optional<Passphrase>& passphrase) {
 
 Signer generate_signer(const std::optional<Parameters>& parameters, const KeygenOptions& options) {
     const KeySettings& settings = options.settings;
-    if (settings.passphrase || settings.ratchet || settings.log) {
+    if (settings.passphrase || settings.ratchet || settings.log || settings.keeper) {
         fail(Errc::invalid_argument,
-             "a key that is only in memory cannot have a passphrase or a ratchet file, or seal a "
-             "log");
+             "a key that is only in memory cannot have a passphrase or a ratchet file, seal a log "
+             "or keep a keyring");
     }
     const auto [scheme, used] = prepare_keys(parameters, options);
     SecretKey key = SecretKey::generate(scheme);

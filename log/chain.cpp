@@ -1,12 +1,17 @@
 #include "log/chain.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "src/fail.hpp"
 #include "src/messages.hpp"
 
 namespace fsig::detail {
 namespace {
+
+bool may_seal(const KeyRules* rules) {
+    return rules == nullptr || std::ranges::binary_search(rules->namespaces, "");
+}
 
 /// Whether some bytes could be as the seal describes them.
 bool is_possible(const Seal& seal) {
@@ -48,7 +53,13 @@ std::optional<std::string> shortfall_by_checkpoint(const Seal& last,
 }  // namespace
 
 Verifier verifier_for_log(const Keyring& keys, const VerifyOptions& trust) {
-    if (keys.keys().size() > 1 && !keys.keys()[0].name.empty())
+    std::set<std::string_view> members;
+    for (const auto& [name, key] : keys.keys()) {
+        const KeyRules* const rules = keys.rules_of(key.fingerprint());
+        if (rules == nullptr || may_seal(rules))
+            members.insert(rules != nullptr ? rules->member : name);
+    }
+    if (members.size() > 1)
         throw MendableError(Errc::invalid_argument, MendableError::Remedy::choose_signer,
                             "the keyring has several members, and any of them could replace the "
                             "whole log, so choose only one");
@@ -56,7 +67,14 @@ Verifier verifier_for_log(const Keyring& keys, const VerifyOptions& trust) {
 }
 
 const TrustedKey& key_named(const Digest& named, const Verifier& verifier) {
-    if (const TrustedKey* found = verifier.find(named)) return *found;
+    if (const TrustedKey* found = verifier.find(named)) {
+        if (may_seal(verifier.keyring().rules_of(named))) return *found;
+        throw Flaw(
+            LogStatus::other_key,
+            formatted(
+                R"(it is sealed by {}, which the keyring's policy does not let seal a log; that takes "" among its namespaces)",
+                found->name));
+    }
     throw Flaw(LogStatus::other_key,
                formatted("it is sealed by another key, {}, which is not trusted{}", to_hex(named),
                          verifier.predecessor_of(named)
@@ -185,6 +203,13 @@ bool judge_clock(LogReport& report, const Seal& last, const Clock& clock) {
     report.status = LogStatus::from_future;
     report.problem = "its last seal is from the future, " + to_text(last.time);
     return true;
+}
+
+void judge_keyring(LogReport& report, const Verifier& verifier) {
+    const auto staleness = report.status > LogStatus::stale ? verifier.staleness() : std::nullopt;
+    if (!staleness) return;
+    report.status = LogStatus::stale;
+    report.problem = *staleness;
 }
 
 void judge_end(LogReport& report, const TrustedKey& trusted, const Seal& last,

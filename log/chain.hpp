@@ -102,6 +102,9 @@ private:
 [[nodiscard]] bool judge_cutoff(LogReport& report);
 [[nodiscard]] bool judge_clock(LogReport& report, const Seal& last, const Clock& clock);
 
+/// Makes the status `stale` if the keyring has expired, unless it is worse already.
+void judge_keyring(LogReport& report, const Verifier& verifier);
+
 /// Gives the status of a log whose seals are all genuine, by where and when it ends. `began` is the
 /// time at which the seals' size was read, since verifying a long log takes a while.
 void judge_end(LogReport& report, const TrustedKey& trusted, const Seal& last,

@@ -58,7 +58,7 @@ LogReport verify_payload(ExcerptReader& reader, unsigned version, const TrustedK
         --first_span->records;
     if (!judge_cutoff(report) && !judge_clock(report, chain.last().value(), clock))
         report.status = report.recovery_count != 0 ? LogStatus::recovered : LogStatus::intact;
-    if (report.good()) report.complete = complete.span();
+    report.complete = complete.span();
     return report;
 }
 
@@ -88,6 +88,8 @@ LogReport verify_text(ByteSource text, const Verifier& verifier, const VerifyOpt
         throw;
     }
     armor.finish();
+    judge_keyring(report, verifier);
+    if (!report.good()) report.complete.reset();
     return report;
 }
 

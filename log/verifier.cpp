@@ -383,6 +383,7 @@ LogReport walk_through(std::span<const Path> names, Needed needed, const Keyring
         ProgressMeter meter("verifying the log", size_of(files, needed));
         try {
             LogReport report = Walk(verifier, all_options, needed, meter).run(files);
+            judge_keyring(report, verifier);
             if (!report.damage || !finder.has_moved_on()) return report;
         } catch (const Error& error) {
             if (error.code() != Errc::storage || !finder.has_moved_on()) throw;

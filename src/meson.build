@@ -22,6 +22,7 @@ library_sources += files(
   'hash/sha256_blocks.cpp',
   'hash/shake.cpp',
   'messages.cpp',
+  'os/child.cpp',
   'os/content_reader.cpp',
   'os/file.cpp',
   'os/key_work.cpp',

@@ -13,7 +13,7 @@ namespace fsig {
 /// program can add its own name for that choice.
 class FSIG_API MendableError : public Error {
 public:
-    enum class Remedy { choose_signer, judge_end, seals_only, log_key };
+    enum class Remedy { choose_signer, judge_end, seals_only, log_key, pin, later_cutoff };
 
     MendableError(Errc error_code, Remedy what_to_do, const std::string& message)
         : Error(error_code, message), remedy(what_to_do) {}

@@ -21,7 +21,7 @@ areas_by_folder = {
   ],
   'formats': ['files'],
   'trust': ['parameter_checks', 'theft'],
-  'keys': ['agent', 'clock', 'crash', 'key_holders', 'key_protection', 'moves', 'old_copies', 'signer', 'stuck_keys'],
+  'keys': ['agent', 'clock', 'crash', 'keeper', 'key_holders', 'key_protection', 'moves', 'old_copies', 'signer', 'stuck_keys'],
   'log': ['log', 'log_excerpt', 'log_shared', 'log_theft'],
   'bindings': ['capi', 'capi_logs', 'capi_servers'],
   'cli': ['gpu'],

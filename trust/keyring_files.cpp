@@ -3,10 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <cctype>
 #include <exception>
 
 #include "formats/blocks.hpp"
+#include "src/encoding/text.hpp"
 #include "src/fail.hpp"
 #include "src/os/content_reader.hpp"
 #include "src/os/parallel.hpp"
@@ -17,11 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-
-std::string in_small_letters(std::string text) {
-    for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return text;
-}
 
 /// Such as a.revoked, a.REV, a.revocation.txt or a.revoked~, but not a signature of one.
 bool is_named_as_a_revocation(const Path& path) {
@@ -162,6 +157,7 @@ void sort_blocks(KeyringFile& file, const SecretBuffer& saved) {
                  "others can read the keyring");
         if (auto* revocation = std::get_if<Revocation>(&block))
             file.revocations.push_back(std::move(*revocation));
+        file.is_signed_keyring |= std::holds_alternative<KeyringInfo>(block);
         auto* key = std::get_if<PublicKey>(&block);
         if (key == nullptr || file.is_hidden) continue;
         if (!is_named_as_a_key)
@@ -204,6 +200,8 @@ void read_keyring_file(KeyringFile& file) {
         }
         refuse_compressed(text_of(saved.view()));
         if (saved.size() == most) return check_large_file(file, content, std::move(saved));
+        file.has_rules = (name.find("polic") != std::string::npos || name.ends_with(".toml")) &&
+                         mentions(saved, {"[key."});
         if (is_named_as_ours(file) || mentions_a_block(file, saved)) sort_blocks(file, saved);
     });
 }

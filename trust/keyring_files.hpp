@@ -18,6 +18,8 @@ struct KeyringFile {
     bool is_hidden;    ///< its name starts with a dot, or that of a folder above it does
     std::optional<PublicKey> key{};
     std::vector<Revocation> revocations{};
+    bool is_signed_keyring = false;
+    bool has_rules = false;  ///< its name and its text are like those of a policy
 };
 
 /// Returns the files in the order of their names. Errors: those of `Keyring::read`.

@@ -1,10 +1,22 @@
 library_sources += files(
   'checksums.cpp',
+  'git/held_keyring.cpp',
+  'git/objects.cpp',
+  'git/push.cpp',
+  'git/repository.cpp',
+  'git/selection.cpp',
+  'git/settings.cpp',
+  'git/walk.cpp',
   'keyring.cpp',
+  'keyring_changes.cpp',
+  'keyring_contents.cpp',
   'keyring_files.cpp',
+  'keyring_unpack.cpp',
   'listed_files.cpp',
   'parameter_checks.cpp',
+  'policy.cpp',
   'revocation_check.cpp',
+  'signed_keyring.cpp',
   'verifier.cpp',
 )
 subdir('builtin')

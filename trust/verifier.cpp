@@ -43,7 +43,11 @@ Verifier::Verifier(const Keyring& keys, const VerifyOptions& options)
             if (const auto weakness = trusted.key.scheme()->weakness();
                 weakness && !options.allow_weak)
                 fail(Errc::weak, "the key is weak: {}", *weakness);
-            if (options.before) cut_off(trusted, trusted.key.period_of(*options.before));
+            // A key that signs nothing, such as a keeper's, need not know of times.
+            const KeyRules* const rules = keys.rules_of(trusted.key.fingerprint());
+            if (rules != nullptr && rules->before) cut_off(trusted, *rules->before);
+            if (options.before && (rules == nullptr || !rules->namespaces.empty()))
+                cut_off(trusted, trusted.key.period_of(*options.before));
         };
         name.empty() ? check() : with_context(name, check);
     }
@@ -52,7 +56,7 @@ Verifier::Verifier(const Keyring& keys, const VerifyOptions& options)
         for (const Revocation& revocation : revocations) {
             keys.check(revocation, options.allow_weak);
             const TrustedKey* found = find(revocation.fingerprint);
-            if (found == nullptr) continue;
+            if (found == nullptr || !keys.heeds(revocation)) continue;
             TrustedKey& trusted = keys_[static_cast<std::size_t>(found - keys_.data())];
             cut_off(trusted, revocation.cutoff);
             if (revocation.successor &&
@@ -67,14 +71,42 @@ const TrustedKey* Verifier::find(const Digest& fingerprint) const {
     return found != keys_.end() && fingerprint_of(*found) == fingerprint ? &*found : nullptr;
 }
 
-Verdict Verifier::judge(const TrustedKey& trusted, const Signature& genuine) const {
+Verdict Verifier::judge(const TrustedKey& trusted, const Signature& genuine,
+                        const std::optional<Digest>& vouch) const {
     if (genuine.labels.name_space != options_.name_space) return Verdict::other_namespace;
-    if (trusted.cutoff && genuine.period >= *trusted.cutoff) return Verdict::after_cutoff;
+    const KeyRules* const rules = keyring_.rules_of(trusted.key.fingerprint());
+    if (rules != nullptr && !std::ranges::binary_search(rules->namespaces, options_.name_space))
+        return Verdict::not_allowed;
+    // The keyring cannot vouch against the verifier's own cutoff.
+    const bool is_vouched = rules != nullptr && vouch &&
+                            std::ranges::binary_search(rules->vouched, *vouch) &&
+                            !is_past_given_cutoff(trusted, genuine.period);
+    if (trusted.cutoff && genuine.period >= *trusted.cutoff && !is_vouched)
+        return Verdict::after_cutoff;
     if (const auto& schedule = trusted.key.schedule()) {
         const auto latest = schedule->period_at(now(options_.clock) + max_clock_skew);
         if (!latest || genuine.period > *latest) return Verdict::from_future;
     }
-    return Verdict::good;
+    return staleness() ? Verdict::stale_keyring : Verdict::good;
+}
+
+bool Verifier::is_past_given_cutoff(const TrustedKey& trusted, Period period) const {
+    if (options_.before && period >= trusted.key.period_of(*options_.before)) return true;
+    // Only a revocation that was given can be earlier than the keyring's own cutoff.
+    return trusted.cutoff && period >= *trusted.cutoff &&
+           trusted.cutoff != keyring_.cutoff_of(trusted.key.fingerprint()) &&
+           std::ranges::any_of(options_.revocations, [&](const Revocation& each) {
+               return each.fingerprint == trusted.key.fingerprint() &&
+                      each.cutoff == trusted.cutoff;
+           });
+}
+
+std::optional<std::string> Verifier::staleness() const {
+    const auto& version = keyring_.version();
+    if (!version || options_.allow_stale || !version->is_stale_at(now(options_.clock)))
+        return std::nullopt;
+    return formatted("the keyring, {}, expired at {}, so it may lack a cutoff; get a newer version",
+                     version->text(), to_text(version->expires.value()));
 }
 
 Verification Verifier::verify(const Digest& data, const Signature& signature) const {
@@ -105,15 +137,18 @@ std::vector<Verification> Verifier::verify_many(std::span<const SignedData> item
         const std::vector<bool> genuine = trusted.key.raw_verifier().verify_many(claims);
         for (std::size_t j = 0; j < places.size(); ++j) {
             const Signature& signature = items[places[j]].signature;
-            if (genuine[j]) results[places[j]] = {judge(trusted, signature), signature.period};
+            if (!genuine[j]) continue;
+            const auto vouch =
+                trusted.name.empty() ? std::nullopt : std::optional(hash_bytes(statements[j]));
+            results[places[j]] = {judge(trusted, signature, vouch), signature.period, vouch};
         }
     }
     return results;
 }
 
 std::string_view name_of(Verdict verdict) {
-    return std::array{"invalid",      "other-key",   "other-namespace",
-                      "after-cutoff", "from-future", "good"}
+    return std::array{"invalid",      "other-key",   "other-namespace", "not-allowed",
+                      "after-cutoff", "from-future", "stale-keyring",   "good"}
         .at(static_cast<std::size_t>(verdict));
 }
 
@@ -145,11 +180,22 @@ std::string Verifier::explain_other_key(const Signature& signature) const {
             : "");
 }
 
+std::string Verifier::explain(const Signature& signature, const Verification& result) const {
+    const TrustedKey* trusted = find(signature.fingerprint);
+    std::string words = explain(signature, result.verdict);
+    if (result.verdict == Verdict::after_cutoff && result.vouch && trusted != nullptr &&
+        !is_past_given_cutoff(*trusted, signature.period))
+        words += formatted("; if it is honest work, the keyring can list it in `vouched`, as {}",
+                           to_hex(*result.vouch));
+    return words;
+}
+
 std::string Verifier::explain(const Signature& signature, Verdict verdict) const {
     const TrustedKey* trusted = find(signature.fingerprint);
     if (trusted == nullptr) return explain_other_key(signature);
     const std::string by = trusted->name.empty() ? "" : " by " + trusted->name;
     const std::string period = describe_period(trusted->key, signature.period);
+    const KeyRules* const rules = keyring_.rules_of(signature.fingerprint);
     switch (verdict) {
     case Verdict::good:
         return formatted("good signature{}, {}", by, period);
@@ -159,7 +205,18 @@ std::string Verifier::explain(const Signature& signature, Verdict verdict) const
             trusted->cutoff.value_or(signature.period).value,
             options_.before && trusted->key.period_of(*options_.before) == trusted->cutoff
                 ? "was given"
-                : "a revocation sets");
+            : rules != nullptr && rules->before == trusted->cutoff ? "the keyring's policy sets"
+                                                                   : "a revocation sets");
+    case Verdict::not_allowed:
+        return formatted(
+            "NOT ALLOWED: signed{} in {}, but the keyring's policy does not let that key sign for "
+            "{}",
+            by, period,
+            signature.labels.name_space.empty() ? "the empty namespace, \"\""
+                                                : describe_namespace(signature.labels.name_space));
+    case Verdict::stale_keyring:
+        return formatted("STALE KEYRING: signed{} in {}, but {}", by, period,
+                         staleness().value_or("the keyring has expired"));
     case Verdict::from_future:
         return formatted("NOT TRUSTED: signed{} in {}, which is in the future", by, period);
     case Verdict::other_namespace:

@@ -7,7 +7,7 @@ namespace fsig::capi {
 namespace {
 
 static_assert(FSIG_INVALID_ARGUMENT == static_cast<int>(Errc::invalid_argument) &&
-              FSIG_UNAUDITED == static_cast<int>(Errc::unaudited));
+              FSIG_BAD_KEYRING == static_cast<int>(Errc::bad_keyring));
 
 /// The text that `fsig_message` returns. Its size is fixed, so that reporting a failure cannot
 /// fail.

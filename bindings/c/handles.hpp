@@ -7,6 +7,7 @@ namespace fsig::capi {
 
 struct Options {
     bool allow_weak = false;
+    bool allow_stale = false;
     Overwrite overwrite = Overwrite::no;
     bool double_check = false;
     Confirmed confirmed = Confirmed::no;
@@ -17,12 +18,13 @@ struct Options {
     Labels labels;
     std::optional<Moment> before;
     std::vector<Revocation> revocations;
+    std::optional<Keyring> keyring;
     std::optional<std::chrono::milliseconds> timeout;
     LogWriterOptions log_writer;    // without its `key`
     LogVerifyOptions log_verifier;  // without its `trust`
 
     [[nodiscard]] VerifyOptions trust() const {
-        return {labels.name_space, before, allow_weak, revocations};
+        return {labels.name_space, before, allow_weak, revocations, {}, allow_stale};
     }
     [[nodiscard]] SignerOptions signer() const {
         return {.lock_wait = timeout.value_or(SignerOptions{}.lock_wait),

@@ -28,6 +28,10 @@ void conclude(const LogReport& found, fsig_log_report** report) {
     if (status != FSIG_OK) throw Refusal{status, found.explanation()};
 }
 
+Keyring keyring_for(fsig_public_key* const* keys, size_t count, const Options& options) {
+    return count == 0 && options.keyring ? *options.keyring : Keyring(keys_of(keys, count));
+}
+
 fsig_status verify_with(decltype(verify_seals) verify, const char* const* files, size_t file_count,
                         fsig_public_key* const* keys, size_t key_count, const fsig_options* options,
                         fsig_log_report** report) {
@@ -35,7 +39,8 @@ fsig_status verify_with(decltype(verify_seals) verify, const char* const* files,
     return guard(options, [&](const Options& chosen) {
         LogVerifyOptions all = chosen.log_verifier;
         all.trust = chosen.trust();
-        conclude(verify(paths_of(files, file_count), keys_of(keys, key_count), all), report);
+        conclude(verify(paths_of(files, file_count), keyring_for(keys, key_count, chosen), all),
+                 report);
     });
 }
 
@@ -191,8 +196,8 @@ fsig_status fsig_log_verify_excerpt(const char* path, fsig_public_key* const* ke
                                     fsig_use_record use, void* context, fsig_log_report** report) {
     if (report != nullptr) *report = nullptr;
     return guard(options, [&](const Options& chosen) {
-        const LogExcerpt excerpt =
-            LogExcerpt::verify(given(path, "path"), keys_of(keys, key_count), chosen.trust());
+        const LogExcerpt excerpt = LogExcerpt::verify(
+            given(path, "path"), keyring_for(keys, key_count, chosen), chosen.trust());
         conclude(excerpt.report(), report);
         if (use == nullptr) return;
         excerpt.for_each_record([&](const LogRecord& record) {

@@ -26,16 +26,24 @@ fsig_status fsig_options_new(fsig_options** out) {
 fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
     return guard([&] {
         if (flags > (FSIG_ALLOW_WEAK | FSIG_OVERWRITE | FSIG_DOUBLE_CHECK | FSIG_FOR_LOG |
-                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL | FSIG_CONFIRMED))
+                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL | FSIG_CONFIRMED | FSIG_ALLOW_STALE))
             detail::fail(Errc::unsupported, "the flags {:#x} need a newer fsig", flags);
         Options& chosen = held(options, "options");
         chosen.allow_weak = (flags & FSIG_ALLOW_WEAK) != 0;
+        chosen.allow_stale = (flags & FSIG_ALLOW_STALE) != 0;
         chosen.overwrite = Overwrite{(flags & FSIG_OVERWRITE) != 0};
         chosen.double_check = (flags & FSIG_DOUBLE_CHECK) != 0;
         chosen.confirmed = Confirmed{(flags & FSIG_CONFIRMED) != 0};
         chosen.key.log = (flags & FSIG_FOR_LOG) != 0;
         chosen.key.manual = (flags & FSIG_MANUAL) != 0;
         chosen.log_verifier.allow_truncated = (flags & FSIG_ALLOW_TRUNCATED) != 0;
+    });
+}
+
+fsig_status fsig_options_set_keyring(fsig_options* options, const fsig_keyring* keyring) {
+    return guard([&] {
+        held(options, "options").keyring =
+            keyring != nullptr ? std::optional(held(keyring, "keyring")) : std::nullopt;
     });
 }
 

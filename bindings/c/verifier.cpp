@@ -6,8 +6,9 @@ using namespace fsig::capi;
 namespace {
 
 fsig_status status_of(Verdict verdict) {
-    return std::array{FSIG_INVALID_SIGNATURE, FSIG_OTHER_KEY,   FSIG_OTHER_NAMESPACE,
-                      FSIG_AFTER_CUTOFF,      FSIG_FROM_FUTURE, FSIG_OK}
+    return std::array{
+        FSIG_INVALID_SIGNATURE, FSIG_OTHER_KEY,   FSIG_OTHER_NAMESPACE, FSIG_NOT_ALLOWED,
+        FSIG_AFTER_CUTOFF,      FSIG_FROM_FUTURE, FSIG_STALE_KEYRING,   FSIG_OK}
         .at(static_cast<std::size_t>(verdict));
 }
 
@@ -16,10 +17,10 @@ fsig_status status_of(FileVerdict verdict) {
         static_cast<std::size_t>(verdict));
 }
 
-void refuse_unless_good(const fsig_verifier* verifier, const Signature& signature, Verdict verdict,
-                        const std::string& subject = "") {
-    if (verdict == Verdict::good) return;
-    throw Refusal{status_of(verdict), subject + verifier->value.explain(signature, verdict)};
+void refuse_unless_good(const fsig_verifier* verifier, const Signature& signature,
+                        const Verification& result, const std::string& subject = "") {
+    if (result.good()) return;
+    throw Refusal{status_of(result.verdict), subject + verifier->value.explain(signature, result)};
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ fsig_status fsig_verify(const fsig_verifier* verifier, const fsig_digest* data,
         const Verification result =
             held(verifier, "verifier").verify(digest_of(data), held(signature, "signature"));
         if (period != nullptr && result.period) *period = result.period->value;
-        refuse_unless_good(verifier, signature->value, result.verdict);
+        refuse_unless_good(verifier, signature->value, result);
     });
 }
 
@@ -61,7 +62,7 @@ fsig_status fsig_verify_many(const fsig_verifier* verifier, const fsig_digest* d
         return failure;
     }
     for (std::size_t i = 0; i < count; ++i) {
-        const auto& [verdict, period] = results[i];
+        const auto& [verdict, period, vouch] = results[i];
         if (statuses != nullptr) statuses[i] = status_of(verdict);
         if (periods != nullptr && period) periods[i] = period->value;
     }
@@ -69,7 +70,7 @@ fsig_status fsig_verify_many(const fsig_verifier* verifier, const fsig_digest* d
         const auto bad = std::ranges::find_if_not(results, &Verification::good);
         if (bad == results.end()) return;
         const auto at = bad - results.begin();
-        refuse_unless_good(verifier, signatures[at]->value, bad->verdict,
+        refuse_unless_good(verifier, signatures[at]->value, *bad,
                            detail::formatted("signatures[{}]: ", at));
     });
 }
@@ -88,7 +89,7 @@ fsig_status fsig_verify_list(const fsig_verifier* verifier, const char* list, co
         };
         const ListReport report =
             verify_list(held(verifier, "verifier"), given(list, "list"), chosen);
-        refuse_unless_good(verifier, report.signature, report.verification.verdict);
+        refuse_unless_good(verifier, report.signature, report.verification);
         for (const CheckedFile& file : report.files) {
             if (file.verdict != FileVerdict::good)
                 throw Refusal{status_of(file.verdict), file.problem};
@@ -98,6 +99,29 @@ fsig_status fsig_verify_list(const fsig_verifier* verifier, const char* list, co
 
 fsig_status fsig_keyring_read(const char* folder, fsig_keyring** out) {
     return guard_new(out, [&] { return Keyring::read(given(folder, "folder")); });
+}
+
+fsig_status fsig_keyring_read_signed(const char* file, const fsig_digest* pin,
+                                     const fsig_options* options, fsig_keyring** out) {
+    return guard_new(out, [&] {
+        return Keyring::read(given(file, "file"), digest_of(given(pin, "pin")),
+                             options_of(options).allow_weak);
+    });
+}
+
+fsig_status fsig_keyring_version(const fsig_keyring* keyring, uint64_t* number, int64_t* date,
+                                 int64_t* expires) {
+    return guard([&] {
+        const KeyringVersion version =
+            held(keyring, "keyring").version().value_or(KeyringVersion{});
+        *given(number, "number") = version.number;
+        *given(date, "date") = version.date.time_since_epoch().count();
+        *given(expires, "expires") = version.expires.value_or(Time{}).time_since_epoch().count();
+    });
+}
+
+fsig_status fsig_keyring_only(const fsig_keyring* keyring, const char* name, fsig_keyring** out) {
+    return guard_new(out, [&] { return held(keyring, "keyring").only(given(name, "name")); });
 }
 
 fsig_status fsig_keyring_verifier(const fsig_keyring* keyring, const fsig_options* options,
@@ -110,6 +134,9 @@ fsig_status fsig_keyring_select(const fsig_keyring* keyring, const char* name,
                                 fsig_options* options, fsig_public_key** out) {
     return guard_new(out, [&] {
         const Keyring one = held(keyring, "keyring").only(given(name, "name"));
+        if (one.policy())
+            detail::fail(Errc::invalid_argument,
+                         "a key alone would lose the keyring's policy; use fsig_keyring_only");
         std::ranges::copy(one.revocations(),
                           std::back_inserter(held(options, "options").revocations));
         return one.keys().front().key;

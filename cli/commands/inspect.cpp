@@ -62,7 +62,8 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
         return Exit::not_verified;
     }
     const fsig::Signer signer = command.subject.open();
-    if (!info.log || signer.period() == info.public_key.scheme()->periods().end()) {
+    if (!(info.log || info.public_key.is_keeper()) ||
+        signer.period() == info.public_key.scheme()->periods().end()) {
         signer.check_signable(1);
         fsig::with_context(file, [&] { signer.secret_key().check(); });
     }

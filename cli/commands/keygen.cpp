@@ -48,6 +48,9 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)",
     ProtectionFlags protection{flags};
     Toggle log = flags.toggle(
         "--log", "Make a key for `fsig log`, which seals one log and signs nothing else");
+    Toggle keeper = flags.toggle(
+        "--keeper",
+        "Make a key for `fsig keyring publish`, which signs one keyring and nothing else");
     Toggle json = flags.json();
     Toggle force =
         flags.toggle("--force", "Replace the files if they exist, destroying the old key");
@@ -147,7 +150,8 @@ Exit Keygen::run() const {
     for (const std::string& name : names)
         files.push_back({key_files(name).first, key_files(name).second});
     fsig::check_many_key_outputs(files, overwrite_if(force), protection.ratchet);
-    plan.settings = {.ratchet = protection.ratchet, .log = log, .manual = protection.manual};
+    plan.settings = {
+        .ratchet = protection.ratchet, .log = log, .manual = protection.manual, .keeper = keeper};
     new_key.finish_plan(plan, each_key(), /*quiet=*/json);
     plan.settings.passphrase = protection.passphrase.choose(each_key());
     plan.run_private_setup();

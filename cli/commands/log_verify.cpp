@@ -1,4 +1,5 @@
 #include "cli/commands/all.hpp"
+#include "cli/shared/describe.hpp"
 #include "cli/shared/files.hpp"
 #include "cli/shared/log_reports.hpp"
 #include "cli/shared/trust_flags.hpp"
@@ -7,8 +8,11 @@ namespace cli {
 namespace {
 
 Json with_signer(Json fields, const fsig::LogReport& report, const Trust& trusted) {
-    const std::string name = trusted.keys.keys().front().name;
-    if (!name.empty()) fields["signer"] = report.last_good ? Json(name) : Json();
+    const fsig::NamedKey* const key =
+        report.last_good ? trusted.keys.find(report.last_good->fingerprint) : nullptr;
+    if (!trusted.keys.keys().front().name.empty())
+        fields["signer"] = key != nullptr ? Json(key->name) : Json();
+    add_version_of(trusted.keys, fields);
     return fields;
 }
 

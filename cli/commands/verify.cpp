@@ -15,6 +15,7 @@ struct Verify final : Command {
   fsig verify -p alice.pub -p alice2.pub --revocation alice.revoked report.pdf
   tar c src | fsig verify -p alice.pub - -s src.fsig
   fsig verify --keyring team --signer alice dist/*
+  fsig verify --keyring team.keyring --pin "$pin" --namespace release app.tar
   fsig verify --keyring team --check SHA256SUMS      checks the list, and then each file in it)"};
 
     Texts files = flags.arguments("FILE", "The files to check; - is standard input");
@@ -132,7 +133,7 @@ private:
                        const fsig::Verification& result) {
         const auto& [name_space, comment] = signature.labels;
         const fsig::TrustedKey* trusted = verifier_.find(signature.fingerprint);
-        const std::string words = verifier_.explain(signature, result.verdict);
+        const std::string words = verifier_.explain(signature, result);
         exit_ = first_of(exit_, exit_for(result.verdict));
         if (!result.good()) complain("{}: {}", file, words);
         if (command_.json) {
@@ -144,11 +145,14 @@ private:
                             {"fingerprint", fsig::to_hex(signature.fingerprint)}});
                 row.update(period_bounds(trusted->key, *result.period));
                 if (!trusted->name.empty()) row["signer"] = trusted->name;
+                if (result.verdict == fsig::Verdict::after_cutoff && result.vouch)
+                    row["vouch"] = fsig::to_hex(*result.vouch);
             } else if (trusted == nullptr) {
                 row["claimed_fingerprint"] = fsig::to_hex(signature.fingerprint);
                 if (const auto old = verifier_.predecessor_of(signature.fingerprint))
                     row["successor_of"] = fsig::to_hex(*old);
             }
+            add_version_of(verifier_.keyring(), row);
             rows_.print(row);
         } else if (result.good()) {
             say("{}: {}", file, words);
@@ -157,6 +161,7 @@ private:
             if (!name_space.empty()) say("  namespace: {}", name_space);
             if (!comment.empty()) say("  comment: {}", comment);
         }
+        if (!command_.json) print_version_of(verifier_.keyring());
     }
 
     const Verify& command_;

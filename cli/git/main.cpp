@@ -9,11 +9,8 @@ namespace cli {
 namespace {
 
 constexpr const char* git_examples = R"(Examples:
-  git config gpg.format x509
-  git config gpg.x509.program fsig-git
-  git config user.signingkey ~/alice.key      or the socket of `fsig agent`
-  git config fsig.keyring ~/team              an absolute path, outside the work tree
-  git commit -S
+  fsig git setup -k ~/alice.key --keyring ~/team      makes git run this program
+  git commit
   git log --show-signature
 
 Git runs this program with the flags above, so you do not need to. If the key has a passphrase, it
@@ -30,9 +27,20 @@ Exit serve_git(int argc, const char* const* argv) {
                    "Write status lines for git to descriptor 1 or 2")
         ->check(CLI::Range(1, 2).description(""))
         ->type_name("N");
-    app.add_flag("-b,-s,-a")->description("Make a detached signature as text, the only kind");
+    app.add_flag("-b,-s,-a,--detach-sign,--sign,--armor")
+        ->description("Make a detached signature as text, the only kind");
+    // Eclipse and other callers of gpg add these.
+    app.add_flag("--batch,--no-tty")->description("Accepted as gpg accepts them, with no effect");
+    app.add_option("--keyid-format", "Accepted with no effect: a key's id is its fingerprint")
+        ->expected(1)
+        ->type_name("FORMAT");
+    app.add_option("-o,--output", "Only -, since the signature goes to standard output")
+        ->expected(1)
+        ->check(CLI::IsMember({"-"}).description(""))
+        ->type_name("FILE");
     const CLI::Option* sign =
-        app.add_option("-u", key, "Sign standard input with this key file or agent's socket")
+        app.add_option("-u,--local-user", key,
+                       "Sign standard input with this key file or agent's socket")
             ->type_name("KEY");
     const CLI::Option* verify =
         app.add_option("--verify", files,

@@ -5,8 +5,6 @@
 /// Git's side of signing: it runs this program as it would run gpgsm.
 namespace cli {
 
-inline constexpr std::size_t max_git_object_bytes = std::size_t{64} << 20;
-
 /// The lines by which git learns the result, in the form that GnuPG defined.
 struct StatusLines {
     int descriptor = 0;  ///< 1 or 2, or 0 for none
@@ -14,9 +12,6 @@ struct StatusLines {
     /// The line is escaped, so no name in it can start another line.
     void print(std::string_view line) const;
 };
-
-/// A setting that names a file, as `git config` gives it. Returns nothing if it is not set.
-[[nodiscard]] std::optional<std::string> path_setting(const char* name);
 
 /// Signs the commit or tag on standard input. `key` is a key file or an agent's socket.
 [[nodiscard]] Exit sign_git_object(const std::string& key, const StatusLines& status);

@@ -19,7 +19,7 @@ std::unique_ptr<fsig::AnySigner> open_git_signer(const std::string& file, bool i
     if (is_agent) return std::make_unique<fsig::AgentClient>(file);
     fsig::SignerOptions options;
     if (fsig::read_secret_key_info(file).has_passphrase) {
-        const auto stored = path_setting("fsig.passphraseFile");
+        const auto stored = fsig::git::setting("fsig.passphraseFile", /*is_path=*/true);
         options.passphrase = stored
                                  ? fsig::Passphrase::read(*stored)
                                  : ask_passphrase("Passphrase for " + file, /*through_pipes=*/true);

@@ -6,14 +6,8 @@ namespace cli {
 
 namespace {
 
-fsig::Keyring read_configured_keyring() {
-    const auto folder = path_setting("fsig.keyring");
-    if (!folder) wrong_usage("set fsig.keyring to the folder of public keys to trust");
-    // A relative path would lead into the work tree, where a commit could add keys.
-    if (!folder->starts_with('/'))
-        wrong_usage("fsig.keyring must be an absolute path, and is '{}'", *folder);
-    return fsig::Keyring::read(*folder);
-}
+/// Git 2.39 aborts on `--format=%GT` unless it has been given some level of trust.
+constexpr std::string_view no_trust = "TRUST_NEVER 0 shell";
 
 /// The date in a line "committer NAME <ADDRESS> SECONDS ZONE". Git's commands disagree about which
 /// date an odd line holds, so any line that is not in just this form has none.
@@ -51,36 +45,38 @@ void warn_about_dates(std::string_view object, const fsig::Schedule& schedule,
 
 Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
                    const StatusLines& status) {
-    const fsig::Verifier verifier(read_configured_keyring(),
+    using fsig::git::Status;
+    const fsig::Verifier verifier(fsig::git::KeyringSource::from_settings().read(),
                                   {.name_space = std::string(fsig::git::name_space)});
-    const fsig::Verdict verdict = verifier.verify(fsig::hash_bytes(object), signature).verdict;
+    const fsig::git::Finding finding = fsig::git::judge(verifier, fsig::text_of(object), signature);
     const fsig::TrustedKey* trusted = verifier.find(signature.fingerprint);
     const std::string id = fsig::to_hex(signature.fingerprint);
     const std::string name = trusted != nullptr ? trusted->name : "";
 
-    complain("{}", verifier.explain(signature, verdict));
-    switch (verdict) {
-    case fsig::Verdict::good:
+    const auto& version = verifier.keyring().version();
+    complain("{}{}", finding.explanation,
+             version ? fmt::format(" (keyring {})", version->text()) : "");
+    switch (finding.status) {
+    case Status::good:
         status.print(fmt::format("GOODSIG {} {}", id, name));
         status.print(fmt::format("VALIDSIG {0} 1970-01-01 0 0 0 0 0 8 00 {0}", id));
-        status.print("TRUST_FULLY 0 shell");
         break;
-    case fsig::Verdict::after_cutoff:
+    case Status::after_cutoff:
         // Git shows R for this, and refuses it. Some versions of git accept an EXPKEYSIG.
         status.print(fmt::format("REVKEYSIG {} {}", id, name));
         break;
-    case fsig::Verdict::other_key:
-    case fsig::Verdict::from_future:
+    case Status::other_key:
+    case Status::from_future:
+    case Status::stale_keyring:
         status.print(fmt::format("ERRSIG {} 0 8 00 0 9", id));
-        return exit_for(verdict);
-    case fsig::Verdict::other_namespace:
-    case fsig::Verdict::invalid:
+        break;
+    default:
         status.print(fmt::format("BADSIG {} {}", id, name));
-        return exit_for(verdict);
     }
-    if (trusted != nullptr && trusted->key.schedule())
+    status.print(finding.status == Status::good ? "TRUST_ULTIMATE 0 shell" : no_trust);
+    if (trusted != nullptr && finding.period && trusted->key.schedule())
         warn_about_dates(fsig::text_of(object), *trusted->key.schedule(), signature.period);
-    return exit_for(verdict);
+    return exit_for(finding.status);
 }
 
 }  // namespace
@@ -88,7 +84,8 @@ Exit report_to_git(const fsig::Signature& signature, fsig::ByteView object,
 Exit verify_git_object(const std::string& signature_file, const std::string& object_file,
                        const StatusLines& status) try {
     status.print("NEWSIG");
-    const fsig::Bytes object = fsig::read_bytes(input_path(object_file), max_git_object_bytes);
+    const fsig::Bytes object =
+        fsig::read_bytes(input_path(object_file), fsig::git::max_object_bytes);
     const fsig::Bytes text =
         fsig::read_bytes(input_path(signature_file), fsig::max_public_file_bytes);
     const auto signature = fsig::git::parse_signature(fsig::text_of(text));
@@ -101,8 +98,9 @@ Exit verify_git_object(const std::string& signature_file, const std::string& obj
 } catch (const fsig::Error& error) {
     // Git shows E, for a signature that could not be checked.
     status.print("ERRSIG 0 0 8 00 0 4");
+    status.print(no_trust);
     complain("{}", error.what());
-    return Exit::bad_input;
+    return error.code() == fsig::Errc::bad_keyring ? Exit::not_verified : Exit::bad_input;
 }
 
 }  // namespace cli

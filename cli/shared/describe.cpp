@@ -73,7 +73,8 @@ Json describe(const fsig::PublicKey& key, std::optional<fsig::Period> period = {
     if (key.schedule()) fields.update(schedule_of(key));
     fields["single_sign"] = scheme.single_sign();
     fields["fingerprint"] = fsig::to_hex(key.fingerprint());
-    fields["recovery"] = hex_or_null(key.recovery());
+    fields["recovery"] = key.is_keeper() ? Json() : hex_or_null(key.recovery());
+    if (key.is_keeper()) fields["keeper"] = true;
     if (key.domain()) {
         fields.update(sizes_of(*key.domain()));
         fields["builtin_domain"] = fsig::is_builtin(*key.domain());
@@ -119,6 +120,14 @@ Json describe(const fsig::LogExcerptInfo& excerpt) {
             {"verified", false}};
 }
 
+Json describe(const fsig::KeyringInfo& keyring) {
+    return {{"kind", "keyring"},
+            {"pin", fsig::to_hex(keyring.pin)},
+            {"version", keyring.version},
+            {"draft", keyring.has_draft},
+            {"verified", false}};
+}
+
 Json describe(const fsig::Revocation& revocation) {
     return {{"kind", "revocation"},
             {"fingerprint", fsig::to_hex(revocation.fingerprint)},
@@ -152,6 +161,21 @@ Json period_bounds(const fsig::PublicKey& key, fsig::Period period) {
 
 Json description_of(const fsig::AnyFile& content) {
     return std::visit([](const auto& object) { return describe(object); }, content);
+}
+
+Json description_of(const fsig::KeyringVersion& version) {
+    return {{"pin", fsig::to_hex(version.pin)},
+            {"version", version.number},
+            {"date", fsig::to_text(version.date)},
+            {"expires", time_or_null(version.expires)}};
+}
+
+void add_version_of(const fsig::Keyring& keyring, Json& result) {
+    if (const auto& version = keyring.version()) result["keyring"] = description_of(*version);
+}
+
+void print_version_of(const fsig::Keyring& keyring) {
+    if (const auto& version = keyring.version()) say("  keyring: {}", version->text());
 }
 
 Json description_of(const fsig::AgentStatus& status) {

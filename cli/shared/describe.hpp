@@ -12,4 +12,10 @@ namespace cli {
 /// The fields period_start and period_end. There are none for a key that is not bound to the clock.
 [[nodiscard]] Json period_bounds(const fsig::PublicKey& key, fsig::Period period);
 
+[[nodiscard]] Json description_of(const fsig::KeyringVersion& version);
+
+/// These add to a result which version of a signed keyring it was judged by.
+void add_version_of(const fsig::Keyring& keyring, Json& result);
+void print_version_of(const fsig::Keyring& keyring);
+
 }  // namespace cli

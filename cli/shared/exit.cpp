@@ -52,6 +52,11 @@ Exit exit_for(fsig::Verdict verdict) {
     return verdict < fsig::Verdict::after_cutoff ? Exit::not_verified : Exit::untrusted;
 }
 
+Exit exit_for(fsig::git::Status status) {
+    if (status == fsig::git::Status::good) return Exit::done;
+    return status < fsig::git::Status::after_cutoff ? Exit::not_verified : Exit::untrusted;
+}
+
 Exit exit_for(fsig::LogStatus status) {
     if (status < fsig::LogStatus::after_cutoff || status == fsig::LogStatus::lines_lost)
         return Exit::not_verified;
@@ -80,6 +85,9 @@ Exit report(const fsig::Error& error, std::string_view how_to_confirm) {
     case Errc::unaudited:
         hint = ": give --fingerprint HEX, or run `fsig audit` once";
         break;
+    case Errc::bad_keyring:
+        exit = Exit::not_verified;
+        break;
     case Errc::key_spent:
     case Errc::period_passed:
     case Errc::key_in_use:
@@ -96,10 +104,14 @@ Exit report(const fsig::Error& error, std::string_view how_to_confirm) {
                            copy->period().value);
     }
     if (const auto* mendable = dynamic_cast<const fsig::MendableError*>(&error)) {
-        hint = std::array{": give --signer NAME",
-                          ": give --max-age, --checkpoint or --allow-truncated",
-                          ", with --seals-only", "; make one with `keygen --log`"}
-                   .at(static_cast<std::size_t>(mendable->remedy));
+        hint =
+            std::array{": give --signer NAME",
+                       ": give --max-age, --checkpoint or --allow-truncated",
+                       ", with --seals-only",
+                       "; make one with `keygen --log`",
+                       ": give --pin",
+                       "; unpack the newest version and edit that, or give --force if you mean it"}
+                .at(static_cast<std::size_t>(mendable->remedy));
     }
     terminal::complain("{}{}", error.what(), hint);
     return exit;

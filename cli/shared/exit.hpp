@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fsig/git_history.hpp"
 #include "fsig/log.hpp"
 
 /// How a program ends: its exit code, and what it says of an error.
@@ -23,6 +24,7 @@ struct EndCommand {
 [[nodiscard]] Exit first_of(Exit a, Exit b);
 
 [[nodiscard]] Exit exit_for(fsig::Verdict verdict);
+[[nodiscard]] Exit exit_for(fsig::git::Status status);
 [[nodiscard]] Exit exit_for(fsig::LogStatus status);
 
 inline constexpr std::string_view confirm_at_the_agent =

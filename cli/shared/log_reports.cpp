@@ -1,4 +1,5 @@
 #include "cli/shared/log_reports.hpp"
+#include "cli/shared/describe.hpp"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -133,8 +134,10 @@ Json json_of(const fsig::LogReport& report) {
 
 void print_coverage(const LogReport& report, const fsig::Keyring& trusted) {
     say("  covered: {}", report.covered ? text_of_span(*report.covered) : "nothing");
-    const std::string signer = trusted.keys().front().name;
-    if (report.last_good && !signer.empty()) say("  signer: {}", signer);
+    const fsig::NamedKey* const key =
+        report.last_good ? trusted.find(report.last_good->fingerprint) : nullptr;
+    if (key != nullptr && !key->name.empty()) say("  signer: {}", key->name);
+    print_version_of(trusted);
     if (report.last_good) say("  key: {}", fsig::to_hex(report.last_good->fingerprint));
     if (report.damage && report.last_good)
         say("  last good seal: period {}", report.last_good->period.value);

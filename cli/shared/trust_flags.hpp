@@ -10,16 +10,33 @@ struct Trust {
     fsig::VerifyOptions options;
 };
 
+[[nodiscard]] inline OptionalText pin_flag(FlagSet& flags, FlagRules rules = {}) {
+    return flags.value("--pin", "HEX", "The signed keyring's pin, from a place that you trust",
+                       rules);
+}
+
+[[nodiscard]] inline std::optional<fsig::Digest> pin_in(OptionalText pin) {
+    return pin ? std::optional(parse_digest("--pin", *pin)) : std::nullopt;
+}
+
+[[nodiscard]] inline Toggle stale_flag(FlagSet& flags) {
+    return flags.toggle("--allow-stale",
+                        "Accept a signed keyring that has expired, as for an archive");
+}
+
 /// The flags that say which keys to trust, and up to which period.
 struct TrustFlags {
     FlagSet& flags;
     Texts keys =
         flags.values("-p,--public-key", "FILE", "A file of public keys to trust; may be repeated");
-    OptionalText keyring = flags.value(
-        "--keyring", "DIR", "A folder of public keys to trust, one to a file, and of revocations",
-        {.excludes = {"--public-key"}});
-    OptionalText signer = flags.value("--signer", "NAME", "Trust only the keyring's key NAME.pub",
-                                      {.excludes = {"--public-key"}});
+    OptionalText keyring = flags.value("--keyring", "DIR|FILE",
+                                       "A folder of public keys to trust, or a signed keyring",
+                                       {.excludes = {"--public-key"}});
+    OptionalText pin = pin_flag(flags, {.excludes = {"--public-key"}});
+    Toggle allow_stale = stale_flag(flags);
+    OptionalText signer =
+        flags.value("--signer", "NAME", "Trust only the keyring's key or member NAME",
+                    {.excludes = {"--public-key"}});
     OptionalText before =
         flags.value("--before", "PERIOD|TIME",
                     "Trust only what was signed before this period, as after a theft");

@@ -66,18 +66,8 @@ fsig::Bytes parse_hex(std::string_view flag, const std::string& text) {
     });
 }
 
-fsig::Digest parse_digest(std::string_view flag, std::string text) {
-    std::erase_if(text, [](char c) {
-        return std::string_view(" :\t\r\n").find(c) != std::string_view::npos;
-    });
-    if (text.starts_with("sha256") || text.starts_with("SHA256")) text.erase(0, 6);
-    const fsig::Bytes bytes = fsig::with_context(flag, [&] { return fsig::from_hex(text); });
-    fsig::Digest digest{};
-    if (bytes.size() != digest.size())
-        wrong_usage("{}: it has {} digits, and a whole {} has 64", flag, text.size(),
-                    flag.substr(2));
-    std::ranges::copy(bytes, digest.begin());
-    return digest;
+fsig::Digest parse_digest(std::string_view flag, std::string_view text) {
+    return fsig::with_context(flag, [&] { return fsig::parse_digest(text); });
 }
 
 }  // namespace terminal

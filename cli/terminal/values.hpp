@@ -39,6 +39,6 @@ inline constexpr std::string_view standard_stream = "-";
 
 /// A SHA-256 value or a fingerprint, as people copy it: in either case, perhaps with spaces or
 /// colons, and perhaps after "sha256:".
-[[nodiscard]] fsig::Digest parse_digest(std::string_view flag, std::string text);
+[[nodiscard]] fsig::Digest parse_digest(std::string_view flag, std::string_view text);
 
 }  // namespace terminal

@@ -34,6 +34,7 @@ enum class Errc {
     unsound,               ///< the parameters or the modulus are wrong, or not those expected
     internal,              ///< a self-check failed, or a library that fsig uses failed
     unaudited,             ///< the parameters are unchecked, and an audit would take too long
+    bad_keyring,           ///< a signed keyring is forged, has another pin, is old, or is a fork
 };
 
 /// The only exception that fsig throws, apart from `std::bad_alloc` and whatever your own callbacks

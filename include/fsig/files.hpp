@@ -73,6 +73,13 @@ struct LogExcerptInfo {
     std::uint64_t bytes;  ///< how many of the log's bytes they cover
 };
 
+/// What a signed keyring claims to be; see fsig/keyring.hpp.
+struct KeyringInfo {
+    Digest pin;
+    std::uint64_t version;  ///< the newest that is finished, or 0
+    bool has_draft;
+};
+
 /// Each `to_text` returns its argument as one block of text, ready for `write_file`.
 [[nodiscard]] FSIG_API std::string to_text(const Parameters& parameters);
 [[nodiscard]] FSIG_API std::string to_text(const SetupProof& proof);
@@ -116,8 +123,9 @@ struct LogExcerptInfo {
 
 /// The public contents of any kind of fsig file. Later releases may append kinds, so a visitor
 /// should have a default case.
-using AnyFile = std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation,
-                             RatchetInfo, SealsInfo, LogCheckpoint, SetupProof, LogExcerptInfo>;
+using AnyFile =
+    std::variant<Parameters, PublicKey, SecretKeyInfo, Signature, Revocation, RatchetInfo,
+                 SealsInfo, LogCheckpoint, SetupProof, LogExcerptInfo, KeyringInfo>;
 /// Reads an fsig file of any kind.
 [[nodiscard]] FSIG_API AnyFile read_any(const std::filesystem::path& path);
 
@@ -133,7 +141,8 @@ enum class FileKind {
     revocation,
     log_checkpoint,
     setup_proof,
-    log_excerpt
+    log_excerpt,
+    keyring
 };
 
 /// Writes `text` to a file, atomically and durably. Even with `Overwrite::yes`, it replaces only a

@@ -58,6 +58,7 @@ typedef enum fsig_status {
     FSIG_UNSOUND = 19,
     FSIG_INTERNAL = 20,
     FSIG_UNAUDITED = 21,
+    FSIG_BAD_KEYRING = 22,
 
     FSIG_OUT_OF_MEMORY = 100,
     FSIG_SHORT_BUFFER = 101, /* the output buffer is too small */
@@ -69,6 +70,8 @@ typedef enum fsig_status {
     FSIG_OTHER_NAMESPACE = 202,
     FSIG_AFTER_CUTOFF = 203,
     FSIG_FROM_FUTURE = 204,
+    FSIG_NOT_ALLOWED = 205,
+    FSIG_STALE_KEYRING = 206,
 
     /* The calls that verify a log return these, and also FSIG_OTHER_KEY, FSIG_AFTER_CUTOFF and
      * FSIG_FROM_FUTURE. They mean the same as fsig::LogStatus, in fsig/log.hpp. */
@@ -157,7 +160,8 @@ enum {
     FSIG_FOR_LOG = 8,          /* make a key that seals one log, and signs nothing else */
     FSIG_ALLOW_TRUNCATED = 16, /* accept a log wherever it ends */
     FSIG_MANUAL = 32,          /* make a key that moves only when told to, and not when it signs */
-    FSIG_CONFIRMED = 64        /* make a move that would otherwise be FSIG_TOO_FAR */
+    FSIG_CONFIRMED = 64,       /* make a move that would otherwise be FSIG_TOO_FAR */
+    FSIG_ALLOW_STALE = 128     /* accept a signed keyring that has expired */
 };
 
 /* Receives a long call's progress, on the thread that made the call. `total` is 0 if the total is
@@ -463,12 +467,26 @@ FSIG_CALL fsig_verify_many(const fsig_verifier* verifier, const fsig_digest* dat
 
 /* Reads a keyring: a folder of trusted public keys and of revocations. */
 FSIG_CALL fsig_keyring_read(const char* folder, fsig_keyring** out);
-/* Makes a verifier that trusts all the keyring's keys, and applies its revocations.
- * Options: weak, namespace, before, revocations. */
+/* Reads a signed keyring's newest version. Returns FSIG_BAD_KEYRING if the file has another pin,
+ * lacks its keepers' signatures, or is older than or a fork of one that this user has seen.
+ * Options: weak. */
+FSIG_CALL fsig_keyring_read_signed(const char* file, const fsig_digest* pin,
+                                   const fsig_options* options, fsig_keyring** out);
+/* Gets a signed keyring's version, and the Unix times of its date and its expiry. Each is 0 if
+ * there is none. */
+FSIG_CALL fsig_keyring_version(const fsig_keyring* keyring, uint64_t* number, int64_t* date,
+                               int64_t* expires);
+/* Makes a keyring that trusts only the key or the member called `name`. */
+FSIG_CALL fsig_keyring_only(const fsig_keyring* keyring, const char* name, fsig_keyring** out);
+/* Sets the keyring that the calls which verify a log use when they are given no keys. */
+FSIG_CALL fsig_options_set_keyring(fsig_options* options, const fsig_keyring* keyring);
+/* Makes a verifier that trusts all the keyring's keys, and applies its revocations and its policy.
+ * Options: weak, allow stale, namespace, before, revocations. */
 FSIG_CALL fsig_keyring_verifier(const fsig_keyring* keyring, const fsig_options* options,
                                 fsig_verifier** out);
 /* Gets the key called `name`, and adds its revocations to `options`. Pass both on to verify a log,
- * or to make a verifier that trusts only that key. */
+ * or to make a verifier that trusts only that key. A key cannot carry a policy, so if the keyring
+ * has one, this returns FSIG_INVALID_ARGUMENT. Use fsig_keyring_only then. */
 FSIG_CALL fsig_keyring_select(const fsig_keyring* keyring, const char* name, fsig_options* options,
                               fsig_public_key** out);
 /* Gets the name of a key, such as "alice" for the file alice.pub. Returns FSIG_OTHER_KEY if no key

@@ -12,6 +12,8 @@
 #include "fsig/error.hpp"
 #include "fsig/files.hpp"
 #include "fsig/git.hpp"
+#include "fsig/git_history.hpp"
+#include "fsig/keeper.hpp"
 #include "fsig/keygen.hpp"
 #include "fsig/keyring.hpp"
 #include "fsig/log.hpp"

@@ -45,6 +45,9 @@ struct FSIG_API KeySettings {
     /// Warning: a thief can forge for the period that the key is in, so a manual key's signatures
     ///          are not protected until it has been moved.
     bool manual = false;
+    /// If true, the key will sign the versions of one keyring (see fsig/keeper.hpp), and nothing
+    /// else. It must be a counting key that can sign many times in a period, with no recovery key.
+    bool keeper = false;
 
     /// Checks that these settings can be used for a key of `scheme`.
     /// Errors: `invalid_argument` if the settings conflict with the scheme or with each other;

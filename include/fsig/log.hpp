@@ -156,11 +156,12 @@ enum class LogStatus {
     other_key,          ///< a file is sealed by a key that is not trusted
     beginning_missing,  ///< earlier files, or `LogVerifyOptions::start`, are needed
     file_not_given,     ///< seals are missing between two files, and their file is there too
-    stray_file,     ///< the others form a whole log, and one file has no seals, as a backup would
-    after_cutoff,   ///< the log is genuine, but some seals are in or after the cutoff period
-    cut_short,      ///< the log is genuine, but a log checkpoint or revocation shows more seals
-    from_future,    ///< the log is genuine, but its last seal is dated in the future
-    stale,          ///< the log is genuine, but its last seal is older than `max_age`
+    stray_file,    ///< the others form a whole log, and one file has no seals, as a backup would
+    after_cutoff,  ///< the log is genuine, but some seals are in or after the cutoff period
+    cut_short,     ///< the log is genuine, but a log checkpoint or revocation shows more seals
+    from_future,   ///< the log is genuine, but its last seal is dated in the future
+    stale,  ///< the log is genuine, but its last seal is older than `max_age`, or the keyring has
+            ///< expired
     lines_lost,     ///< the log is genuine, but a copy of one file ends early; see `Loss`
     unsealed_tail,  ///< the sealed part is good, and unsealed bytes follow it
     recovered,      ///< the log is good, but a crash left some of it unsealed for a time

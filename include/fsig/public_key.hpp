@@ -44,6 +44,10 @@ public:
     /// Returns the fingerprint of the *recovery key*, a second key that may revoke this one, if
     /// there is one.
     [[nodiscard]] const std::optional<Digest>& recovery() const noexcept { return recovery_; }
+    /// Whether the key was made to sign a keyring's versions; see `KeySettings::keeper`. Its
+    /// `recovery` is then `keeper_mark`, which is no key's fingerprint.
+    [[nodiscard]] bool is_keeper() const { return recovery_ == keeper_mark(); }
+    [[nodiscard]] static Digest keeper_mark();
     /// Converts `moment` to a period. A period is returned unchanged. A time gives the period that
     /// contains it, or period 0 if the time is before the schedule starts. The result may be beyond
     /// the key's last period.

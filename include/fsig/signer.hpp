@@ -135,8 +135,8 @@ enum class Confirmed : bool { no, yes };
 /// If a change fails part-way, the signer refuses all further work, with `storage`, until the key
 /// is opened again. The file then holds either the old state or the new one.
 ///
-/// A key that was made to seal a log refuses, with `wrong_use`, to sign files or to move. It
-/// can still be erased.
+/// A key that was made to seal a log or to keep a keyring refuses, with `wrong_use`, to sign files
+/// or to move. It can still be erased.
 ///
 /// Threads: needs exclusive access. In a child process that inherits a signer through `fork`, calls
 ///          fail with `key_in_use`.

@@ -31,6 +31,8 @@ struct VerifyOptions {
     std::vector<Revocation> revocations{};
     /// The clock by which `Verdict::from_future` is judged. The default is the system's clock.
     Clock clock{};
+    /// Whether to accept a signed keyring that has expired, and so may lack a cutoff.
+    bool allow_stale = false;
 };
 
 /// The result of verifying. Only `good` means that the signature is to be trusted.
@@ -38,9 +40,11 @@ enum class Verdict {
     invalid,          ///< the signature is not a valid one by its key on this data
     other_key,        ///< the signature names a key that is not among the trusted keys
     other_namespace,  ///< the signature is genuine, but was made for another namespace
-    after_cutoff,     ///< the signature is genuine, but its period is not before the cutoff
-    from_future,      ///< the signature is genuine, but by the clock its period has not begun
-    good,             ///< the signature is genuine, and is to be trusted
+    not_allowed,   ///< the signature is genuine, but the policy does not give its key the namespace
+    after_cutoff,  ///< the signature is genuine, but its period is not before the cutoff
+    from_future,   ///< the signature is genuine, but by the clock its period has not begun
+    stale_keyring,  ///< the signature is genuine, but the keyring has expired
+    good,           ///< the signature is genuine, and is to be trusted
 };
 
 /// The verdict's name in the command's JSON, such as "after-cutoff".
@@ -51,6 +55,9 @@ struct Verification {
     /// The period in which the signature was made, if it is genuine. A stolen key can sign for any
     /// period from the theft onwards, so this matters as much as the verdict.
     std::optional<Period> period{};
+    /// Identifies a genuine signature, with its data, in `KeyRules::vouched`. It is set only if the
+    /// key is from a keyring's folder or file.
+    std::optional<Digest> vouch{};
 
     [[nodiscard]] bool good() const noexcept { return verdict == Verdict::good; }
 };
@@ -95,13 +102,21 @@ public:
     /// Says in one line what `verdict` means for this signature. It may quote the signature's
     /// namespace and a key's name, so escape it before showing it.
     [[nodiscard]] std::string explain(const Signature& signature, Verdict verdict) const;
+    /// The same, and for a signature past the keyring's cutoff, it adds the value to vouch for.
+    [[nodiscard]] std::string explain(const Signature& signature, const Verification& result) const;
+
+    [[nodiscard]] const Keyring& keyring() const noexcept { return keyring_; }
+    /// Says why the keyring is no longer to be trusted, if it has expired.
+    [[nodiscard]] std::optional<std::string> staleness() const;
 
     /// Returns the fingerprint of the key whose recovery key has named this one as its successor.
     [[nodiscard]] std::optional<Digest> predecessor_of(const Digest& fingerprint) const;
 
 private:
     [[nodiscard]] std::string explain_other_key(const Signature& signature) const;
-    [[nodiscard]] Verdict judge(const TrustedKey& trusted, const Signature& genuine) const;
+    [[nodiscard]] Verdict judge(const TrustedKey& trusted, const Signature& genuine,
+                                const std::optional<Digest>& vouch) const;
+    [[nodiscard]] bool is_past_given_cutoff(const TrustedKey& trusted, Period period) const;
 
     std::vector<TrustedKey> keys_;
     Keyring keyring_;

@@ -21,6 +21,9 @@ void Mark::compare(Period period, Period mark) const {
         throw Error(Errc::rolled_back,
                     problem + ". Use the latest copy, or go on with a new key and a new log");
     }
+    if (key_.public_key().is_keeper())
+        throw Error(Errc::rolled_back,
+                    problem + ". Publish onto the newest version of its keyring");
     throw OldCopy(
         formatted("{}. Use the latest copy, or move this one to period {}", problem, mark.value),
         key_.name(), mark);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "fsig/secret.hpp"
@@ -24,6 +25,12 @@ namespace fsig::detail {
 [[nodiscard]] std::size_t white_space_at(std::string_view text);
 /// `text` without the white space at its two ends.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Changes only ASCII letters, and is only for public text.
+[[nodiscard]] inline std::string in_small_letters(std::string text) {
+    for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return text;
+}
 
 enum class Keep { nothing, line_ends };
 

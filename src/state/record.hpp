@@ -10,17 +10,27 @@
 /// folder is missing, damaged or read-only: a record then reads as 0, or is not written.
 namespace fsig::detail {
 
-/// A number in the state folder that only ever grows. It belongs to one key or one set of
-/// parameters, and starts as 0. docs/format.md gives its file's format.
+/// A number in the state folder that only ever grows. It belongs to one key, one set of
+/// parameters or one keyring, and starts as 0. A keyring's record keeps a hash with it.
+/// docs/format.md gives its file's format.
 class StateRecord {
 public:
-    enum class Kind { key_mark, known_parameters };
+    enum class Kind { key_mark, known_parameters, keyring };
+
+    struct Value {
+        std::uint64_t number = 0;
+        Digest hash{};
+
+        auto operator<=>(const Value&) const = default;
+    };
 
     /// Finds the state folder from the environment, and touches no file.
     StateRecord(Kind kind, const Digest& fingerprint);
 
     /// Takes no lock, and creates nothing.
-    [[nodiscard]] std::uint64_t read() const;
+    [[nodiscard]] std::uint64_t read() const { return value().number; }
+    [[nodiscard]] Value value() const;
+    [[nodiscard]] Path path() const { return path_.value_or(""); }
 
     /// Keeps every other `Change` of the same record waiting, in any process.
     class Change {
@@ -29,9 +39,10 @@ public:
         explicit Change(StateRecord& record,
                         std::chrono::milliseconds wait = std::chrono::seconds(5));
 
-        [[nodiscard]] std::uint64_t read() const;
+        [[nodiscard]] std::uint64_t read() const { return value().number; }
+        [[nodiscard]] Value value() const;
         /// Makes the number at least `value`, durably. A crash leaves the old number or the new.
-        void raise_to(std::uint64_t value);
+        void raise_to(std::uint64_t value, const Digest& hash = {});
 
     private:
         StateRecord& record_;
@@ -39,9 +50,9 @@ public:
     };
 
 private:
-    using Slots = std::array<std::uint64_t, 2>;
+    using Slots = std::array<Value, 2>;
 
-    [[nodiscard]] Bytes encode(std::uint64_t value) const;
+    [[nodiscard]] Bytes encode(const Value& value) const;
     [[nodiscard]] Slots slots_of(const File& file) const;
     [[nodiscard]] std::optional<File> open(int flags) const;
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import fsig
 import pytest
-from conftest import VECTORS, run
+from conftest import VECTORS, inspect, run
 from support.agent import wait_until
 
 HOUR = timedelta(hours=1)
@@ -132,3 +132,20 @@ def test_a_span_of_time_and_a_copy_that_ends_early():
     with pytest.raises(fsig.LinesLost, match="copytruncate") as raised:
         fsig.verify_log(files, key, allow_truncated=True)
     assert pickle.loads(pickle.dumps(raised.value)).report.losses[0].missing_records == 1
+
+
+def test_a_signed_keyring_brings_its_policy_and_its_expiry():
+    shutil.copytree(VECTORS.parent / "fixtures/keyring-v1", ".", dirs_exist_ok=True)
+    pin = inspect("team.keyring")["pin"]
+    with pytest.raises(fsig.InvalidArgument, match="pin"):
+        fsig.Keyring.read("team.keyring")
+    keyring = fsig.Keyring.read("team.keyring", pin=pin)
+    assert (keyring.version.number, keyring.version.pin.hex()) == (2, pin)
+    with pytest.raises(fsig.BadKeyring, match="has been seen"):
+        fsig.Keyring.read("first.keyring", pin=bytes.fromhex(pin))
+    with pytest.raises(fsig.StaleKeyring):
+        fsig.Verifier(keyring).verify(fsig.Signature.read("a.fsig"), Path("a"))
+    with pytest.raises(fsig.AfterCutoff) as raised:
+        fsig.Verifier(keyring, allow_stale=True).verify(fsig.Signature.read("b.fsig"), Path("b"))
+    assert raised.value.vouch.hex() in str(raised.value)
+    fsig.verify_log("log", keyring.only("audit"), allow_truncated=True, allow_stale=True)

@@ -254,7 +254,7 @@ def test_everything_is_exported_once_and_has_a_docstring():
         defined = {
             name
             for name, value in vars(module).items()
-            if getattr(value, "__module__", "") == module.__name__
+            if getattr(value, "__module__", "") == module.__name__ and name[0] != "_"
         }
         assert defined <= exported.keys()
     for name, value in exported.items():

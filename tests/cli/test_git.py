@@ -62,7 +62,7 @@ def test_commits_and_tags_show_the_signer_and_the_period():
     ]:
         assert f"good signature by alice, period {period}" in said
     fingerprint = inspect("ro.pub")["fingerprint"]
-    assert shown("%G? %GS %GT %GK %GF %GP") == [f"G alice fully {' '.join([fingerprint] * 3)}"]
+    assert shown("%G? %GS %GT %GK %GF %GP") == [f"G alice ultimate {' '.join([fingerprint] * 3)}"]
 
 
 def test_a_theft_voids_only_the_thiefs_commits():
@@ -163,7 +163,7 @@ def test_no_name_adds_a_status_line():
     run("revoke", "-k", "ro.key", "-p", "ro.pub", "--from", "0", "-o", "ring/x.revoked")
     commit()
     lines = git("verify-commit", "--raw", "HEAD", code=1).stderr.splitlines()
-    assert [line.split()[1] for line in lines] == ["NEWSIG", "REVKEYSIG"]
+    assert [line.split()[1] for line in lines] == ["NEWSIG", "REVKEYSIG", "TRUST_NEVER"]
     assert shown() == ["R"]
 
 
@@ -202,11 +202,24 @@ def test_the_first_version_of_a_signed_commit_still_verifies():
     assert shown("%G? %GS", store((fixtures / "commit").read_text())) == ["G signer"]
 
 
+def test_the_flags_of_other_callers_and_levels_of_trust():
+    flags = "--batch --no-tty --status-fd 2 --output - --detach-sign --keyid-format=long".split()
+    signed = run("-bsau", "ro.key", *flags, program=FSIG_GIT, input="an object")
+    assert "SIG_CREATED" in signed.stderr and "SIGNED MESSAGE" in signed.stdout
+    run("-bsau", "ro.key", "--output", "a", program=FSIG_GIT, input="an object", code=2)
+    commit()
+    git("-c", "gpg.minTrustLevel=ultimate", "verify-commit", "HEAD")
+    changed = store(git("cat-file", "commit", "HEAD").stdout.replace("a change", "another"))
+    commit("user.signingkey=~/std.key")
+    assert shown("%G? %GT", changed) + shown("%G? %GT") == ["B never", "E never", "G ultimate"]
+
+
 def test_the_guide():
     Path("guide").mkdir()
     os.chdir("guide")
     said = run_guide("releases.md")
-    assert "app.tar: OK" in said and "R ci A back door\nG ci Release 1.0\n" in said
+    assert "good: 1 commit and 1 tag" in said and "app.tar: good signature by alice" in said
+    assert "good: 3 commits" in said and "keyring: version 4" in said
 
 
 def test_a_key_that_is_far_behind_names_the_command_to_run(folder):

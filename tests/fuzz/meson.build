@@ -1,4 +1,4 @@
-fuzz_sources = files('files.cpp', 'logs.cpp', 'main.cpp', 'releases.cpp', 'values.cpp')
+fuzz_sources = files('files.cpp', 'keyrings.cpp', 'logs.cpp', 'main.cpp', 'releases.cpp', 'values.cpp')
 if get_option('fuzz')
   executable(
     'fsig-fuzz',

@@ -45,6 +45,10 @@ def from_file(path):
         yield "armor" if kind == "log_checkpoint" else kind, payload
         if len(data) < 500:
             yield from [("armor", data), ("armor", data.decode().encode("utf-16"))]
+        if kind == "keyring":  # It ends with its contents, and a byte that says it has no draft.
+            size = len(payload) - 1
+            starts = [at for at in range(size) if payload[at - 4 : at] == (size - at).to_bytes(4)]
+            yield kind, payload[starts[0] : -1]
         if kind == "log_excerpt":
             quoted = "".join(f"> {line}\r\n" for line in data.decode().splitlines())
             yield from [(kind, data), (kind, quoted.encode("utf-16"))]
@@ -66,7 +70,10 @@ def from_file(path):
             yield "agent", data[:8] + field(b"\7" + data[13:] + b"\1" + bytes(8))
     elif b"\ngpgsig " in data:
         block = data.split(b"gpgsig ")[1].split(b"\n\n")[0]
+        yield "git_object", data
         yield "git_signature", block.replace(b"\n ", b"\n") + b"\n"
+    elif path.suffix == ".toml":
+        yield "policy", data
     elif path.suffix in (".skey", ".vkey"):
         yield "cardano", data
 

@@ -28,6 +28,10 @@ void cardano(ByteView input);
 void seals(ByteView input);
 void log_excerpt(ByteView input);
 
+void keyring(ByteView input);
+void policy(ByteView input);
+void git_object(ByteView input);
+
 void agent(ByteView input);
 void git_signature(ByteView input);
 void checksums(ByteView input);

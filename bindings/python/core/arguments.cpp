@@ -115,9 +115,10 @@ Keyring keyring_of(const AnyKeys& keys) {
 }
 
 VerifyOptions verify_options(const Cutoff& before, const OneOrMany<Revocation>& revocations,
-                             bool allow_weak, const std::string& name_space) {
+                             bool allow_weak, bool allow_stale, const std::string& name_space) {
     return {name_space, before ? std::optional(moment_of(*before, "before")) : std::nullopt,
-            allow_weak, all_of(revocations, "revocations", "one or more Revocations")};
+            allow_weak, all_of(revocations, "revocations", "one or more Revocations"),
+            {},         allow_stale};
 }
 
 void bind_arguments(nb::module_& module) {

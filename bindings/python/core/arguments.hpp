@@ -53,6 +53,7 @@ using AnyKeys = Hinted<
 
 [[nodiscard]] VerifyOptions verify_options(const Cutoff& before,
                                            const OneOrMany<Revocation>& revocations,
-                                           bool allow_weak, const std::string& name_space = "");
+                                           bool allow_weak, bool allow_stale,
+                                           const std::string& name_space = "");
 
 }  // namespace fsig::python

@@ -11,8 +11,8 @@ constexpr std::array error_classes{
     "StorageError",    "Exists",     "KeySpent",      "PeriodPassed",    "OutOfRange",
     "TooFar",          "KeyLocked",  "KeyMismatch",   "WrongPassphrase", "WrongUse",
     "ClockBehind",     "RolledBack", "BadRevocation", "Unsound",         "InternalError",
-    "Unaudited"};
-static_assert(error_classes.size() == static_cast<std::size_t>(Errc::unaudited));
+    "Unaudited",       "BadKeyring"};
+static_assert(error_classes.size() == static_cast<std::size_t>(Errc::bad_keyring));
 
 }  // namespace
 

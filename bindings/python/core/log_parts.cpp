@@ -98,9 +98,9 @@ void bind_extraction(nb::module_& module) {
 
 LogExcerpt verify_excerpt(const Path& path, const AnyKeys& keys, const Cutoff& before,
                           const OneOrMany<Revocation>& revocations, bool allow_weak,
-                          const Callback& callback) {
+                          bool allow_stale, const Callback& callback) {
     const Keyring keyring = keyring_of(keys);
-    const VerifyOptions trust = verify_options(before, revocations, allow_weak);
+    const VerifyOptions trust = verify_options(before, revocations, allow_weak, allow_stale);
     LogExcerpt excerpt =
         without_gil(callback, [&] { return LogExcerpt::verify(path, keyring, trust); });
     if (!excerpt.good()) raise_for_log(excerpt.report());
@@ -160,7 +160,7 @@ void bind_excerpt(nb::module_& module) {
 
     module.def("verify_excerpt", &verify_excerpt, "path"_a, "keys"_a, nb::kw_only(),
                "before"_a = nb::none(), "revocations"_a = nb::none(), "allow_weak"_a = false,
-               "progress"_a = nb::none(),
+               "allow_stale"_a = false, "progress"_a = nb::none(),
                "Returns an excerpt, or raises a VerificationError unless it is to be trusted.");
 }
 

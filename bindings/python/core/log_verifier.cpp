@@ -11,14 +11,14 @@ void add_log_check(nb::module_& module, const char* name, decltype(verify_seals)
                  const std::optional<Seconds>& max_age, const OneOrMany<LogCheckpoint>& checkpoints,
                  bool allow_truncated, bool allow_unsealed_tail,
                  const std::optional<LogCheckpoint>& start, const Cutoff& before,
-                 const OneOrMany<Revocation>& revocations, bool allow_weak,
+                 const OneOrMany<Revocation>& revocations, bool allow_weak, bool allow_stale,
                  const Callback& callback) {
             const std::vector<Path> paths = paths_of(files);
             const Keyring keyring = keyring_of(keys);
             const LogVerifyOptions options{
                 max_age ? std::optional(whole_seconds_of(*max_age, "max_age")) : std::nullopt,
                 all_of(checkpoints, "checkpoints", "one or more LogCheckpoints"), allow_truncated,
-                start, verify_options(before, revocations, allow_weak)};
+                start, verify_options(before, revocations, allow_weak, allow_stale)};
             LogReport report =
                 without_gil(callback, [&] { return verify(paths, keyring, options); });
             if (report.status <
@@ -29,7 +29,7 @@ void add_log_check(nb::module_& module, const char* name, decltype(verify_seals)
         "files"_a, "keys"_a, nb::kw_only(), "max_age"_a = nb::none(), "checkpoints"_a = nb::none(),
         "allow_truncated"_a = false, "allow_unsealed_tail"_a = false, "start"_a = nb::none(),
         "before"_a = nb::none(), "revocations"_a = nb::none(), "allow_weak"_a = false,
-        "progress"_a = nb::none(), doc);
+        "allow_stale"_a = false, "progress"_a = nb::none(), doc);
 }
 
 void bind_parts_of_report(nb::module_& module) {

@@ -1,11 +1,16 @@
 #include "bindings/python/core/parts.hpp"
+#include "formats/helpers.hpp"
 
 namespace fsig::python {
 namespace {
 
-nb::object refusal_of(const Verifier& verifier, const Signature& signature, Verdict verdict) {
-    nb::object exception = exception_for(name_of(verdict), verifier.explain(signature, verdict));
-    if (verdict > Verdict::other_key) exception.attr("period") = signature.period.value;
+nb::object refusal_of(const Verifier& verifier, const Signature& signature,
+                      const Verification& result) {
+    nb::object exception =
+        exception_for(name_of(result.verdict), verifier.explain(signature, result));
+    if (result.period) exception.attr("period") = result.period->value;
+    if (result.vouch && result.verdict == Verdict::after_cutoff)
+        exception.attr("vouch") = *result.vouch;
     return exception;
 }
 
@@ -13,7 +18,7 @@ Period verify_one(const Verifier& self, const Signature& signature, const Data& 
                   const Callback& callback) {
     const Digest hash = hash_of(data, callback);
     const Verification result = without_gil({}, [&] { return self.verify(hash, signature); });
-    if (!result.good()) raise(refusal_of(self, signature, result.verdict));
+    if (!result.good()) raise(refusal_of(self, signature, result));
     return signature.period;
 }
 
@@ -35,7 +40,7 @@ std::vector<Period> verify_all(const Verifier& self,
     for (std::size_t i = 0; i < items.size(); ++i) {
         periods.push_back(items[i].signature.period);
         if (!results[i].good())
-            failures[nb::int_(i)] = refusal_of(self, items[i].signature, results[i].verdict);
+            failures[nb::int_(i)] = refusal_of(self, items[i].signature, results[i]);
     }
     raise_if_any(failures, items.size());
     return periods;
@@ -48,8 +53,7 @@ std::vector<Path> verify_listed(const Verifier& self, const Path& list,
     const ListReport report = without_gil(callback, [&] {
         return verify_list(self, list, {signature, {named.begin(), named.end()}});
     });
-    if (!report.verification.good())
-        raise(refusal_of(self, report.signature, report.verification.verdict));
+    if (!report.verification.good()) raise(refusal_of(self, report.signature, report.verification));
     for (const std::string& warning : report.warnings) warn_of(warning);
     std::vector<Path> checked;
     nb::dict failures;
@@ -65,12 +69,35 @@ std::vector<Path> verify_listed(const Verifier& self, const Path& list,
 }
 
 void bind_keyring(nb::module_& module) {
+    record_class<KeyringVersion>(module, "KeyringVersion", "One version of a signed keyring.")
+        .def_ro("pin", &KeyringVersion::pin)
+        .def_ro("number", &KeyringVersion::number)
+        .def_ro("date", &KeyringVersion::date)
+        .def_ro("expires", &KeyringVersion::expires, "None if it never does.");
+
     nb::class_<Keyring>(module, "Keyring", nb::is_final(),
                         R"(What a folder of trusted keys and of revocations held when it was read.
 
-Give it to a Verifier, or to `verify_log`, in place of keys. Its revocations then apply.)")
-        .def_static("read", file_reader(Keyring::read), "folder"_a,
-                    "Reads a folder and its subfolders.")
+Give it to a Verifier, or to `verify_log`, in place of keys. Its revocations and policy then apply.)")
+        .def_static(
+            "read",
+            [](const Path& folder, const std::optional<Hinted<"str | bytes">>& pin,
+               bool allow_weak) {
+                if (!pin) return without_gil({}, [&] { return Keyring::read(folder); });
+                const Digest wanted =
+                    nb::isinstance<nb::str>(*pin)
+                        ? with_context("`pin`",
+                                       [&] { return parse_digest(nb::cast<std::string>(*pin)); })
+                        : digest_of(Buffer(*pin).view(), "pin");
+                return without_gil({}, [&] { return Keyring::read(folder, wanted, allow_weak); });
+            },
+            "folder"_a, nb::kw_only(), "pin"_a = nb::none(), "allow_weak"_a = false,
+            R"(Reads a folder and its subfolders or, with its `pin`, a signed keyring's file.
+
+It raises BadKeyring if that file is forged, or is older than one that this user has seen.)")
+        .def_prop_ro(
+            "version", [](const Keyring& self) { return self.version(); },
+            "None unless the keyring is signed.")
         .def_prop_ro(
             "keys",
             [](const Keyring& self) {
@@ -80,7 +107,7 @@ Give it to a Verifier, or to `verify_log`, in place of keys. Its revocations the
             },
             R"(The keys by name. The name of alice.pub is 'alice'.
 
-A key by itself carries no revocations, so verify with the keyring or with `only`.)")
+A key by itself carries no revocations and no policy, so verify with the keyring or with `only`.)")
         .def_prop_ro("revocations",
                      [](const Keyring& self) {
                          return std::vector(self.revocations().begin(), self.revocations().end());
@@ -94,7 +121,7 @@ A key by itself carries no revocations, so verify with the keyring or with `only
             "fingerprint"_a, "Returns the name of the key with this fingerprint, or None.")
         .def(
             "only", [](const Keyring& self, const std::string& name) { return self.only(name); },
-            "name"_a, "Returns a keyring of that one key and its revocations.");
+            "name"_a, "Returns a keyring of only that key, or that member's keys.");
 }
 
 }  // namespace
@@ -105,17 +132,20 @@ void bind_verifiers(nb::module_& module) {
         .def(
             "__init__",
             [](Verifier* self, const AnyKeys& keys, const std::string& name_space,
-               const Cutoff& before, const OneOrMany<Revocation>& revocations, bool allow_weak) {
+               const Cutoff& before, const OneOrMany<Revocation>& revocations, bool allow_weak,
+               bool allow_stale) {
                 const Keyring keyring = keyring_of(keys);
-                const auto options = verify_options(before, revocations, allow_weak, name_space);
+                const auto options =
+                    verify_options(before, revocations, allow_weak, allow_stale, name_space);
                 without_gil({}, [&] { new (self) Verifier(keyring, options); });
             },
             "keys"_a, nb::kw_only(), "namespace"_a = "", "before"_a = nb::none(),
-            "revocations"_a = nb::none(), "allow_weak"_a = false,
+            "revocations"_a = nb::none(), "allow_weak"_a = false, "allow_stale"_a = false,
             R"(Trusts one key, several or a Keyring, for signatures that were made for `namespace`.
 
 `before` is a cutoff: only signatures from earlier periods are trusted. After a theft, give the
-period that the stolen key was in. Each of `revocations` gives a cutoff for one key.)")
+period that the stolen key was in. Each of `revocations` gives a cutoff for one key.
+`allow_stale` accepts a signed keyring that has expired.)")
         .def(
             "verify", &verify_one, "signature"_a, "data"_a, nb::kw_only(),
             "progress"_a = nb::none(),

@@ -21,6 +21,7 @@ from fsig._core import AgentClient as AgentClient
 from fsig._core import AgentStatus as AgentStatus
 from fsig._core import Extraction as Extraction
 from fsig._core import Keyring as Keyring
+from fsig._core import KeyringVersion as KeyringVersion
 from fsig._core import KeyStatus as KeyStatus
 from fsig._core import ListedSeal as ListedSeal
 from fsig._core import LogCheckpoint as LogCheckpoint

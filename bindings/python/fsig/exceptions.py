@@ -22,6 +22,8 @@ class VerificationError(Error):
 
     period: int | None = None
     """The period of a signature that is genuine, but not trusted."""
+    vouch: bytes | None = None
+    """What a keyring's policy lists in `vouched` to trust a signature that is past a cutoff."""
     report: "LogReport | None" = None
     """What was found in a log, including any part that can still be trusted."""
 
@@ -36,6 +38,18 @@ class OtherKey(VerificationError):
 
 class OtherNamespace(VerificationError):
     """The signature is genuine, but was made for another namespace."""
+
+
+class NotAllowed(VerificationError):
+    """The signature is genuine, but the keyring's policy does not give its key the namespace."""
+
+
+class StaleKeyring(VerificationError):
+    """The signature is genuine, but the signed keyring has expired, and so may lack a cutoff."""
+
+
+class BadKeyring(VerificationError):
+    """A signed keyring is forged, has another pin, or is older than or a fork of one seen here."""
 
 
 class AfterCutoff(VerificationError):
@@ -82,7 +96,7 @@ class CutShort(VerificationError):
 
 
 class Stale(VerificationError):
-    """A log is genuine, but its last seal is older than `max_age`."""
+    """A log is genuine, but its last seal is older than `max_age`, or the keyring has expired."""
 
 
 class LinesLost(VerificationError):
