@@ -11,7 +11,7 @@ root=$PWD
 PATH=$root/build/cli:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export XDG_STATE_HOME=$work/state
+export XDG_STATE_HOME=$work/state FSIG_TPM=none
 cd "$work"
 
 # Runs a command five times.

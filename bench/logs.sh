@@ -9,7 +9,7 @@ fsig=$PWD/build/cli/fsig
 work=$(mktemp -d)
 quick=$(mktemp -d -p /dev/shm)
 trap 'rm -rf "$work" "$quick"' EXIT
-export XDG_STATE_HOME=$work/state
+export XDG_STATE_HOME=$work/state FSIG_TPM=none
 cd "$work"
 
 # Prints a command's seconds and peak MiB.

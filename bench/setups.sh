@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 fsig=$PWD/build/cli/fsig
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export XDG_STATE_HOME=$work/state
+export XDG_STATE_HOME=$work/state FSIG_TPM=none
 cd "$work"
 
 row() {

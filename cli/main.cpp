@@ -117,7 +117,8 @@ private:
     void add_commands(Wanted wanted) {
         add(app_, wanted,
             {setup_command, audit_command, keygen_command, sign_command, verify_command,
-             update_command, inspect_command, passphrase_command, revoke_command, agent_command});
+             update_command, inspect_command, passphrase_command, ratchet_command, revoke_command,
+             agent_command});
         add_group(wanted, "keyring", "Publish who is trusted, in one file that one pin secures",
                   keyring_overview,
                   {keyring_publish_command, keyring_show_command, keyring_unpack_command,

@@ -34,6 +34,7 @@ command_sources = files(
   'commands/log_send.cpp',
   'commands/log_verify.cpp',
   'commands/passphrase.cpp',
+  'commands/ratchet.cpp',
   'commands/raw_vector.cpp',
   'commands/raw_verify.cpp',
   'commands/revoke.cpp',

@@ -20,8 +20,13 @@ def organise(folder: Path) -> bytes:
 def make_key(folder: Path, announced: bytes) -> fsig.PublicKey:
     """Each signer makes a key. Without `fingerprint`, keygen would audit the parameters."""
     parameters = fsig.Parameters.read(folder / "team.params")
+    # This key is thrown away, so it is not bound to the TPM as it would be by default.
     public_key = fsig.keygen(
-        folder / "alice.key", folder / "alice.pub", parameters=parameters, fingerprint=announced
+        folder / "alice.key",
+        folder / "alice.pub",
+        parameters=parameters,
+        fingerprint=announced,
+        ratchet=False,
     )
     print("Alice made a key from the parameters that were announced.")
     return public_key

@@ -172,8 +172,9 @@ int main(int argc, char** argv) try {
         return std::make_shared<Both>(given);
     });
 
-    fsig::generate_key_files(folder / "both.key", folder / "both.pub", std::nullopt,
-                             {.scheme = "both(mmm(ed25519), frog)"});
+    fsig::generate_key_files(
+        folder / "both.key", folder / "both.pub", std::nullopt,
+        {.scheme = "both(mmm(ed25519), frog)", .settings = {.no_ratchet = true}});
     fsig::Signer::open(folder / "both.key").advance_to(Period{100});
     const fsig::Digest data = fsig::hash_bytes(fsig::bytes_of("release 1.0"));
     const fsig::Signature signature = fsig::Signer::open(folder / "both.key").sign(data);

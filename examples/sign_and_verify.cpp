@@ -13,7 +13,9 @@ int main(int argc, char** argv) try {
 
     // Run a setup. This is needed only once, since any number of keys can share its parameters.
     const auto parameters = fsig::Parameters::generate({.periods = fsig::PeriodCount{1024}});
-    fsig::generate_key_files(folder / "alice.key", folder / "alice.pub", parameters);
+    // This key is thrown away, so it is not bound to the TPM as it would be by default.
+    fsig::generate_key_files(folder / "alice.key", folder / "alice.pub", parameters,
+                             {.settings = {.no_ratchet = true}});
 
     const fsig::Digest data = fsig::hash_bytes(fsig::bytes_of("release 1.0"));
     fsig::Signer signer = fsig::Signer::open(folder / "alice.key");

@@ -24,9 +24,12 @@ struct Label {
     Kind kind;
     unsigned version;
 
-    /// The newest version. fsig writes that one, except that an excerpt has the oldest that fits.
+    /// The newest version. fsig writes that one, except that an excerpt or a secret key has the
+    /// oldest, from 2 for a key, that fits.
     Label(Kind of)  // NOLINT(*-explicit-*)
-        : Label(of, of == Kind::secret_key || of == Kind::log_excerpt ? 2 : 1) {}
+        : Label(of, of == Kind::secret_key    ? 3
+                    : of == Kind::log_excerpt ? 2
+                                              : 1) {}
     Label(Kind of, unsigned number) : kind(of), version(number) {}
 
     /// As in "FSIG PUBLIC KEY V1".

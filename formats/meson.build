@@ -14,5 +14,6 @@ library_sources += files(
   'seals_reader.cpp',
   'secret_key_format.cpp',
   'signature.cpp',
+  'store_format.cpp',
   'time.cpp',
 )

@@ -85,13 +85,17 @@ SecretBuffer new_ratchet_file(const Digest& key, const RatchetValue& value) {
 }
 
 std::optional<RatchetInfo> describe_ratchet(ByteView contents) {
+    if (text_of(contents).starts_with(store_mark))
+        fail(Errc::malformed, "this is a store of ratchets, which `fsig ratchet --list` describes");
     if (!text_of(contents).starts_with(ratchet_mark)) return std::nullopt;
     const RatchetContents parsed = parse_ratchet(contents);
     return RatchetInfo{parsed.key, parsed.latest.position.counter};
 }
 
 bool holds_ratchet(const Path& path) {
-    return text_of(start_of_file(path).view()).starts_with(ratchet_mark);
+    const SecretBuffer start = start_of_file(path);
+    return text_of(start.view()).starts_with(ratchet_mark) ||
+           text_of(start.view()).starts_with(store_mark);
 }
 
 }  // namespace fsig::detail

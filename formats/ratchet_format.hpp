@@ -22,10 +22,19 @@ struct RatchetPosition {
     friend bool operator==(const RatchetPosition&, const RatchetPosition&) = default;
 };
 
+/// Tells a store's entries apart, even if two are for copies of one key.
+using RatchetTag = std::array<std::uint8_t, 8>;
+
+/// What a store of ratchets, of any version, starts with; see store_format.hpp.
+inline constexpr std::string_view store_mark = "FSIG RATCHET STORE V";
+
 struct RatchetValue {
     RatchetPosition position;
     SecretBuffer secret;
 
+    [[nodiscard]] RatchetValue copy() const {
+        return {position, SecretBuffer::copy_of(secret.view())};
+    }
     [[nodiscard]] static RatchetValue first();
     /// The next value, made with a new random salt.
     [[nodiscard]] RatchetValue next() const;
@@ -45,7 +54,8 @@ struct RatchetContents {
 /// Returns nothing for any other kind of file. Errors: `malformed`, `unsupported`.
 [[nodiscard]] std::optional<RatchetInfo> describe_ratchet(ByteView contents);
 
-/// Whether `path` leads to a regular file that starts like a ratchet file, of any version.
+/// Whether `path` leads to a regular file that starts like a ratchet file or a store, of any
+/// version.
 [[nodiscard]] bool holds_ratchet(const Path& path);
 
 /// The contents of a new ratchet file for the key with this fingerprint.

@@ -15,8 +15,7 @@ namespace fsig::detail {
 namespace {
 
 constexpr std::size_t nonce_bytes = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
-constexpr std::size_t tag_bytes = crypto_aead_xchacha20poly1305_ietf_ABYTES;
-constexpr std::size_t max_path_bytes = 4096;
+static_assert(encryption_overhead_bytes == nonce_bytes + crypto_aead_xchacha20poly1305_ietf_ABYTES);
 
 enum class Use : std::uint8_t { files, log, manual };
 
@@ -35,18 +34,28 @@ SecretBuffer cipher_key(const KeyHeader& header, const Locks& locks) {
     return key;
 }
 
+unsigned version_for(const KeyHeader& header) {
+    return header.retired || (header.ratchet && header.ratchet->tag) ? 3 : 2;
+}
+
+Bytes encode(const std::optional<RatchetLink>& link) {
+    if (!link) return {};
+    Writer out;
+    out.u64(link->position.counter).bytes(link->position.salt).field(link->path.native());
+    if (link->tag) out.bytes(*link->tag);
+    return out.take();
+}
+
 Bytes encode(const KeyHeader& header) {
     Writer stretching;
     if (const auto& s = header.stretching)
         stretching.u32(s->cost.passes).u32(s->cost.memory_kib).bytes(s->salt);
-    Writer ratchet;
-    if (const auto& r = header.ratchet)
-        ratchet.u64(r->position.counter).bytes(r->position.salt).field(r->path.native());
     const Use use = header.log ? Use::log : header.manual ? Use::manual : Use::files;
 
     Writer out;
     out.field(header.public_key.encoding()).u64(header.period.value);
-    out.field(stretching.view()).field(ratchet.view());
+    out.field(stretching.view()).field(encode(header.ratchet));
+    if (version_for(header) == 3) out.field(encode(header.retired));
     out.u8(static_cast<std::uint8_t>(use)).u8(header.signed_in_period ? 1 : 0);
     return out.field(header.embedded ? header.embedded->encode() : Bytes()).take();
 }
@@ -72,7 +81,8 @@ RatchetLink read_ratchet(Reader& in, std::string_view what) {
     const std::string_view path = text_of(in.field(what, max_path_bytes));
     if (!path.starts_with('/') || path.find('\0') != std::string_view::npos)
         fail(Errc::malformed, "the ratchet file's path is not an absolute one");
-    return {path, position};
+    return {path, position,
+            in.at_end() ? std::nullopt : std::optional(in.array<sizeof(RatchetTag)>(what))};
 }
 
 Use read_use(Reader& in, std::string_view what, Use last) {
@@ -110,6 +120,9 @@ KeyHeader read_header(Reader& in, unsigned version) {
     KeyHeader header{PublicKey::decode(in.field("the public key")), Period{in.u64("the period")},
                      optional_field(in, "the passphrase's cost", read_stretching),
                      optional_field(in, "the ratchet's place", read_ratchet)};
+    if (version == 3) header.retired = optional_field(in, "the old ratchet's place", read_ratchet);
+    if ((version == 3) != (version_for(header) == 3))
+        fail(Errc::malformed, "the key's ratchet does not fit its version");
     read_standing(in, header, version);
     const PublicKey& key = header.public_key;
     if (const PeriodCount periods = key.scheme()->periods(); header.period > periods.end()) {
@@ -132,10 +145,28 @@ SecretKeyInfo KeyHeader::info() const {
     return {public_key,
             period,
             stretching.has_value(),
-            ratchet ? std::optional(ratchet->path) : std::nullopt,
+            ratchet ? std::optional(ratchet->tag ? Path(in_tpm) : ratchet->path) : std::nullopt,
             log,
             manual,
             signed_in_period};
+}
+
+Bytes encrypted(ByteView secret, ByteView clear, ByteView key) {
+    Bytes sealed(secret.size() + encryption_overhead_bytes);
+    fill_random(std::span(sealed).first(nonce_bytes));
+    crypto_aead_xchacha20poly1305_ietf_encrypt(&sealed[nonce_bytes], nullptr, secret.data(),
+                                               secret.size(), clear.data(), clear.size(), nullptr,
+                                               sealed.data(), key.data());
+    return sealed;
+}
+
+std::optional<SecretBuffer> decrypted(ByteView sealed, ByteView clear, ByteView key) {
+    SecretBuffer plain(sealed.size() - encryption_overhead_bytes);
+    if (crypto_aead_xchacha20poly1305_ietf_decrypt(
+            plain.data(), nullptr, nullptr, &sealed[nonce_bytes], sealed.size() - nonce_bytes,
+            clear.data(), clear.size(), sealed.data(), key.data()) != 0)
+        return std::nullopt;
+    return plain;
 }
 
 SecretBuffer KeyBody::encode(const KeyHeader& header) const {
@@ -155,16 +186,11 @@ SecretBuffer secret_key_text(const KeyHeader& header, ByteView secret, const Loc
     SecretWriter out;
     out.bytes(clear);
     if (is_encrypted(header)) {
-        const std::size_t size = nonce_bytes + secret.size() + tag_bytes;
-        const auto sealed = out.u32(size).extend(size);
-        fill_random(sealed.first(nonce_bytes));
-        crypto_aead_xchacha20poly1305_ietf_encrypt(
-            &sealed[nonce_bytes], nullptr, secret.data(), secret.size(), clear.data(), clear.size(),
-            nullptr, sealed.data(), cipher_key(header, locks).data());
+        out.field(encrypted(secret, clear, cipher_key(header, locks).view()));
     } else {
         out.field(secret);
     }
-    SecretBuffer text = armor(Kind::secret_key, out.view());
+    SecretBuffer text = armor({Kind::secret_key, version_for(header)}, out.view());
     if (text.size() > max_secret_file_bytes) {
         fail(Errc::too_large, "the key would have {} bytes; the limit is {} MiB", text.size(),
              max_secret_file_bytes >> 20);
@@ -192,23 +218,31 @@ StoredKey StoredKey::decode(ByteView payload, unsigned version) {
     KeyHeader header = read_header(in, version);
     const ByteView secret = in.field("the secret");
     in.finish();
-    if (is_encrypted(header) && secret.size() < nonce_bytes + tag_bytes)
+    if (is_encrypted(header) && secret.size() < encryption_overhead_bytes)
         fail(Errc::malformed, "the encrypted secret is too short");
     return {std::move(header), payload.first(payload.size() - secret.size() - 4), secret};
 }
 
 SecretBuffer StoredKey::secret(const Locks& locks) const {
     if (!is_encrypted(header)) return SecretBuffer::copy_of(stored_secret);
-    const ByteView sealed = stored_secret.subspan(nonce_bytes);
-    SecretBuffer plain(sealed.size() - tag_bytes);
-    if (crypto_aead_xchacha20poly1305_ietf_decrypt(
-            plain.data(), nullptr, nullptr, sealed.data(), sealed.size(), header_bytes.data(),
-            header_bytes.size(), stored_secret.data(), cipher_key(header, locks).data()) == 0) {
-        return plain;
-    }
+    if (auto plain = decrypted(stored_secret, header_bytes, cipher_key(header, locks).view()))
+        return std::move(*plain);
     if (header.stretching) fail(Errc::wrong_passphrase, "wrong passphrase");
     fail(Errc::key_mismatch,
-         "its ratchet file does not open it: the key file or the ratchet file has been changed");
+         "its ratchet does not open it: the key file or the ratchet has been changed");
+}
+
+std::optional<KeyHeader> header_of_key_file(const Path& path) {
+    const ScrubOnExit scrub;
+    std::error_code error;
+    const auto type = status(path, error).type();
+    // A file that we may not look at is not missing, and reading it says why.
+    if (type != std::filesystem::file_type::regular && error != std::errc::permission_denied)
+        return std::nullopt;
+    const SecretBuffer text = read_replaceable(path, max_secret_file_bytes);
+    if (kind_at(text) != Kind::secret_key) return std::nullopt;
+    const auto [label, payload, line] = unarmor(text, Kind::secret_key);
+    return StoredKey::decode(payload.view(), label.version).header;
 }
 
 bool holds_secret_key(const Path& path) {

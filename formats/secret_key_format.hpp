@@ -8,6 +8,7 @@
 namespace fsig::detail {
 
 inline constexpr std::size_t max_secret_file_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t max_path_bytes = 4096;
 
 /// Whether `path` leads to a regular file that starts like a secret key.
 [[nodiscard]] bool holds_secret_key(const Path& path);
@@ -35,8 +36,9 @@ struct Stretching {
 [[nodiscard]] SecretBuffer stretch(const Passphrase& passphrase, const Stretching& stretching);
 
 struct RatchetLink {
-    Path path;
+    Path path;  ///< of the ratchet file, or of the store
     RatchetPosition position;
+    std::optional<RatchetTag> tag{};  ///< only for a ratchet in a store
 };
 
 /// The unencrypted part of a key file. If the secret is encrypted, the encryption authenticates
@@ -50,9 +52,19 @@ struct KeyHeader {
     std::optional<Parameters> embedded{};  ///< for a key that will make more HW keys
     bool manual = false;
     bool signed_in_period = false;
+    /// While the key changes its ratchet: the one that must be erased if the change is cut off.
+    std::optional<RatchetLink> retired{};
 
     [[nodiscard]] SecretKeyInfo info() const;
 };
+
+/// Returns nothing unless `path` holds a secret key. Errors: `storage`, `malformed`, `unsupported`.
+[[nodiscard]] std::optional<KeyHeader> header_of_key_file(const Path& path);
+
+/// A random nonce, and then the XChaCha20-Poly1305 ciphertext and tag, which also covers `clear`.
+[[nodiscard]] Bytes encrypted(ByteView secret, ByteView clear, ByteView key);
+[[nodiscard]] std::optional<SecretBuffer> decrypted(ByteView sealed, ByteView clear, ByteView key);
+inline constexpr std::size_t encryption_overhead_bytes = 24 + 16;
 
 /// The secrets from which a key file's encryption key is derived: the stretched passphrase and the
 /// ratchet's value. Each is empty unless the header calls for it.

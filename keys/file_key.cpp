@@ -5,6 +5,7 @@
 
 #include "formats/armor_reader.hpp"
 #include "fsig/scheme_name.hpp"
+#include "keys/store/outputs.hpp"
 #include "src/secret/scrub.hpp"
 #include "src/secret/withheld.hpp"
 
@@ -105,6 +106,7 @@ void move_in_stretches(SecretKey& key, Period target, std::chrono::milliseconds 
 FileKey::FileKey(const Path& path, const SignerOptions& options)
     : KeyHolder(path),
       save_interval_(options.save_interval),
+      clock_(options.clock),
       file_(if_secret_key(path), KeyFile::Presence::required, options.lock_wait) {
     const ScrubOnExit scrub;
     SecretBuffer text = file_.read(path);
@@ -123,27 +125,24 @@ FileKey::FileKey(const Path& path, const SignerOptions& options)
         throw Error(error.code(), error.what() + file_.advice_on_unfinished_change());
     }
     file_.erase_unfinished_change();
+    if (!header_->retired) return;
+    try {
+        erase_retired_ratchet(*header_->retired, public_key().fingerprint(), {});
+    } catch (const Error&) {
+        return;  // The key does not need that ratchet, and the next to open it will try again.
+    }
+    commit_ratchets(header_->ratchet, std::nullopt);
 }
 
 void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     KeyHeader& header = header_.emplace(stored.header);
     RatchetValue value;
     if (header.ratchet) {
-        if (options.ratchet) {
-            const Path old = std::exchange(header.ratchet->path, absolute_path(*options.ratchet));
-            if (std::error_code ignored;
-                Ratchet::serves(old, header.public_key.fingerprint()) &&
-                !std::filesystem::equivalent(old, *options.ratchet, ignored)) {
-                fail(Errc::storage,
-                     "{} is still its ratchet file, and would let old copies of the key open; wipe "
-                     "one of the two ratchet files",
-                     old.string());
-            }
-        }
-        ratchet_.emplace(header.ratchet->path, header.public_key.fingerprint(), options.lock_wait);
+        ratchet_ = open_ratchet(*header.ratchet, public_key().fingerprint(), file_.path(), options);
+        header.ratchet->path = ratchet_->path();
         value = ratchet_->value_at(header.ratchet->position);
     } else if (options.ratchet) {
-        fail(Errc::invalid_argument, "the key has no ratchet file; only keygen can give it one");
+        fail(Errc::invalid_argument, "the key has no ratchet; `fsig ratchet` can give it one");
     }
     if (const auto& stretching = header.stretching) {
         if (!options.passphrase) fail(Errc::wrong_passphrase, "the key needs its passphrase");
@@ -152,7 +151,7 @@ void FileKey::unlock(const StoredKey& stored, const SignerOptions& options) {
     const SecretBuffer secret = stored.secret({stretched_.view(), value.secret.view()});
     // Decryption has shown that the key file, which is already durable, is encrypted under this
     // value. Only now is it safe to erase the ratchet's other value.
-    if (ratchet_) ratchet_->settle(value);
+    if (ratchet_) ratchet_->settle(value, Step::ordinary);
     const KeyBody body = KeyBody::decode(header, secret.view());
     key_ = load(header, body.raw);
     last_seal_ = SecretBuffer::copy_of(body.last_seal);
@@ -216,19 +215,71 @@ void FileKey::set_passphrase(const std::optional<Passphrase>& passphrase) {
         const Stretching& stretching = header.stretching.emplace(choose_stretching(*passphrase));
         stretched = stretch(*passphrase, stretching);
     }
-    commit(std::move(header), stretched.view());
+    commit(std::move(header), stretched.view(), Step::last);
     stretched_ = std::move(stretched);
 }
 
-void FileKey::commit(KeyHeader header, ByteView stretched) {
+// The key file always names the ratchet that it does not use: first the new one, and then the old.
+// So wherever this is cut off, opening the key erases that one.
+void FileKey::set_ratchet(const std::optional<Path>& place, const Warn& warn) {
+    check_usable();
+    const ScrubOnExit scrub;
+    // The caller's function may throw, so it hears nothing until the change is complete.
+    std::vector<std::string> warnings;
+    const Warn collect = [&](const std::string& warning) { warnings.push_back(warning); };
+    const auto erase_retired = [&] {
+        if (!header_->retired) return;
+        with_context(
+            name() + ": its former ratchet could not be erased, so old copies may open",
+            [&] { erase_retired_ratchet(*header_->retired, public_key().fingerprint(), collect); });
+        commit_ratchets(header_->ratchet, std::nullopt);
+    };
+    erase_retired();
+    if (header_->info().ratchet == (place && *place != in_tpm ? absolute_path(*place) : place))
+        return;
+
+    std::optional<NewRatchet> made;
+    std::optional<RatchetLink> link;
+    std::unique_ptr<Ratchet> opened;
+    if (place) {
+        if (*place != in_tpm) check_new_ratchet_file(*place);
+        with_context(name() + ": cannot be bound",
+                     [&] { made.emplace(*place, file_.path(), !ratchet_); });
+        link = made->link();
+        commit_ratchets(header_->ratchet, link);
+        made->create(public_key().fingerprint(), false, [] {});
+        opened = open_ratchet(*link, public_key().fingerprint(), file_.path(), {.clock = clock_});
+    }
+    ratchet_ = std::move(opened);
+    commit_ratchets(link, header_->ratchet);
+    erase_retired();
+    keep_up();
+    if (made) made->warn_if_useless(collect);
+    if (warn) std::ranges::for_each(warnings, warn);
+}
+
+void FileKey::commit_ratchets(const std::optional<RatchetLink>& ratchet,
+                              const std::optional<RatchetLink>& retired) {
+    KeyHeader header = *header_;
+    header.ratchet = ratchet;
+    header.retired = retired;
+    commit(std::move(header), stretched_.view(), Step::none);
+}
+
+void FileKey::keep_up() {
+    if (ratchet_) ratchet_->keep_up();
+}
+
+void FileKey::commit(KeyHeader header, ByteView stretched, Step step) {
     const ScrubOnExit scrub;
     const DeferSignals until_the_old_key_is_gone;
     unfinished_ = true;
     if (header.period != key_->period()) header.signed_in_period = false;
     header.period = key_->period();
+    if (header.period == public_key().scheme()->periods().end()) step = std::max(step, Step::last);
     RatchetValue next;
     if (ratchet_) {
-        ratchet_->check_in_place();
+        with_context(name(), [&] { ratchet_->check_can_change(step); });
         next = ratchet_->value_at(header.ratchet->position).next();
         header.ratchet->position = next.position;
     }
@@ -239,7 +290,7 @@ void FileKey::commit(KeyHeader header, ByteView stretched) {
                       return secret_key_text(header, body.view(), {stretched, next.secret.view()});
                   }).view());
     try {
-        if (ratchet_) ratchet_->settle(next);
+        if (ratchet_) ratchet_->settle(next, step);
     } catch (const Error& error) {
         fail(error.code(), "{}: the key has changed, but old copies may still open: {}", name(),
              error.what());
@@ -250,6 +301,7 @@ void FileKey::commit(KeyHeader header, ByteView stretched) {
     header_->signed_in_period = header.signed_in_period;
     header_->stretching = header.stretching;
     header_->ratchet = std::move(header.ratchet);
+    header_->retired = std::move(header.retired);
     unfinished_ = false;
 }
 

@@ -8,7 +8,7 @@
 
 namespace fsig::detail {
 
-/// A key that is kept in a file, perhaps under a passphrase and a ratchet file. It locks the files
+/// A key that is kept in a file, perhaps under a passphrase and a ratchet. It locks the files
 /// for its whole life, and writes every change to disk before the call that made it returns.
 class FileKey final : public KeyHolder {
 public:
@@ -31,6 +31,11 @@ public:
 
     [[nodiscard]] const SecretKey& secret_key() const override { return *key_; }
     void set_passphrase(const std::optional<Passphrase>& passphrase) override;
+    void set_ratchet(const std::optional<Path>& place, const Warn& warn) override;
+    [[nodiscard]] bool needs_keeping_up() const override {
+        return header_->ratchet && header_->ratchet->tag;
+    }
+    void keep_up() override;
 
     [[nodiscard]] bool is_for_log() const override { return header_->log; }
     [[nodiscard]] Bytes sign_seal(ByteView statement, const SealEncoder& encode) override;
@@ -40,13 +45,16 @@ private:
     void unlock(const StoredKey& stored, const SignerOptions& options);
     void save_if_moved();
     void change(bool KeyHeader::*field, bool value);
-    void commit(KeyHeader header, ByteView stretched);
+    void commit(KeyHeader header, ByteView stretched, Step step = Step::ordinary);
+    void commit_ratchets(const std::optional<RatchetLink>& ratchet,
+                         const std::optional<RatchetLink>& retired);
 
     std::chrono::milliseconds save_interval_;
+    Clock clock_;
     KeyFile file_;
     std::optional<KeyHeader> header_;  // as it is on disk
     SecretBuffer stretched_;
-    std::optional<Ratchet> ratchet_;
+    std::unique_ptr<Ratchet> ratchet_;
     std::optional<SecretKey> key_;
     SecretBuffer last_seal_;
     bool unfinished_ = false;  // whether a `commit` has failed

@@ -9,10 +9,11 @@
 #include "fsig/parameter_checks.hpp"
 #include "fsig/scheme_name.hpp"
 #include "keys/new_key.hpp"
-#include "keys/ratchet/ratchet.hpp"
+#include "keys/ratchet/ratchet_file.hpp"
 #include "keys/store/helpers.hpp"
 #include "keys/store/key_file.hpp"
 #include "keys/store/outputs.hpp"
+#include "keys/tpm/tpm.hpp"
 #include "schemes/base/own_scheme.hpp"
 #include "src/fail.hpp"
 #include "src/os/file.hpp"
@@ -26,16 +27,28 @@ using namespace detail;
 
 namespace {
 
-/// The path of the ratchet file of the key in `secret_file`, if the key has one and it is still at
-/// that path.
-std::optional<Path> ratchet_of(const Path& secret_file) try {
-    if (!holds_secret_key(secret_file)) return std::nullopt;
-    const SecretKeyInfo info = read_secret_key_info(secret_file);
-    return info.ratchet && Ratchet::serves(*info.ratchet, info.public_key.fingerprint())
-               ? info.ratchet
+/// The ratchet of the key in `secret_file`, unless that is a file which is no longer at its path.
+std::optional<RatchetLink> ratchet_of(const Path& secret_file) try {
+    const auto header = header_of_key_file(secret_file);
+    if (!header || !header->ratchet) return std::nullopt;
+    const RatchetLink& link = *header->ratchet;
+    return link.tag || RatchetFile::serves(link.path, header->public_key.fingerprint())
+               ? header->ratchet
                : std::nullopt;
 } catch (const Error&) {
     return std::nullopt;
+}
+
+bool has_ratchet_file(const Path& secret_file, const Path& ratchet) {
+    const auto link = ratchet_of(secret_file);
+    return link && !link->tag && link->path == absolute_path(ratchet);
+}
+
+/// A TPM that is out of reach must not stop a new key. The entry can be dropped later.
+void erase_entry(const RatchetLink& link, const Path& secret_file, const Warn& warn) try {
+    erase_bound_ratchet(link, secret_file, warn);
+} catch (const Error& error) {
+    if (warn) warn(formatted("the former key's ratchet could not be erased: {}", error.what()));
 }
 
 /// Whether `public_file` holds the public key of the secret key in `secret_file`.
@@ -51,12 +64,14 @@ bool is_public_key_of(const Path& public_file, const Path& secret_file) try {
 
 /// Removes what an earlier attempt left. The draft is the evidence that the other files belong to a
 /// key that was never used, so it is removed last.
-void remove_unfinished_key(const Path& draft, const Path& public_file) {
+void remove_unfinished_key(const Path& secret_file, const Path& public_file) {
+    const Path draft = KeyFile::draft_of(secret_file);
     const auto remove = [](const Path& path) {
         if (unlink(path.c_str()) != 0) fail_on(path, "remove it");
         sync_folder_of(path);
     };
-    if (const auto ratchet = ratchet_of(draft)) remove(*ratchet);
+    if (const auto link = ratchet_of(draft))
+        link->tag ? erase_entry(*link, secret_file, {}) : remove(link->path);
     if (is_public_key_of(public_file, draft)) remove(public_file);
     erase_leftover(draft);
 }
@@ -68,13 +83,14 @@ void remove_unfinished_key(const Path& draft, const Path& public_file) {
 /// last. Until then its draft keeps signers away from the old key, whose other files may be gone.
 void install_files(KeyFile& file, const Path& secret_file, ByteView secret, const Path& public_file,
                    const PublicKey& public_key, Overwrite overwrite,
-                   const std::optional<Path>& ratchet_file, const RatchetValue& value) {
-    remove_unfinished_key(KeyFile::draft_of(secret_file), public_file);
+                   std::optional<NewRatchet>& ratchet, const Warn& warn) {
+    std::optional<RatchetLink> old_link = ratchet_of(secret_file);
     std::optional<File> old_ratchet;
-    if (const auto path = ratchet_of(secret_file)) old_ratchet.emplace(*path, O_RDWR);
-    // A backup of the old key opens for as long as its ratchet file does. That file must go before
+    if (old_link && !old_link->tag) old_ratchet.emplace(old_link->path, O_RDWR);
+    // A backup of the old key opens for as long as its ratchet does. That must go before
     // the new key is named, because afterwards nothing says where it is.
     const auto erase_old_ratchet = [&] {
+        if (old_link && old_link->tag) erase_entry(*std::exchange(old_link, {}), secret_file, warn);
         if (!old_ratchet) return;
         old_ratchet->wipe();
         if (old_ratchet->is_at(old_ratchet->path())) unlink(old_ratchet->path().c_str());
@@ -84,12 +100,10 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
     StagedFile draft = file.write_draft(secret);
     StagedFile open = StagedFile::open_to_all(public_file, bytes_of(to_text(public_key)));
     sync_folder_of(secret_file);
-    if (ratchet_file) {
-        StagedFile ratchet = StagedFile::owner_only(
-            *ratchet_file, new_ratchet_file(public_key.fingerprint(), value).view());
-        ratchet.rename(old_ratchet && old_ratchet->is_at(*ratchet_file));
-        draft.keep();
-        sync_folder_of(*ratchet_file);
+    if (ratchet) {
+        ratchet->create(public_key.fingerprint(),
+                        old_ratchet && old_ratchet->is_at(ratchet->link().path),
+                        [&] { draft.keep(); });
         erase_old_ratchet();
     }
     open.rename(overwrite == Overwrite::yes);
@@ -106,15 +120,33 @@ void install_files(KeyFile& file, const Path& secret_file, ByteView secret, cons
 
 /// A ratchet file may be replaced only together with its key, which cannot be opened without it.
 void check_ratchet_output(const Path& ratchet, const Path& secret_file, Overwrite overwrite) {
-    const auto drafted = ratchet_of(KeyFile::draft_of(secret_file));
-    const bool unfinished = drafted && drafted == absolute_path(ratchet);
+    const bool unfinished = has_ratchet_file(KeyFile::draft_of(secret_file), ratchet);
     if (!check_place(ratchet, unfinished ? Overwrite::yes : overwrite) || unfinished ||
-        ratchet_of(secret_file) == absolute_path(ratchet))
+        has_ratchet_file(secret_file, ratchet))
         return;
     fail(Errc::storage,
          "{}: exists, and is not the ratchet file of a key that is being replaced; remove it if no "
          "key needs it",
          ratchet.string());
+}
+
+/// Prepares the ratchet that the settings call for. Returns why a key that should have been bound
+/// could not be.
+std::optional<std::string> choose_ratchet(std::optional<NewRatchet>& ratchet,
+                                          const Path& secret_file, const Scheme& scheme,
+                                          const KeySettings& settings) {
+    if (settings.ratchet) {
+        with_context(secret_file.string() + ": cannot be bound",
+                     [&] { ratchet.emplace(*settings.ratchet, secret_file); });
+    } else if (!settings.no_ratchet && !settings.for_recovery && !settings.keeper &&
+               scheme.periods().value > 1) {
+        try {
+            ratchet.emplace(in_tpm, secret_file);
+        } catch (const Error& error) {
+            return error.what();
+        }
+    }
+    return std::nullopt;
 }
 
 KeyHeader header_for(const SecretKey& key, const std::optional<Parameters>& parameters,
@@ -141,7 +173,10 @@ void check_key_outputs(const Path& secret_file, const Path& public_file, Overwri
     }
     const bool unfinished = is_public_key_of(public_file, KeyFile::draft_of(secret_file));
     check_output(public_file, unfinished ? Overwrite::yes : overwrite, FileKind::public_key);
-    if (ratchet) check_ratchet_output(*ratchet, secret_file, overwrite);
+    const bool is_file = ratchet && *ratchet != in_tpm;
+    if (is_file) check_ratchet_output(*ratchet, secret_file, overwrite);
+    if (ratchet && !is_file)
+        with_context(secret_file.string() + ": cannot be bound", tpm_connection);
     const Path secret = absolute_path(secret_file);
     const Path open = absolute_path(public_file);
     if (secret == open) {
@@ -149,14 +184,14 @@ void check_key_outputs(const Path& secret_file, const Path& public_file, Overwri
              secret_file.string());
     }
     for (const Path& taken : {secret, open, Path(secret) += KeyFile::lock_suffix}) {
-        if (ratchet && absolute_path(*ratchet) == taken)
+        if (is_file && absolute_path(*ratchet) == taken)
             fail(Errc::invalid_argument, "{}: the key itself needs that name", ratchet->string());
     }
 }
 
 void check_many_key_outputs(std::span<const KeyFileNames> names, Overwrite overwrite,
                             const std::optional<Path>& ratchet) {
-    if (ratchet && names.size() > 1) {
+    if (ratchet && *ratchet != in_tpm && names.size() > 1) {
         fail(Errc::invalid_argument,
              "{}: a ratchet file serves only one key, so make such keys one at a time",
              ratchet->string());
@@ -193,30 +228,40 @@ PublicKey write_key_files(const Path& secret_file, const Path& public_file, cons
     check_parameters_of(key);
     SecretBuffer stretched;
     if (const auto& s = header.stretching) stretched = stretch(*settings.passphrase, *s);
-    RatchetValue value;
-    if (settings.ratchet) {
-        value = RatchetValue::first();
-        header.ratchet = {absolute_path(*settings.ratchet), value.position};
-    }
-    const SecretBuffer text = with_context(secret_file.native(), [&] {
+    const SecretBuffer body = with_context(secret_file.native(), [&] {
         const SecretBuffer secret = key.save();
         // Load and check the key just as a signer will. That also shows that `parameters` are the
         // key's own.
         SecretKey::load(public_key.scheme(), key.public_key(), key.period(), secret.view()).check();
-        return secret_key_text(header, KeyBody{secret.view()}.encode(header).view(),
-                               {stretched.view(), value.secret.view()});
+        return KeyBody{secret.view()}.encode(header);
     });
 
     KeyFile file(secret_file, KeyFile::Presence::optional, SignerOptions{}.lock_wait);
     check_key_outputs(secret_file, public_file, overwrite, settings.ratchet);  // again, now locked
+    // The caller's function may throw, so it hears nothing until the key is complete.
+    std::vector<std::string> warnings;
+    const Warn collect = [&](const std::string& warning) { warnings.push_back(warning); };
+    std::optional<NewRatchet> ratchet;
     try {
-        install_files(file, secret_file, text.view(), public_file, public_key, overwrite,
-                      settings.ratchet, value);
+        remove_unfinished_key(secret_file, public_file);
+        if (const auto why = choose_ratchet(ratchet, secret_file, *key.scheme(), settings))
+            collect(formatted("old copies of {} will go on working, because {}",
+                              secret_file.string(), *why));
+        if (ratchet) header.ratchet = ratchet->link();
+        const SecretBuffer text = with_context(secret_file.native(), [&] {
+            return secret_key_text(header, body.view(),
+                                   {stretched.view(), ratchet ? ratchet->secret() : ByteView()});
+        });
+        install_files(file, secret_file, text.view(), public_file, public_key, overwrite, ratchet,
+                      collect);
     } catch (const Error& error) {
         if (!status_of(KeyFile::draft_of(secret_file))) throw;
         fail(error.code(), "{}; the key is not finished, and the same command will make it again",
              error.what());
     }
+    if (ratchet) ratchet->warn_if_useless(collect);
+    if (settings.warn) std::ranges::for_each(warnings, settings.warn);
+    warn_about_recovery_key(settings);
     return public_key;
 }
 
@@ -235,6 +280,9 @@ std::vector<PublicKey> generate_many_key_files(
     const auto at_once = std::clamp<std::size_t>(
         static_cast<std::size_t>(most_waiting_bytes / (largest_secret_bytes_of(*scheme) + 1)), 1,
         keys_at_once);
+    KeySettings settings = options.settings;
+    const bool are_for_handing_out = names.size() > 1 && !settings.ratchet && !settings.no_ratchet;
+    settings.no_ratchet = settings.no_ratchet || are_for_handing_out;
     std::vector<PublicKey> made;
     try {
         while (made.size() < names.size()) {
@@ -245,7 +293,7 @@ std::vector<PublicKey> generate_many_key_files(
                 // Once its file can be updated, no copy of a key may linger here.
                 made.push_back(write_key_files(secret_file, public_file,
                                                SecretKey(std::move(waiting)), source.parameters,
-                                               options.overwrite, options.settings));
+                                               options.overwrite, settings));
                 if (written) written(made.back());
             }
         }
@@ -255,6 +303,10 @@ std::vector<PublicKey> generate_many_key_files(
              "{}; the first {} of the {} keys are complete, so leave those out when you try again",
              error.what(), made.size(), names.size());
     }
+    if (are_for_handing_out && settings.warn)
+        settings.warn(
+            "old copies of these keys will go on working, because keys that are made together are "
+            "for handing out; each holder can bind theirs with `fsig ratchet --tpm`");
     return made;
 }
 

@@ -11,7 +11,11 @@ library_sources += files(
   'keeper.cpp',
   'keygen.cpp',
   'new_key.cpp',
+  'ratchet/bound_ratchet.cpp',
   'ratchet/ratchet.cpp',
+  'ratchet/ratchet_file.cpp',
+  'ratchet/store.cpp',
+  'ratchet/stores.cpp',
   'running_signer.cpp',
   'signer.cpp',
   'signing_rules.cpp',
@@ -20,3 +24,4 @@ library_sources += files(
   'store/outputs.cpp',
   'store/read_any.cpp',
 )
+subdir('tpm')

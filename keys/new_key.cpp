@@ -3,6 +3,7 @@
 #include "formats/secret_key_format.hpp"
 #include "fsig/parameter_checks.hpp"
 #include "fsig/scheme_name.hpp"
+#include "keys/ratchet/stores.hpp"
 #include "schemes/make_scheme.hpp"
 #include "src/fail.hpp"
 #include "src/os/key_work.hpp"
@@ -10,6 +11,18 @@
 namespace fsig {
 
 using namespace detail;
+
+namespace {
+
+void check_can_recover(const Scheme& scheme, bool has_schedule) {
+    if (!has_schedule && !scheme.single_sign()) return;
+    fail(Errc::invalid_argument,
+         "the recovery key {}; use a key that is not bound to the clock and can sign "
+         "repeatedly, such as mmm(ed25519)",
+         has_schedule ? "is bound to the clock" : "signs only once in a period");
+}
+
+}  // namespace
 
 void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
     check_key_always_fits(scheme, log);
@@ -32,15 +45,15 @@ void KeySettings::check(const Scheme& scheme, bool allow_weak) const {
              : recovery ? "takes no recovery key"
                         : "cannot be manual, seal a log or follow the clock");
     }
+    if (no_ratchet && ratchet)
+        fail(Errc::invalid_argument, "a key cannot have both a ratchet and no ratchet");
+    if (for_recovery && (log || keeper))
+        fail(Errc::invalid_argument, "a recovery key cannot seal a log or keep a keyring");
+    if (for_recovery) check_can_recover(scheme, schedule.has_value());
     if (!recovery) return;
     if (recovery->is_keeper())
         fail(Errc::invalid_argument, "the recovery key is a keeper's, and so signs no revocation");
-    if (recovery->schedule() || recovery->scheme()->single_sign()) {
-        fail(Errc::invalid_argument,
-             "the recovery key {}; use a key that is not bound to the clock and can sign "
-             "repeatedly, such as mmm(ed25519)",
-             recovery->schedule() ? "is bound to the clock" : "signs only once in a period");
-    }
+    check_can_recover(*recovery->scheme(), recovery->schedule().has_value());
     if (const auto weakness = recovery->scheme()->weakness(); weakness && !allow_weak)
         fail(Errc::weak, "the recovery key is weak: {}", *weakness);
 }
@@ -64,6 +77,14 @@ KeySource detail::prepare_keys(const std::optional<Parameters>& parameters,
     const Parameters used = parameters ? *parameters : Parameters::generate(setup);
     check_parameters(used, options.fingerprint);
     return {parameters ? std::move(scheme) : make_scheme(options.scheme, used), used};
+}
+
+void detail::warn_about_recovery_key(const KeySettings& settings) {
+    if (!settings.warn || !settings.recovery || !is_bound_here(settings.recovery->fingerprint()))
+        return;
+    settings.warn(
+        "the recovery key is bound to this machine's TPM, so a backup of it will not open; "
+        "free it with `fsig ratchet --remove`, and keep it elsewhere");
 }
 
 void detail::check_parameters_of(const SecretKey& key) {

@@ -18,6 +18,8 @@ struct KeySource {
                                      const KeygenOptions& options,
                                      const std::function<void()>& check_outputs = {});
 
+void warn_about_recovery_key(const KeySettings& settings);
+
 /// Checks the parameters that a raw key's scheme was made from, if there are any.
 void check_parameters_of(const SecretKey& key);
 

@@ -23,7 +23,9 @@ public:
             {});  // A caller who stopped this move would lose the key's handle.
         keep_up();
         // A single-sign key or a manual one never has a move to make by itself.
-        if (public_key_.scheme()->single_sign() || signer_.manual()) return;
+        if ((public_key_.scheme()->single_sign() || signer_.manual()) &&
+            !signer_.needs_keeping_up())
+            return;
         timer_.emplace(time_to_next_second(), [this] {
             const std::scoped_lock lock(turns_);
             keep_up();

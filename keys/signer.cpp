@@ -229,6 +229,7 @@ void Signer::update(Confirmed confirmed) {
 
 void Signer::catch_up(Confirmed confirmed) {
     state().rules.move_if_due();
+    if (state().holder->needs_keeping_up()) state().key().keep_up();
     const Period target = clock_period();
     if (target == period()) return;
     if (confirmed == Confirmed::no) check_near(target);
@@ -274,11 +275,19 @@ void Signer::set_passphrase(const std::optional<Passphrase>& passphrase) {
     state().key().set_passphrase(passphrase);
 }
 
+void Signer::set_ratchet(const std::optional<Path>& place, const Warn& warn) {
+    state().key().set_ratchet(place, warn);
+}
+
+bool Signer::needs_keeping_up() const {
+    return state().holder->needs_keeping_up();
+}
+
 Signer generate_signer(const std::optional<Parameters>& parameters, const KeygenOptions& options) {
     const KeySettings& settings = options.settings;
     if (settings.passphrase || settings.ratchet || settings.log || settings.keeper) {
         fail(Errc::invalid_argument,
-             "a key that is only in memory cannot have a passphrase or a ratchet file, seal a log "
+             "a key that is only in memory cannot have a passphrase or a ratchet, seal a log "
              "or keep a keyring");
     }
     const auto [scheme, used] = prepare_keys(parameters, options);
@@ -287,6 +296,7 @@ Signer generate_signer(const std::optional<Parameters>& parameters, const Keygen
     PublicKey public_key = public_key_for(key, used, settings);
     auto holder = std::make_unique<MemoryKey>(std::move(key), std::move(public_key), false);
     holder->set_manual(settings.manual);
+    warn_about_recovery_key(settings);
     return {std::move(holder), {}};
 }
 

@@ -1,5 +1,7 @@
 #include "log/matching.hpp"
 
+#include <endian.h>
+#include <bit>
 #include "fsig/error.hpp"
 #include "log/segment.hpp"
 
@@ -112,7 +114,7 @@ Loose::Loose(LogFile records) : file(std::move(records)) {
     std::array<std::uint8_t, 4> bytes{};
     if (reader.is_compressed() && status.st_size >= 4 &&
         reader.file().read_at(reader.file().size() - 4, bytes) == 4)
-        size = bytes[0] | bytes[1] << 8U | bytes[2] << 16U | std::uint32_t{bytes[3]} << 24U;
+        size = le32toh(std::bit_cast<std::uint32_t>(bytes));
     despite_damage([&] { is_empty = reader.read_at(0, bytes) == 0; });
 }
 

@@ -32,6 +32,7 @@ public:
     void try_to_rotate();
     /// If another program has renamed or truncated the log, goes on in a new file.
     void follow_log();
+    void keep_key_up() { key_->keep_up(); }
 
     /// Errors: `storage` after a failure that stops the writer.
     [[nodiscard]] const RecordsFile& records() const;

@@ -186,6 +186,7 @@ private:
         const auto sealed_at = log_.sealed_at();
         try {
             next_seal_time() > Steady::now() ? log_.follow_log() : log_.seal();
+            log_.keep_key_up();
             wait = time_to_look();
         } catch (const Error& error) {
             timed_failure_ = error;

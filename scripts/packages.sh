@@ -3,9 +3,9 @@
 
 # What the library and the programs need, and what their tests and the linters do.
 build_packages=(g++ meson ninja-build pkgconf libgmp-dev libssl-dev libsodium-dev libfmt-dev
-    libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libutf8proc-dev zlib1g-dev)
+    libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libutf8proc-dev zlib1g-dev libtss2-dev)
 test_packages=(libntl-dev catch2 python3-pytest python3-matplotlib python3-cryptography
-    python3-gmpy2 valgrind git strace openssl python3-dev python3-venv)
+    python3-gmpy2 valgrind git strace openssl python3-dev python3-venv swtpm tpm2-tools)
 lint_packages=(git clang-format-16 shellcheck python3-venv)
 
 has_apt() {

@@ -35,6 +35,7 @@ library_sources += files(
   'secret/random.cpp',
   'secret/scrub.cpp',
   'secret/secret_memory.cpp',
+  'state/folder.cpp',
   'state/record.cpp',
 )
 

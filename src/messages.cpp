@@ -49,8 +49,8 @@ std::string_view existing_start(std::string_view text) {
 
 bool has_secret_label(std::string_view text) {
     return std::ranges::any_of(
-        std::array{"FSIG SECRET KEY", "FSIGSECRETKEY", "FSIG RATCHET V", "PRIVATE KEY-----",
-                   "SigningKey_ed25519", "kes_sk1"},
+        std::array{"FSIG SECRET KEY", "FSIGSECRETKEY", "FSIG RATCHET V", "FSIG RATCHET STORE",
+                   "PRIVATE KEY-----", "SigningKey_ed25519", "kes_sk1"},
         [&](const char* label) { return text.find(label) != std::string::npos; });
 }
 

@@ -13,6 +13,9 @@ from pathlib import Path
 
 import pytest
 
+# No test may touch a real TPM.
+os.environ["FSIG_TPM"] = "none"
+
 VECTORS = Path(__file__).parent / "vectors"
 SANITIZED = bool(os.environ.get("FSIG_SANITIZED"))
 FSIG = os.environ.get("FSIG", str(Path(__file__).parent.parent / "build/cli/fsig"))

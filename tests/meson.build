@@ -21,7 +21,7 @@ areas_by_folder = {
   ],
   'formats': ['files'],
   'trust': ['parameter_checks', 'theft'],
-  'keys': ['agent', 'clock', 'crash', 'keeper', 'key_holders', 'key_protection', 'moves', 'old_copies', 'signer', 'stuck_keys'],
+  'keys': ['agent', 'clock', 'crash', 'keeper', 'key_holders', 'key_protection', 'moves', 'old_copies', 'signer', 'stuck_keys', 'tpm'],
   'log': ['log', 'log_excerpt', 'log_shared', 'log_theft'],
   'bindings': ['capi', 'capi_logs', 'capi_servers'],
   'cli': ['gpu'],
@@ -63,8 +63,9 @@ foreach folder, names : areas_by_folder
   endforeach
 endforeach
 
-# Most tests make state folders of their own. This keeps the rest out of the user's.
-add_test_setup('default', env: {'XDG_STATE_HOME': meson.current_build_dir() / 'state'}, is_default: true)
+# Most tests make state folders of their own. This keeps the rest out of the user's, and all
+# of them away from a real TPM.
+add_test_setup('default', env: {'XDG_STATE_HOME': meson.current_build_dir() / 'state', 'FSIG_TPM': 'none'}, is_default: true)
 
 vectors_argument = '-DFSIG_VECTORS="@0@"'.format(meson.current_source_dir() / 'vectors')
 subdir('fuzz')
@@ -112,6 +113,7 @@ if catch2.found() and ntl.found()
     cpp_args: [
       vectors_argument,
       sanitized ? '-DFSIG_SANITIZED' : [],
+      has_tpm and find_program('swtpm', required: false).found() ? '-DFSIG_SWTPM' : [],
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
     link_with: optimised_support,
@@ -201,6 +203,7 @@ if pytest.found() and not under_tsan
     'FSIG_SHARED': shared_command.full_path(),
     'FSIG_EXAMPLES': meson.project_build_root() / 'examples',
     'FSIG_INTEROP_VECTORS': interop_vectors,
+    'FSIG_WITHOUT_TPM': has_tpm ? '' : 'yes',
     'FSIG_OLD_OPENSSL': system_openssl,
     'FSIG_SANITIZED': sanitized ? 'yes' : '',
     'PYTHONDONTWRITEBYTECODE': '1',

@@ -9,9 +9,10 @@ namespace fs = std::filesystem;
 fsig::Signer open_new_key(const Scratch& folder, const std::string& scheme,
                           const fsig::Parameters& parameters) {
     const fsig::Schedule daily{fsig::now(), std::chrono::days(1)};
-    fsig::generate_key_files(
-        folder.path / "k.key", folder.path / "k.pub", parameters,
-        {.scheme = scheme, .allow_weak = true, .settings = {.schedule = daily}});
+    fsig::generate_key_files(folder.path / "k.key", folder.path / "k.pub", parameters,
+                             {.scheme = scheme,
+                              .allow_weak = true,
+                              .settings = {.schedule = daily, .no_ratchet = true}});
     return fsig::Signer::open(folder.path / "k.key");
 }
 

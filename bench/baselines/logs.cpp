@@ -13,8 +13,9 @@ const std::string& record() {
 std::shared_ptr<ServerProcess> start_writer() {
     return std::make_shared<ServerProcess>([](const ServerProcess& own) {
         const std::filesystem::path& folder = own.folder.path;
-        fsig::generate_key_files(folder / "k.key", folder / "k.pub", std::nullopt,
-                                 {.scheme = "mmm(ed25519)", .settings = {.log = true}});
+        fsig::generate_key_files(
+            folder / "k.key", folder / "k.pub", std::nullopt,
+            {.scheme = "mmm(ed25519)", .settings = {.log = true, .no_ratchet = true}});
         const auto writer = std::make_shared<fsig::LogWriter>(
             fsig::LogWriter::open(folder / "k.key", folder / "log"));
         writer->listen(own.socket());

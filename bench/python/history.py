@@ -102,10 +102,8 @@ def main(counts: list[int]) -> None:
         for count in counts:
             verify = [str(BUILD / "cli/fsig"), "git", "verify", "--keyring", "team"]
             seconds, peak = measure(*verify, hashes[count - 1])
-            print(
-                f"| `{scheme}` | {count:,} | {seconds:.2f} | {ssh * count / seconds:.0f} | {peak:.0f} |",
-                flush=True,
-            )
+            ratio = ssh * count / seconds
+            print(f"| `{scheme}` | {count:,} | {seconds:.2f} | {ratio:.0f} | {peak:.0f} |")
 
 
 if __name__ == "__main__":

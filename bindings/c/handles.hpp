@@ -65,6 +65,10 @@ template <class H, class Make>
     return std::to_array(given(data, "data")->bytes);
 }
 
+[[nodiscard]] inline std::optional<std::filesystem::path> path_or_none(const char* path) {
+    return path != nullptr ? std::optional<std::filesystem::path>(path) : std::nullopt;
+}
+
 [[nodiscard]] std::vector<PublicKey> keys_of(fsig_public_key* const* keys, std::size_t count);
 [[nodiscard]] std::vector<std::filesystem::path> paths_of(const char* const* files,
                                                           std::size_t count);

@@ -42,9 +42,17 @@ fsig_status fsig_signer_generate(const char* scheme, const fsig_parameters* para
         KeygenOptions keygen = keygen_options(scheme, chosen);
         keygen.settings = {.schedule = keygen.settings.schedule,
                            .recovery = keygen.settings.recovery,
-                           .manual = keygen.settings.manual};
+                           .manual = keygen.settings.manual,
+                           .warn = keygen.settings.warn};
         return std::make_unique<Signer>(
             generate_signer(held_or_none(parameters, "parameters"), keygen));
+    });
+}
+
+fsig_status fsig_inspect_ratchet(const char* secret_file, char* buffer, size_t* size) {
+    return guard([&] {
+        const SecretKeyInfo info = read_secret_key_info(given(secret_file, "secret_file"));
+        give_text(info.ratchet.value_or("").native(), buffer, size);
     });
 }
 

@@ -5,10 +5,6 @@ using namespace fsig::capi;
 
 namespace {
 
-std::optional<std::filesystem::path> path_or_none(const char* path) {
-    return path != nullptr ? std::optional<std::filesystem::path>(path) : std::nullopt;
-}
-
 /// Keeps a length of time within the range that the clocks' arithmetic can take.
 template <class Unit>
 Unit length_of(std::int64_t count, std::string_view name) {
@@ -26,7 +22,8 @@ fsig_status fsig_options_new(fsig_options** out) {
 fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
     return guard([&] {
         if (flags > (FSIG_ALLOW_WEAK | FSIG_OVERWRITE | FSIG_DOUBLE_CHECK | FSIG_FOR_LOG |
-                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL | FSIG_CONFIRMED | FSIG_ALLOW_STALE))
+                     FSIG_ALLOW_TRUNCATED | FSIG_MANUAL | FSIG_CONFIRMED | FSIG_ALLOW_STALE |
+                     FSIG_NO_RATCHET | FSIG_FOR_RECOVERY))
             detail::fail(Errc::unsupported, "the flags {:#x} need a newer fsig", flags);
         Options& chosen = held(options, "options");
         chosen.allow_weak = (flags & FSIG_ALLOW_WEAK) != 0;
@@ -35,6 +32,8 @@ fsig_status fsig_options_set_flags(fsig_options* options, unsigned flags) {
         chosen.double_check = (flags & FSIG_DOUBLE_CHECK) != 0;
         chosen.confirmed = Confirmed{(flags & FSIG_CONFIRMED) != 0};
         chosen.key.log = (flags & FSIG_FOR_LOG) != 0;
+        chosen.key.no_ratchet = (flags & FSIG_NO_RATCHET) != 0;
+        chosen.key.for_recovery = (flags & FSIG_FOR_RECOVERY) != 0;
         chosen.key.manual = (flags & FSIG_MANUAL) != 0;
         chosen.log_verifier.allow_truncated = (flags & FSIG_ALLOW_TRUNCATED) != 0;
     });
@@ -57,6 +56,14 @@ fsig_status fsig_options_set_progress(fsig_options* options, fsig_progress progr
                 0)
                 throw Refusal{FSIG_STOPPED, "the progress callback asked to stop"};
         };
+    });
+}
+
+fsig_status fsig_options_set_warn(fsig_options* options, fsig_warn warn, void* context) {
+    return guard([&] {
+        Warn& chosen = held(options, "options").key.warn = {};
+        if (warn != nullptr)
+            chosen = [warn, context](const std::string& text) { warn(context, text.c_str()); };
     });
 }
 

@@ -106,6 +106,13 @@ fsig_status fsig_erase(fsig_signer* signer) {
     return guard([&] { own_signer(signer).erase(); });
 }
 
+fsig_status fsig_change_ratchet(fsig_signer* signer, const char* place,
+                                const fsig_options* options) {
+    return guard(options, [&](const Options& chosen) {
+        own_signer(signer).set_ratchet(path_or_none(place), chosen.key.warn);
+    });
+}
+
 fsig_status fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size) {
     return guard([&] { own_signer(signer).set_passphrase(passphrase_of(passphrase, size)); });
 }

@@ -14,6 +14,7 @@ extern const CommandEntry verify_command;
 extern const CommandEntry update_command;
 extern const CommandEntry inspect_command;
 extern const CommandEntry passphrase_command;
+extern const CommandEntry ratchet_command;
 extern const CommandEntry revoke_command;
 extern const CommandEntry agent_command;
 extern const CommandEntry keyring_publish_command;

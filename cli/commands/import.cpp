@@ -61,7 +61,9 @@ KES keys are Cardano's key-evolving signature keys.)"};
                                     overwrite_if(force),
                                     {.passphrase = protection.passphrase.choose(secret_file),
                                      .ratchet = protection.ratchet,
-                                     .manual = protection.manual});
+                                     .manual = protection.manual,
+                                     .no_ratchet = protection.no_ratchet,
+                                     .warn = print_warning});
         announce_keys(name, *key, secret->period());
         warn_if_memory_unlocked();
         if (erase_source) {

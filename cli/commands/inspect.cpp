@@ -86,7 +86,9 @@ Exit check_key(const Inspect& command, const fsig::SecretKeyInfo& info) try {
     }
     if (signer.unprotected()) warn_of_exposure(file, info.public_key, signer.period());
     warn_about_key(file, info.public_key, signer.period(), false);
-    return Exit::done;
+    const auto ratchet =
+        info.ratchet == fsig::in_tpm ? fsig::read_ratchet_status(file) : std::nullopt;
+    return ratchet && ratchet->problem ? Exit::key_refuses : Exit::done;
 } catch (const fsig::Error& error) {
     return report(error);
 }
@@ -181,6 +183,7 @@ Exit Inspect::run() const {
         exit = check_key(*this, *secret);
         fields["usable"] = exit == Exit::done;
     }
+    if (secret != nullptr) add_ratchet_of(file, fields);
     json ? print_json(fields) : print_fields(fields);
     return exit;
 }

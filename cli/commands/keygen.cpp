@@ -32,6 +32,8 @@ struct Keygen final : Command {
   fsig keygen -o dave --every 1d --ratchet /mnt/token/dave --recovery safe.pub
 
 A key moves to its next period each time that it signs, unless it is made with --manual or --every.
+It is bound to this machine's TPM if you can use one, so that old copies of it stop opening. Keys that
+are made several at a time, or with --for-recovery or --keeper, are bound only with --ratchet tpm.
 
 The Hohenberger-Waters (HW) schemes, such as hw-ro, make keys from parameters, which come from a
 setup. By default, a private setup makes new parameters for these keys alone. Parameters from a file
@@ -51,6 +53,9 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)",
     Toggle keeper = flags.toggle(
         "--keeper",
         "Make a key for `fsig keyring publish`, which signs one keyring and nothing else");
+    Toggle for_recovery = flags.toggle(
+        "--for-recovery",
+        "Make a key to name with --recovery, which is for backing up, and so is not bound");
     Toggle json = flags.json();
     Toggle force =
         flags.toggle("--force", "Replace the files if they exist, destroying the old key");
@@ -63,11 +68,8 @@ Schemes, where A and B are any schemes, and d, k and n are numbers:)",
     [[nodiscard]] Exit run() const override;
 };
 
-void print_new_key(const Keygen& command, const std::string& name, const fsig::PublicKey& key) {
+void print_new_key(const std::string& name, const fsig::PublicKey& key) {
     announce_keys(name, key, fsig::Period{0});
-    if (command.protection.ratchet)
-        say("{}: ratchet file; the key needs it, and it must never be copied",
-            *command.protection.ratchet);
     if (const auto& schedule = key.schedule()) {
         const auto end = schedule->start_of(key.scheme()->periods().end());
         say("{}: a period every {}, from {}{}", key_files(name).first,
@@ -79,7 +81,7 @@ void print_new_key(const Keygen& command, const std::string& name, const fsig::P
 Json new_key_as_json(const std::string& name, const std::optional<fsig::Parameters>& used) {
     const auto [secret_file, public_file] = key_files(name);
     Json fields{{"file", screened(secret_file)}, {"public_file", screened(public_file)}};
-    fields.update(description_of(fsig::read_secret_key_info(secret_file)));
+    fields.update(description_of_key_file(secret_file));
     fields["parameters"] = used ? Json(fsig::to_hex(used->fingerprint())) : Json();
     return fields;
 }
@@ -130,12 +132,13 @@ void report_new_keys(const Keygen& command, const std::vector<fsig::PublicKey>& 
         if (command.json) {
             all.push_back(new_key_as_json(command.names[i], used));
         } else {
-            print_new_key(command, command.names[i], keys[i]);
+            print_new_key(command.names[i], keys[i]);
         }
     }
     if (command.json) print_json(only_one ? all[0] : all);
     if (keys[0].schedule()) warn_about_schedule(command, keys);
-    if (keys[0].scheme()->single_sign() && !command.protection.ratchet) {
+    if (keys[0].scheme()->single_sign() &&
+        !fsig::read_secret_key_info(key_files(command.names[0]).first).ratchet) {
         complain(
             "warning: {} may sign only once in a period. A backup that is restored on another "
             "machine will sign twice in one, which lets anyone forge signatures for that period. "
@@ -150,8 +153,17 @@ Exit Keygen::run() const {
     for (const std::string& name : names)
         files.push_back({key_files(name).first, key_files(name).second});
     fsig::check_many_key_outputs(files, overwrite_if(force), protection.ratchet);
-    plan.settings = {
-        .ratchet = protection.ratchet, .log = log, .manual = protection.manual, .keeper = keeper};
+    std::vector<std::string> warnings;
+    plan.settings = {.ratchet = protection.ratchet,
+                     .log = log,
+                     .manual = protection.manual,
+                     .keeper = keeper,
+                     .for_recovery = for_recovery,
+                     .no_ratchet = protection.no_ratchet,
+                     .warn = [&](const std::string& warning) {
+                         if (std::ranges::count(warnings, warning) == 0)
+                             warnings.push_back(warning);
+                     }};
     new_key.finish_plan(plan, each_key(), /*quiet=*/json);
     plan.settings.passphrase = protection.passphrase.choose(each_key());
     plan.run_private_setup();
@@ -170,6 +182,7 @@ Exit Keygen::run() const {
         throw;
     }
     report_new_keys(*this, keys, plan.parameters);
+    std::ranges::for_each(warnings, print_warning);
     warn_if_memory_unlocked();
     return Exit::done;
 }

@@ -163,6 +163,25 @@ Json description_of(const fsig::AnyFile& content) {
     return std::visit([](const auto& object) { return describe(object); }, content);
 }
 
+Json description_of(const fsig::RatchetStatus& status) {
+    return {{"ratchet_file", status.file.empty() ? Json() : Json(status.file.string())},
+            {"old_copies_dead_since", time_or_null(status.old_copies_dead_since)},
+            {"unbound_until", time_or_null(status.unbound_until)},
+            {"step_put_off", status.step_put_off},
+            {"ratchet_problem", text_or_null(status.problem)}};
+}
+
+void add_ratchet_of(const std::string& key_file, Json& fields) {
+    if (const auto status = fsig::read_ratchet_status(key_file))
+        fields.update(description_of(*status));
+}
+
+Json description_of_key_file(const std::string& file) {
+    Json fields = description_of(fsig::read_secret_key_info(file));
+    add_ratchet_of(file, fields);
+    return fields;
+}
+
 Json description_of(const fsig::KeyringVersion& version) {
     return {{"pin", fsig::to_hex(version.pin)},
             {"version", version.number},

@@ -48,7 +48,10 @@ struct ProtectionFlags {
         flags.toggle("--no-passphrase", "Give the key no passphrase")};
     OptionalText ratchet =
         flags.value("--ratchet", "FILE",
-                    "Create a ratchet file, which stops old copies of the key from opening");
+                    "Stop old copies from opening with this new ratchet file, or insist on `tpm`");
+    Toggle no_ratchet =
+        flags.toggle("--no-ratchet", "Do not bind the key to the TPM, so that any copy of it opens",
+                     {.excludes = {"--ratchet"}});
     Toggle manual =
         flags.toggle("--manual", "Move the key only on `fsig update`, and not when it signs");
 };

@@ -45,6 +45,22 @@ void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Pe
     say("{}: secret key, {}, in period {}{}", secret_file, key.scheme()->name(), period.value,
         out_of_periods(key));
     announce_public_key(public_file, key);
+    announce_ratchet(secret_file);
+}
+
+void announce_ratchet(const std::string& file) {
+    const auto ratchet = fsig::read_secret_key_info(file).ratchet;
+    if (ratchet == fsig::in_tpm) {
+        say("{}: bound to this machine's TPM, so old copies stop opening, and no backup can "
+            "restore it",
+            file);
+    } else if (ratchet) {
+        say("{}: ratchet file; the key needs it, and it must never be copied", ratchet->string());
+    }
+}
+
+void print_warning(const std::string& warning) {
+    complain("warning: {}", warning);
 }
 
 void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::Period period,
@@ -57,6 +73,10 @@ void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::P
     if (const std::uint64_t left = periods - period.value; left <= periods / 10) {
         complain("warning: {} has {} of its {} periods left", file, left, periods);
     }
+    // The name may be that of an agent's socket.
+    if (const auto ratchet = fsig::read_ratchet_status(file);
+        ratchet && ratchet->step_put_off && ratchet->problem)
+        complain("warning: old copies of {} may still open: {}", file, *ratchet->problem);
     warn_if_memory_unlocked();
 }
 

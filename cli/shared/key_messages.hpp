@@ -22,7 +22,14 @@ void announce_public_key(const std::string& file, const fsig::PublicKey& key);
 /// Prints a line each for the new files NAME.key and NAME.pub.
 void announce_keys(const std::string& name, const fsig::PublicKey& key, fsig::Period period);
 
-/// Warns if the key is weak or nearly used up, or if its memory could not be locked.
+/// Says where the key's ratchet is, if it has one.
+void announce_ratchet(const std::string& file);
+
+/// For the library's calls that take a `Warn`.
+void print_warning(const std::string& warning);
+
+/// Warns if the key is weak or nearly used up, if the TPM is failing it, or if its memory could not
+/// be locked.
 void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::Period period,
                     bool allow_weak);
 

@@ -30,12 +30,17 @@ namespace fsig {
 /// The size limit for a public file that fsig reads.
 inline constexpr std::size_t max_public_file_bytes = std::size_t{4} << 20;
 
+/// Stands for the TPM wherever a ratchet file's path is given or returned; see fsig/ratchet.hpp.
+/// A file of that name is "./tpm".
+inline constexpr std::string_view in_tpm = "tpm";
+
 /// The unencrypted header of a secret key file. None of it is secret.
 struct SecretKeyInfo {
     PublicKey public_key;
     Period period;  ///< the key's current period
     bool has_passphrase = false;
-    /// The path of the key's ratchet file, if it has one. See `KeySettings::ratchet`.
+    /// The absolute path of the key's ratchet file, or `in_tpm`, if it has a ratchet. See
+    /// `KeySettings::ratchet`.
     std::optional<std::filesystem::path> ratchet{};
     bool log = false;     ///< whether the key was made to seal a log
     bool manual = false;  ///< whether it moves only when told to; see `KeySettings::manual`

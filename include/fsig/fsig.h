@@ -161,12 +161,17 @@ enum {
     FSIG_ALLOW_TRUNCATED = 16, /* accept a log wherever it ends */
     FSIG_MANUAL = 32,          /* make a key that moves only when told to, and not when it signs */
     FSIG_CONFIRMED = 64,       /* make a move that would otherwise be FSIG_TOO_FAR */
-    FSIG_ALLOW_STALE = 128     /* accept a signed keyring that has expired */
+    FSIG_ALLOW_STALE = 128,    /* accept a signed keyring that has expired */
+    FSIG_NO_RATCHET = 256,     /* do not bind a new key to the TPM */
+    FSIG_FOR_RECOVERY = 512    /* make a recovery key, which is for backing up and is not bound */
 };
 
 /* Receives a long call's progress, on the thread that made the call. `total` is 0 if the total is
  * unknown. Return 0 to continue. Any other value ends the call with FSIG_STOPPED. */
 typedef int (*fsig_progress)(void* context, const char* stage, uint64_t done, uint64_t total);
+
+/* Receives a sentence about something that did not stop a call, but that its user should know. */
+typedef void (*fsig_warn)(void* context, const char* warning);
 
 FSIG_CALL fsig_options_new(fsig_options** out);
 FSIG_API void fsig_options_free(fsig_options* options);
@@ -175,6 +180,8 @@ FSIG_CALL fsig_options_set_flags(fsig_options* options, unsigned flags);
 /* Sets the progress callback. What `context` points to is not copied, so it must outlive the calls
  * that use these options. */
 FSIG_CALL fsig_options_set_progress(fsig_options* options, fsig_progress progress, void* context);
+/* The same for the callback that is told if old copies of a new key will go on working. */
+FSIG_CALL fsig_options_set_warn(fsig_options* options, fsig_warn warn, void* context);
 /* Sets the setup checkpoint or audit checkpoint: a folder in which a setup or an audit saves its
  * finished work, so that repeating an interrupted call resumes it. */
 FSIG_CALL fsig_options_set_checkpoint(fsig_options* options, const char* folder);
@@ -183,7 +190,8 @@ FSIG_CALL fsig_options_set_checkpoint(fsig_options* options, const char* folder)
 FSIG_CALL fsig_options_set_passphrase(fsig_options* options, const void* passphrase, size_t size);
 /* Sets the path of a ratchet file: a small file whose secret encrypts the key file and changes
  * whenever the key does, so that old copies of the key file no longer open. fsig_keygen creates the
- * ratchet file at this path. fsig_signer_open needs the path only if the file has been moved. */
+ * ratchet file at this path. fsig_signer_open needs the path only if the file has been moved.
+ * The path "tpm" makes fsig_keygen fail unless it can bind the key to the TPM. */
 FSIG_CALL fsig_options_set_ratchet(fsig_options* options, const char* path);
 /* Makes a new key clock-bound: its period 0 starts at the Unix time `start`, and each period lasts
  * `period_seconds`. Without a schedule, a key is a counting key, whose periods are just numbers. */
@@ -278,14 +286,17 @@ FSIG_API void fsig_proof_free(fsig_proof* proof);
  * were made or audited by this user. The audit uses the proof FILE.proof if they were read from
  * FILE. The result is FSIG_UNSOUND if they fail, and FSIG_UNAUDITED if the audit would take more
  * than about a minute.
- * Options: weak, overwrite, manual, for log, fingerprint, passphrase, ratchet, schedule, recovery,
- *          progress. */
+ *
+ * The key is bound to the TPM if this user can use one, as fsig/ratchet.hpp describes.
+ * Options: weak, overwrite, manual, for log, for recovery, no ratchet, fingerprint, passphrase,
+ *          ratchet, schedule, recovery, progress, warn. */
 FSIG_CALL fsig_keygen(const char* scheme, const fsig_parameters* parameters,
                       const char* secret_file, const char* public_file,
                       const fsig_options* options);
 /* Like fsig_keygen, but makes `count` independent keys, which is much faster for an HW scheme. Key
  * i is written to `secret_files[i]` and `public_files[i]`. All get the same options, and several
- * keys cannot have a ratchet file. If one fails, the keys before it are complete. */
+ * keys cannot have a ratchet file, and are bound only on request. If one fails, the keys before it
+ * are complete. */
 FSIG_CALL fsig_keygen_many(const char* scheme, const fsig_parameters* parameters,
                            const char* const* secret_files, const char* const* public_files,
                            size_t count, const fsig_options* options);
@@ -293,6 +304,8 @@ FSIG_CALL fsig_keygen_many(const char* scheme, const fsig_parameters* parameters
 /* Reads the current period and the public key from the unencrypted header of a secret key file.
  * This call takes no lock, and needs no passphrase. */
 FSIG_CALL fsig_inspect_key(const char* secret_file, uint64_t* period, fsig_public_key** out);
+/* In the same way, gets where the key's ratchet is: "tpm", a file's path, or "" if it has none. */
+FSIG_CALL fsig_inspect_ratchet(const char* secret_file, char* buffer, size_t* size);
 
 FSIG_CALL fsig_public_key_read(const char* path, fsig_public_key** out);
 FSIG_CALL fsig_public_key_parse(const char* text, size_t size, fsig_public_key** out);
@@ -373,6 +386,9 @@ FSIG_CALL fsig_advance_to(fsig_signer* signer, uint64_t period, const fsig_optio
 FSIG_CALL fsig_erase(fsig_signer* signer);
 /* Encrypts the key file under a new passphrase. Pass NULL and 0 to remove the passphrase. */
 FSIG_CALL fsig_change_passphrase(fsig_signer* signer, const void* passphrase, size_t size);
+/* Gives the key a new ratchet, and erases its old one. `place` is "tpm", the path of a new ratchet
+ * file, or NULL for none. Options: warn. */
+FSIG_CALL fsig_change_ratchet(fsig_signer* signer, const char* place, const fsig_options* options);
 
 /* ---- Signing in a server ---- */
 

@@ -27,6 +27,7 @@
 #include "fsig/progress.hpp"
 #include "fsig/proof.hpp"
 #include "fsig/public_key.hpp"
+#include "fsig/ratchet.hpp"
 #include "fsig/raw.hpp"
 #include "fsig/revocation.hpp"
 #include "fsig/running_signer.hpp"

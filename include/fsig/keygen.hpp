@@ -16,15 +16,18 @@
 /// key file, which verifiers need.
 namespace fsig {
 
-/// Says how a new key is protected and used. Only `passphrase` and `manual` can be changed later.
+/// Says how a new key is protected and used. Only `passphrase`, `ratchet` and `manual` can be
+/// changed later.
 struct FSIG_API KeySettings {
     /// If this is set, the secret key file is encrypted under the passphrase.
     std::optional<Passphrase> passphrase{};
-    /// Where to create a *ratchet file*: a small file that holds a secret under which the key file
-    /// is also encrypted. Every change of the key replaces that secret with its hash, so old copies
-    /// of the key file can no longer be opened. The key file stores the ratchet file's absolute
-    /// path.
-    /// Warning: if the ratchet file is lost, so is the key. A copy of the ratchet file defeats its
+    /// Where to keep the key's *ratchet* (see fsig/ratchet.hpp), which stops old copies of the key
+    /// file from opening: `in_tpm`, or the path of a ratchet file to create.
+    ///
+    /// If this is not set, the key is bound to the TPM if this user can use one, and otherwise
+    /// `warn` is told why not. Keys that are meant to be copied are bound only on request: those
+    /// that are made several at a time, recovery keys, keepers' keys, and keys with one period.
+    /// Warning: if the ratchet is lost, so is the key. A copy of a ratchet file defeats its
     ///          protection.
     std::optional<std::filesystem::path> ratchet{};
     /// If this is set, the key is *clock-bound*: each period is a fixed span of time. Otherwise it
@@ -48,6 +51,12 @@ struct FSIG_API KeySettings {
     /// If true, the key will sign the versions of one keyring (see fsig/keeper.hpp), and nothing
     /// else. It must be a counting key that can sign many times in a period, with no recovery key.
     bool keeper = false;
+    /// If true, the key will be another key's recovery key. It is not stored in the key.
+    bool for_recovery = false;
+    /// If true, the key has no ratchet even where there is a TPM, so that any copy of it opens.
+    bool no_ratchet = false;
+    /// Is told if old copies of the key will go on working, or if its recovery key is bound here.
+    Warn warn{};
 
     /// Checks that these settings can be used for a key of `scheme`.
     /// Errors: `invalid_argument` if the settings conflict with the scheme or with each other;
@@ -61,8 +70,7 @@ struct KeygenOptions {
     std::string scheme = "hw-ro";
     /// Whether to accept sizes that are too small for real use.
     bool allow_weak = false;
-    /// Whether to replace existing files. A key that is replaced is wiped, and so is its ratchet
-    /// file.
+    /// Whether to replace existing files. A key that is replaced is wiped, and so is its ratchet.
     Overwrite overwrite = Overwrite::no;
     KeySettings settings{};
     /// The fingerprint that the parameters' publisher announced. Any other parameters are refused,
@@ -102,7 +110,7 @@ FSIG_API std::vector<PublicKey> generate_many_key_files(
     const KeygenOptions& options = {}, const std::function<void(const PublicKey&)>& written = {});
 
 /// Like `generate_key_files`, but the key is never written to disk; see `Signer::in_memory`.
-/// Errors: also `invalid_argument` for a passphrase, a ratchet file or a log's key.
+/// Errors: also `invalid_argument` for a passphrase, a ratchet or a log's key.
 [[nodiscard]] FSIG_API Signer generate_signer(const std::optional<Parameters>& parameters,
                                               const KeygenOptions& options = {});
 

@@ -13,6 +13,7 @@
 #include "fsig/passphrase.hpp"
 #include "fsig/progress.hpp"
 #include "fsig/public_key.hpp"
+#include "fsig/ratchet.hpp"
 #include "fsig/signature.hpp"
 
 /// Signs with a secret key, and moves the key forward through its periods. fsig/keygen.hpp creates
@@ -50,7 +51,8 @@ struct SignerOptions {
     /// The new path of the key's ratchet file (see `KeySettings::ratchet`), if that file has been
     /// moved. The next change of the key stores this path in the key file.
     std::optional<std::filesystem::path> ratchet{};
-    /// The clock that a clock-bound key follows. The default is the system's clock.
+    /// The clock that a clock-bound key and the TPM's budget follow. The default is the system's
+    /// clock.
     Clock clock{};
 };
 
@@ -140,7 +142,8 @@ enum class Confirmed : bool { no, yes };
 ///
 /// Threads: needs exclusive access. In a child process that inherits a signer through `fork`, calls
 ///          fail with `key_in_use`.
-/// Warning: unless the key has a ratchet file, a thief who has a copy or a backup of the key file
+/// Warning: unless the key has a ratchet (see fsig/ratchet.hpp), a thief who has a copy or a backup
+/// of the key file
 ///          can still sign for the periods that this signer has erased. A forked child has the
 ///          secret in memory until it destroys this object.
 class FSIG_API Signer final : public AnySigner {
@@ -154,7 +157,7 @@ public:
                                      const SignerOptions& options = {});
 
     /// Makes a signer whose key is never written to disk, and is lost when the signer is destroyed.
-    /// `secret_key` and `set_passphrase` fail with `wrong_use` on such a signer.
+    /// `secret_key`, `set_passphrase` and `set_ratchet` fail with `wrong_use` on such a signer.
     /// Errors: `key_mismatch` unless `key` is the secret half of `public_key`; those of
     ///         `check_parameters`, for the parameters that `key` was made from.
     [[nodiscard]] static Signer in_memory(SecretKey key, PublicKey public_key, Clock clock = {});
@@ -211,6 +214,7 @@ public:
     /// Moves a clock-bound key to `clock_period()`, or erases it if its life is over. Unless the
     /// clock is `confirmed`, the move must pass `check_near`, so that a wrong clock cannot destroy
     /// the key. A counting key makes the move that its pace put off, if the pace now allows it.
+    /// A bound key also makes a step of the TPM that was put off.
     /// Errors: those of `clock_period` and `advance_to`.
     void catch_up(Confirmed confirmed = Confirmed::no);
 
@@ -238,9 +242,14 @@ public:
                                     const RevokeOptions& options = {});
 
     /// Encrypts the key file under a new passphrase, or under no passphrase if given `nullopt`.
-    /// Warning: unless the key has a ratchet file, old copies of the key file still open with the
-    ///          old passphrase.
+    /// Warning: unless the key has a ratchet, old copies of the key file still open with the old
+    ///          passphrase.
     void set_passphrase(const std::optional<Passphrase>& passphrase);
+
+    /// Gives the key a new ratchet, and erases its old one. `place` is `in_tpm`, the path of a new
+    /// ratchet file, or `nullopt` for none. After a crash, the key opens with the old or the new.
+    /// Warning: copies that were made while the key had no ratchet still open.
+    void set_ratchet(const std::optional<std::filesystem::path>& place, const Warn& warn = {});
 
 private:
     friend class RunningSigner;
@@ -253,6 +262,7 @@ private:
     void begin_serving();
     /// Makes any move that the pace has put off.
     void finish_serving();
+    [[nodiscard]] bool needs_keeping_up() const;
 
     std::unique_ptr<State> state_;
 };

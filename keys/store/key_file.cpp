@@ -37,8 +37,8 @@ Path resolve(const Path& path, KeyFile::Presence presence) {
     return resolved;
 }
 
-LockedFile take_lock(const Path& key, std::chrono::milliseconds wait) {
-    check_folder_writable(key, "replace the key in its folder");
+LockedFile take_lock(const Path& key, std::chrono::milliseconds wait, const char* noun) {
+    check_folder_writable(key, formatted("replace {} in its folder", noun));
     const Path path = Path(key) += KeyFile::lock_suffix;
     for (;;) {
         const bool exists = status_of(path).has_value();
@@ -46,7 +46,7 @@ LockedFile take_lock(const Path& key, std::chrono::milliseconds wait) {
         // The umask must not lock out the owner. A file system with no modes may refuse.
         if (!exists) fchmod(file.descriptor(), 0600);
         LockedFile lock(std::move(file), wait,
-                        key.string() + ": the key is in use by another signer");
+                        key.string() + ": " + noun + " is in use by another signer");
         // The last holder may have removed it while we waited.
         if (lock.is_at(path)) return lock;
     }
@@ -94,8 +94,8 @@ void check_key_is_not_stranded(const Path& path) {
          key.string(), next.string(), shell_word(next), shell_word(key));
 }
 
-KeyFile::Lock::Lock(const Path& key, std::chrono::milliseconds wait)
-    : LockedFile(take_lock(key, wait)) {}
+KeyFile::Lock::Lock(const Path& key, std::chrono::milliseconds wait, const char* noun)
+    : LockedFile(take_lock(key, wait, noun)) {}
 
 KeyFile::Lock::~Lock() {
     try {
@@ -106,8 +106,9 @@ KeyFile::Lock::~Lock() {
     }
 }
 
-KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait)
-    : path_(anchored(resolve(path, presence))), lock_(path_, lock_wait) {
+KeyFile::KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait,
+                 const char* noun)
+    : noun_(noun), path_(anchored(resolve(path, presence))), lock_(path_, lock_wait, noun) {
     check_key_is_not_stranded(path_);
     if (presence == Presence::optional) erase_unfinished_change();
     if (presence == Presence::optional && !status_of(path_)) return;
@@ -144,12 +145,12 @@ std::string KeyFile::advice_on_unfinished_change() const {
 void KeyFile::check_sole_name() const {
     if (!current_) return;
     if (!current_->is_at(path_)) {
-        fail(Errc::storage, "{}: the key was moved or replaced while in use", path_.string());
+        fail(Errc::storage, "{}: {} was moved or replaced while in use", path_.string(), noun_);
     }
     if (current_->status().st_nlink > 1) {
         fail(Errc::storage,
-             "{}: the key has a second hard link, which an update would destroy; remove that link",
-             path_.string());
+             "{}: {} has a second hard link, which an update would destroy; remove that link",
+             path_.string(), noun_);
     }
 }
 
@@ -186,10 +187,11 @@ void KeyFile::install(StagedFile& staged) {
         sync_folder_of(path_);
         if (old) old->wipe();
     } catch (const Error& error) {
-        throw Error(Errc::storage, formatted("{}: the key has changed, but {}: {}", path_.string(),
-                                             old ? "its old secret may survive on disk"
-                                                 : "may not survive a crash",
-                                             error.what()));
+        throw Error(
+            Errc::storage,
+            formatted("{}: {} has changed, but {}: {}", path_.string(), noun_,
+                      old ? "its old secret may survive on disk" : "may not survive a crash",
+                      error.what()));
     }
 }
 

@@ -39,7 +39,10 @@ public:
     /// Errors: `key_in_use`; `storage`, also if the key is stranded or could not be safely
     /// replaced, or if it is `required` and a draft beside it shows that its replacement was
     /// interrupted.
-    KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait);
+    KeyFile(const Path& path, Presence presence, std::chrono::milliseconds lock_wait,
+            const char* noun = "the key");
+
+    [[nodiscard]] const Path& path() const { return path_; }
 
     /// Wipes the next state that an interrupted change left behind. Call it only once the key has
     /// opened: if the key file was restored from a backup, the leftover may be all that still
@@ -69,7 +72,7 @@ private:
     /// none.
     class Lock : public LockedFile {
     public:
-        Lock(const Path& key, std::chrono::milliseconds wait);
+        Lock(const Path& key, std::chrono::milliseconds wait, const char* noun);
         Lock(const Lock&) = delete;
         Lock& operator=(const Lock&) = delete;
         ~Lock();
@@ -79,6 +82,7 @@ private:
     [[nodiscard]] StagedFile stage(const Path& temporary, ByteView text) const;
     void check_sole_name() const;
 
+    const char* noun_;  // what errors call the file
     Path path_;
     Lock lock_;
     std::optional<File> current_;

@@ -5,6 +5,7 @@
 
 #include "fsig/passphrase.hpp"
 #include "fsig/public_key.hpp"
+#include "fsig/ratchet.hpp"
 #include "src/fail.hpp"
 #include "src/os/process.hpp"
 
@@ -69,6 +70,17 @@ public:
         fail(Errc::wrong_use, "{}: this signer has no key file, so it cannot set a passphrase",
              name_);
     }
+
+    virtual void set_ratchet(const std::optional<std::filesystem::path>& /*place*/,
+                             const Warn& /*warn*/) {
+        fail(Errc::wrong_use, "{}: this signer has no key file, so it cannot have a ratchet",
+             name_);
+    }
+
+    /// Whether the holder has work of its own that falls due with time, which `keep_up` does. That
+    /// throws no `Error`, and is cheap enough to call every second.
+    [[nodiscard]] virtual bool needs_keeping_up() const { return false; }
+    virtual void keep_up() {}
 
     /// Whether the key was made to seal a log. Such a holder implements the next two calls.
     [[nodiscard]] virtual bool is_for_log() const { return false; }

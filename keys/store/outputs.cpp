@@ -124,6 +124,12 @@ void detail::check_is_no_log(const Path& path) {
         fail(Errc::storage, "{}: is a sealed log, which cannot be made again", path.string());
 }
 
+void detail::check_new_ratchet_file(const Path& path) {
+    if (name_is_taken(path))
+        fail(Errc::storage, "{}: exists; remove it if no key needs it", path.string());
+    check_place(path, Overwrite::no);
+}
+
 void check_output(const Path& path, Overwrite overwrite, std::optional<FileKind> kind) {
     if (!check_place(path, overwrite)) return;
     check_is_no_key(path);

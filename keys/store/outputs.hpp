@@ -16,4 +16,7 @@ void check_holds_nothing_but(const Path& path, std::optional<FileKind> kind);
 /// Fails with `storage` if the file at `path` holds the records of a sealed log.
 void check_is_no_log(const Path& path);
 
+/// Checks that a ratchet file can be made at `path`.
+void check_new_ratchet_file(const Path& path);
+
 }  // namespace fsig::detail

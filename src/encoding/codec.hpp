@@ -56,6 +56,8 @@ public:
         return Reader(content).array<sizeof(Digest)>(what);
     }
 
+    [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
     void finish() const {
         if (!rest_.empty()) fail(Errc::malformed, "{} stray bytes follow the data", rest_.size());
     }

@@ -1,6 +1,8 @@
 #include "src/os/file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -271,6 +273,20 @@ SecretBuffer start_of_file(const Path& path) {
     SecretBuffer start(4096);
     start.resize(File(path, O_RDONLY).read_some(start.span()));
     return start;
+}
+
+bool is_in_memory(const Path& folder) {
+    struct statfs system {};
+    return statfs(folder.c_str(), &system) == 0 &&
+           (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+}
+
+SecretBuffer read_replaceable(const Path& path, std::size_t max_bytes) {
+    for (int attempts_left = 100;; --attempts_left) {
+        File file(path, O_RDONLY | O_NONBLOCK);
+        SecretBuffer contents = file.read_to_end(max_bytes);
+        if (attempts_left == 0 || file.is_at(path)) return contents;
+    }
 }
 
 void check_folder_writable(const Path& path, std::string_view action) {

@@ -111,6 +111,12 @@ void sync_folder_of(const Path& path);
 /// a regular file.
 [[nodiscard]] SecretBuffer start_of_file(const Path& path);
 
+/// Whether what is in `folder` is lost at a restart.
+[[nodiscard]] bool is_in_memory(const Path& folder);
+
+/// Reads a file that another process may replace and then wipe while we read it.
+[[nodiscard]] SecretBuffer read_replaceable(const Path& path, std::size_t max_bytes);
+
 /// Errors: `storage` unless files can be made and renamed in `path`'s folder.
 void check_folder_writable(const Path& path, std::string_view action);
 

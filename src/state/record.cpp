@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "src/encoding/codec.hpp"
 #include "src/hash/hash.hpp"
+#include "src/state/folder.hpp"
 
 namespace fsig::detail {
 namespace {
@@ -15,31 +15,6 @@ namespace {
 /// The two slots lie in different blocks of the disk, so that a torn write damages only one.
 constexpr std::uint64_t slot_distance = 4096;
 constexpr std::size_t value_offset = 8 + sizeof(Digest);
-
-/// By the XDG Base Directory Specification, a relative path counts as not set.
-std::optional<Path> absolute_setting(const char* name) {
-    const char* const value = secure_getenv(name);
-    return value != nullptr && *value == '/' ? std::optional<Path>(value) : std::nullopt;
-}
-
-std::optional<Path> state_folder() {
-    if (const auto state = absolute_setting("XDG_STATE_HOME")) return *state / "fsig";
-    if (const auto home = absolute_setting("HOME")) return *home / ".local/state/fsig";
-    return std::nullopt;
-}
-
-/// Makes `folder` and any that are missing above it. Returns whether a file may be made there.
-// NOLINTNEXTLINE(misc-no-recursion): once for each part of the path
-bool make_folder(const Path& folder) {
-    // Root may be running with another user's HOME. What it made there would lock that user out.
-    if (struct stat status{}; stat(folder.c_str(), &status) == 0)
-        return geteuid() != 0 || status.st_uid == 0;
-    if (!folder.has_relative_path() || !make_folder(folder.parent_path()) ||
-        (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST))
-        return false;
-    sync_folder_of(folder);
-    return true;
-}
 
 /// Runs `action`, and passes over any failure of the file system.
 void if_possible(const auto& action) try { action(); } catch (const Error& error) {
@@ -99,7 +74,7 @@ StateRecord::Value StateRecord::value() const {
 StateRecord::Change::Change(StateRecord& record, std::chrono::milliseconds wait) : record_(record) {
     if_possible([&] {
         std::optional<File> file = record.open(O_RDWR);
-        if (!file && record.path_ && make_folder(record.path_->parent_path()))
+        if (!file && record.path_ && make_state_folder(record.path_->parent_path()))
             file = record.open(O_RDWR | O_CREAT);
         if (file)
             file_.emplace(std::move(*file), wait,

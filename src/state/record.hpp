@@ -5,9 +5,8 @@
 
 #include "src/os/locked_file.hpp"
 
-/// The *state folder*, `$XDG_STATE_HOME/fsig`, holds what this user's fsig has seen on this
-/// machine. Nothing in it is secret, and losing it loses only a check. So nothing here fails if the
-/// folder is missing, damaged or read-only: a record then reads as 0, or is not written.
+/// Losing a record from the state folder loses only a check. So nothing here fails if the folder is
+/// missing, damaged or read-only: a record then reads as 0, or is not written.
 namespace fsig::detail {
 
 /// A number in the state folder that only ever grows. It belongs to one key, one set of

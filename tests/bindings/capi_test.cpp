@@ -141,7 +141,7 @@ TEST_CASE("C: mistakes are named, for each thread its own, and spend no period",
     expect(fsig_update(reinterpret_cast<fsig_signer*>(static_cast<fsig_options*>(options))),
            FSIG_INVALID_ARGUMENT, "not a handle of that type");
     expect(fsig_hash_file(nullptr, &key.data), FSIG_INVALID_ARGUMENT, "`path`");
-    expect(fsig_options_set_flags(options, 128), FSIG_UNSUPPORTED);
+    expect(fsig_options_set_flags(options, 1U << 20), FSIG_UNSUPPORTED);
     expect(fsig_options_set_schedule(options, INT64_MIN, 0), FSIG_INVALID_ARGUMENT);
     expect(fsig_hash_file(std::string(3000, '/').c_str(), &key.data), FSIG_STORAGE, "///");
     expect(fsig_hash_file("\033[2J\xff", &key.data), FSIG_STORAGE, R"(\x1b[2J\xff)");

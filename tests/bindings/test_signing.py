@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import pickle
+import warnings
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import fsig
 import pytest
 from conftest import VECTORS, armored, inspect, payload_of, run
 from support.agent import agent, wait_until
+from support.tpm import tpm  # noqa: F401
 
 MMM = "mmm(ed25519)"
 
@@ -225,3 +227,26 @@ def test_a_client_signs_through_the_commands_agent():
                 client.sign(b"x")
         with pytest.raises(OSError, match="cannot reach"):
             client.status()
+
+
+def test_keygen_binds_a_key_or_warns(tpm, monkeypatch):  # noqa: F811
+    def make(**options):
+        fsig.keygen("k.key", "k.pub", scheme="mmm(ed25519)", overwrite=True, **options)
+        return fsig.SecretKeyInfo.read("k.key").bound
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert not make(ratchet=False) and not make(for_recovery=True) and make()
+        with fsig.Signer.open("k.key") as signer:
+            signer.set_ratchet(None)
+            assert not fsig.SecretKeyInfo.read("k.key").bound
+            signer.set_ratchet("tpm")
+            signer.sign(b"")
+        fsig.keygen_many([("m.key", "m.pub"), ("n.key", "n.pub")], scheme="ed25519", ratchet="tpm")
+        assert fsig.SecretKeyInfo.read("n.key").bound
+    monkeypatch.setenv("FSIG_TPM", "none")
+    with pytest.raises(fsig.Error, match="cannot be bound"):
+        make(ratchet="tpm")
+    with pytest.warns(RuntimeWarning) as heard:
+        assert not make()
+    assert "will go on working" in str(heard[0].message)

@@ -22,7 +22,7 @@ DAMAGE = {
     "empty": (lambda text: b"", "empty"),
     "cut": (lambda text: text[: len(text) // 2], "truncated"),
     "line lost": (lambda text: text[:99] + text[164:], "damaged"),
-    "newer": (lambda text: re.sub(rb" V\d-", b" V3-", text), "version 3"),
+    "newer": (lambda text: re.sub(rb" V\d-", b" V9-", text), "version 9"),
     "noise": (lambda text: random.Random(1).randbytes(3000), "BEGIN FSIG line is missing"),
 }
 

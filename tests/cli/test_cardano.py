@@ -109,7 +109,7 @@ def test_the_source_is_erased_once_the_new_key_is_safe(exported):
     exported.chmod(0o400)
     Path("link").symlink_to(exported)
     with exported.open("rb") as old:
-        assert run(*erase, "--skey", "link", "-o", "pool").stderr == ""
+        assert run(*erase, "--skey", "link", "-o", "pool", "--no-ratchet").stderr == ""
         assert old.read() == bytes(len(text))
     assert not list(Path().glob("kes.skey*")) and Path("link").is_symlink()
     assert inspect("pool.key") == inspect("k.key")

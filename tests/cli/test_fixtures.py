@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import inspect, keygen, needs_ml_dsa, run
+from support.tpm import tpm  # noqa: F401
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 # The SHA-256 of each version's names and contents.
@@ -23,6 +24,11 @@ KINDS = {
     "sequencer-v1": "1c0a0e72a48f973461d719461eb52292ce08a1c474a807fa2769fc3d4e718ce6",
     "setup-proof-v1": "b37092959bbe20a59b728d7a5aa0d278732558cb259126026121d3207802566d",
     "state-v1": "0e5b5892d303965472d41c27deab430f8bb417a94f698e2f0750024438582e1d",
+    "keyring-v1": "fe3b792e5d3e22594c74b0c58b9cb3be82469f715ca209b0620adcb1cb3a60a8",
+    "log-socket-v1": "d083157240bffad92dd58016bf3a77edd25e1d9caf9cd3b926436ac2cb965906",
+    "log-v2": "2142a17384a03ac0cfc153ded31d3a97e1c3144d8445fc517799fa970cb8009d",
+    "store-v1": "5071957bf6f213b426fed72a297df4c4194409003d0c9973785881c4436218e3",
+    "writer-note-v1": "565b962c52640b92eac1e39b80410a7634e21f627a875672c0860bfdf6b574c7",
 }
 FAMILIES = [
     pytest.param(f"{version}/schemes/{path.name}", marks=[needs_ml_dsa] * ("ml-dsa" in path.name))
@@ -105,6 +111,21 @@ def test_keys_of_version_2(name, period, after, manual):
     assert (inspect("a.fsig")["period"], inspect(f"{name}.key")["period"]) == (period, after)
     run("verify", "-p", f"{name}.pub", "a")
     run("verify", "-p", f"{name}.pub", "data", "-s", f"{name}.fsig")
+
+
+def test_a_bound_key_of_version_3_and_its_store(tpm, state):  # noqa: F811
+    take("store-v1")
+    tpm.kill()
+    shutil.copy("tpm2-00.permall", tpm.folder / "state")
+    tpm.start()
+    (state / "tpm").mkdir()
+    [store] = Path().glob("*.store")
+    store.chmod(0o600)
+    store.rename(state / "tpm" / store)
+    assert "KEY V3" in Path("k.key").read_text() and inspect("k.key")["old_copies_dead_since"]
+    run("sign", "-k", "old.key", "a", code=3)
+    run("sign", "-k", "k.key", "a")
+    assert verified_period("a") == 1
 
 
 def test_a_log_key_of_version_2():

@@ -113,7 +113,7 @@ def test_everything_works_without_a_state_folder(home, folder, monkeypatch):
         monkeypatch.delenv(name, raising=False)
         if home:
             monkeypatch.setenv(name, home.format(folder=folder))
-    assert keygen("-o", "k", "--params", "team.params").stderr == ""
+    assert keygen("-o", "k", "--params", "team.params", "--no-ratchet").stderr == ""
     assert run("sign", "-k", "k.key", "a").stderr == ""
     assert sign("k.key") == 1 and not Path("relative").exists()
 

@@ -69,8 +69,9 @@ def test_a_key_that_nobody_could_use_up_says_so():
 
 def test_a_single_sign_key_without_a_ratchet_gets_a_warning():
     assert "A backup that is restored" in keygen("-o", "k1", "--scheme", "frog").stderr
-    assert keygen("-o", "k2", "--scheme", "frog", "--ratchet", "r").stderr == ""
-    assert keygen("-o", "k3", "--scheme", "mmm(ed25519)").stderr == ""
+    Path("token").mkdir()
+    assert keygen("-o", "k2", "--scheme", "frog", "--ratchet", "token/r").stderr == ""
+    assert keygen("-o", "k3", "--scheme", "mmm(ed25519)", "--no-ratchet").stderr == ""
 
 
 @pytest.mark.parametrize(
@@ -147,6 +148,15 @@ def test_the_system_units_as_systemd_reads_them(folder):
         check=True,
     ).stdout
     units = dict(re.findall(r"-> Unit (fsig\S+):\n(.*?)(?=-> Unit |\Z)", dump, re.S))
+    for unit in ["fsig-update@k.service", "fsig-journal.service", "fsig-agent@k.service"]:
+        assert "DeviceAllow: /dev/tpmrm0 rw" in units[unit]
+    users = re.findall(
+        "'(.*?)'", Path("fsig-user@.service").read_text().splitlines()[-1].replace("%i", "k")
+    )
+    users += (PROJECT / "packaging/systemd/fsig.sysusers").read_text().splitlines()
+    Path("root/etc").mkdir(parents=True)
+    run("--root", folder / "root", "--inline", *users, program="systemd-sysusers")
+    assert re.search(r"^tss:x:\d+:fsig,fsig-k$", Path("root/etc/group").read_text(), re.M)
     for unit in ["fsig-update@k.timer", "fsig-update@k.service"]:
         assert "After: sysinit.target" in units[unit] and "time-sync.target" not in units[unit]
     assert "TimeoutStartSec: 30min" in units["fsig-update@k.service"]

@@ -107,7 +107,8 @@ def shown():
 
 def test_a_policy_as_people_save_it():
     add_keys("daily", flags=["--every", "1d", "--start", "2020-01-01"])
-    text = '# Zoë\n[key.daily]\nnamespaces = ["git"]\nemails = ["Zoë@Example.org"]\nbefore = 2020-01-03\n'
+    text = '# Zoë\n[key.daily]\nnamespaces = ["git"]\nemails = ["Zoë@Example.org"]\n'
+    text += "before = 2020-01-03\n"
     for data in [
         text.encode("utf-8-sig"),
         text.replace("\n", "\r\n").encode("utf-16"),

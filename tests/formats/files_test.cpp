@@ -32,7 +32,7 @@ std::string utf_16(std::string_view text, bool big_endian) {
     return wide;
 }
 
-std::string armored(Kind kind, ByteView payload) {
+std::string armored(fsig::detail::Label kind, ByteView payload) {
     return std::string(fsig::text_of(fsig::detail::armor(kind, payload).view()));
 }
 
@@ -177,7 +177,7 @@ TEST_CASE("a secret key with a damaged setting is refused by name", "[files]") {
     const Signed s;
     Writer out;
     out.field(s.key.encoding()).u64(0).field("x").field("").field("").field("").field("");
-    write_text(s.folder / "k.key", armored(Kind::secret_key, out.view()));
+    write_text(s.folder / "k.key", armored({Kind::secret_key, 2}, out.view()));
     CHECK_ERROR(malformed, "passphrase", fsig::Signer::open(s.folder / "k.key"));
 }
 

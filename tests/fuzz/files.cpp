@@ -1,5 +1,6 @@
 #include "formats/armor_reader.hpp"
 #include "formats/secret_key_format.hpp"
+#include "formats/store_format.hpp"
 #include "sequencer/setup/proof/claims.hpp"
 #include "sequencer/setup/work/checkpoint.hpp"
 #include "src/encoding/codec.hpp"
@@ -107,7 +108,8 @@ void fuzz::secret_key(ByteView input) {
                     now.manual == header.manual && now.signed_in_period == header.signed_in_period,
                 "an old key keeps its use");
     }
-    const auto stored = accepted([&] { return StoredKey::decode(input, 2); });
+    const unsigned version = accepted([&] { return StoredKey::decode(input, 3); }) ? 3 : 2;
+    const auto stored = accepted([&] { return StoredKey::decode(input, version); });
     if (!stored) return;
     const KeyHeader& header = stored->header;
     if (header.stretching || header.ratchet) {
@@ -116,7 +118,8 @@ void fuzz::secret_key(ByteView input) {
                           header.ratchet ? lock : ByteView()};
         require(!accepted([&] { return stored->secret(locks); }), "a wrong lock does not open it");
         const SecretBuffer again = unarmor(secret_key_text(header, {}, locks), {}).payload;
-        return require_same(StoredKey::decode(again.view(), 2).header_bytes, stored->header_bytes);
+        return require_same(StoredKey::decode(again.view(), version).header_bytes,
+                            stored->header_bytes);
     }
     const auto body = accepted([&] { return KeyBody::decode(header, stored->stored_secret); });
     if (!body) return;
@@ -144,6 +147,21 @@ void fuzz::ratchet(ByteView input) {
     if (const auto info = accepted([&] { return describe_ratchet(file.view()); }); info && *info)
         require((*info)->changes == counter && (*info)->fingerprint == Digest{7},
                 "damage is not misread");
+}
+
+void fuzz::store(ByteView input) {
+    std::array<std::uint8_t, 16> checksum{};
+    blake2b(checksum, {input});
+    const Bytes file = Writer().bytes(input).bytes(checksum).take();
+    auto store = accepted([&] { return StoreContents::parse(file); });
+    if (!store) return;
+    const ByteView secret = bytes_of("any");
+    require(!accepted([&] { return store->decrypt(file, secret), true; }),
+            "a wrong secret does not open it");
+    for (StoreEntry& entry : store->entries) entry.value.secret = SecretBuffer(store_secret_bytes);
+    const std::size_t clear =
+        input.size() - store->entries.size() * store_secret_bytes - encryption_overhead_bytes;
+    require_same(store->encode(secret).view().first(clear), input.first(clear));
 }
 
 void fuzz::chunk(ByteView input) {

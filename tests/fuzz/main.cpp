@@ -19,6 +19,7 @@ Target chosen_target() {
                                                      {"signature", fuzz::signature},
                                                      {"revocation", fuzz::revocation},
                                                      {"ratchet", fuzz::ratchet},
+                                                     {"store", fuzz::store},
                                                      {"seals", fuzz::seals},
                                                      {"log_excerpt", fuzz::log_excerpt},
                                                      {"chunk", fuzz::chunk},

@@ -62,6 +62,8 @@ def from_file(path):
         yield "chunk", data[:-32]
     elif data.startswith(b"FSIG SEQUENCER"):
         yield "sequencer", data[:-16]
+    elif data.startswith(b"FSIG RATCHET STORE"):
+        yield "store", data[:-16]
     elif data.startswith(b"FSIG RATCHET"):
         yield "ratchet", data
     elif data.startswith(b"FSIGAGT"):

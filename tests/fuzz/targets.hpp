@@ -22,6 +22,7 @@ void secret_key(ByteView input);
 void signature(ByteView input);
 void revocation(ByteView input);
 void ratchet(ByteView input);
+void store(ByteView input);
 void chunk(ByteView input);
 void cardano(ByteView input);
 

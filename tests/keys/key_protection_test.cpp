@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void store(const Path& path, ByteView payload) {
-    write_text(path, fsig::text_of(detail::armor(detail::Kind::secret_key, payload).view()));
+    write_text(path, fsig::text_of(detail::armor({detail::Kind::secret_key, 2}, payload).view()));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export XDG_STATE_HOME=$work/state
+export XDG_STATE_HOME=$work/state FSIG_TPM=none
 
 step() {
     echo "-- $1 (at $SECONDS s)"

@@ -21,6 +21,7 @@
 #include "tests/support/integers.hpp"
 #include "tests/support/key.hpp"
 #include "tests/support/memory_image.hpp"
+#include "tests/support/simulator.hpp"
 
 namespace erasure_test {
 
@@ -370,6 +371,30 @@ TEST_CASE("a tree leaves no earlier seed, and its files no passphrase or old rat
     }
     CHECK(needles.found_in(life.folder / "after keygen") == Found{"the passphrase, bytes"});
     CHECK(needles.found_in(life.folder / "after update") == Found{});
+}
+
+TEST_CASE("a bound key leaves no old secret of the TPM's, and no old ratchet", "[erasure]") {
+    if (!can_dump() || !Simulator::is_possible()) return;
+    const Simulator tpm;
+    const Folder folder;
+    in_child([&] {
+        record(hooks::randomness, folder / "random");
+        fsig::generate_key_files(folder / "key", folder / "pub", {}, {"mmm(ed25519)"});
+        Signer signer = Signer::open(folder / "key");
+        for (int change = 0; change < 3; ++change) signer.update();
+        dump_memory(folder / "open");
+        signer.close();
+        dump_memory(folder / "closed");
+    });
+    // After the seed come the ratchet's first value, the indices' password, and R_0 to R_5.
+    // The store is now under R_4.
+    const std::vector<Bytes> random = pieces_of(folder / "random", 32);
+    REQUIRE(random.size() == 9);
+    Needles needles;
+    for (std::size_t i = 1; i < random.size(); ++i)
+        needles.add_bytes("secret " + std::to_string(i), random[i]);
+    CHECK(needles.found_in(folder / "open") == Found{"secret 7, bytes"});
+    CHECK(needles.found_in(folder / "closed") == Found{});
 }
 
 TEST_CASE("a planted copy is found in each form", "[erasure]") {

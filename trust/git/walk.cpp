@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"

@@ -1,3 +1,5 @@
+#include <nanobind/stl/variant.h>
+
 #include "bindings/python/core/parts.hpp"
 
 namespace fsig::python {
@@ -53,7 +55,13 @@ void add_keygen(nb::handle scope, const char* name, Result (*make)(KeyRequest&, 
                                              .manual = manual},
                                 .fingerprint = fingerprint_of(fingerprint)},
                                callback};
-            return make(request, own...);
+            std::vector<std::string> warnings;
+            request.options.settings.warn = [&](const std::string& text) {
+                warnings.push_back(text);
+            };
+            Result made = make(request, own...);
+            for (const std::string& warning : warnings) warn_of(warning);
+            return made;
         },
         nb::scope(scope), nb::name(name), extra..., "scheme"_a = "hw-ro",
         "parameters"_a = nb::none(), "period_length"_a = nb::none(), "start"_a = nb::none(),
@@ -61,11 +69,24 @@ void add_keygen(nb::handle scope, const char* name, Result (*make)(KeyRequest&, 
         "allow_weak"_a = false, "progress"_a = nb::none());
 }
 
+using RatchetChoice = std::optional<std::variant<bool, Path>>;
+
+void choose(KeySettings& settings, const RatchetChoice& ratchet) {
+    if (!ratchet) return;
+    if (const auto* const place = std::get_if<Path>(&*ratchet)) {
+        settings.ratchet = *place;
+    } else if (std::get<bool>(*ratchet)) {
+        wrong_value("ratchet", "must be 'tpm', a file's path, False or None");
+    }
+    settings.no_ratchet = !settings.ratchet;
+}
+
 PublicKey make_key_files(KeyRequest& request, const Path& secret_file, const Path& public_file,
-                         const AnyPassphrase& passphrase, const std::optional<Path>& ratchet,
-                         bool log, bool overwrite) {
+                         const AnyPassphrase& passphrase, const RatchetChoice& ratchet,
+                         bool for_recovery, bool log, bool overwrite) {
     request.options.settings.passphrase = passphrase_of(passphrase);
-    request.options.settings.ratchet = ratchet;
+    choose(request.options.settings, ratchet);
+    request.options.settings.for_recovery = for_recovery;
     request.options.settings.log = log;
     request.options.overwrite = Overwrite{overwrite};
     return without_gil(request.callback, [&] {
@@ -75,8 +96,9 @@ PublicKey make_key_files(KeyRequest& request, const Path& secret_file, const Pat
 
 std::vector<PublicKey> make_many_key_files(KeyRequest& request,
                                            const std::vector<std::pair<Path, Path>>& files,
-                                           const AnyPassphrase& passphrase, bool log,
-                                           bool overwrite) {
+                                           const AnyPassphrase& passphrase,
+                                           const RatchetChoice& ratchet, bool log, bool overwrite) {
+    choose(request.options.settings, ratchet);
     request.options.settings.passphrase = passphrase_of(passphrase);
     request.options.settings.log = log;
     request.options.overwrite = Overwrite{overwrite};
@@ -97,8 +119,8 @@ Exclusive<Signer> make_key_in_memory(KeyRequest& request) {
 
 void bind_keygen(nb::module_& module) {
     add_keygen(module, "keygen", make_key_files, "secret_file"_a, "public_file"_a, nb::kw_only(),
-               "passphrase"_a = nb::none(), "ratchet"_a = nb::none(), "log"_a = false,
-               "overwrite"_a = false,
+               "passphrase"_a = nb::none(), "ratchet"_a = nb::none(), "for_recovery"_a = false,
+               "log"_a = false, "overwrite"_a = false,
                R"(Makes a key in period 0, writes its two files, and returns the public key.
 
 scheme: a name such as 'hw-ro', 'mmm(ed25519)' or 'frog'.
@@ -108,17 +130,21 @@ parameters: what a scheme whose name has 'hw-' is made from. Without them, a set
 fingerprint: what the parameters' publisher announced. Any other parameters are refused.
 manual: makes a key that moves only on `update`, and not each time that it signs.
 passphrase: encrypts the secret file.
-ratchet: where to make a small file whose changing secret encrypts the secret file too, so that old
-    copies of that file no longer open.
+ratchet: where to keep a changing secret that encrypts the secret file too, so that old copies of
+    that file no longer open. By default it is in the TPM if this user can use one, and otherwise a
+    RuntimeWarning says why not. Give 'tpm' to insist, a path for a new ratchet file, or False.
+for_recovery: makes a key to give as another's `recovery`. It is for backing up, so it is not bound.
 period_length: binds the key to the clock. Period 0 begins at `start`, or else contains the present.
 recovery: a second key, which can revoke this one from any period.
 log: makes a key that seals one log, and signs nothing else.)");
     add_keygen(
         module, "keygen_many", make_many_key_files, "files"_a, nb::kw_only(),
-        "passphrase"_a = nb::none(), "log"_a = false, "overwrite"_a = false,
+        "passphrase"_a = nb::none(), "ratchet"_a = nb::none(), "log"_a = false,
+        "overwrite"_a = false,
         R"(Like `keygen`, but makes many independent keys, and returns their public keys in order.
 
 files: the secret file and the public file of each key.
+ratchet: these keys are for handing out, so they are bound to the TPM only if this is 'tpm'.
 
 For a scheme such as 'hw-ro', this is much faster than calling `keygen` for each. If one key fails,
 the keys before it are complete.)");

@@ -51,7 +51,8 @@ OpenWriter open_with(const Opener& opener) {
     warn_of(writer.take_warning());
     // The process may change its folder before it opens the log again.
     Opener again{absolute(opener.secret_file), absolute(opener.log), opener.options};
-    if (auto& ratchet = again.options.key.ratchet) ratchet = absolute(*ratchet);
+    if (auto& ratchet = again.options.key.ratchet; ratchet && *ratchet != in_tpm)
+        ratchet = absolute(*ratchet);
     return {Exclusive(std::move(writer)), std::move(again)};
 }
 

@@ -84,7 +84,11 @@ Trust none of its properties until a Verifier has been made with it.)")
         .def_ro("public_key", &SecretKeyInfo::public_key)
         .def_ro("period", &SecretKeyInfo::period)
         .def_ro("has_passphrase", &SecretKeyInfo::has_passphrase)
-        .def_ro("ratchet", &SecretKeyInfo::ratchet, "The path of its ratchet file, if it has one.")
+        .def_ro("ratchet", &SecretKeyInfo::ratchet,
+                "The absolute path of its ratchet file, or 'tpm', if it has a ratchet.")
+        .def_prop_ro(
+            "bound", [](const SecretKeyInfo& info) { return info.ratchet == in_tpm; },
+            "Whether its ratchet is under this machine's TPM.")
         .def_ro("log", &SecretKeyInfo::log, "Whether the key was made to seal a log.")
         .def_ro("manual", &SecretKeyInfo::manual, "Whether the key moves only when it is told to.")
         .def_ro("unprotected", &SecretKeyInfo::unprotected,

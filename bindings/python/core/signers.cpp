@@ -185,8 +185,19 @@ stays in its period, so a program that runs for long should hand it to a Running
                 const std::optional<Passphrase> chosen = passphrase_of(passphrase);
                 self.use([&](Signer& signer) { signer.set_passphrase(chosen); });
             },
-            "passphrase"_a.none(),
-            "Encrypts the key's file under a new passphrase, or under none.");
+            "passphrase"_a.none(), "Encrypts the key's file under a new passphrase, or under none.")
+        .def(
+            "set_ratchet",
+            [](OpenSigner& self, const std::optional<Path>& place) {
+                std::optional<std::string> warning;
+                self.use([&](Signer& signer) {
+                    signer.set_ratchet(place, [&](const std::string& text) { warning = text; });
+                });
+                warn_of(warning);
+            },
+            "place"_a.none(),
+            "Erases the key's ratchet, and gives it one in 'tpm', in a new file at this path, or "
+            "none.");
     add_signing(bound);
     bind_pace(bound);
     bind_moves(bound);

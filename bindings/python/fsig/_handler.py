@@ -81,7 +81,7 @@ class _Family:
     def keep_open(self) -> None:
         """Replaces a writer that has failed, or that was closed only for now.
 
-        A quiet log needs its heartbeats, and forks that have given up their rights need this process.
+        A quiet log needs its heartbeats, and forks that gave up their rights need this process.
         """
         self._drop_unusable_writer()
         if self._writer is None and self._wants_writer:
@@ -147,7 +147,7 @@ class LogHandler(logging.Handler):
     record comes, or if `logging.config` closed it, so it keeps the key's passphrase.
     After a fork, the child's records go to the parent's writer.
 
-    A record that cannot be written goes to `handleError`, and the log later says how many were lost.
+    A record that cannot be written goes to `handleError`, and the log later counts it as lost.
     """
 
     def __init__(
