@@ -32,7 +32,10 @@ if not get_option('bench').disabled() and get_option('b_sanitize') == 'none'
   fsig_bench = executable(
     'fsig-bench',
     compare_sources,
-    dependencies: [terminal_dep, timing_dep, rivals_dep],
+    dependencies: [terminal_dep, timing_dep, rivals_dep, dependency('dl')],
+    # For the libraries of --load.
+    link_whole: libfsig.get_static_lib(),
+    export_dynamic: true,
     # What is timed is in the library.
     override_options: [light_optimization],
     build_rpath: openssl_runtime,

@@ -20,3 +20,4 @@ foreach source, others : {
     build_rpath: openssl_runtime,
   )
 endforeach
+examples += shared_module('bench_plugin', 'bench_plugin.cpp', name_prefix: '', dependencies: [fsig_dep, openssl], build_rpath: openssl_runtime)

@@ -135,7 +135,9 @@ class Domain:
     def __init__(self, encoded: bytes) -> None:
         reader = Reader(encoded)
         modulus_bits = reader.integer("modulus_bits", 2, 256, 8192)
-        self.prime_bits = reader.integer("prime_bits", 2, 32, min(512, modulus_bits // 2 - 2))
+        self.prime_bits = reader.integer("prime_bits", 2, 32, 1537)
+        if min(512, modulus_bits // 2 - 2) < self.prime_bits != modulus_bits // 2 + 1:
+            raise Malformed("prime_bits is out of range")
         self.challenge_bits = reader.integer("challenge_bits", 2, 16, self.prime_bits - 1)
         self.periods = (2 << reader.integer("levels", 1, 1, 47)) - 2
         self.element_size = byte_count(modulus_bits)

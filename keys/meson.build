@@ -19,6 +19,7 @@ library_sources += files(
   'running_signer.cpp',
   'signer.cpp',
   'signing_rules.cpp',
+  'stored_sequencer.cpp',
   'store/key_file.cpp',
   'store/mark.cpp',
   'store/outputs.cpp',

@@ -45,7 +45,7 @@ HEADERS = {name: layer for layer, names in LIBRARY.items() for name in names.spl
 # These headers are not installed, but our own programs may use them as they do the public ones.
 HELPERS = {"src/messages.hpp", "formats/helpers.hpp", "keys/store/helpers.hpp"}
 
-RIVALS = [f"bench/rivals/{name}" for name in ("bliss", "itkis_reyzin", "linear")]
+RIVALS = [f"bench/rivals/{name}" for name in ("bliss", "itkis_reyzin", "linear", "paper_trees")]
 
 # What each other folder may use besides itself.
 PROGRAMS = {
@@ -63,6 +63,7 @@ PROGRAMS = {
     "bench/python": [PUBLIC],
     "bench/baselines": [PUBLIC, "bench/timing", "reference", "src/arith"],
     **{folder: [PUBLIC, *LIBRARY] for folder in RIVALS},
+    "bench/rivals/paper_trees": [PUBLIC, *LIBRARY, "bench/rivals/linear"],
     "bench/rivals": [PUBLIC, *RIVALS],
     "bench/compare": [PUBLIC, "bench/timing", "bench/rivals", "cli/terminal", *RIVALS, *LIBRARY],
 }

@@ -25,7 +25,7 @@ areas_by_folder = {
   'log': ['log', 'log_excerpt', 'log_shared', 'log_theft'],
   'bindings': ['capi', 'capi_logs', 'capi_servers'],
   'cli': ['gpu'],
-  'bench': ['metrics'] + (get_option('bench').disabled() ? [] : ['bliss', 'measuring', 'rivals']),
+  'bench': ['metrics'] + (get_option('bench').disabled() ? [] : ['bliss', 'measuring', 'projection', 'rivals']),
 }
 sanitized = get_option('b_sanitize') != 'none'
 # ThreadSanitizer runs only the areas in which threads share work.
@@ -80,6 +80,7 @@ system_openssl = openssl.version().version_compare('<3.5') ? openssl.get_variabl
 hooked = [
   'crypto_generichash_final',
   'crypto_generichash_update',
+  'crypto_sign_seed_keypair',
   'fsync',
   'pwrite64',
   'randombytes_buf',
@@ -241,7 +242,7 @@ if pytest.found() and not under_tsan
       pytest,
       args: [pytest_arguments, here / 'bench'],
       env: environment + {'FSIG_BENCH': fsig_bench.full_path()},
-      depends: [fsig_command, fsig_bench],
+      depends: [fsig_command, fsig_bench, examples],
       timeout: 400,
       priority: 1,
     )

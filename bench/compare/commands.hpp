@@ -34,10 +34,11 @@ void run_scaling(const Common& common);
 
 /// A workload. metrics.hpp defines R1 and R2*.
 struct Job {
-    double verifications;    ///< per signature (R1)
-    double signatures;       ///< per update (R2*)
-    std::uint64_t needed;    ///< periods that a key must have
-    std::uint64_t expected;  ///< periods that it will probably use
+    double verifications;         ///< per signature (R1)
+    double signatures;            ///< per update (R2*)
+    std::uint64_t needed;         ///< periods that a key must have
+    std::uint64_t expected;       ///< periods that it will probably use
+    const char* every = nullptr;  ///< the length of a period, if the clock sets it
 };
 
 [[nodiscard]] const std::map<std::string, Job>& presets();
@@ -50,6 +51,7 @@ struct Advice {
     std::optional<double> most_update_seconds;
     bool post_quantum = false;
     bool no_trusted_setup = false;
+    bool has_profile = false;          ///< whether --profile was given
     bool cached = false;               ///< verifiers remember certificates and tables
     std::vector<std::string> schemes;  ///< besides the usual candidates
 

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "bench/compare/plugins.hpp"
 #include "bench/compare/projection.hpp"
 #include "bench/compare/scaling.hpp"
 #include "bench/compare/table.hpp"
@@ -44,11 +45,21 @@ std::vector<std::string> names_for(const Comparison& command, std::uint64_t peri
     const auto depth = static_cast<unsigned>(std::bit_width(periods - 1));
     std::vector<std::string> names =
         command.schemes.empty() ? default_schemes(depth, quick) : command.schemes;
+    for (const std::string& name : loaded_schemes()) {
+        if (std::ranges::any_of(command.schemes, has_loaded_part)) break;
+        names.push_back(name);
+        if (fsig::make_scheme(name)->periods().value > 1) continue;
+        for (const Family family : {Family::isum, Family::mmm})
+            names.push_back(member_name(family, depth, name));
+    }
     if (command.rivals) {
-        names.insert(names.end(), {"bliss-ii", "mmm(bliss-ii)",
-                                   fmt::format("itkis-reyzin({})", std::max(depth, 2U)),
-                                   fmt::format("trivial({},ed25519)", depth),
-                                   fmt::format("krawczyk({},ed25519)", depth)});
+        names.insert(
+            names.end(),
+            {"bliss-ii", "mmm(bliss-ii)", fmt::format("itkis-reyzin({})", std::max(depth, 2U)),
+             fmt::format("trivial({},ed25519)", depth), fmt::format("krawczyk({},ed25519)", depth),
+             member_name(Family::isum_paper, depth, "ed25519"),
+             member_name(Family::product_paper, depth, "ed25519"),
+             member_name(Family::mmm_paper, depth, "ed25519"), "frog-flat(wots-sha256)"});
     }
     return names;
 }
@@ -84,11 +95,28 @@ struct Setups {
     }
 };
 
-Json row_of(const Lifetime& life, const Setups& setups) {
+/// Every key is judged over the same number of periods, however far it could be walked, unless it
+/// has fewer.
+std::uint64_t periods_judged(const Lifetime& life, fsig::PeriodCount count) {
+    return std::min(life.subject.scheme->periods(), fsig::setup_periods(count)).value;
+}
+
+Projection over_life(const Lifetime& life, fsig::PeriodCount count) {
+    return project(life, *life.subject.scheme, periods_judged(life, count));
+}
+
+/// Whether the worst update of its life is known, by walking or from the scheme's own estimates.
+bool has_known_worst(const Lifetime& life, fsig::PeriodCount count) {
+    const std::uint64_t periods = periods_judged(life, count);
+    return life.walked >= periods || states_its_costs(*life.subject.scheme, periods);
+}
+
+Json row_of(const Lifetime& life, const Setups& setups, fsig::PeriodCount count) {
     const fsig::Scheme& scheme = *life.subject.scheme;
     Json row{{"scheme", life.subject.label},         {"name", scheme.name()},
              {"basis", name_of(life.subject.basis)}, {"periods", scheme.periods().value},
-             {"periods_walked", life.walked},        {"single_sign", scheme.single_sign()}};
+             {"periods_walked", life.walked},        {"single_sign", scheme.single_sign()},
+             {"post_quantum", scheme.post_quantum()}};
     const auto add = [&](const std::string& name, const std::optional<Timing>& timing) {
         row[name + "_us"] = timing ? Json(microseconds(timing->median)) : Json();
         row[name + "_min_us"] = timing ? Json(microseconds(timing->least)) : Json();
@@ -100,6 +128,11 @@ Json row_of(const Lifetime& life, const Setups& setups) {
     add("keygen", life.keygen);
     add("update", life.update);
     add("update_worst", life.worst_update);
+    const Projection whole = over_life(life, count);
+    row["life_periods"] = periods_judged(life, count);
+    add_figure(row, "life_update", whole.update);
+    add_figure(row, "life_update_worst", whole.worst_update);
+    if (!has_known_worst(life, count)) row["life_update_worst_us"] = nullptr;
     add("sign", life.sign);
     add("verify", life.verify);
     add("verify_cached", life.verify_cached);
@@ -120,12 +153,15 @@ std::string with_spread(const Timing& timing) {
                        100 * (timing.most - timing.least) / timing.median);
 }
 
-void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const Effort& effort) {
+void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const Effort& effort,
+                fsig::PeriodCount count) {
     terminal::say("{}", machine_line());
     terminal::say(
         "Medians of {} or more runs; in brackets, the gap between the slowest and the fastest run. "
-        "Sizes are raw bytes.",
-        effort.runs);
+        "Sizes are raw bytes, and a secret key's includes what it caches. The worst update is that "
+        "of "
+        "the first {} periods, and an x marks one that follows from the scheme's structure.",
+        effort.runs, fsig::setup_periods(count).value);
     if (setups.last) {
         const fsig::Domain& domain = setups.last->parameters.domain();
         terminal::say("The HW setup, for {} periods at {}: {}; {} bytes of parameters.",
@@ -138,7 +174,11 @@ void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const 
                                "Secret key"}};
     for (const Lifetime& life : lives) {
         rows.push_back({life.subject.label, std::to_string(life.walked), with_spread(life.keygen),
-                        with_spread(life.update), with_spread(life.worst_update),
+                        with_spread(life.update),
+                        life.walked == 1 ? "-"
+                        : !has_known_worst(life, count)
+                            ? "not known"
+                            : marked(over_life(life, count).worst_update),
                         with_spread(life.sign), with_spread(life.verify),
                         with_spread(life.verify_cached), std::to_string(life.signature_bytes),
                         std::to_string(life.subject.scheme->public_key_bytes()),
@@ -168,7 +208,11 @@ void Comparison::run(const Common& common) const {
     if (!common.quick) {
         double seconds =
             (with_scaling ? scaling_seconds : 0) + (with_figure_8 ? figure_8_seconds : 0);
-        if (any_setup) seconds += effort.runs * (3 + 1.2e-5 * static_cast<double>(count.value));
+        if (any_setup)
+            seconds +=
+                effort.runs *
+                (3 + 1.2e-5 * std::pow(std::max(1.0, common.profile.prime_bits / 128.0), 3.5) *
+                         static_cast<double>(count.value));
         for (const Subject& subject : subjects)
             seconds += seconds_to_measure(*subject.scheme, effort);
         terminal::complain("this will take about {}; --quick takes under 30 s",
@@ -201,7 +245,7 @@ void Comparison::run(const Common& common) const {
 
     Json results = Json::array();
     for (const Lifetime& life : lives) {
-        Json row = row_of(life, setups);
+        Json row = row_of(life, setups, count);
         if (common.format == Format::csv) row.update(machine());
         row.update({{"runs", life.runs}, {"rival", rivals::has_rival(*life.subject.scheme)}});
         results.push_back(row);
@@ -211,7 +255,7 @@ void Comparison::run(const Common& common) const {
     const Json whole{
         {"settings", settings}, {"results", results}, {"scaling", growth}, {"tables", figures}};
     print_results(common.format, whole, "results", [&] {
-        print_text(lives, setups, effort);
+        print_text(lives, setups, effort, count);
         if (!with_scaling) return;
         terminal::say("");
         print_scaling(growth);

@@ -19,31 +19,59 @@ Table::Row paired_row(const std::string& ours, std::string_view theirs, std::vec
 
 const char* const cronin_machine = "The paper's times are from a 1.5 GHz Pentium 4.";
 
-/// Our costs in the first 255 periods of keys that have 2^`depth`, with the rows and columns of the
-/// paper's Table 2. A keygen that would take over `keygen_seconds` is extrapolated.
+/// Our costs in the first 255 periods of keys that have 2^`depth`, with the columns of the paper's
+/// Table 2. Its eight rows come first, then the leaves alone, and then fsig's own trees and hw-ro.
+/// A keygen that would take over `keygen_seconds` is extrapolated.
 Table first_periods(unsigned depth, double keygen_seconds, Effort effort) {
-    std::vector<std::string> names;
+    constexpr std::array leaves{"rsa-2048", "ecdsa-p256"};
+    std::vector<fsig::SchemePtr> schemes;
     std::vector<Subject> models;
-    for (const char* leaf : {"rsa-2048", "ecdsa-p256"}) {
-        for (const Family family : {Family::bmtree, Family::isum, Family::product, Family::mmm}) {
-            names.push_back(member_name(family, depth, leaf));
-            models.push_back(model_for(family, depth, leaf, keygen_seconds));
+    const auto add_families = [&](std::initializer_list<Family> families) {
+        for (const char* leaf : leaves) {
+            for (const Family family : families) {
+                schemes.push_back(fsig::make_scheme(member_name(family, depth, leaf)));
+                models.push_back(model_for(family, depth, leaf, keygen_seconds));
+            }
         }
-    }
+    };
+    const auto add = [&](const Subject& subject) {
+        schemes.push_back(subject.scheme);
+        models.push_back(subject);
+    };
+    add_families({Family::bmtree, Family::isum_paper, Family::product_paper, Family::mmm_paper});
+    for (const char* leaf : leaves) add(subject_named(leaf));
+    add_families({Family::isum, Family::product, Family::mmm});
+    add(subject_named("hw-ro", fsig::Profile::named("rsa2048"),
+                      fsig::PeriodCount{std::uint64_t{1} << depth}));
+
     const auto lives = measure(models, effort);
     Table table{"", {}, {"keygen", "sign", "verify", "update", "gen+up"}};
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        constexpr unsigned life = cronin::table_2_periods;
-        const Projection ours = project(lives[i], *fsig::make_scheme(names[i]), life);
+    for (std::size_t i = 0; i < schemes.size(); ++i) {
+        const std::uint64_t life =
+            std::min<std::uint64_t>(cronin::table_2_periods, schemes[i]->periods().value);
+        const Projection ours = project(lives[i], *schemes[i], life);
         Figure amortised = ours.keygen + ours.update;
         amortised.value = ours.costs(life).update;
         std::vector<Cell> cells;
         for (const Figure& figure : {ours.keygen, ours.sign, ours.verify, ours.update, amortised})
-            cells.push_back({figure, std::nullopt});
-        table.rows.push_back(paired_row(names[i], cronin::table_2[i].name, cells));
+            cells.push_back({life > 1 || cells.size() < 3 ? std::optional(figure) : std::nullopt,
+                             std::nullopt});
+        const std::string name = schemes[i]->name();
+        const std::size_t papers = cronin::table_2.size();
+        table.rows.push_back(
+            i < papers ? paired_row(name, cronin::table_2.at(i).name, cells)
+            : life == 1
+                ? paired_row(name, cronin::table_1_short_term.at(2 * (i - papers)).name, cells)
+                : Table::Row{name, cells, name});
     }
     return table;
 }
+
+const char* const forms_note =
+    "The rows with -paper in their names use the paper's iterated sum, whose state is logarithmic. "
+    "The last rows have fsig's own, which stores more nodes to update faster, and hw-ro at 2048 "
+    "bits, "
+    "without its setup.";
 
 }  // namespace
 
@@ -70,14 +98,17 @@ Table cronin_table_1(const Common& common) {
 
 Table cronin_table_2(const Common& common) {
     constexpr unsigned life = cronin::table_2_periods;
-    Table table = first_periods(8, common.quick ? 0.15 : 60,
-                                common.quick ? Effort{1, life, 0.2} : Effort{3, life});
+    Table table = first_periods(8, common.quick ? 0.15 : 10,
+                                common.quick ? Effort{1, life, 0.2} : Effort{3, life, 4});
     table.title = "Cronin et al., Table 2: the first 255 periods, at today's sizes";
-    table.notes = {
-        cronin_machine,
-        "The paper's leaves are RSA 1024 and ECDSA t163k1. Its MMM has 255 periods and an "
-        "upper tree of 8 leaves; ours has 2^64 periods and an upper tree of 64 leaves."};
-    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    table.notes = {cronin_machine, "The paper's leaves are RSA 1024 and ECDSA t163k1.", forms_note};
+    for (std::size_t leaf = 0; leaf < 2; ++leaf) {
+        const Costs& theirs = cronin::table_1_short_term.at(2 * leaf).costs;
+        const std::array published{theirs.keygen, theirs.sign, theirs.verify};
+        for (std::size_t i = 0; i < published.size(); ++i)
+            table.rows[cronin::table_2.size() + leaf].cells[i].published = published[i] / 1000;
+    }
+    for (std::size_t row = 0; row < cronin::table_2.size(); ++row) {
         const auto& [name, theirs, update] = cronin::table_2[row];
         const std::array published{theirs.keygen, theirs.sign, theirs.verify, update,
                                    theirs.update};
@@ -117,7 +148,8 @@ Table cronin_figure_8(const Common& common) {
     table.title = "Cronin et al., Figure 8: the first 255 periods of keys that have 4,096";
     table.notes = {
         "The paper plots M3* for these keys, and does not print their costs. scripts/report draws "
-        "the same figure from ours."};
+        "the same figure from ours.",
+        forms_note};
     return table;
 }
 

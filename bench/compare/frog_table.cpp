@@ -135,6 +135,15 @@ Table frog_table_2(const Common& common) {
         models.push_back(subject);
     }
 
+    const Subject flat = subject_named("frog-flat(wots-sha256-w4)");
+    ours.push_back({table.rows.size(), flat.scheme, 0});
+    models.push_back(flat);
+    table.rows.push_back({flat.label, std::vector<Cell>(3), flat.label});
+    table.rows.back().cells.resize(6, {.ours = {}, .published = {}, .unit = Unit::bytes});
+    table.notes.emplace_back(
+        "The last row is the variant of the paper's section III.C, for which it has no figures. "
+        "Its secret has a seed for each upper key, 2 KB more than a chain of them would take.");
+
     const auto lives = measure(models, common.quick ? Effort{1, 16, 0.1} : Effort{3, 1024, 5});
     for (std::size_t i = 0; i < ours.size(); ++i) fill(table.rows[ours[i].row], ours[i], lives[i]);
     return table;

@@ -58,10 +58,15 @@ constexpr std::array<Setting, 1> random_oracle{
       times({6, 8, 10, 12, 14, 16}, kib),
       0.26 * kib}}};
 
-/// The theorems take longer primes than the tables do (the paper's footnote 11). These are the
-/// longest that fsig has, and the paper has no figures for them.
-constexpr Setting longest_primes{
-    "hw-ro", ", 512-bit primes", fsig::PrimeHash::max_bits, {}, {}, {}, 0, 0, 0, {}, 0};
+/// The profile "theorem", whose primes are those of the paper's proofs and not of its tables (its
+/// footnote 11). The paper has no figures for these.
+constexpr Setting proven_random_oracle{"hw-ro", ", theorem", 1025, {}, {}, {}, 0, 0, 0, {}, 0};
+constexpr Setting proven_standard_model{
+    "hw-std(1)", ", k = 1, theorem", 1025, {}, {}, {}, 0, 0, 0, {}, 0};
+
+const char* const theorem_note =
+    "The paper's theorems take longer primes than its tables do (its footnote 11). The rows marked "
+    "\"theorem\" have that profile, with primes of 1025 bits.";
 
 constexpr std::array<Setting, 3> standard_model{
     {{"hw-std(1)",
@@ -129,7 +134,8 @@ std::vector<Lifetime> lives_at_each_size(const std::function<Subject(std::size_t
                                          const Common& common) {
     std::vector<Subject> subjects;
     for (std::size_t i = 0; i < hw_exponents.size(); ++i) subjects.push_back(subject(i));
-    const bool slow = subjects.back().scheme->estimate().keygen_seconds > 1;
+    const bool slow = subjects.back().scheme->estimate().keygen_seconds > 1 ||
+                      subjects.back().scheme->move_seconds({}, fsig::Period{1}) > 0.1;
     return measure(subjects, !common.quick ? Effort{3, 33, 1} : slow ? Effort{1, 2} : Effort{3, 9});
 }
 
@@ -184,9 +190,12 @@ void add_linear_keygens(Table& table, const Times& hw, const Common& common) {
     });
 }
 
-Table sizes(std::string title, std::span<const Setting> settings) {
+Table sizes(std::string title, std::span<const Setting> published_settings, const Setting& proven) {
+    std::vector<Setting> settings(published_settings.begin(), published_settings.end());
+    settings.push_back(proven);
     Table table = over_periods(std::move(title), {"Our parameters also hold N, K and g. Secret "
-                                                  "keys are in period 0, where they are largest."});
+                                                  "keys are in period 0, where they are largest.",
+                                                  theorem_note});
     const auto add = [&](const std::string& label, const Series& published, const auto& bytes_at) {
         const auto ours = [&](std::size_t i) {
             fsig::detail::report_waiting("making keys");
@@ -288,10 +297,9 @@ Table hw_figure_2(const Common& common) {
          "with. Its 20 days for pebbling are the cost of a setup and a KeyGen for each user. "
          "Itkis-Reyzin is quicker than that, because its primes are small. The paper's 7.8 years "
          "are for a whole tree, which it calls MMM; ours is isum over Ed25519.",
-         "The paper's theorems take longer primes than its tables do (its footnote 11). The last "
-         "rows have fsig's longest primes, and a challenge of 511 bits."});
+         theorem_note});
     add_linear_keygens(table, add_times(table, random_oracle[0], common), common);
-    add_times(table, longest_primes, common);
+    add_times(table, proven_random_oracle, common);
     return table;
 }
 
@@ -299,17 +307,20 @@ Table hw_figure_3(const Common& common) {
     Table table = over_periods(
         "Hohenberger and Waters, Figure 3: times of hw-std, at 2048 bits with primes of 337, 113 "
         "and 82 bits",
-        {times_note});
+        {times_note, theorem_note});
     for (const Setting& setting : standard_model) add_times(table, setting, common);
+    add_times(table, proven_standard_model, common);
     return table;
 }
 
 Table hw_figure_4(const Common& /*common*/) {
-    return sizes("Hohenberger and Waters, Figure 4: sizes of hw-ro", random_oracle);
+    return sizes("Hohenberger and Waters, Figure 4: sizes of hw-ro", random_oracle,
+                 proven_random_oracle);
 }
 
 Table hw_figure_5(const Common& /*common*/) {
-    return sizes("Hohenberger and Waters, Figure 5: sizes of hw-std", standard_model);
+    return sizes("Hohenberger and Waters, Figure 5: sizes of hw-std", standard_model,
+                 proven_standard_model);
 }
 
 }  // namespace bench

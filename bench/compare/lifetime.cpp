@@ -61,6 +61,7 @@ struct Run {
     double seconds = 0;  ///< how long the whole run took
     std::size_t signature_bytes = 0;
     std::size_t secret_key_bytes = 0;
+    bool caches = false;
 
     /// The new verifier is told that the signature is from period `claimed`.
     void use(SecretKey& key, const fsig::RawVerifier& kept, Period claimed) {
@@ -90,7 +91,8 @@ public:
           key_(generate(std::make_shared<const Unmoved>(subject.scheme))),
           first_secret_(key_.save()),
           kept_(key_.scheme(), key_.public_key()) {
-        run.secret_key_bytes = first_secret_.size();
+        run.secret_key_bytes = first_secret_.size() + key_.cached_bytes();
+        run.caches = key_.cached_bytes() != 0;
     }
 
     /// Continues the walk until the fraction `part` of its steps, or of its time limit, is used.
@@ -141,7 +143,8 @@ private:
         if (updates_ == 0) return;
         run.update.push_back(sample_of([&] { key_.update(); }));
         if (!is_huge() || std::has_single_bit(key_.period().value + 1))
-            run.secret_key_bytes = std::max(run.secret_key_bytes, key_.save().size());
+            run.secret_key_bytes =
+                std::max(run.secret_key_bytes, key_.save().size() + key_.cached_bytes());
         run.signature_bytes =
             std::max(run.signature_bytes, key_.scheme()->signature_bytes(key_.period()));
     }
@@ -183,7 +186,8 @@ Lifetime summary_of(const Trial& trial) {
                   .verify = means(&Run::verify),
                   .verify_cached = means(&Run::verify_cached),
                   .signature_bytes = runs[0].signature_bytes,
-                  .secret_key_bytes = runs[0].secret_key_bytes};
+                  .secret_key_bytes = runs[0].secret_key_bytes,
+                  .caches = runs[0].caches};
     // A slow update falls in the same period of every run, and noise from the machine does not. So
     // take the median over the runs for each period.
     for (std::size_t period = 0; period + 1 < life.walked; ++period) {

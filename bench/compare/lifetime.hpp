@@ -74,7 +74,8 @@ struct Lifetime {
     std::vector<double> updates{};
     /// The largest sizes seen during the walk.
     std::size_t signature_bytes = 0;
-    std::size_t secret_key_bytes = 0;
+    std::size_t secret_key_bytes = 0;  ///< with what the key caches in memory
+    bool caches = false;
 
     [[nodiscard]] bool noisy() const {
         return keygen.noisy || update.noisy || worst_update.noisy || sign.noisy || verify.noisy ||

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "bench/compare/plugins.hpp"
 #include "bench/compare/table.hpp"
 #include "bench/rivals/rivals.hpp"
 #include "cli/terminal/help.hpp"
@@ -26,8 +27,9 @@ signing, verifying and updating in the key's first periods. A period is one step
 and an update moves the key to the next one. The Hohenberger-Waters (HW) schemes first need a
 setup, which makes parameters that many keys can share. With no --scheme, --scaling is always on.
 
-Besides fsig's schemes, --scheme takes four rivals that are only for comparison: bliss-ii,
-itkis-reyzin(d), trivial(d,A) and krawczyk(d,A), where d is lg of the periods and A is a scheme.
+Besides fsig's schemes, --scheme takes rivals that are only for comparison: bliss-ii,
+itkis-reyzin(d), trivial(d,A), krawczyk(d,A), isum-paper(d,A), mmm-paper(u,A) and frog-flat(A).
+Here d is lg of the periods, u is lg of d, and A is a scheme.
 
 A figure that is noisy is measured again. If it stays noisy, it is marked with !.)";
 
@@ -72,7 +74,8 @@ CLI::App& add_advice(CLI::App& parent, bench::Advice& advice) {
     amount(app, "--verifications-per-signature", advice.verifications, 1,
            "How often each signature is verified, on average; may be below 1");
     amount(app, "--signatures-per-update", advice.signatures, 1,
-           "How many signatures are made per period, on average; may be below 1");
+           "How many signatures are made per period, on average (default: 1, as a key moves when "
+           "it signs)");
     count(app, "--periods", advice.needed, 1, any, "How many periods the key must have");
     count(app, "--expected-periods", advice.expected, 1, any,
           "How many periods the key will probably use (default: all)");
@@ -83,7 +86,7 @@ CLI::App& add_advice(CLI::App& parent, bench::Advice& advice) {
     app.add_flag("--post-quantum", advice.post_quantum,
                  "Consider only schemes that resist a quantum computer");
     app.add_flag("--no-trusted-setup", advice.no_trusted_setup,
-                 "Consider only schemes that need no trusted setup");
+                 "Charge an HW key for a private setup, so that nobody has to be trusted");
     app.add_flag("--cached", advice.cached,
                  "Assume long-lived verifiers that cache certificates and tables");
     app.add_option("--scheme", advice.schemes,
@@ -119,8 +122,13 @@ void run(int argc, char** argv) {
         app.add_option_function<std::string>(
                "--profile",
                [&](const std::string& name) { common.profile = fsig::Profile::named(name); },
-               "Sizes for HW and itkis-reyzin: rsa3072 (default), rsa2048 or paper")
+               "Sizes for HW and itkis-reyzin: rsa3072 (default), rsa2048, paper or theorem")
             ->type_name("NAME");
+    std::vector<std::string> libraries;
+    app.add_option("--load", libraries,
+                   "Also measure the schemes that this shared library registers; may be repeated")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
     const std::array own{
         app.add_option("--scheme", comparison.schemes,
                        "A scheme to time; may be repeated (default: a set of 16 schemes)")
@@ -132,8 +140,7 @@ void run(int argc, char** argv) {
               "Time a key's first N periods (default: 1024, at most 5 s; quick: 256)"),
         count(app, "--runs", comparison.runs, 1, 100,
               "How many keys of each scheme to time (default: 5; quick: 3)"),
-        app.add_flag("--rivals", comparison.rivals,
-                     "Also time the four rivals, and FROG over BLISS"),
+        app.add_flag("--rivals", comparison.rivals, "Also time the rivals, and FROG over BLISS"),
         app.add_flag("--scaling", comparison.scaling,
                      "Also show how each family's costs grow from 2^12 to 2^32 periods")};
 
@@ -181,6 +188,8 @@ void run(int argc, char** argv) {
     }
     fsig::set_threads(threads.value_or(1));
     rivals::register_all(common.profile);
+    for (const std::string& library : libraries) bench::load_schemes(library);
+    advice.has_profile = profile->count() != 0;
     if (advise.parsed()) return advice.run(common);
     if (scaling.parsed()) return bench::run_scaling(common);
     if (tables.parsed()) return bench::print_table(table, common);

@@ -1,5 +1,5 @@
 # The measurements are apart from the commands, so that the tests can link them.
-measuring_sources = files('lifetime.cpp', 'secret_sizes.cpp')
+measuring_sources = files('lifetime.cpp', 'projection.cpp', 'secret_sizes.cpp', 'setups.cpp')
 compare_sources = measuring_sources + files(
   'advice.cpp',
   'candidates.cpp',
@@ -9,8 +9,7 @@ compare_sources = measuring_sources + files(
   'hw_tables.cpp',
   'main.cpp',
   'output.cpp',
-  'projection.cpp',
+  'plugins.cpp',
   'scaling.cpp',
-  'setups.cpp',
   'table.cpp',
 )

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace bench {
 namespace {
@@ -15,11 +16,21 @@ struct Steps {
 };
 
 /// The mean and the worst of the scheme's estimates for the updates into periods 1 to `life` - 1.
-/// Expensive updates come at multiples of high powers of two, so this samples separately among the
-/// periods with each count of trailing zero bits.
+/// For a long life, the scheme says where its worst may be. Most expensive updates come at
+/// multiples of high powers of two, so the mean samples separately among the periods with each
+/// count of trailing zero bits.
 Steps steps_of(const fsig::Scheme& scheme, std::uint64_t life) {
     constexpr std::uint64_t most_samples = 32;
     Steps steps;
+    // An HW scheme takes far longer than the others to estimate an update.
+    if (life <= (scheme.name().find("hw-") == std::string::npos ? 1 << 17 : 1 << 8)) {
+        for (std::uint64_t period = 1; period < life; ++period) {
+            const double seconds = scheme.move_seconds(Period{period - 1}, Period{period});
+            steps.mean += seconds / static_cast<double>(life - 1);
+            steps.worst = std::max(steps.worst, seconds);
+        }
+        return steps;
+    }
     for (unsigned zeros = 0; zeros < 64 && (life - 1) >> zeros != 0; ++zeros) {
         const std::uint64_t multiples = (life - 1) >> zeros;
         const std::uint64_t odd = multiples - multiples / 2;
@@ -34,6 +45,13 @@ Steps steps_of(const fsig::Scheme& scheme, std::uint64_t life) {
             steps.mean += weight * seconds;
             steps.worst = std::max(steps.worst, seconds);
         }
+    }
+    for (const Period period : scheme.slow_steps(Period{life - 1})) {
+        const double seconds = scheme.move_seconds(Period{period.value - 1}, period);
+        steps.worst = std::max(steps.worst, seconds);
+        // A single step, such as that between the parts of a sum, may cost more than all the
+        // samples.
+        steps.mean = std::max(steps.mean, seconds / static_cast<double>(life - 1));
     }
     return steps;
 }
@@ -51,9 +69,17 @@ Projection project(const Lifetime& model, const fsig::Scheme& real, std::uint64_
     const Basis whole = life == model.walked ? own : Basis::extrapolated;
     const Steps real_steps = steps_of(real, life);
     const Steps model_steps = steps_of(small, model.walked);
-    const Figure mean = Figure::of(model.update, whole) * ratio(real_steps.mean, model_steps.mean);
-    const Figure worst =
-        Figure::of(model.worst_update, whole) * ratio(real_steps.worst, model_steps.worst);
+    // What a larger update adds is more keys to make, so keygen shows what that costs here. Scaling
+    // a small update up would also scale its fixed costs and its noise.
+    const double speed = model.keygen.median / small.estimate().keygen_seconds;
+    const auto scaled = [&](const Timing& walked, double in_walk, double in_life) {
+        Figure figure = Figure::of(walked, whole);
+        figure.value = in_life > in_walk ? figure.value + speed * (in_life - in_walk)
+                                         : figure.value * ratio(in_life, in_walk);
+        return figure;
+    };
+    const Figure mean = scaled(model.update, model_steps.mean, real_steps.mean);
+    const Figure worst = scaled(model.worst_update, model_steps.worst, real_steps.worst);
     return {Figure::of(model.keygen, own) *
                 ratio(real.estimate().keygen_seconds, small.estimate().keygen_seconds),
             mean,
@@ -61,6 +87,10 @@ Projection project(const Lifetime& model, const fsig::Scheme& real, std::uint64_
             Figure::of(model.sign, own),
             Figure::of(model.verify, own),
             real.signature_bytes(Period{life - 1})};
+}
+
+bool states_its_costs(const fsig::Scheme& scheme, std::uint64_t life) {
+    return steps_of(scheme, life).worst > 0;
 }
 
 std::string member_name(Family family, unsigned depth, const std::string& leaf) {
@@ -72,6 +102,13 @@ std::string member_name(Family family, unsigned depth, const std::string& leaf) 
     case Family::product:
         return fmt::format("product(isum({0},{2}),isum({1},{2}))", depth / 2, depth - depth / 2,
                            leaf);
+    case Family::isum_paper:
+        return fmt::format("isum-paper({},{})", depth, leaf);
+    case Family::product_paper:
+        return fmt::format("product(isum-paper({0},{2}),isum-paper({1},{2}))", depth / 2,
+                           depth - depth / 2, leaf);
+    case Family::mmm_paper:
+        return fmt::format("mmm-paper({},{})", std::bit_width(depth - 1), leaf);
     default:
         return fmt::format("mmm({})", leaf);
     }

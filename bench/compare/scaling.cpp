@@ -33,6 +33,7 @@ std::vector<Point> points_for(const Common& common, const std::optional<SetupTim
             points.push_back({"itkis-reyzin", exponent, pebbled.scheme, pebbled, trapdoors[i]});
         }
         for (const auto& [family, label] : {std::pair{Family::isum, "isum"},
+                                            {Family::isum_paper, "isum-paper"},
                                             {Family::product, "product"},
                                             {Family::bmtree, "bmtree"},
                                             {Family::mmm, "mmm"}}) {
@@ -135,8 +136,7 @@ void run_scaling(const Common& common) {
     }
     const Json scaling = terminal::with_progress([&] {
         if (!common.quick) return measure_scaling(common, std::nullopt);
-        return measure_scaling(common,
-                               timed_setup(common.profile, fsig::PeriodCount{1 << 14}, HUGE_VAL));
+        return measure_scaling(common, small_setup(common.profile));
     });
     const Json settings{{"quick", common.quick}, {"profile", common.profile.name()}};
     print_results(common.format, {{"settings", settings}, {"scaling", scaling}}, "scaling", [&] {

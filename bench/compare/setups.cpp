@@ -108,6 +108,18 @@ std::optional<TimedSetup> timed_setup(const fsig::Profile& profile, fsig::Period
     return std::nullopt;
 }
 
+TimedSetup small_setup(const fsig::Profile& profile) {
+    const std::uint64_t periods = profile.prime_bits > max_tested_bits ? 1 << 6 : 1 << 14;
+    return timed_setup(profile, fsig::PeriodCount{periods}, HUGE_VAL).value();
+}
+
+Figure setup_time(const TimedSetup& setup, fsig::PeriodCount periods) {
+    const LinearRun run = without_search(setup);
+    const double added =
+        run.seconds_per_period * (static_cast<double>(periods.value) - run.periods);
+    return {setup.whole.seconds + added, Basis::extrapolated, run.disturbed};
+}
+
 fsig::Parameters shaped_parameters(const fsig::Profile& profile, fsig::PeriodCount periods) {
     profile.check();
     const auto levels = static_cast<unsigned>(std::popcount(fsig::setup_periods(periods).value));
@@ -149,6 +161,8 @@ std::optional<std::string> ml_dsa_problem() try {
 }
 
 SetupTimes setup_times(const fsig::Profile& profile, double most_seconds) {
+    // With such primes, even the smallest of the sizes takes minutes.
+    if (profile.prime_bits > max_tested_bits) return setup_times(small_setup(profile));
     double search_seconds = 0;
     double searches = 0;
     std::vector<Figure> rest = at_each_size(

@@ -21,6 +21,12 @@ struct TimedSetup {
 [[nodiscard]] std::optional<TimedSetup> timed_setup(const fsig::Profile& profile,
                                                     fsig::PeriodCount periods, double most_seconds);
 
+/// A setup that is quick to run, but long enough to extrapolate from.
+[[nodiscard]] TimedSetup small_setup(const fsig::Profile& profile);
+
+/// Extrapolates from one setup to another of the same profile.
+[[nodiscard]] Figure setup_time(const TimedSetup& setup, fsig::PeriodCount periods);
+
 /// Makes *shaped* parameters, with no setup: every value has the right size, but they are random
 /// and unrelated, and the modulus is just an odd number. Keys made from them cost exactly what real
 /// ones do, and their signatures verify in period 0.

@@ -42,7 +42,7 @@ using Tables = std::map<std::string, Table (*)(const Common&)>;
 void print_table(const std::string& name, const Common& common);
 
 /// Roughly how long `cronin_figure_8` takes without --quick.
-inline constexpr double figure_8_seconds = 70;
+inline constexpr double figure_8_seconds = 150;
 
 [[nodiscard]] Table hw_figure_1(const Common& common);
 [[nodiscard]] Table hw_figure_2(const Common& common);

@@ -19,7 +19,7 @@ class Costs:
 
     @staticmethod
     def of(scheme: Scheme) -> "Costs":
-        renewal = (scheme["keygen"] + (scheme.walked - 1) * scheme["update"]) / scheme.walked
+        renewal = (scheme["keygen"] + (scheme.life - 1) * scheme.life_update) / scheme.life
         return Costs(scheme["sign"], scheme["verify"], renewal, scheme.single_sign)
 
     def m1(self, r1: float) -> float:

@@ -40,6 +40,13 @@ FIXED = {
     "isum(ecdsa-p256)": "#41ab5d",
     "product(isum(ecdsa-p256),isum(ecdsa-p256))": "#4eb3d3",
     "mmm(ecdsa-p256)": "#6a51a3",
+    "isum-paper(rsa-2048)": "#8c6d31",
+    "product(isum-paper(rsa-2048),isum-paper(rsa-2048))": "#ff7f0e",
+    "mmm-paper(rsa-2048)": "#f768a1",
+    "isum-paper(ecdsa-p256)": "#00441b",
+    "product(isum-paper(ecdsa-p256),isum-paper(ecdsa-p256))": "#1d91c0",
+    "mmm-paper(ecdsa-p256)": "#9e9ac8",
+    "isum-paper": "#006d2c",
 }
 # These two maps have five hues in four shades each. Pale shades would be hard to see.
 SPARE = [

@@ -21,6 +21,7 @@ from .style import (
     legend_below,
     short,
 )
+from .surfaces import Surface
 
 RATIOS = [10 ** (n / 30) for n in range(-60, 121)]
 MOST_PANELS = 24
@@ -127,4 +128,30 @@ def metric_curves(schemes: list[Scheme], palette: Palette) -> Figure:
     left.set(title="M1: cost of a verification", xlabel=R1)
     right.set(title="M2*: cost of a signature", xlabel=R2_STAR)
     legend(right)
+    return picture
+
+
+def curves_of_table(sides: dict[str, list[Surface]]) -> Figure | None:
+    """M1 and M2*, in a row for our costs and another for the paper's."""
+    if not all(sides.values()):
+        return None
+    picture = figure(3.6 * len(sides))
+    for panels, (whose, lines) in zip(picture.subplots(len(sides), 2), sides.items(), strict=True):
+        for axes, metric, name, ratio in zip(
+            panels, (Costs.m1, Costs.m2), ("M1", "M2*"), (R1, R2_STAR), strict=True
+        ):
+            for line in lines:
+                values = [metric(line.costs, r) for r in RATIOS if r >= 1]
+                style = "-" if line.costs.renewal else ":"
+                axes.loglog(
+                    RATIOS[-len(values) :],
+                    values,
+                    style,
+                    color=line.colour,
+                    label=short(line.label),
+                )
+            axes.set(title=f"{name}, from {whose} costs", xlabel=ratio)
+            as_numbers(axes.xaxis)
+            as_times(axes.yaxis)
+        legend(panels[1])
     return picture

@@ -29,7 +29,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Scheme:
-    """One scheme's life. It has an amount for each of TIMES and SIZES."""
+    """One scheme's life. It has an amount for each of TIMES and SIZES, and for any setup."""
 
     label: str
     walked: int
@@ -37,6 +37,10 @@ class Scheme:
     rival: bool
     amounts: dict[str, Amount]
     updates: list[float]
+    periods: float
+    # The periods that its costs are spread over, and its mean update in those.
+    life: float
+    life_update: float
 
     def __getitem__(self, name: str) -> float:
         return self.amounts[name].value
@@ -63,6 +67,7 @@ class Row:
     our_label: str
     paper_label: str
     is_scheme: bool
+    in_paper: bool
     ours: dict[str, Amount] = field(default_factory=dict)
     published: dict[str, Amount] = field(default_factory=dict)
 
@@ -94,12 +99,31 @@ def amount_of(row: Fields, name: str, basis: str) -> Amount:
 
 def scheme_of(row: Fields) -> Scheme:
     label, basis = row.text("scheme"), row.text("basis")
+    walked = max(1, int(row.positive("periods_walked")))
+    amounts = {name: amount_of(row, name, basis) for name in TIMES + SIZES}
+    if row.has("setup_us"):
+        amounts["setup"] = amount_of(row, "setup", "measured")
+        amounts["parameters"] = Amount(row.positive("parameters_bytes"), is_size=True)
+    has_life = row.has("life_periods")
+    if has_life and not row.has("life_update_worst_us"):
+        del amounts["update_worst"]
+    elif has_life:
+        worst = Amount(
+            row.number("life_update_worst_us"),
+            False,
+            row.text("life_update_worst_basis"),
+            row.flag("life_update_worst_noisy"),
+        )
+        amounts["update_worst"] = worst
     return Scheme(
         label=label,
-        walked=max(1, int(row.positive("periods_walked"))),
+        walked=walked,
         single_sign=row.flag("single_sign"),
         rival=row.flag("rival"),
-        amounts={name: amount_of(row, name, basis) for name in TIMES + SIZES},
+        amounts=amounts,
+        periods=row.positive("periods"),
+        life=row.positive("life_periods") if has_life else walked,
+        life_update=row.number("life_update_us" if has_life else "update_us"),
         updates=[checked_number(*item) for item in row.items("updates_us", 1 << 20)],
     )
 
@@ -122,7 +146,13 @@ def table_of(table: Fields) -> Table:
         label, column = cell.text("row"), cell.text("column")
         theirs = cell.text("paper_scheme", label)
         row = rows.setdefault(
-            label, Row(cell.text("our_scheme", theirs), theirs, cell.has("paper_scheme"))
+            label,
+            Row(
+                cell.text("our_scheme", theirs),
+                theirs,
+                cell.has("paper_scheme") or cell.has("our_scheme"),
+                cell.has("paper_scheme"),
+            ),
         )
         columns[column] = None
         is_size = cell.text("unit") == "bytes"

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from . import plots, surfaces, table_plots
 from .palette import Palette
-from .results import SIZES, TIMES, Amount, Point, Results, Scheme, Table
+from .results import SIZES, TIMES, Amount, Point, Results, Row, Scheme, Table
 from .style import duration
 
 MARKS = {"shaped": " *", "extrapolated": " x"}
@@ -41,12 +41,36 @@ def text_of(amount: Amount | None) -> str:
 
 
 def of_schemes(schemes: list[Scheme], palette: Palette) -> Iterator[Section]:
-    rows = [["Scheme", "Periods lived", "Keygen", "Update", "Worst update", "Sign", "Verify"]]
-    rows[0] += ["Verify, cached", "Signature", "Public key", "Secret key"]
+    rows = [
+        [
+            "Scheme",
+            "T",
+            "Periods lived",
+            "Setup",
+            "Keygen",
+            "Update",
+            "Worst update",
+            "Sign",
+            "Verify",
+        ]
+    ]
+    rows[0] += ["Verify, cached", "Signature", "Public key", "Secret key", "Parameters"]
     for scheme in schemes:
-        amounts = [text_of(scheme.amounts[name]) for name in TIMES + SIZES]
-        rows.append([scheme.label, f"{scheme.walked:,}", *amounts])
-    yield Section("", "The schemes in their first periods", [], rows=rows)
+        amounts = [
+            text_of(scheme.amounts.get(name)) for name in ("setup", *TIMES, *SIZES, "parameters")
+        ]
+        periods = (
+            f"{scheme.periods:,.0f}"
+            if scheme.periods < 1 << 24
+            else f"2^{math.log2(scheme.periods):.3g}"
+        )
+        rows.append([scheme.label, periods, f"{scheme.walked:,}", *amounts])
+    life = max(scheme.life for scheme in schemes)
+    caption = (
+        f"T is a key's number of periods. The worst update is that of the first {life:,.0f}, and the "
+        "other figures are from the periods lived. A secret key's size includes what it caches."
+    )
+    yield Section("", "The schemes in their first periods", [caption], rows=rows)
     yield Section(
         "updates-by-period",
         "Update time, period by period",
@@ -89,7 +113,7 @@ def of_schemes(schemes: list[Scheme], palette: Palette) -> Iterator[Section]:
         "M3* of the forward-secure schemes",
         [
             "M3* is the work of the signer and the verifiers for each verification, with keygen "
-            f"spread over the periods lived, as in Cronin et al.'s Figure 7. {SURFACES} It "
+            f"spread over {life:,.0f} periods, or all that a key has, as in Cronin et al.'s Figure 7. {SURFACES} It "
             "leaves out sizes, stalls, the HW setup, and the rivals that only the benchmark has."
         ],
         surfaces.of_schemes(schemes, palette, starred=True),
@@ -124,6 +148,40 @@ def of_table(name: str, table: Table, palette: Palette) -> Iterator[Section]:
         title = f"Cronin et al.'s {FIGURES[table.name]}, from these costs"
         caption = f"The work of the signer and the verifiers for each verification. {SURFACES}"
         yield Section(f"{name}-surfaces", title, [caption], picture)
+    if table.name == "cronin-2":
+        yield from of_cronins_leaves(name, table, palette)
+    if table.name in ("cronin-2", "cronin-8"):
+        caption = f"The paper's trees, fsig's own, and hw-ro without its setup. {SURFACES}"
+        yield Section(
+            f"{name}-all",
+            "Both forms of the trees, beside HW",
+            [caption],
+            surfaces.of_table(table, palette, lambda _: True),
+        )
+
+
+def of_cronins_leaves(name: str, table: Table, palette: Palette) -> Iterator[Section]:
+    for curves, surface, leaf in (3, 5, "RSA"), (4, 6, "ECDSA"):
+
+        def has_leaf(row: Row, leaf: str = leaf) -> bool:
+            return leaf in row.paper_label.split()
+
+        caption = (
+            f"M1 and M2* over {leaf}. Dotted lines are {leaf} alone, with no forward security."
+        )
+        picture = plots.curves_of_table(
+            surfaces.sides_of(table, palette, has_leaf, with_plain=True)
+        )
+        yield Section(
+            f"{name}-figure-{curves}", f"Cronin et al.'s Figure {curves}", [caption], picture
+        )
+        picture = surfaces.of_table(table, palette, has_leaf)
+        yield Section(
+            f"{name}-figure-{surface}",
+            f"Cronin et al.'s Figure {surface}",
+            [f"M3* over {leaf}. {SURFACES}"],
+            picture,
+        )
 
 
 def sections_of(results: Results) -> list[Section]:

@@ -1,5 +1,6 @@
 """M3 or M3* as surfaces, with a map of the lowest, as in Cronin et al.'s Figures 2, 7 and 8."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy
@@ -12,7 +13,7 @@ from mpl_toolkits.mplot3d import Axes3D
 
 from .metrics import Costs
 from .palette import Palette
-from .results import Scheme, Table
+from .results import Row, Scheme, Table
 from .style import R1, R2, R2_STAR, duration, figure, legend_below, short
 
 
@@ -107,19 +108,28 @@ def of_schemes(schemes: list[Scheme], palette: Palette, starred: bool) -> Figure
     return picture_of({"our": surfaces}, starred, -2 if starred else 0)
 
 
-def of_table(table: Table, palette: Palette) -> Figure | None:
-    """For Cronin et al.'s tables of costs. Their Figure 2 has Table 1's last three rows."""
-    if table.name not in ("cronin-1", "cronin-2", "cronin-8"):
-        return None
-    starred = table.name != "cronin-1"
-    columns = ("sign", "verify", "gen+up" if starred else "keygen")
+def sides_of(
+    table: Table, palette: Palette, chosen: Callable[[Row], bool], with_plain: bool = False
+) -> dict[str, list[Surface]]:
+    """Our costs and the paper's. A plain signature among forward-secure ones is never renewed."""
+    renewal = "keygen" if table.name == "cronin-1" else "gen+up"
     sides: dict[str, list[Surface]] = {"our": [], "the paper's": []}
-    for row in table.rows if starred else table.rows[3:]:
+    for row in filter(chosen, table.rows):
         both = (row.our_label, row.ours), (row.paper_label, row.published)
         for surfaces, (label, amounts) in zip(sides.values(), both, strict=True):
-            if all(column in amounts and amounts[column].value for column in columns):
-                sign, verify, renewal = (amounts[column].value for column in columns)
-                surfaces.append(
-                    Surface(label, palette[row.our_label], Costs(sign, verify, renewal))
-                )
-    return picture_of(sides, starred)
+            values = {column: amount.value for column, amount in amounts.items()}
+            costs = Costs(values.get("sign", 0), values.get("verify", 0), values.get(renewal, 0))
+            if costs.sign and costs.verify and (costs.renewal or with_plain):
+                surfaces.append(Surface(label, palette[row.our_label], costs))
+    return sides
+
+
+def of_table(
+    table: Table, palette: Palette, chosen: Callable[[Row], bool] = lambda row: row.in_paper
+) -> Figure | None:
+    """For Cronin et al.'s tables of costs. Their Figure 2 has Table 1's last three rows."""
+    if table.name == "cronin-1":
+        return picture_of(sides_of(table, palette, lambda row: row in table.rows[3:]), False)
+    if table.name in ("cronin-2", "cronin-8"):
+        return picture_of(sides_of(table, palette, chosen), True)
+    return None

@@ -13,6 +13,7 @@ rivals_dep = declare_dependency(
       'itkis_reyzin/scheme.cpp',
       'linear/krawczyk.cpp',
       'linear/trivial.cpp',
+      'paper_trees/paper_trees.cpp',
       'rivals.cpp',
     ),
     dependencies: fsig_internal_dep,

@@ -8,7 +8,7 @@
 /// the library.
 namespace rivals {
 
-/// Registers bliss-ii, itkis-reyzin(d), trivial(d,A) and krawczyk(d,A). Keys of itkis-reyzin get
+/// Registers them all. Keys of itkis-reyzin get
 /// the sizes of `profile`, so that they compare fairly with the HW schemes. Call this only once.
 void register_all(const fsig::Profile& profile);
 

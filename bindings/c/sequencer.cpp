@@ -99,6 +99,40 @@ fsig_status fsig_sequencer_shift(const fsig_sequencer* sequencer, const fsig_int
     });
 }
 
+fsig_status fsig_sequencer_randomize(const fsig_sequencer* sequencer, size_t count,
+                                     fsig_sequencer** out) {
+    return guard_new(out, [&] { return held(sequencer, "sequencer").randomized(count); });
+}
+
+fsig_status fsig_sequencer_keep_in(fsig_sequencer* sequencer, const char* path) {
+    return guard([&] { held(sequencer, "sequencer").keep_in(given(path, "path")); });
+}
+
+fsig_status fsig_sequencer_open(const fsig_sequence* sequence, const char* path,
+                                fsig_sequencer** out) {
+    return guard_new(out,
+                     [&] { return Sequencer::open(definition_of(sequence), given(path, "path")); });
+}
+
+fsig_status fsig_sequencer_product(const fsig_sequencer* sequencer, const fsig_integer* exponents,
+                                   size_t count, uint8_t* buffer, size_t* size) {
+    return guard([&] {
+        give_all(
+            std::array{
+                held(sequencer, "sequencer").product(views_of(exponents, count, "exponents"))},
+            buffer, size);
+    });
+}
+
+fsig_status fsig_sequencer_spend(fsig_sequencer* sequencer, const fsig_integer* exponents,
+                                 size_t count, uint8_t* buffer, size_t* size) {
+    return guard([&] {
+        Sequencer& own = held(sequencer, "sequencer");
+        const auto out = room(buffer, size, own.modulus_bytes());
+        std::ranges::copy(own.spend(views_of(exponents, count, "exponents")), out.begin());
+    });
+}
+
 fsig_status fsig_sequencer_update(fsig_sequencer* sequencer) {
     return guard([&] { held(sequencer, "sequencer").update(); });
 }

@@ -15,7 +15,8 @@ struct Sizes {
                               "Number of periods, rounded to a power of 2 minus 2 (default: 2^20)",
                               {.fallback = default_periods});
     OptionalText profile = flags.value(
-        "--profile", "NAME", "The sizes: rsa3072 (default), rsa2048, or the weak `paper`");
+        "--profile", "NAME",
+        "The sizes: rsa3072 (default), rsa2048, the weak `paper`, or the slow `theorem`");
     OptionalText modulus_bits =
         flags.value("--modulus-bits", "N", "Override the size of the profile's modulus");
     OptionalText prime_bits =

@@ -230,10 +230,10 @@ FSIG_CALL fsig_builtin_parameters(uint64_t periods, fsig_parameters** out);
 /* Gets the proof of built-in parameters. Returns FSIG_INVALID_ARGUMENT for any other parameters. */
 FSIG_CALL fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** out);
 
-/* Runs a setup. `profile` names the sizes, and is "rsa3072", "rsa2048" or "paper"; NULL means
- * "rsa3072". The real number of periods is always two less than a power of two.
- * Options: weak, double check, checkpoint, progress.
- * Warning: whoever runs a setup could forge signatures for every key made from its parameters. */
+/* Runs a setup. `profile` names the sizes, and is "rsa3072", "rsa2048", "paper" or "theorem"; NULL
+ * means "rsa3072". The real number of periods is always two less than a power of two. Options:
+ * weak, double check, checkpoint, progress. Warning: whoever runs a setup could forge signatures
+ * for every key made from its parameters. */
 FSIG_CALL fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                      fsig_parameters** out);
 /* Like fsig_setup, but also makes a proof, with which the parameters can be audited quickly. It
@@ -754,8 +754,8 @@ FSIG_CALL fsig_sequence_exponent(const fsig_sequence* sequence, uint64_t index, 
                                  size_t* size);
 
 /* Makes the sequencer that the setup of `parameters` has already computed, at index 1.
- * Warning: this state is public. To make a secret state of your own, call fsig_sequencer_shift with
- *          a random exponent as long as N. */
+ * Warning: this state is public. To make a secret state of your own, call
+ *          fsig_sequencer_randomize. */
 FSIG_CALL fsig_sequencer_from_parameters(const fsig_parameters* parameters, fsig_sequencer** out);
 /* Restores a state that fsig_sequencer_save gave. Returns FSIG_MALFORMED if the state is damaged,
  * or belongs to another sequence. */
@@ -775,6 +775,22 @@ FSIG_CALL fsig_sequencer_program(const fsig_sequence* sequence, const fsig_integ
  * matching one of `exponents` from the start. */
 FSIG_CALL fsig_sequencer_shift(const fsig_sequencer* sequencer, const fsig_integer* exponents,
                                size_t count, fsig_sequencer** out);
+/* The same, with `count` fresh random exponents that never leave secret memory. */
+FSIG_CALL fsig_sequencer_randomize(const fsig_sequencer* sequencer, size_t count,
+                                   fsig_sequencer** out);
+/* From now on, keeps the state in a new, locked file, which each move replaces durably. */
+FSIG_CALL fsig_sequencer_keep_in(fsig_sequencer* sequencer, const char* path);
+/* Opens such a file. */
+FSIG_CALL fsig_sequencer_open(const fsig_sequence* sequence, const char* path,
+                              fsig_sequencer** out);
+/* Gets the product of the current roots, each raised to its exponent, in as many bytes as N has. It
+ * is computed in secret memory, in constant time. */
+FSIG_CALL fsig_sequencer_product(const fsig_sequencer* sequencer, const fsig_integer* exponents,
+                                 size_t count, uint8_t* buffer, size_t* size);
+/* Gets that same product, but only after the sequencer has moved to the next index. A buffer that
+ * is too short moves nothing. */
+FSIG_CALL fsig_sequencer_spend(fsig_sequencer* sequencer, const fsig_integer* exponents,
+                               size_t count, uint8_t* buffer, size_t* size);
 /* SeqUpdate: moves to the next index, and wipes the old state. */
 FSIG_CALL fsig_sequencer_update(fsig_sequencer* sequencer);
 /* Moves forward to `index`, with the same result as repeated updates.

@@ -37,13 +37,15 @@ struct FSIG_API Profile {
 
     /// The size of N. It must be even, unless N is supplied in `SetupOptions::modulus`.
     unsigned modulus_bits = 3072;
-    /// The size of each period's prime, from `PrimeHash::min_bits` to `PrimeHash::max_bits`.
+    /// The size of each period's prime, from `PrimeHash::min_bits` to `PrimeHash::max_bits`. It is
+    /// at most 512 and `modulus_bits / 2 - 2`, or else exactly `modulus_bits / 2 + 1`.
     unsigned prime_bits = 128;
     /// The size of the challenge (a hash value) in an "hw-ro" signature. It must be less than
     /// `prime_bits`.
     unsigned challenge_bits = 127;
 
-    /// Returns the profile named "rsa3072", "rsa2048" or "paper".
+    /// Returns the profile named "rsa3072", "rsa2048", "paper" or "theorem". The last has the long
+    /// primes that the paper's proofs assume.
     /// Errors: `invalid_argument` for any other name.
     [[nodiscard]] static Profile named(std::string_view name);
     /// Returns the name that `named` takes for these sizes, or "custom" if they have none.

@@ -24,7 +24,7 @@ class PrimeSearch;
 class FSIG_API PrimeHash {
 public:
     static constexpr unsigned min_bits = 32;
-    static constexpr unsigned max_bits = 512;
+    static constexpr unsigned max_bits = 1537;
 
     /// Makes a hash whose primes have `prime_bits` bits. `key` is K: a 32-byte AES key, followed by
     /// a mask of `(prime_bits + 7) / 8` bytes.

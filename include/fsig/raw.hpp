@@ -106,6 +106,8 @@ public:
     /// Warning: for as long as a saved secret exists, it can sign for its period and all later
     ///          ones.
     [[nodiscard]] SecretBuffer save() const;
+    /// Returns how much more the key holds in memory, to make its moves faster.
+    [[nodiscard]] std::size_t cached_bytes() const;
 
 private:
     friend struct hazmat::Chosen;

@@ -14,7 +14,7 @@
 #include "fsig/secret.hpp"
 
 /// The interfaces that a forward-secure (key-evolving) signature scheme implements. To add a
-/// scheme, implement `Scheme`, `KeyState` and `VerifierState`, as examples/own_leaf.cpp does.
+/// scheme, implement `Scheme`, `KeyState` and `VerifierState`, as examples/ed448.hpp does.
 ///
 /// To use a scheme, see `fsig/raw.hpp`. The classes there enforce the rules that all schemes share,
 /// so an implementation may rely on the preconditions that are stated here.
@@ -60,6 +60,10 @@ public:
     /// Returns everything that `Scheme::load` needs to restore this key, apart from the public key
     /// and the period.
     [[nodiscard]] virtual SecretBuffer save() const = 0;
+
+    /// Returns how many bytes the key holds in memory, beyond what `save` returns, to make its
+    /// moves faster. The benchmark counts them in the key's size.
+    [[nodiscard]] virtual std::size_t cached_bytes() const { return 0; }
 };
 
 /// A public key that is ready to verify, with any precomputed data that is worth keeping for it.
@@ -104,6 +108,8 @@ public:
     [[nodiscard]] virtual bool single_sign() const = 0;
     /// Returns the reason why the scheme is too weak for real use, or `nullopt` if it is not.
     [[nodiscard]] virtual std::optional<std::string> weakness() const = 0;
+    /// Returns whether the scheme is meant to resist a quantum computer.
+    [[nodiscard]] virtual bool post_quantum() const { return false; }
 
     /// Returns the exact length of every public key.
     [[nodiscard]] virtual std::size_t public_key_bytes() const = 0;
@@ -125,6 +131,14 @@ public:
     /// Estimates how many seconds one core needs to move a key from period `from` to period `to`.
     /// Both are periods of the scheme, and `from` <= `to`.
     [[nodiscard]] virtual double move_seconds(Period /*from*/, Period /*to*/) const { return 0; }
+    /// Returns a few of the periods from 1 to `last`, among which is the one that takes longest to
+    /// step into. The default is the powers of two, which suits a binary tree.
+    [[nodiscard]] virtual std::vector<Period> slow_steps(Period last) const {
+        std::vector<Period> periods;
+        for (std::uint64_t power = 1; power != 0 && power <= last.value; power *= 2)
+            periods.push_back(Period{power});
+        return periods;
+    }
 
     /// Derives a key pair from `seed`, which is `seed_bytes` long. The same seed must always give
     /// the same key pair.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -19,6 +20,7 @@
 namespace fsig {
 
 namespace detail {
+class SequencerStorage;
 struct SequencerState;
 }  // namespace detail
 
@@ -34,10 +36,11 @@ struct SequencerState;
 /// modulo N, and the exponents are pairwise coprime and greater than 1.
 ///
 /// Integers are big-endian, and may have any length. An integer modulo N must be less than N when
-/// it is passed in, and has the same length as N when it is returned. Every call is deterministic.
+/// it is passed in, and has the same length as N when it is returned. Only `randomized` is not
+/// deterministic.
 ///
 /// Errors: `invalid_argument` for anything that breaks these rules. A call that fails never changes
-///         the state.
+///         the state, unless it is the file of `keep_in` that fails.
 /// Timing: depends on the size of N, and on T, H and the indices. It never depends on v, the state
 ///         or the exponents given to `shifted`.
 /// Threads: calls that change the state need exclusive access.
@@ -56,6 +59,10 @@ public:
         Bytes modulus;          ///< N, which may be any odd number
         std::uint64_t indices;  ///< T, which is 2^(levels + 1) - 2 for 1 to `max_levels` levels
         Hash hash;
+
+        /// Throws `invalid_argument` unless a sequencer can work with these. Of H it tries only
+        /// H(1).
+        FSIG_API void check() const;
     };
 
     /// Wraps the paper's hash to primes, H_K, as a `Hash`. The sequencer recognises the result, and
@@ -69,8 +76,7 @@ public:
     /// and has one value, the parameters' g. This call takes almost no time, whatever T is.
     ///
     /// Warning: this state is public. To make a secret state of your own, as the paper's KeyGen
-    ///          does, call `shifted` with a random exponent as long as N, and then erase that
-    ///          exponent.
+    ///          does, call `randomized`.
     /// Errors: `unsound` if the parameters hold a number whose square is 1.
     [[nodiscard]] static Sequencer from_parameters(const Parameters& parameters);
 
@@ -78,6 +84,11 @@ public:
     /// with. The bytes are checked for accidental damage, but not for forgery.
     /// Errors: `malformed`, also if N, T or H(1) differs from the saved state's; `unsupported`.
     [[nodiscard]] static Sequencer load(const Definition& definition, ByteView saved);
+
+    /// Opens a file that `keep_in` made, and keeps the state there.
+    /// Errors: those of `load`; `key_in_use`; `storage`, also if other users can read the file.
+    [[nodiscard]] static Sequencer open(const Definition& definition,
+                                        const std::filesystem::path& path);
 
     /// SeqSetup: returns the state at index 1 for `values`. For each value, it takes about 2T
     /// modular exponentiations with short exponents.
@@ -111,6 +122,27 @@ public:
     /// exponent.
     [[nodiscard]] Sequencer shifted(std::span<const ByteView> exponents) const;
 
+    /// Does what `shifted` does, with `count` fresh random exponents that never leave secret
+    /// memory.
+    [[nodiscard]] Sequencer randomized(std::size_t count = 1) const;
+
+    /// Returns the product of the current roots, each raised to its exponent. The roots never leave
+    /// secret memory, and the time depends only on the length of the longest exponent.
+    /// Warning: enough products at one index give its roots away.
+    [[nodiscard]] Bytes product(std::span<const ByteView> exponents) const;
+
+    /// Returns that product only after it has moved to the next index.
+    [[nodiscard]] Bytes spend(std::span<const ByteView> exponents);
+
+    /// From now on, keeps the state in a new file, as a signer keeps its key. The file is locked,
+    /// and only its owner can read it. Before a move returns, the new state is durable and the old
+    /// one is overwritten. After a crash the file holds one or the other.
+    ///
+    /// If the file cannot be changed, or in a forked child, every call that needs the state fails.
+    /// Warning: the file is not encrypted, and has no ratchet, so every copy of it works.
+    /// Errors: `exists`, `storage`; `too_large` if the state could ever exceed 16 MiB.
+    void keep_in(const std::filesystem::path& path);
+
     /// Returns each current root raised to the current index's exponent, which equals v raised to
     /// all the exponents. The result is the same at every index, so a protocol can publish it and
     /// check roots against it.
@@ -125,11 +157,16 @@ public:
     [[nodiscard]] std::uint64_t index() const noexcept;
     /// Returns the number of values.
     [[nodiscard]] std::size_t len() const noexcept;
+    /// Returns the length of N, and so of every number that is returned.
+    [[nodiscard]] std::size_t modulus_bytes() const noexcept;
 
 private:
     explicit Sequencer(detail::SequencerState state);
 
+    [[nodiscard]] const detail::SequencerState& usable_state() const;
+
     std::unique_ptr<detail::SequencerState> state_;
+    std::unique_ptr<detail::SequencerStorage> storage_;
 };
 
 }  // namespace fsig

@@ -8,6 +8,7 @@
 #include "formats/armor_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "fsig/files.hpp"
+#include "sequencer/api/storage.hpp"
 #include "src/fail.hpp"
 #include "src/secret/scrub.hpp"
 
@@ -52,10 +53,12 @@ LockedFile take_lock(const Path& key, std::chrono::milliseconds wait, const char
     }
 }
 
-/// Whether `path` holds a complete secret key. A file that cannot be read, or is of a newer
-/// version, counts as complete too.
+/// Whether `path` holds a complete secret key or sequencer. A file that cannot be read, or is of a
+/// newer version, counts as complete too.
 bool holds_whole_key(const Path& path) try {
     const ScrubOnExit scrub;
+    if (text_of(start_of_file(path).view()).starts_with(saved_state_kind))
+        return is_saved_sequencer(File(path, O_RDONLY).read_to_end(max_secret_file_bytes).view());
     if (!holds_secret_key(path)) return false;
     static_cast<void>(
         unarmor(File(path, O_RDONLY).read_to_end(max_secret_file_bytes), Kind::secret_key));

@@ -7,6 +7,7 @@
 #include "formats/seals_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "keys/store/key_file.hpp"
+#include "sequencer/api/storage.hpp"
 #include "src/fail.hpp"
 #include "src/os/staged_file.hpp"
 #include "src/secret/scrub.hpp"
@@ -110,6 +111,9 @@ bool detail::check_place(const Path& path, Overwrite overwrite) {
 void detail::check_holds_nothing_but(const Path& path, std::optional<FileKind> kind) {
     if (holds_ratchet(path))
         fail(Errc::storage, "{}: is a ratchet file, which a key needs", path.string());
+    if (text_of(start_of_file(path).view()).starts_with(saved_state_kind))
+        fail(Errc::storage, "{}: is a sequencer's state, which cannot be made again",
+             path.string());
     if (holds_seals(path) || is_named_as_seals(path))
         fail(Errc::storage, "{}: holds a log's seals, which cannot be made again", path.string());
     const std::optional<Kind> found = kind_of_file(path);

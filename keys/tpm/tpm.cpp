@@ -110,10 +110,6 @@ public:
         if (context_ != nullptr) {
             flush(session_);
             flush(primary_);
-            const TPM2B_AUTH no_password{};
-            for (const auto& [place, found] : found_) {
-                if (found.object) tss_.Esys_TR_SetAuth(context_, *found.object, &no_password);
-            }
             // Its buffer for commands has held the secrets in the clear, and it would not wipe it.
             const std::size_t size = tss_.Tss2_Sys_GetContextSize(0);
             sodium_memzero(system(), size);

@@ -8,8 +8,7 @@ namespace fsig::detail {
 /// How many keys are made together. More would gain little speed, and take more locked memory.
 inline constexpr std::size_t keys_at_once = 64;
 
-/// The base class of the library's own schemes. It adds queries that cannot go in `Scheme`, because
-/// programs implement that class and so its virtual functions cannot change.
+/// The base class of the library's own schemes. It adds queries that only the library asks.
 class OwnScheme : public Scheme {
 public:
     /// An upper bound on the size of `KeyState::save`, over all periods.

@@ -206,6 +206,10 @@ void SecretKey::check() const {
     }
 }
 
+std::size_t SecretKey::cached_bytes() const {
+    return spent() ? 0 : state_->cached_bytes();
+}
+
 SecretBuffer SecretKey::save() const {
     const ScrubOnExit scrub;
     return spent() ? SecretBuffer() : state_->save();

@@ -23,7 +23,8 @@ public:
                         (depth + 1) * a->estimate().largest_signature_bytes +
                             2.0 * depth * static_cast<double>(a->public_key_bytes())},
                        static_cast<double>(depth * (seed_bytes + level_bytes_of(*a))) +
-                           largest_part_bytes(*a)}),
+                           largest_part_bytes(*a),
+                       a->post_quantum()}),
           depth_(depth),
           level_bytes_(level_bytes_of(*a)),
           a_(std::move(a)) {}
@@ -42,6 +43,10 @@ public:
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const override {
         return a_->signature_bytes(within_leaf(period)) + depth_ * level_bytes();
+    }
+
+    [[nodiscard]] std::vector<Period> slow_steps(Period last) const override {
+        return slow_steps_of_tree(*a_, last);
     }
 
     [[nodiscard]] double move_seconds(Period from, Period to) const override {
@@ -127,6 +132,8 @@ public:
     }
 
     [[nodiscard]] const Bytes& root() const { return root_; }
+
+    [[nodiscard]] std::size_t cached_bytes() const override { return part_.secret->cached_bytes(); }
 
     [[nodiscard]] SecretBuffer save() const override {
         SecretWriter out;

@@ -38,6 +38,7 @@ public:
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const final;
     [[nodiscard]] double move_seconds(Period from, Period to) const final;
+    [[nodiscard]] std::vector<Period> slow_steps(Period last) const final;
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const final;
     [[nodiscard]] Bytes derive_public(ByteView seed) const final;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
@@ -48,6 +49,18 @@ public:
     [[nodiscard]] static Bytes certificate_message(std::uint64_t epoch, ByteView lower_key) {
         return Writer().field("fsig certificate v1").u64(epoch).bytes(lower_key).take();
     }
+
+protected:
+    /// The properties of a scheme in which `upper` certifies lower keys. `first` is the scheme of
+    /// the lower key that keygen makes, and `largest` that of the largest lower key.
+    /// `prepared_bytes` is the most that a key holds of the next epoch's tree.
+    [[nodiscard]] static Facts facts_of(std::string name, std::uint64_t periods,
+                                        const Scheme& upper, const Scheme& first,
+                                        const Scheme& largest, double prepared_bytes = 0);
+
+    /// For epochs that are each twice as long as the one before.
+    [[nodiscard]] static Place locate_in_doubling_epochs(Period period,
+                                                         std::uint64_t first_periods);
 
 private:
     SchemePtr upper_;

@@ -50,6 +50,10 @@ public:
         }
     }
 
+    [[nodiscard]] std::size_t cached_bytes() const override {
+        return lower_.secret->cached_bytes() + (upper_ ? upper_->secret->cached_bytes() : 0);
+    }
+
     [[nodiscard]] SecretBuffer save() const override {
         SecretWriter out;
         out.bytes(seeds_.saved());
@@ -173,6 +177,28 @@ double Certified::move_seconds(Period from, Period to) const {
     return derive_seconds(scheme, target.period) + prepared(target) -
            (target.epoch == start.epoch + 1 ? prepared(start) : 0) +
            upper_->move_seconds(Period{start.epoch + 1}, upper_target);
+}
+
+std::vector<Period> Certified::slow_steps(Period last) const {
+    const std::uint64_t last_epoch = locate(last).epoch;
+    if (last_epoch == 0) return lower(0).slow_steps(last);
+    const auto start_of = [&](std::uint64_t epoch) {
+        std::uint64_t low = 0;
+        for (std::uint64_t high = last.value; low < high;) {
+            const std::uint64_t middle = low + (high - low) / 2;
+            locate(Period{middle}).epoch < epoch ? low = middle + 1 : high = middle;
+        }
+        return low;
+    };
+    // Lower keys never shrink, so the slowest is in the last epoch, or the last that is whole.
+    std::vector<Period> steps;
+    for (const std::uint64_t epoch : {last_epoch - 1, last_epoch})
+        add_slow_steps(steps, lower(epoch), start_of(epoch), last);
+    // The upper key is one period ahead of the epoch.
+    for (const Period period : upper_->slow_steps(Period{std::min(last_epoch + 1, epochs_ - 1)})) {
+        if (period.value > 1) steps.push_back(Period{start_of(period.value - 1)});
+    }
+    return steps;
 }
 
 Scheme::KeyPair Certified::derive(ByteView seed, const Progress& progress) const {

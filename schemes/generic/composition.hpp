@@ -46,6 +46,7 @@ public:
         std::size_t public_key_bytes;
         Estimate estimate;
         double largest_secret_bytes;
+        bool post_quantum = false;
     };
 
     explicit Composition(Facts facts) : facts_(std::move(facts)) {}
@@ -54,6 +55,7 @@ public:
     [[nodiscard]] PeriodCount periods() const final { return PeriodCount{facts_.periods}; }
     [[nodiscard]] bool single_sign() const final { return facts_.single_sign; }
     [[nodiscard]] std::optional<std::string> weakness() const final { return facts_.weakness; }
+    [[nodiscard]] bool post_quantum() const final { return facts_.post_quantum; }
     [[nodiscard]] std::size_t public_key_bytes() const final { return facts_.public_key_bytes; }
     [[nodiscard]] Estimate estimate() const final { return facts_.estimate; }
     [[nodiscard]] double largest_secret_bytes() const final { return facts_.largest_secret_bytes; }
@@ -63,6 +65,14 @@ private:
 };
 
 [[nodiscard]] std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b);
+
+/// Adds the `slow_steps` of a part whose period 0 is the whole key's period `start`, and that
+/// period.
+void add_slow_steps(std::vector<Period>& steps, const Scheme& part, std::uint64_t start,
+                    Period last);
+
+/// The `slow_steps` of a tree whose leaves are keys of `leaf`.
+[[nodiscard]] std::vector<Period> slow_steps_of_tree(const Scheme& leaf, Period last);
 
 /// The estimated time of `Part::derive`.
 [[nodiscard]] inline double derive_seconds(const Scheme& scheme, Period period) {

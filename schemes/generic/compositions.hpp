@@ -18,4 +18,10 @@ inline constexpr unsigned max_certified_depth = 64;
 [[nodiscard]] SchemePtr make_bellare_miner(unsigned depth, SchemePtr a);
 [[nodiscard]] SchemePtr make_mmm(const SchemePtr& a);
 
+/// mmm has 2^`mmm_upper_depth` epochs. This makes it with any upper scheme that has as many
+/// periods.
+inline constexpr unsigned mmm_upper_depth = 6;
+[[nodiscard]] SchemePtr make_mmm_under(std::string name, const SchemePtr& upper,
+                                       const SchemePtr& a);
+
 }  // namespace fsig::detail

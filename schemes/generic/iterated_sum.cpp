@@ -145,6 +145,8 @@ public:
                part_.secret->matches_public_key();
     }
 
+    [[nodiscard]] std::size_t cached_bytes() const override { return part_.secret->cached_bytes(); }
+
     [[nodiscard]] SecretBuffer save() const override {
         SecretWriter out;
         nodes_.write(out.bytes(seeds_.saved()));
@@ -206,7 +208,8 @@ IteratedSum::IteratedSum(unsigned depth, SchemePtr leaf)
                     leaf->estimate().largest_signature_bytes +
                         static_cast<double>(leaf->public_key_bytes() + depth * sizeof(Digest))},
                    static_cast<double>(depth * seed_bytes + leaf->public_key_bytes()) +
-                       Nodes::largest_bytes(depth) + largest_part_bytes(*leaf)}),
+                       Nodes::largest_bytes(depth) + largest_part_bytes(*leaf),
+                   leaf->post_quantum()}),
       depth_(depth),
       leaf_(std::move(leaf)) {}
 

@@ -16,6 +16,9 @@ public:
 
     [[nodiscard]] std::size_t signature_bytes(Period period) const override;
     [[nodiscard]] double move_seconds(Period from, Period to) const override;
+    [[nodiscard]] std::vector<Period> slow_steps(Period last) const override {
+        return slow_steps_of_tree(*leaf_, last);
+    }
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] Bytes derive_public(ByteView seed) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,

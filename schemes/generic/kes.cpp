@@ -117,7 +117,9 @@ public:
     }
     [[nodiscard]] double move_seconds(Period from, Period to) const override {
         if (from == to) return 0;
-        return seconds_for(std::exp2(parting_height(from.value, to.value)));
+        // A key that has just been loaded also makes its `Neighbours`, which takes a moment.
+        const unsigned height = parting_height(from.value, to.value);
+        return seconds_for(height < layer_height ? 1 : std::exp2(height));
     }
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
     [[nodiscard]] std::unique_ptr<KeyState> load(ByteView public_key, Period period,
@@ -167,6 +169,10 @@ public:
     }
 
     [[nodiscard]] const Digest& root() const { return root_; }
+
+    [[nodiscard]] std::size_t cached_bytes() const override {
+        return neighbours_.values.size() * sizeof(Digest);
+    }
 
     [[nodiscard]] SecretBuffer save() const override {
         SecretWriter out;

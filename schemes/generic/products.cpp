@@ -6,27 +6,6 @@
 namespace fsig::detail {
 namespace {
 
-/// The properties of a scheme in which `upper` certifies lower keys. `first` is the scheme of the
-/// lower key that keygen makes, and `largest` that of the largest lower key. `prepared_bytes` is
-/// the most that a key holds of the next epoch's tree.
-Composition::Facts facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
-                            const Scheme& first, const Scheme& largest, double prepared_bytes = 0) {
-    const auto seeds = static_cast<unsigned>(std::bit_width(upper.periods().value - 1));
-    const double proof_bytes =
-        upper.estimate().largest_signature_bytes + static_cast<double>(largest.public_key_bytes());
-    const Period after_first{upper.periods().value > 1 ? 1U : 0U};
-    return {std::move(name),
-            periods,
-            first.single_sign(),
-            either_weakness(upper, first),
-            upper.public_key_bytes(),
-            {derive_seconds(upper, after_first) + first.estimate().keygen_seconds,
-             proof_bytes + largest.estimate().largest_signature_bytes},
-            static_cast<double>(seeds * seed_bytes) +
-                (after_first.value == 0 ? 0 : largest_part_bytes(upper)) + proof_bytes +
-                largest_part_bytes(largest) + prepared_bytes};
-}
-
 /// product(A,B): a key of B for each period of A.
 class Product final : public Certified {
 public:
@@ -77,22 +56,17 @@ private:
 /// epoch's tree.
 class Mmm final : public Certified {
 public:
-    static constexpr unsigned upper_depth = 6;
     using Trees = std::vector<std::shared_ptr<const IteratedSum>>;
 
-    Mmm(const Scheme& a, Trees trees)
-        : Certified(facts_of(formatted("mmm({})", a.name()), max_count, *trees[upper_depth],
-                             *trees.front(), *trees.back(),
+    Mmm(std::string name, const SchemePtr& upper, const Scheme& a, Trees trees)
+        : Certified(facts_of(std::move(name), max_count, *upper, *trees.front(), *trees.back(),
                              Sweep::largest_bytes(trees.back()->depth(), 0)),
-                    trees[upper_depth], trees.size()),
+                    upper, trees.size()),
           leaf_periods_(a.periods().value),
           trees_(std::move(trees)) {}
 
     [[nodiscard]] Place locate(Period period) const override {
-        const std::uint64_t leaf = period.value / leaf_periods_;
-        const std::uint64_t before = std::bit_floor(leaf + 1) - 1;  // leaves of earlier epochs
-        return {static_cast<std::uint64_t>(std::popcount(before)),
-                Period{period.value - before * leaf_periods_}};
+        return locate_in_doubling_epochs(period, leaf_periods_);
     }
     [[nodiscard]] const Scheme& lower(std::uint64_t epoch) const override { return *trees_[epoch]; }
 
@@ -112,6 +86,33 @@ private:
 
 }  // namespace
 
+Composition::Facts Certified::facts_of(std::string name, std::uint64_t periods, const Scheme& upper,
+                                       const Scheme& first, const Scheme& largest,
+                                       double prepared_bytes) {
+    const auto seeds = static_cast<unsigned>(std::bit_width(upper.periods().value - 1));
+    const double proof_bytes =
+        upper.estimate().largest_signature_bytes + static_cast<double>(largest.public_key_bytes());
+    const Period after_first{upper.periods().value > 1 ? 1U : 0U};
+    return {std::move(name),
+            periods,
+            first.single_sign(),
+            either_weakness(upper, first),
+            upper.public_key_bytes(),
+            {derive_seconds(upper, after_first) + first.estimate().keygen_seconds,
+             proof_bytes + largest.estimate().largest_signature_bytes},
+            static_cast<double>(seeds * seed_bytes) +
+                (after_first.value == 0 ? 0 : largest_part_bytes(upper)) + proof_bytes +
+                largest_part_bytes(largest) + prepared_bytes,
+            upper.post_quantum() && first.post_quantum()};
+}
+
+Certified::Place Certified::locate_in_doubling_epochs(Period period, std::uint64_t first_periods) {
+    const std::uint64_t leaf = period.value / first_periods;
+    const std::uint64_t before = std::bit_floor(leaf + 1) - 1;  // leaves of earlier epochs
+    return {static_cast<std::uint64_t>(std::popcount(before)),
+            Period{period.value - before * first_periods}};
+}
+
 SchemePtr make_product(const SchemePtr& a, const SchemePtr& b) {
     std::string name = formatted("product({},{})", a->name(), b->name());
     return std::make_shared<const Product>(std::move(name), a, b);
@@ -127,11 +128,16 @@ SchemePtr make_iterated_product(unsigned squarings, const SchemePtr& a) {
 }
 
 SchemePtr make_mmm(const SchemePtr& a) {
+    return make_mmm_under(formatted("mmm({})", a->name()), make_iterated_sum(mmm_upper_depth, a),
+                          a);
+}
+
+SchemePtr make_mmm_under(std::string name, const SchemePtr& upper, const SchemePtr& a) {
     Mmm::Trees trees;
-    for (unsigned depth = 0; depth < 1U << Mmm::upper_depth; ++depth) {
+    for (unsigned depth = 0; depth < 1U << mmm_upper_depth; ++depth) {
         trees.push_back(std::make_shared<const IteratedSum>(depth, a));
     }
-    return std::make_shared<const Mmm>(*a, std::move(trees));
+    return std::make_shared<const Mmm>(std::move(name), upper, *a, std::move(trees));
 }
 
 }  // namespace fsig::detail

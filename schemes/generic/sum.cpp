@@ -24,7 +24,8 @@ public:
                        sizeof(Digest),
                        {a->estimate().keygen_seconds + b->estimate().keygen_seconds,
                         std::max(largest_under(*a), largest_under(*b))},
-                       std::max(largest_secret_with(*a), largest_secret_with(*b))}),
+                       std::max(largest_secret_with(*a), largest_secret_with(*b)),
+                       a->post_quantum() && b->post_quantum()}),
           sides_{std::move(a), std::move(b)} {}
 
     [[nodiscard]] const Scheme& side(std::size_t which) const { return *sides_[which]; }
@@ -44,6 +45,13 @@ public:
         const auto [which, inner] = locate(to);
         return which == start.side ? side(which).move_seconds(start.period, inner)
                                    : derive_seconds(side(which), inner);
+    }
+
+    [[nodiscard]] std::vector<Period> slow_steps(Period last) const override {
+        std::vector<Period> steps;
+        add_slow_steps(steps, side(0), 0, last);
+        add_slow_steps(steps, side(1), side(0).periods().value, last);
+        return steps;
     }
 
     [[nodiscard]] KeyPair derive(ByteView seed, const Progress& progress) const override;
@@ -104,6 +112,8 @@ public:
         return std::ranges::equal(root_from_path(side_, part_.public_key, sibling_), root_) &&
                part_.secret->matches_public_key();
     }
+
+    [[nodiscard]] std::size_t cached_bytes() const override { return part_.secret->cached_bytes(); }
 
     [[nodiscard]] SecretBuffer save() const override {
         SecretWriter out;

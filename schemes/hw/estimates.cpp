@@ -23,9 +23,12 @@ double HwScheme::largest_secret_bytes() const {
 double HwScheme::move_seconds(Period from, Period to) const {
     // A short power takes about 0.13 ms at 3072 bits.
     const double power = 1.3e-4 * std::pow(static_cast<double>(modulus().bits()) / 3072, 2);
+    const double length = std::max(1.0, domain().profile.prime_bits / 128.0);
+    // Finding a prime matters only if it is long. At 1025 bits it takes about 20 ms.
+    const double search = 5e-6 * (std::pow(length, 4) - 1);
     const unsigned levels = domain().inputs->levels;
     const Plan plan(covers_at(levels, from.value + 1), covers_at(levels, to.value + 1));
-    return power * static_cast<double>(len_) * static_cast<double>(plan.cost());
+    return (search + power * length * static_cast<double>(len_)) * static_cast<double>(plan.cost());
 }
 
 }  // namespace fsig::detail

@@ -27,6 +27,8 @@ public:
                 keygen_seconds}),
           algorithm_(formatted("ML-DSA-{}", set)) {}
 
+    [[nodiscard]] bool post_quantum() const override { return true; }
+
     [[nodiscard]] Bytes derive_public(ByteView seed) const override {
         Bytes public_key(public_key_bytes());
         std::size_t size = public_key.size();

@@ -27,6 +27,7 @@ public:
           label_(Writer().field("fsig wots key v1").field(name()).take()) {}
 
     [[nodiscard]] bool single_sign() const override { return true; }
+    [[nodiscard]] bool post_quantum() const override { return true; }
 
     [[nodiscard]] Bytes derive_public(ByteView seed) const override {
         const Seeds seeds(*this, seed);

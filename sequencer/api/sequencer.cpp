@@ -4,15 +4,19 @@
 #include <bit>
 
 #include "sequencer/algorithms.hpp"
+#include "sequencer/api/storage.hpp"
 #include "sequencer/engine/residue_codec.hpp"
 #include "sequencer/parameters/defects.hpp"
 #include "sequencer/primes/exponents.hpp"
 #include "src/access.hpp"
+#include "src/arith/powers.hpp"
+#include "src/arith/secret_powers.hpp"
 #include "src/fail.hpp"
 #include "src/hash/hash.hpp"
 #include "src/hash/kdf.hpp"
 #include "src/os/key_work.hpp"
 #include "src/secret/declassify.hpp"
+#include "src/secret/random.hpp"
 #include "src/secret/scrub.hpp"
 #include "src/sodium.hpp"
 
@@ -95,7 +99,6 @@ void check_has_roots(const SequencerState& state) {
 
 // docs/format.md has the format of a saved sequencer.
 constexpr std::string_view saved_state_line = "FSIG SEQUENCER V1\n";
-constexpr std::string_view saved_state_kind = "FSIG SEQUENCER V";
 constexpr std::size_t saved_state_checksum_bytes = 16;
 
 /// A hash that identifies N, T and H. A function cannot be hashed, so H is represented by H(1).
@@ -124,13 +127,66 @@ ByteView checked_body(ByteView saved) {
     return content.subspan(saved_state_line.size());
 }
 
+SecretBuffer saved_bytes_of(const SequencerState& state) {
+    SecretWriter out;
+    out.bytes(bytes_of(saved_state_line)).bytes(inputs_id(*state.inputs));
+    out.u64(state.index).u32(state.len);
+    write_residues(out, state.inputs->modulus, state.values);
+    const std::size_t content_bytes = out.view().size();
+    const std::span checksum = out.extend(saved_state_checksum_bytes);
+    blake2b(checksum, {out.view().first(content_bytes)});
+    return out.take();
+}
+
+Numbers product_of_roots(const SequencerState& state, std::span<const ByteView> exponents) {
+    check_has_roots(state);
+    if (exponents.size() != state.len) {
+        fail(Errc::invalid_argument,
+             "{} exponents were given for {} values; give one exponent for each value",
+             exponents.size(), state.len);
+    }
+    const Modulus& modulus = state.inputs->modulus;
+    const Numbers numbers = import_all(exponents, 1);
+    std::vector<LimbView> roots;
+    for (std::size_t j = 0; j < state.len; ++j) roots.push_back(seq_current(state, j));
+    Numbers raised = modulus.residues(state.len, Secrecy::secret);
+    secret_powers(modulus, raised.spans(), roots, numbers.views(), 64 * numbers.width());
+    std::vector<Factor> factors;
+    for (const LimbView power : raised.views()) factors.push_back({power, exponent_one});
+    Numbers result = modulus.residues(1, Secrecy::secret);
+    product_of_powers(modulus, result[0], factors);
+    return result;
+}
+
+Bytes released(Numbers result, const SequencerState& state) {
+    declassify(result.raw_bytes());  // The caller asks for it in order to publish it.
+    return public_bytes(result[0], state.inputs->modulus.bytes());
+}
+
 }  // namespace
+
+bool detail::is_saved_sequencer(ByteView saved) try {
+    return !checked_body(saved).empty();
+} catch (const Error& error) {
+    return error.code() != Errc::malformed;
+}
 
 Sequencer::Sequencer(SequencerState state)
     : state_(std::make_unique<SequencerState>(std::move(state))) {}
 Sequencer::Sequencer(Sequencer&& other) noexcept = default;
 Sequencer& Sequencer::operator=(Sequencer&& other) noexcept = default;
 Sequencer::~Sequencer() = default;
+
+void Sequencer::Definition::check() const {
+    const SharedInputs inputs = inputs_of(*this);
+    if (inputs->modulus.bits() < 2) fail(Errc::invalid_argument, "N must be above 1");
+    static_cast<void>(inputs->exponents(std::array<std::uint64_t, 1>{1}));
+}
+
+const SequencerState& Sequencer::usable_state() const {
+    if (storage_) storage_->check_usable();
+    return *state_;
+}
 
 Sequencer::Hash Sequencer::hash_to_primes(PrimeHash hash) {
     return HashToPrimes{std::move(hash)};
@@ -185,12 +241,16 @@ void Sequencer::update() {
 
 void Sequencer::jump_to(std::uint64_t target) {
     const ScrubOnExit scrub;
-    check_index(target, index(), *state_->inputs);
+    check_index(target, index(), *usable_state().inputs);
+    if (target == index()) return;
     seq_update(*state_, target, scoped_progress());
+    if (!storage_) return;
+    storage_->begin_change();
+    storage_->replace(saved_bytes_of(*state_).view());
 }
 
 std::vector<SecretBuffer> Sequencer::current() const {
-    check_has_roots(*state_);
+    check_has_roots(usable_state());
     const ScrubOnExit scrub;
     std::vector<SecretBuffer> roots;
     for (std::size_t j = 0; j < len(); ++j)
@@ -207,12 +267,37 @@ Sequencer Sequencer::shifted(std::span<const ByteView> exponents) const {
              exponents.size(), len());
     }
     const Numbers numbers = import_all(exponents, 1);
-    return Sequencer(seq_shift(*state_, numbers.views(), 64 * numbers.width()));
+    return Sequencer(seq_shift(usable_state(), numbers.views(), 64 * numbers.width()));
+}
+
+Sequencer Sequencer::randomized(std::size_t count) const {
+    constexpr std::size_t most_values = 4096;
+    if (count > most_values)
+        fail(Errc::invalid_argument, "{} values are too many; the limit is {}", count, most_values);
+    // With 128 bits more than N has, an exponent is as good as uniform modulo the group's order.
+    const std::size_t size = state_->inputs->modulus.bytes() + 16;
+    const SecretBuffer random = random_secret(count * size);
+    std::vector<ByteView> exponents;
+    for (std::size_t j = 0; j < count; ++j)
+        exponents.push_back(random.view().subspan(j * size, size));
+    return shifted(exponents);
+}
+
+Bytes Sequencer::product(std::span<const ByteView> exponents) const {
+    const ScrubOnExit scrub;
+    return released(product_of_roots(usable_state(), exponents), *state_);
+}
+
+Bytes Sequencer::spend(std::span<const ByteView> exponents) {
+    const ScrubOnExit scrub;
+    Numbers result = product_of_roots(usable_state(), exponents);
+    update();
+    return released(std::move(result), *state_);
 }
 
 std::vector<Bytes> Sequencer::public_values() const {
     const ScrubOnExit scrub;
-    check_has_roots(*state_);
+    check_has_roots(usable_state());
     const PublicInputs& inputs = *state_->inputs;
     const PublicInteger e = inputs.exponents(std::array{index()}).at(0);
     Numbers raised = raise_current(*state_, limbs_of(e), Secrecy::open);
@@ -225,18 +310,15 @@ std::vector<Bytes> Sequencer::public_values() const {
 
 SecretBuffer Sequencer::save() const {
     const ScrubOnExit scrub;
-    SecretWriter out;
-    out.bytes(bytes_of(saved_state_line)).bytes(inputs_id(*state_->inputs));
-    out.u64(state_->index).u32(state_->len);
-    write_residues(out, state_->inputs->modulus, state_->values);
-    const std::size_t content_bytes = out.view().size();
-    const std::span checksum = out.extend(saved_state_checksum_bytes);
-    blake2b(checksum, {out.view().first(content_bytes)});
-    return out.take();
+    return saved_bytes_of(usable_state());
 }
 
 std::uint64_t Sequencer::index() const noexcept {
     return state_->index;
+}
+
+std::size_t Sequencer::modulus_bytes() const noexcept {
+    return state_->inputs->modulus.bytes();
 }
 
 std::size_t Sequencer::len() const noexcept {

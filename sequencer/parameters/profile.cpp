@@ -18,9 +18,14 @@ struct NamedProfile {
     Profile profile;
 };
 
+/// Longer primes are slow to find, which a stranger's key could make every verifier do.
+constexpr unsigned most_short_prime_bits = 512;
+
 constexpr Profile least_strong{2048, 113, 112};
-constexpr std::array<NamedProfile, 3> profiles{
-    {{"rsa3072", {3072, 128, 127}}, {"rsa2048", least_strong}, {"paper", {2048, 81, 80}}}};
+constexpr std::array<NamedProfile, 4> profiles{{{"rsa3072", {3072, 128, 127}},
+                                                {"rsa2048", least_strong},
+                                                {"paper", {2048, 81, 80}},
+                                                {"theorem", {2048, 1025, 1024}}}};
 
 /// The base-2 logarithm of the largest acceptable chance that two periods share a prime. Such
 /// periods have the same root, so the later period's key can forge for the earlier.
@@ -37,7 +42,8 @@ Profile Profile::named(std::string_view name) {
     for (const auto& known : profiles) {
         if (known.name == name) return known.profile;
     }
-    fail(Errc::invalid_argument, "there is no profile '{}': use rsa3072, rsa2048 or paper", name);
+    fail(Errc::invalid_argument, "there is no profile '{}': use rsa3072, rsa2048, paper or theorem",
+         name);
 }
 
 std::string_view Profile::name() const noexcept {
@@ -53,11 +59,16 @@ void Profile::check() const {
              modulus_bits, min_modulus_bits, max_modulus_bits);
     }
     // A period's prime must be shorter than p' = (p - 1) / 2 and q' = (q - 1) / 2, where N = pq, so
-    // that it cannot equal either.
-    const unsigned most = std::min(PrimeHash::max_bits, modulus_bits / 2 - 2);
-    if (prime_bits < PrimeHash::min_bits || prime_bits > most) {
-        fail(Errc::invalid_argument, "primes of {} bits are out of range: use {} to {}", prime_bits,
-             PrimeHash::min_bits, most);
+    // that it cannot equal either. Or it is one bit longer than p and q, as in the paper's
+    // theorems.
+    const unsigned most = std::min(most_short_prime_bits, modulus_bits / 2 - 2);
+    const bool is_theorems =
+        prime_bits == modulus_bits / 2 + 1 && prime_bits <= PrimeHash::max_bits;
+    if (!is_theorems && (prime_bits < PrimeHash::min_bits || prime_bits > most)) {
+        fail(Errc::invalid_argument,
+             "primes of {} bits are out of range: use {} to {}, or for the paper's theorems half "
+             "the modulus's size plus 1, up to {}",
+             prime_bits, PrimeHash::min_bits, most, PrimeHash::max_bits);
     }
     if (challenge_bits < min_challenge_bits || challenge_bits >= prime_bits) {
         fail(Errc::invalid_argument,

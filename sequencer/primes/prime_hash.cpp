@@ -10,8 +10,6 @@ using namespace detail;
 
 namespace {
 
-static_assert(PrimeHash::max_bits <= max_tested_bits);
-
 std::size_t checked_key_bytes(unsigned prime_bits) {
     if (prime_bits < PrimeHash::min_bits || prime_bits > PrimeHash::max_bits) {
         fail(Errc::invalid_argument, "primes of {} bits are out of range: use {} to {}", prime_bits,

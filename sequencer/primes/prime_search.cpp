@@ -130,16 +130,19 @@ Candidates& candidates_for(unsigned bits, const Bytes& key) {
 }  // namespace
 
 PrimeSearch::PrimeSearch(unsigned bits, ByteView key)
-    : bits_(bits), key_(key.begin(), key.end()), sieve_(SmallFactors::for_size(bits)) {}
+    : bits_(bits),
+      key_(key.begin(), key.end()),
+      sieve_(bits <= max_tested_bits ? &SmallFactors::for_size(bits) : nullptr) {}
 
 std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> indices,
                                                Candidates& candidates) const {
     std::vector<CandidateId> ids;
     ids.reserve(indices.size());
-    for (const std::uint64_t index : indices) ids.push_back({index, 0});
-    for (std::size_t first = 0; first < ids.size(); first += indices_at_once) {
+    for (const std::uint64_t index : indices)
+        ids.push_back(sieve_ != nullptr ? CandidateId{index, 0} : find_with_gmp_var(index));
+    for (std::size_t first = 0; sieve_ != nullptr && first < ids.size(); first += indices_at_once) {
         const std::size_t count = std::min(indices_at_once, ids.size() - first);
-        Batch(bits_, sieve_, candidates, std::span(ids).subspan(first, count)).run();
+        Batch(bits_, *sieve_, candidates, std::span(ids).subspan(first, count)).run();
     }
     return ids;
 }

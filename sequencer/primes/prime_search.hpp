@@ -11,7 +11,7 @@
 namespace fsig::detail {
 
 /// The most candidates that are tried for one index. The chance that an index needs more is below
-/// 2^-8000.
+/// 2^-2000.
 inline constexpr std::uint32_t max_attempts = std::uint32_t{1} << 20;
 
 /// Computes the hash to primes: an index's prime is its first candidate that passes the Baillie-PSW
@@ -29,8 +29,8 @@ public:
                                                     Candidates& candidates) const;
     [[nodiscard]] std::vector<CandidateId> find_var(std::span<const std::uint64_t> indices) const;
 
-    /// Gives the same answer as `find_var` by an independent method: it tests one candidate at a
-    /// time, with GMP.
+    /// Gives the same answer as `find_var` by an independent method, up to `max_tested_bits`: it
+    /// tests one candidate at a time, with GMP.
     [[nodiscard]] CandidateId find_with_gmp_var(std::uint64_t index) const;
 
     /// The candidates' values.
@@ -45,7 +45,7 @@ private:
 
     unsigned bits_;
     Bytes key_;
-    const SmallFactors& sieve_;
+    const SmallFactors* sieve_;  // null for primes too long for our own tests, which GMP then finds
 };
 
 }  // namespace fsig::detail

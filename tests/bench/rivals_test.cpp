@@ -2,8 +2,6 @@
 
 #include "bench/rivals/rivals.hpp"
 
-#include <mutex>
-
 #include "bench/rivals/itkis_reyzin/primes.hpp"
 #include "fsig/hazmat.hpp"
 #include "src/encoding/codec.hpp"
@@ -25,8 +23,8 @@ constexpr fsig::Profile toy{512, 128, 127};
 constexpr std::size_t residue_bytes = 64;
 
 fsig::SchemePtr scheme(const std::string& name) {
-    static std::once_flag registered;
-    std::call_once(registered, [] { rivals::register_all(toy); });
+    if (std::ranges::count(fsig::list_schemes(), "bliss-ii", &fsig::SchemeListing::usage) == 0)
+        rivals::register_all(toy);
     return fsig::make_scheme(name);
 }
 
@@ -96,13 +94,30 @@ struct GuillouQuisquater {
 
 TEST_CASE("each rival conforms, alone and in compositions", "[rivals]") {
     Random random(1);
-    for (const char* name :
-         {"bliss-ii", "mmm(bliss-ii)", "iprod(2,bliss-ii)", "itkis-reyzin(2)", "itkis-reyzin(6)",
-          "sum(itkis-reyzin(3),bliss-ii)", "product(itkis-reyzin(2),isum(2,ed25519))",
-          "trivial(0,ed25519)", "trivial(4,ed25519)", "trivial(2,wots-sha256)",
-          "trivial(2,isum(2,bliss-ii))", "isum(2,trivial(2,ed25519))", "krawczyk(0,ed25519)",
-          "krawczyk(4,ed25519)", "krawczyk(2,isum(2,wots-sha256))", "krawczyk(2,bliss-ii)",
-          "product(krawczyk(2,ed25519),trivial(2,ed25519))"}) {
+    for (const char* name : {"bliss-ii",
+                             "mmm(bliss-ii)",
+                             "iprod(2,bliss-ii)",
+                             "itkis-reyzin(2)",
+                             "itkis-reyzin(6)",
+                             "sum(itkis-reyzin(3),bliss-ii)",
+                             "product(itkis-reyzin(2),isum(2,ed25519))",
+                             "trivial(0,ed25519)",
+                             "trivial(4,ed25519)",
+                             "trivial(2,wots-sha256)",
+                             "trivial(2,isum(2,bliss-ii))",
+                             "isum(2,trivial(2,ed25519))",
+                             "krawczyk(0,ed25519)",
+                             "krawczyk(4,ed25519)",
+                             "krawczyk(2,isum(2,wots-sha256))",
+                             "krawczyk(2,bliss-ii)",
+                             "product(krawczyk(2,ed25519),trivial(2,ed25519))",
+                             "isum-paper(0,ed25519)",
+                             "isum-paper(5,ed25519)",
+                             "isum-paper(2,isum(2,wots-sha256))",
+                             "mmm-paper(0,ed25519)",
+                             "mmm-paper(2,ed25519)",
+                             "mmm-paper(6,ed25519)",
+                             "frog-flat(ed25519)"}) {
         CHECK(rivals::has_rival(*scheme(name)));
         check_conformance(scheme(name), random);
     }

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from bench_program import BENCH, TINY, bench, comparison, needs_bench
@@ -42,14 +43,41 @@ def test_the_adviser_keeps_to_its_limits_and_its_keygen_line_runs():
     advice = json.loads(bench(*job, *limits, "--scheme", "trivial(9,ed25519)"))
     reasons = {row["scheme"]: row["reason"] for row in advice["excluded"]}
     assert "only the benchmark" in reasons["trivial(9,ed25519)"]
-    assert "setup" in reasons["hw-ro"]
+    ranked = {(row["scheme"], row["profile"]): row for row in advice["ranking"]}
+    assert ranked["hw-ro", "rsa2048"]["signature_bytes"] == 270
+    assert "include a private setup" in ranked["hw-ro", "rsa3072"]["notes"][-1]
+    assert ranked["hw-ro", "rsa3072"]["keygen_basis"] == "extrapolated"
+    assert "single-sign" in ranked["hw-std", "rsa3072"]["notes"][0]
+    assert "isum(9,rsa-2048)" in reasons
     assert "bytes" in reasons["mmm(ed25519)"]
     assert all(row["signature_bytes"] <= 500 for row in advice["ranking"])
-    costs = [row["cost_us"] for row in advice["ranking"]]
-    assert costs == sorted(costs)
+    least = min(row["cost_us"] for row in advice["ranking"])
+    near = [row for row in advice["ranking"] if row["cost_us"] <= 1.15 * least]
+    assert near == advice["ranking"][: len(near)] and all(r["tied"] for r in near) == (
+        len(near) > 1
+    )
+    order = [("112 bits" in str(row["notes"]), row["signature_bytes"]) for row in near]
+    costs = [row["cost_us"] for row in advice["ranking"][len(near) :]]
+    assert order == sorted(order) and costs == sorted(costs)
     run(*shlex.split(advice["ranking"][0]["command"])[1:], "--no-passphrase")
     assert inspect("NAME.pub")["periods"] >= 300
     bench(*job, "--post-quantum", "--max-signature-bytes", "500", code=2)
+
+
+def test_a_loaded_scheme_is_measured_and_ranked_and_is_not_taken_for_post_quantum():
+    load = ["--load", Path(os.environ["FSIG_EXAMPLES"]) / "bench_plugin.so", "--json"]
+    rows = json.loads(bench(*TINY, *load, "--scheme", "kes-sum(9)"))["results"]
+    assert [row["scheme"] for row in rows] == ["kes-sum(9)", "ed448", "isum(4,ed448)", "mmm(ed448)"]
+    assert [row["life_periods"] for row in rows] == [14, 1, 14, 14]
+    assert rows[0]["secret_key_bytes"] == 32 + 9 * 96 + 256 * 32
+
+    job = ["advise", "--quick", "--preset", "ca", "--periods", 64, *load]
+    advice = json.loads(bench(*job, "--max-signature-bytes", 400))
+    commands = {row["scheme"]: row["command"] for row in advice["ranking"]}
+    assert commands["isum(6,ed448)"] is None and commands["isum(6,ed25519)"].endswith("--every 1d")
+    advice = json.loads(bench(*job, "--post-quantum", "--max-signature-bytes", 100, code=2))
+    reasons = {row["scheme"]: row["reason"] for row in advice["excluded"]}
+    assert "post-quantum" in reasons["mmm(ed448)"] and "bytes" in reasons["mmm(wots-sha256)"]
 
 
 def test_a_table_sets_our_figure_beside_the_papers():
@@ -83,7 +111,7 @@ def test_frogs_table_has_our_figure_for_every_scheme():
 def test_only_the_benchmark_knows_the_rivals():
     rows = json.loads(bench(*TINY, "--scheme", "ed25519", "--rivals", "--json"))["results"]
     sizes = {row["scheme"]: row["signature_bytes"] for row in rows if row["rival"]}
-    assert len(rows) == 6
+    assert len(rows) == 10
     assert sizes["bliss-ii"] == 630
     assert sizes["itkis-reyzin(4)"] == 266
     assert (sizes["trivial(4,ed25519)"], sizes["krawczyk(4,ed25519)"]) == (64, 160)
@@ -114,6 +142,7 @@ def test_a_busy_machine_is_noticed():
         (["advise"], "--preset"),
         (["advise", "--preset", "ca", "--signatures-per-update", "nan"], "--signatures"),
         (["table", "hw-9"], "hw-1"),
+        (["--load", "missing.so"], "missing.so"),
     ],
 )
 def test_wrong_usage(arguments, says):

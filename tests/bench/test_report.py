@@ -29,6 +29,9 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+CRONINS_FIGURES = ["surfaces", "all", "figure-3", "figure-4", "figure-5", "figure-6"]
+
+
 def report(whole, encoding="utf-8"):
     """Returns the page, and the colours in each picture."""
     Path("results.json").write_text(json.dumps(whole), encoding=encoding)
@@ -48,7 +51,7 @@ def test_names_stay_text_noise_shows_and_a_scheme_keeps_its_colour():
     whole["results"][3]["scheme"] = whole["machine"]["cpu"] = whole["scaling"][1]["family"] = NAME
     whole["results"][0] |= {"sign_us": 7000, "sign_noisy": True}
     page, colours = report(whole, "utf-16")
-    assert {NAME, "7 ms !"} <= {*page.texts}
+    assert {NAME, "7 ms !", "T", "Setup", "Parameters", "2^64"} <= {*page.texts}
     assert len(colours) == 6
     hw_ro, isum = (0xD6, 0x27, 0x28), (0x2C, 0xA0, 0x2C)
     with_both = {name for name, found in colours.items() if {hw_ro, isum} <= found}
@@ -66,7 +69,7 @@ def test_scaling_alone_has_its_plot():
     [
         ("hw-4", {"hw-4"}, "signature"),
         ("cronin-1", {"cronin-1", "cronin-1-surfaces"}, "13.6 ms"),
-        ("cronin-8", {"cronin-8-surfaces"}, "Cronin et al.'s Figure 8, from these costs"),
+        ("cronin-2", {"cronin-2"} | {f"cronin-2-{n}" for n in CRONINS_FIGURES}, "hw-ro"),
     ],
 )
 def test_a_table_has_its_figures_and_pictures(name, pictures, text):

@@ -277,6 +277,11 @@ def test_the_main_job():
     assert "not before 1, the cutoff" in lines[5] and set(Path().iterdir()) == before
 
 
+def test_the_aggregate_signatures():
+    lines = python(PROJECT / "examples/aggregate_signatures.py").splitlines()
+    assert [line.split()[-1] for line in lines] == ["True", "False"]
+
+
 def test_the_experiment():
     assert python(PROJECT / "examples/compare_schemes.py").count("an update took") == 4
     assert Path("schemes.png").read_bytes().startswith(b"\x89PNG")

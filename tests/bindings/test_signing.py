@@ -11,6 +11,7 @@ from pathlib import Path
 import fsig
 import pytest
 from conftest import VECTORS, armored, inspect, payload_of, run
+from fsig import hazmat, raw
 from support.agent import agent, wait_until
 from support.tpm import tpm  # noqa: F401
 
@@ -250,3 +251,22 @@ def test_keygen_binds_a_key_or_warns(tpm, monkeypatch):  # noqa: F811
     with pytest.warns(RuntimeWarning) as heard:
         assert not make()
     assert "will go on working" in str(heard[0].message)
+
+
+def test_a_hash_that_gives_zero_is_refused_at_once():
+    with pytest.raises(fsig.InvalidArgument, match="zero"):
+        hazmat.SequenceDefinition(15, 14, lambda index: 0)
+
+
+def test_the_raw_bytes_verify_in_the_raw_scheme():
+    signer = fsig.Signer.generate(scheme=MMM)
+    signature = signer.sign(b"data")
+    statement = signature.statement(hashlib.sha256(b"data").digest())
+    raw.RawVerifier(raw.Scheme(MMM), signer.public_key.raw).verify(signature.raw, statement, 0)
+    assert len(signer.public_key.raw) == 32
+
+
+@pytest.mark.parametrize(("modulus", "indices"), [(16, 14), (1, 14), (15, 15), (15, 0)])
+def test_a_sequence_that_cannot_work_is_refused_when_it_is_made(modulus, indices):
+    with pytest.raises(fsig.InvalidArgument):
+        hazmat.SequenceDefinition(modulus, indices, hazmat.PrimeHash(64))

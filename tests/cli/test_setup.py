@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import FSIG, Terminal, armored, inspect, keygen, payload_of, refused, run
+from conftest import FSIG, VECTORS, Terminal, armored, inspect, keygen, payload_of, refused, run
 
 TOY = ["--modulus-bits", "256", "--prime-bits", "64", "--allow-weak"]
 SETUP = ["setup", "-o", "p", "--checkpoint", "work", *TOY]
@@ -156,3 +156,14 @@ def test_an_audit_says_what_it_cannot_show_and_names_a_bad_level():
     Path("bad").write_text(armored("PARAMETERS", payload))
     refused("audit", "bad", code=1, says=["UNSOUND", "level 3"])
     refused("audit", "ro.pub", says=["not a parameter file"])
+
+
+def test_the_profile_of_the_theorems():
+    shutil.copy(VECTORS / "theorem.params", "t.params")
+    facts = inspect("t.params")
+    assert (facts["profile"], facts["modulus_bits"], facts["prime_bits"]) == ("theorem", 2048, 1025)
+    assert not keygen(
+        "-o", "k", "--params", "t.params", "--scheme", "hw-std(1)", "--no-ratchet"
+    ).stderr.count("weak")
+    run("sign", "-k", "k.key", "a")
+    run("verify", "-p", "k.pub", "a")

@@ -215,4 +215,36 @@ TEST_CASE("a replaced key's backup never opens, wherever keygen was cut off", "[
     }
 }
 
+TEST_CASE("a kept sequencer opens after any fault, and never spends an index twice", "[crash]") {
+    const Fault fault = GENERATE(Fault::stop, Fault::once, Fault::full);
+    const auto parameters = stored_parameters("toy");
+    const auto sequence = fsig::Sequencer::definition_of(parameters.domain());
+    const Bytes one{1};
+    Random random(3);
+    unsigned call = 0;
+    for (bool reached = true; reached; ++call) {
+        const Folder folder;
+        fsig::Sequencer::from_parameters(parameters).randomized().keep_in(folder / "s");
+        FaultyDisk disk({folder / ""});
+        bool is_spent = false;
+        reached = disk.run(fault, call, [&] {
+            auto sequencer = fsig::Sequencer::open(sequence, folder / "s");
+            try {
+                static_cast<void>(sequencer.spend(std::array{ByteView(one)}));
+                is_spent = !disk.dead();
+            } catch (const fsig::Error&) {
+                CHECK_ERROR(storage, "open it again", sequencer.current());
+            }
+        });
+        disk.lose_power(random);
+        REQUIRE(fsig::Sequencer::open(sequence, folder / "s").index() >= (is_spent ? 2U : 1U));
+        CHECK_ERROR(exists, "", fsig::Sequencer::from_parameters(parameters).keep_in(folder / "s"));
+        CHECK_ERROR(storage, "sequencer", fsig::write_file(folder / "s", "", fsig::Overwrite::yes));
+        std::filesystem::rename(folder / "s", folder / "s.fsig-new");
+        CHECK_ERROR(storage, "only copy",
+                    fsig::Sequencer::from_parameters(parameters).keep_in(folder / "s"));
+    }
+    CHECK(call > 5);
+}
+
 }  // namespace crash_test

@@ -130,6 +130,9 @@ void check_sequencer(const Parameters& parameters) {
         Sequencer sequencer =
             Sequencer::load(Sequencer::definition_of(parameters.domain()), saved.view());
         sequencer.update();
+        const SecretBuffer exponent = random_secret(20);
+        static_cast<void>(
+            sequencer.randomized(2).spend(std::array{exponent.view(), exponent.view()}));
         static_cast<void>(sequencer.public_values());
         stayed_marked = marked(sequencer.current()[0].view());
     });

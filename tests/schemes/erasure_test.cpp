@@ -387,11 +387,12 @@ TEST_CASE("a bound key leaves no old secret of the TPM's, and no old ratchet", "
         dump_memory(folder / "closed");
     });
     // After the seed come the ratchet's first value, the indices' password, and R_0 to R_5.
-    // The store is now under R_4.
+    // The store is now under R_4. The password is in every copy of the store, and so is no old
+    // secret.
     const std::vector<Bytes> random = pieces_of(folder / "random", 32);
     REQUIRE(random.size() == 9);
     Needles needles;
-    for (std::size_t i = 1; i < random.size(); ++i)
+    for (const std::size_t i : {1U, 3U, 4U, 5U, 6U, 7U, 8U})
         needles.add_bytes("secret " + std::to_string(i), random[i]);
     CHECK(needles.found_in(folder / "open") == Found{"secret 7, bytes"});
     CHECK(needles.found_in(folder / "closed") == Found{});

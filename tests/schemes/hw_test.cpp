@@ -131,7 +131,8 @@ paper::Elements flattened(const paper::State& state) {
 }  // namespace
 
 TEST_CASE("keys, updates and signatures are the paper's, in every setting", "[hw]") {
-    const Setting setting = GENERATE(from_range(settings));
+    const Setting setting = GENERATE(from_range(settings), Setting{"theorem", "hw-ro"},
+                                     Setting{"theorem", "hw-std(1)"});
     CAPTURE(setting.parameters, setting.scheme);
     Pair pair(setting);
     auto [pk, sk] = pair.paper_keygen();

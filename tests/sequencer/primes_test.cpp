@@ -175,9 +175,10 @@ TEST_CASE("the search passes over a pseudoprime to the first prime after it", "[
 
 TEST_CASE("hash to prime agrees with the transcription and with GMP", "[primes]") {
     Random random(10);
-    for (const unsigned bits : {32U, 64U, 65U, 81U, 82U, 113U, 128U, 129U, 200U, 337U, 512U}) {
+    for (const unsigned bits :
+         {32U, 64U, 65U, 81U, 82U, 113U, 128U, 129U, 200U, 337U, 512U, 513U, 1025U}) {
         const Bytes key = random.bytes(fsig::PrimeHash::key_bytes(bits));
-        std::vector<std::uint64_t> indices(bits <= 128 ? 600 : 20);
+        std::vector<std::uint64_t> indices(bits <= 128 ? 600 : bits <= 512 ? 20 : 1);
         std::iota(indices.begin(), indices.end(), 1);
         indices.insert(indices.end(), {0, 1, std::uint64_t{1} << 32, ~std::uint64_t{0}});
         const paper::Hash H = paper::HashToPrime(bits - 1, key);
@@ -198,7 +199,7 @@ TEST_CASE("hash to prime agrees with the transcription and with GMP", "[primes]"
             }
         });
     }
-    CHECK_ERROR(invalid_argument, "out of range", fsig::PrimeHash::random(513));
+    CHECK_ERROR(invalid_argument, "out of range", fsig::PrimeHash::random(1538));
     CHECK_ERROR(invalid_argument, "not 48", fsig::PrimeHash(128, Bytes(32)));
 }
 

@@ -63,8 +63,9 @@ void check_all_refuse(const Parameters& parameters, const SetupProof& proof,
 }  // namespace
 
 TEST_CASE("both provers and the reference give the same bytes", "[proof]") {
-    const auto options = GENERATE(toy(2), toy(6), toy(14, {256, 32, 31}), toy(30, {1090, 512, 16}),
-                                  toy(1022, {386, 113, 112}));
+    const auto options =
+        GENERATE(toy(2), toy(6), toy(14, {256, 32, 31}), toy(30, {1090, 512, 16}),
+                 toy(14, {512, 257, 256}), toy(6, {1090, 546, 16}), toy(1022, {386, 113, 112}));
     on_each_backend([&] {
         const auto [parameters, proof] = fsig::generate_with_proof(options);
         CHECK(fsig::prove(parameters).encode() == proof.encode());

@@ -137,7 +137,8 @@ TEST_CASE("profiles, and which are weak", "[setup]") {
     }
     for (const Profile& bad :
          {Profile{254, 64, 63}, Profile{8194, 128, 127}, Profile{2049, 128, 127},
-          Profile{2048, 31, 30}, Profile{2048, 513, 512}, Profile{256, 127, 126},
+          Profile{2048, 31, 30}, Profile{2048, 513, 512}, Profile{2048, 1024, 512},
+          Profile{2048, 1026, 512}, Profile{8192, 4097, 512}, Profile{256, 127, 126},
           Profile{2048, 128, 128}, Profile{2048, 128, 15}}) {
         CHECK_ERROR(invalid_argument, "out of range",
                     Parameters::generate({.profile = bad, .allow_weak = true}));

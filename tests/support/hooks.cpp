@@ -37,6 +37,13 @@ decltype(unlink) __real_unlink;
 decltype(crypto_generichash_update) __real_crypto_generichash_update;
 decltype(crypto_generichash_final) __real_crypto_generichash_final;
 decltype(randombytes_buf) __real_randombytes_buf;
+decltype(crypto_sign_seed_keypair) __real_crypto_sign_seed_keypair;
+
+int __wrap_crypto_sign_seed_keypair(unsigned char* public_key, unsigned char* secret,
+                                    const unsigned char* seed) {
+    if (ed25519_keygen) ed25519_keygen();
+    return __real_crypto_sign_seed_keypair(public_key, secret, seed);
+}
 
 ssize_t __wrap_pwrite64(int descriptor, const void* data, std::size_t size, off64_t offset) {
     return fails({Kind::write,

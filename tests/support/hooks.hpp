@@ -26,6 +26,8 @@ inline std::function<int(const DiskCall&)> disk;
 
 /// What goes into BLAKE2b, and each digest that comes out.
 inline std::function<void(fsig::ByteView)> hash_input, hash_output;
+/// Each Ed25519 key that is made.
+inline std::function<void()> ed25519_keygen;
 /// What the system's generator gave.
 inline std::function<void(fsig::ByteView)> randomness;
 

@@ -31,6 +31,7 @@ class BlissLeaf final : public fsig::detail::Leaf {
 public:
     BlissLeaf() : Leaf({"bliss-ii", bliss::public_key_bytes, n, bliss::signature_bytes, 2e-5}) {}
 
+    [[nodiscard]] bool post_quantum() const override { return true; }
     [[nodiscard]] std::optional<std::string> weakness() const override {
         return "bliss-ii reveals its secret through its timing";
     }

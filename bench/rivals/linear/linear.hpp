@@ -39,7 +39,7 @@ public:
     }
 
     Linear(Facts facts, fsig::SchemePtr a, std::uint64_t epochs)
-        : Composition(std::move(facts)), a_(std::move(a)), epochs_(epochs) {
+        : Composition(like(*a, std::move(facts))), a_(std::move(a)), epochs_(epochs) {
         if (std::max(largest_secret_bytes(), static_cast<double>(public_key_bytes())) >
             max_key_bytes) {
             fsig::detail::fail(fsig::Errc::invalid_argument,
@@ -56,7 +56,16 @@ public:
         return {period.value / each, fsig::Period{period.value % each}};
     }
 
+    [[nodiscard]] std::vector<fsig::Period> slow_steps(fsig::Period last) const override {
+        return fsig::detail::slow_steps_of_tree(*a_, last);
+    }
+
 private:
+    static Facts like(const Scheme& a, Facts facts) {
+        facts.post_quantum = a.post_quantum();
+        return facts;
+    }
+
     fsig::SchemePtr a_;
     std::uint64_t epochs_;
 };

@@ -114,7 +114,7 @@ security, provided that nobody has its factors.)");
                R"(Runs a setup on all threads, and returns the parameters and their proof.
 
 The real number of periods is two less than a power of two. `profile` is 'rsa3072', 'rsa2048',
-'paper' or a Profile. `modulus` is an RSA modulus whose factors nobody has, to use in place of a new
+'paper', 'theorem' or a Profile. `modulus` is an RSA modulus whose factors nobody has, to use in place of a new
 one; that is far slower. `checkpoint` is a folder from which an interrupted setup resumes.
 `double_check` does the work twice, and compares the results.)");
 

@@ -21,6 +21,10 @@ void bind_public_key(nb::module_& module) {
             "scheme", [](const PublicKey& self) { return self.scheme()->name(); },
             "The scheme's full name.")
         .def_prop_ro(
+            "raw",
+            [](const PublicKey& self) { return Bytes(self.raw().begin(), self.raw().end()); },
+            "The bare scheme's public key, as `fsig.raw` takes it.")
+        .def_prop_ro(
             "periods", [](const PublicKey& self) { return self.scheme()->periods(); },
             "The number of periods in the key's life.")
         .def_prop_ro(
@@ -57,6 +61,13 @@ void bind_public_files(nb::module_& module) {
         .def_ro("fingerprint", &Signature::fingerprint, "The fingerprint of the signer's key.")
         .def_ro("scheme", &Signature::scheme)
         .def_ro("period", &Signature::period)
+        .def_ro("raw", &Signature::raw, "The bare scheme's signature, on `statement`.")
+        .def(
+            "statement",
+            [](const Signature& self, const BytesLike& digest) {
+                return self.statement(digest_of(Buffer(digest).view(), "digest"));
+            },
+            "digest"_a, "Returns the bytes that were signed, given the SHA-256 of the data.")
         .def_prop_ro(
             "namespace", [](const Signature& self) { return self.labels.name_space; },
             "What the signature is for.")

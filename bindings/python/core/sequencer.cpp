@@ -72,8 +72,10 @@ void bind_definition(nb::module_& module) {
             "__init__",
             [](Definition* self, const Integer& modulus, const Integer& indices,
                const AnyHash& hash) {
-                new (self) Definition{public_bytes_of(modulus, "modulus"),
-                                      count_of(indices, "indices"), hash_from(hash)};
+                Definition made{public_bytes_of(modulus, "modulus"), count_of(indices, "indices"),
+                                hash_from(hash)};
+                made.check();
+                new (self) Definition(std::move(made));
             },
             "modulus"_a, "indices"_a, "hash"_a,
             R"(`modulus` is any odd number, and `indices` is two less than a power of two.
@@ -109,7 +111,7 @@ void add_starts(nb::class_<OpenSequencer>& bound) {
             "parameters"_a,
             R"(Returns the sequencer that a setup computed, at index 1, at once.
 
-Its state is public. For a secret one, call `shifted` with a random exponent as long as the modulus.)")
+Its state is public. For a secret one, call `randomized`.)")
         .def_static(
             "setup",
             [](const Definition& definition, const std::vector<Integer>& values,
@@ -133,6 +135,13 @@ Its state is public. For a secret one, call `shifted` with a random exponent as 
             "definition"_a, "values"_a, "start"_a, nb::kw_only(), "progress"_a = nb::none(),
             "SeqProgram: returns the state at `start`, from values raised to all earlier "
             "exponents.")
+        .def_static(
+            "open",
+            [](const Definition& definition, const Path& path) {
+                return OpenSequencer(
+                    without_gil({}, [&] { return Sequencer::open(definition, path); }));
+            },
+            "definition"_a, "path"_a, "Opens and locks a file that `keep_in` made.")
         .def_static(
             "load",
             [](const Definition& definition, const BytesLike& saved) {
@@ -178,6 +187,38 @@ For each starting value v it holds a root: v raised to every exponent but the cu
             R"(SeqShift: returns the sequencer whose values had been raised to `exponents` from the start.
 
 Give one exponent for each value. A sequencer of one value takes any number of them.)")
+        .def(
+            "randomized",
+            [](OpenSequencer& self, const Integer& count) {
+                const std::uint64_t values = count_of(count, "count");
+                return OpenSequencer(
+                    self.use([&](Sequencer& sequencer) { return sequencer.randomized(values); }));
+            },
+            "count"_a = 1, "Like `shifted`, with `count` fresh exponents that Python never sees.")
+        .def(
+            "product",
+            [](OpenSequencer& self, const std::vector<Integer>& exponents) {
+                const Integers numbers(exponents, "exponents");
+                return integer_of(self.use(
+                    [&](Sequencer& sequencer) { return sequencer.product(numbers.views()); }));
+            },
+            "exponents"_a,
+            "Returns the product of the roots, each raised to its exponent. Enough products at one "
+            "index give its roots away.")
+        .def(
+            "spend",
+            [](OpenSequencer& self, const std::vector<Integer>& exponents) {
+                const Integers numbers(exponents, "exponents");
+                return integer_of(self.use(
+                    [&](Sequencer& sequencer) { return sequencer.spend(numbers.views()); }));
+            },
+            "exponents"_a, "Returns that product, but only after it has moved to the next index.")
+        .def(
+            "keep_in",
+            [](OpenSequencer& self, const Path& path) {
+                self.use([&](Sequencer& sequencer) { sequencer.keep_in(path); });
+            },
+            "path"_a, "Keeps the state in a new, locked file, which each move replaces durably.")
         .def(
             "public_values",
             [](OpenSequencer& self) { return integers_of(self.use(&Sequencer::public_values)); },

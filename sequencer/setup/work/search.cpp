@@ -26,6 +26,11 @@ constexpr std::size_t portion = 4096;
 constexpr std::size_t fold_portion = 16384;
 constexpr std::size_t max_waiting_chunks = 64;
 
+/// Each of these takes as long as a portion of short ones.
+bool has_slow_primes(const PrimeHash& hash) {
+    return hash.prime_bits() > max_tested_bits;
+}
+
 void search_into(std::span<std::uint32_t> out, const PrimeHash& hash, std::uint64_t first) {
     std::vector<std::uint64_t> indices(out.size());
     std::iota(indices.begin(), indices.end(), first);
@@ -160,10 +165,10 @@ private:
         const auto chunk = take();
         if (!chunk) return false;
         Attempts attempts(chunk->count);
-        for (std::size_t at = 0; at < attempts.size(); at += portion) {
+        const std::size_t step = has_slow_primes(hash_) ? 1 : portion;
+        for (std::size_t at = 0; at < attempts.size(); at += step) {
             if (abandoned_) return false;
-            const auto some =
-                std::span(attempts).subspan(at, std::min(portion, attempts.size() - at));
+            const auto some = std::span(attempts).subspan(at, std::min(step, attempts.size() - at));
             search_into(some, hash_, chunk->first + at);
             meter.add(some.size());
         }
@@ -206,7 +211,7 @@ private:
 }  // namespace
 
 Attempts search(const PrimeHash& hash, IndexRange range) {
-    constexpr std::size_t each = 512;
+    const std::size_t each = has_slow_primes(hash) ? 1 : 512;
     Attempts attempts(range.count);
     parallel_for((range.count + each - 1) / each, [&](std::size_t i) {
         search_into(std::span(attempts).subspan(i * each, std::min(each, range.count - i * each)),

@@ -80,7 +80,7 @@ struct PrimeTests {
 };
 
 inline constexpr unsigned max_tested_bits = 512;
-inline constexpr std::size_t max_packed_limbs = 16;
+inline constexpr std::size_t max_packed_limbs = 25;
 /// The halves of the factors take two rows in all, and rounding adds at most two tiles each time
 /// that they are halved. That happens at most 14 times, and a row has at least two tiles.
 inline constexpr std::size_t pack_scratch_rows = 18;
