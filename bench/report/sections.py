@@ -67,8 +67,8 @@ def of_schemes(schemes: list[Scheme], palette: Palette) -> Iterator[Section]:
         rows.append([scheme.label, periods, f"{scheme.walked:,}", *amounts])
     life = max(scheme.life for scheme in schemes)
     caption = (
-        f"T is a key's number of periods. The worst update is that of the first {life:,.0f}, and the "
-        "other figures are from the periods lived. A secret key's size includes what it caches."
+        f"T is a key's number of periods. The worst update is that of the first {life:,.0f}, and "
+        "the other figures are from the periods lived. A secret key's size includes what it caches."
     )
     yield Section("", "The schemes in their first periods", [caption], rows=rows)
     yield Section(
@@ -113,8 +113,9 @@ def of_schemes(schemes: list[Scheme], palette: Palette) -> Iterator[Section]:
         "M3* of the forward-secure schemes",
         [
             "M3* is the work of the signer and the verifiers for each verification, with keygen "
-            f"spread over {life:,.0f} periods, or all that a key has, as in Cronin et al.'s Figure 7. {SURFACES} It "
-            "leaves out sizes, stalls, the HW setup, and the rivals that only the benchmark has."
+            f"spread over {life:,.0f} periods, or all that a key has, as in Cronin et al.'s "
+            f"Figure 7. {SURFACES} It leaves out sizes, stalls, the HW setup, and the "
+            "rivals that only the benchmark has."
         ],
         surfaces.of_schemes(schemes, palette, starred=True),
     )

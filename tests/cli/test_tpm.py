@@ -439,7 +439,7 @@ def test_a_kill_at_each_command_loses_nothing(tpm, state, victim, job):
             answer = send()
             if len(tpm.commands) != point + 1:
                 return answer
-            process.kill() if victim == "fsig" else tpm.kill()
+            process.kill() if victim == "fsig" else tpm.kill()  # noqa: B023
             return b""
 
         tpm.relay = relay
