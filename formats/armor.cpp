@@ -1,5 +1,7 @@
 #include "formats/armor.hpp"
 
+#include <openssl/evp.h>
+
 #include <algorithm>
 
 #include "src/format.hpp"
@@ -97,7 +99,13 @@ void ArmorWriter::finish() {
 
 void ArmorWriter::encode(std::size_t count) {
     Bytes text(base64_lines_size(count));
-    write_base64_lines(text, ByteView(waiting_).first(count));
+    std::uint8_t* out = text.data();
+    // OpenSSL's encoder is several times faster than libsodium's, and this payload is no secret.
+    for (std::size_t at = 0; at < count; at += base64_line_bytes) {
+        out += EVP_EncodeBlock(out, &waiting_[at],
+                               static_cast<int>(std::min(base64_line_bytes, count - at)));
+        *out++ = '\n';  // over the terminator
+    }
     sink_(text);
     waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
 }

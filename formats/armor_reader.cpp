@@ -1,6 +1,11 @@
 #include "formats/armor_reader.hpp"
 
+#include <openssl/evp.h>
+
 #include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
 
 #include "src/encoding/text.hpp"
 #include "src/fail.hpp"
@@ -106,6 +111,49 @@ Label label_in(std::string_view line, std::optional<Kind> expected) {
     return label;
 }
 
+constexpr std::size_t digits_in_a_line = 64;
+
+bool is_no_digit(std::uint8_t c) {
+    return c <= ' ' || c > '~' || c == '-' || c == '>' || c == '\\';
+}
+
+/// Copies the digits of the lines that `text` starts with, for as long as they are as we write them
+/// and fit. Returns how many lines that was.
+std::size_t copy_whole_lines(ByteView text, std::span<std::uint8_t> out) {
+    using Chunk = std::int8_t __attribute__((vector_size(16)));
+    const std::size_t most =
+        std::min(text.size() / (digits_in_a_line + 1), out.size() / digits_in_a_line);
+    for (std::size_t line = 0; line < most; ++line) {
+        const std::uint8_t* const start = &text[line * (digits_in_a_line + 1)];
+        if (start[digits_in_a_line] != '\n') return line;
+        Chunk others{};
+        for (std::size_t at = 0; at < digits_in_a_line; at += sizeof(Chunk)) {
+            Chunk c;
+            std::memcpy(&c, start + at, sizeof c);
+            others |= (c <= ' ') | (c > '~') | (c == '-') | (c == '>') | (c == '\\');
+        }
+        const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(others);
+        if ((halves[0] | halves[1]) != 0) return line;
+        std::memcpy(&out[line * digits_in_a_line], start, digits_in_a_line);
+    }
+    return most;
+}
+
+/// OpenSSL's decoder is several times faster than libsodium's, but looks its digits up in a table,
+/// and is lax about padding. So it is given only public digits, and not the last four.
+std::optional<std::size_t> decode_public_base64(std::span<std::uint8_t> out,
+                                                std::string_view text) {
+    const std::string_view most = text.substr(0, text.size() < 4 ? 0 : text.size() / 4 * 4 - 4);
+    const std::size_t size = most.size() / 4 * 3;
+    if (most.find('=') != std::string::npos ||
+        std::cmp_not_equal(
+            EVP_DecodeBlock(out.data(), bytes_of(most).data(), static_cast<int>(most.size())),
+            size))
+        return std::nullopt;
+    const auto last = decode_base64(out.subspan(size), text.substr(most.size()));
+    return last ? std::optional(size + *last) : std::nullopt;
+}
+
 /// Text in memory gets buffers of its own size, since small secrets are quick to allocate.
 ArmorReader reader_of(const SecretBuffer& text) {
     return {source_of(text.view()), text.size() * 3 / 2};
@@ -144,10 +192,10 @@ std::vector<Unarmored> read_all_blocks(const SecretBuffer& text, std::optional<K
 
 }  // namespace
 
-ArmorReader::ArmorReader(ByteSource source, std::uint64_t max_bytes)
+ArmorReader::ArmorReader(ByteSource source, std::uint64_t max_bytes, std::size_t piece_bytes)
     : stream_(std::move(source)),
       max_bytes_(max_bytes),
-      piece_bytes_(std::min<std::uint64_t>(max_bytes / 4 * 4 + 4, 65536)) {}
+      piece_bytes_(std::min<std::uint64_t>(max_bytes / 4 * 4 + 4, piece_bytes)) {}
 
 bool ArmorReader::read_text() {
     const std::string_view piece = stream_.next(std::max(piece_bytes_, rest().size()));
@@ -252,9 +300,14 @@ void ArmorReader::decode_more() {
     int next = peek();
     for (; next >= 0 && next != '-' && count < digits_.size(); next = peek()) {
         const ByteView text = bytes_of(rest().substr(0, digits_.size() - count));
-        const auto end = std::find_if(text.begin() + 1, text.end(), [](std::uint8_t c) {
-            return c <= ' ' || c > '~' || c == '-' || c == '>' || c == '\\';
-        });
+        if (const std::size_t lines =
+                copy_whole_lines(bytes_of(rest()), digits_.span().subspan(count))) {
+            count += lines * digits_in_a_line;
+            used_ += lines * (digits_in_a_line + 1);
+            line_ += lines;
+            continue;
+        }
+        const auto end = std::find_if(text.begin() + 1, text.end(), is_no_digit);
         std::copy(text.begin(), end, digits_.data() + count);
         const auto run = static_cast<std::size_t>(end - text.begin());
         count += run;
@@ -275,8 +328,8 @@ void ArmorReader::decode_more() {
     if (ready_ != 0) std::ranges::copy(decoded_.view().last(kept), decoded_.data());
     given_ = ready_ = 0;
     decoded_.resize(kept + count / 4 * 3 + 1);
-    const auto size =
-        decode_base64(decoded_.span().subspan(kept), text_of(digits_.view().first(count)));
+    const auto size = (label_->kind == Kind::secret_key ? decode_base64 : decode_public_base64)(
+        decoded_.span().subspan(kept), text_of(digits_.view().first(count)));
     // Only the last four digits may have padding.
     if (!size || (!is_last && *size != count / 4 * 3))
         fail(Errc::malformed, "the file is damaged: its body is not base64");

@@ -16,7 +16,7 @@ public:
     static constexpr std::size_t max_outer_bytes = max_public_file_bytes;
 
     /// The text may have at most `max_bytes`.
-    ArmorReader(ByteSource source, std::uint64_t max_bytes);
+    ArmorReader(ByteSource source, std::uint64_t max_bytes, std::size_t piece_bytes = 65536);
 
     /// Reads up to the end of the next BEGIN line. Returns nothing after the last block.
     ///

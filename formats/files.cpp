@@ -33,7 +33,7 @@ LogCheckpoint decode_checkpoint(ByteView payload) {
     return checkpoint;
 }
 
-AnyFile decode_block(const Unarmored& block) {
+AnyFile decode_block(const Unarmored& block, KeyReader* keys) {
     const auto& [label, payload, line] = block;
     switch (label.kind) {
     case Kind::parameters:
@@ -41,7 +41,7 @@ AnyFile decode_block(const Unarmored& block) {
     case Kind::setup_proof:
         return SetupProof::decode(payload.view());
     case Kind::public_key:
-        return PublicKey::decode(payload.view());
+        return keys != nullptr ? keys->decode(payload.view()) : PublicKey::decode(payload.view());
     case Kind::secret_key:
         return StoredKey::decode(payload.view(), label.version).header.info();
     case Kind::log_checkpoint:
@@ -80,15 +80,15 @@ std::vector<T> each_one(std::vector<AnyFile> all) {
 }  // namespace
 
 std::vector<AnyFile> detail::decode_blocks(const SecretBuffer& text, std::optional<Kind> expected,
-                                           Blocks blocks) {
+                                           Blocks blocks, KeyReader* keys) {
     if (const auto ratchet = describe_ratchet(text.view())) {
         if (expected) fail(Errc::malformed, "this is a ratchet file");
         return {*ratchet};
     }
-    if (blocks == Blocks::one) return {decode_block(unarmor(text, expected))};
+    if (blocks == Blocks::one) return {decode_block(unarmor(text, expected), keys)};
     std::vector<AnyFile> all;
     unarmor_each(text, expected,
-                 [&](const Unarmored& block) { all.push_back(decode_block(block)); });
+                 [&](const Unarmored& block) { all.push_back(decode_block(block, keys)); });
     return all;
 }
 

@@ -50,4 +50,14 @@ struct ModulusSummary {
 
 [[nodiscard]] FSIG_API ModulusSummary summarize_modulus(ByteView modulus);
 
+/// What opening a secret key will need.
+struct KeyLocks {
+    bool has_passphrase;
+    bool has_ratchet;
+};
+
+/// Reads only the start of the file, and so does not check it. Returns nothing if that start is not
+/// a secret key's.
+[[nodiscard]] FSIG_API std::optional<KeyLocks> glance_at_key(const std::filesystem::path& path);
+
 }  // namespace fsig

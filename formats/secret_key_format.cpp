@@ -1,8 +1,11 @@
 #include "formats/secret_key_format.hpp"
 
+#include <fcntl.h>
+
 #include <cmath>
 
 #include "formats/armor_reader.hpp"
+#include "formats/helpers.hpp"
 #include "fsig/scheme_name.hpp"
 #include "schemes/base/own_scheme.hpp"
 #include "src/encoding/codec.hpp"
@@ -251,3 +254,26 @@ bool holds_secret_key(const Path& path) {
 }
 
 }  // namespace fsig::detail
+
+std::optional<fsig::KeyLocks> fsig::glance_at_key(const std::filesystem::path& path) try {
+    using namespace detail;
+    const ScrubOnExit scrub;
+    if (std::error_code ignored; !is_regular_file(path, ignored)) return std::nullopt;
+    File file(path, O_RDONLY | O_NONBLOCK);
+    constexpr std::size_t piece_bytes = 960;  // Small secret buffers are the quickest to get.
+    ArmorReader armor(std::bind_front(&File::read_full, &file), max_secret_file_bytes, piece_bytes);
+    armor.next_block(Kind::secret_key);
+    // Passes over some bytes of the header and the field after them, and returns that field's size.
+    const auto skip_field = [&](std::size_t before) {
+        Bytes bytes(before + sizeof(std::uint32_t));
+        bytes.resize(armor.read(bytes));
+        Reader in(bytes);
+        in.bytes(before, "the header");
+        bytes.resize(std::min<std::size_t>(in.u32("the header"), max_public_file_bytes));
+        return armor.read(bytes);
+    };
+    skip_field(0);
+    return KeyLocks{skip_field(sizeof(std::uint64_t)) != 0, skip_field(0) != 0};
+} catch (const Error&) {
+    return std::nullopt;
+}

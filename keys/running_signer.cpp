@@ -22,13 +22,15 @@ public:
         const ProgressScope none(
             {});  // A caller who stopped this move would lose the key's handle.
         keep_up();
-        // A single-sign key or a manual one never has a move to make by itself.
-        if ((public_key_.scheme()->single_sign() || signer_.manual()) &&
-            !signer_.needs_keeping_up())
-            return;
-        timer_.emplace(time_to_next_second(), [this] {
+        if (signer_.manual() && !signer_.needs_keeping_up()) return;
+        timer_.emplace(detail::Timer::Wait{}, [this] {
             const std::scoped_lock lock(turns_);
             keep_up();
+            try {
+                signer_.prepare_move();
+            } catch (
+                const std::exception&) {  // NOLINT(bugprone-empty-catch): the move will report it
+            }
             return time_to_next_second();
         });
     }
@@ -57,6 +59,7 @@ public:
         // A forked child must be refused, and not wait for a thread that it lacks.
         if (process_ != detail::this_process()) signer_.check_signable(1);
         const std::scoped_lock lock(turns_);
+        const Period before = signer_.period();
         std::vector<Signature> signatures;
         try {
             signatures = signer_.sign_many(data, labels);
@@ -66,6 +69,7 @@ public:
             throw;
         }
         publish([&] { signer_.check_signable(1); });
+        if (timer_ && signer_.period() != before) timer_->wake();
         return signatures;
     }
 

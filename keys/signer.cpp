@@ -279,6 +279,10 @@ void Signer::set_ratchet(const std::optional<Path>& place, const Warn& warn) {
     state().key().set_ratchet(place, warn);
 }
 
+void Signer::prepare_move() {
+    if (!public_key().schedule() && !manual()) state().movable_key().prepare_update();
+}
+
 bool Signer::needs_keeping_up() const {
     return state().holder->needs_keeping_up();
 }

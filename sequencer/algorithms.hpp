@@ -33,6 +33,10 @@ namespace fsig::detail {
 /// index at a time. If it throws, the state has not changed.
 void seq_update(SequencerState& state, std::uint64_t target, const Progress& progress);
 
+/// The same, but it leaves the old state as it is.
+[[nodiscard]] SequencerState seq_updated(const SequencerState& state, std::uint64_t target,
+                                         const Progress& progress);
+
 /// SeqCurrent: the root of the current index, for one component.
 [[nodiscard]] LimbView seq_current(const SequencerState& state, std::size_t component);
 

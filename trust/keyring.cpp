@@ -80,8 +80,7 @@ Keyring Keyring::read(const Path& folder) {
     const KeyringFile* const policy = policy_among(files, folder);
     const auto contents = std::make_shared<KeyringContents>();
     for (KeyringFile& file : files) {
-        if (file.key)
-            contents->keys.push_back({std::string(without_pub(file.name)), std::move(*file.key)});
+        if (file.key) contents->keys.push_back({std::string(without_pub(file.name)), *file.key});
     }
     with_context(folder.native(), [&] { contents->order_keys(); });
 

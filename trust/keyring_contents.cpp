@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "formats/key_reader.hpp"
 #include "formats/secret_key_format.hpp"
 #include "fsig/signature.hpp"
 #include "src/encoding/codec.hpp"
@@ -163,11 +164,12 @@ Bytes encode_contents(const Keyring& keyring) {
 }
 
 Keyring decode_contents(ByteView encoding, KeyringPolicy policy, const KeyringVersion& version) {
+    KeyReader reader;
     Reader in(encoding);
     const auto contents = std::make_shared<KeyringContents>();
     for (auto left = read_count(in, "keys", KeyringPolicy::max_keys); left > 0; --left) {
         NamedKey named{std::string(text_of(in.field("a key's name"))),
-                       PublicKey::decode(in.field("a key"))};
+                       reader.decode(in.field("a key"))};
         policy.rules[named.key.fingerprint()] = read_rules(in);
         contents->keys.push_back(std::move(named));
     }

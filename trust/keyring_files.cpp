@@ -148,9 +148,9 @@ void check_large_file(const KeyringFile& file, ContentReader& content, SecretBuf
 
 /// A key counts only in a file NAME.pub. Otherwise a key would be trusted if it were appended to a
 /// revocation, left in an editor's backup, or quoted in a README.
-void sort_blocks(KeyringFile& file, const SecretBuffer& saved) {
+void sort_blocks(KeyringFile& file, const SecretBuffer& saved, KeyReader& keys) {
     const bool is_named_as_a_key = !file.is_hidden && file.path.extension() == ".pub";
-    for (AnyFile& block : decode_blocks(saved, std::nullopt, Blocks::several)) {
+    for (AnyFile& block : decode_blocks(saved, std::nullopt, Blocks::several, &keys)) {
         if (std::holds_alternative<SecretKeyInfo>(block))
             fail(Errc::malformed,
                  "this is a secret key; take it out of the keyring, and count it as exposed if "
@@ -168,7 +168,7 @@ void sort_blocks(KeyringFile& file, const SecretBuffer& saved) {
             fail(Errc::malformed,
                  "it holds several public keys, and a keyring has one to a file, so that each has "
                  "a name");
-        file.key = std::move(*key);
+        file.key = *key;
     }
     if (is_named_as_a_key && !file.key && file.revocations.empty())
         fail(Errc::malformed, "it holds no public key");
@@ -181,7 +181,7 @@ void sort_blocks(KeyringFile& file, const SecretBuffer& saved) {
     }
 }
 
-void read_keyring_file(KeyringFile& file) {
+void read_keyring_file(KeyringFile& file, KeyReader& keys) {
     ContentReader content(file.path, Compression::none);
     const std::size_t most = max_public_file_bytes + 1;
     SecretBuffer saved =
@@ -202,7 +202,7 @@ void read_keyring_file(KeyringFile& file) {
         if (saved.size() == most) return check_large_file(file, content, std::move(saved));
         file.has_rules = (name.find("polic") != std::string::npos || name.ends_with(".toml")) &&
                          mentions(saved, {"[key."});
-        if (is_named_as_ours(file) || mentions_a_block(file, saved)) sort_blocks(file, saved);
+        if (is_named_as_ours(file) || mentions_a_block(file, saved)) sort_blocks(file, saved, keys);
     });
 }
 
@@ -213,10 +213,11 @@ std::vector<KeyringFile> read_keyring_files(const Path& folder) {
     std::size_t seen = 0;
     list_files({folder, "", false}, 0, files, seen);
     std::ranges::sort(files, {}, &KeyringFile::name);
+    KeyReader keys;
     std::vector<std::exception_ptr> errors(files.size());
     parallel_for(files.size(), [&](std::size_t i) {
         try {
-            read_keyring_file(files[i]);
+            read_keyring_file(files[i], keys);
         } catch (const Error&) {
             errors[i] = std::current_exception();  // so that the first by name is reported
         }

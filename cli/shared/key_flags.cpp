@@ -24,8 +24,9 @@ fsig::SignerOptions KeyFlags::options(bool input_is_data) const {
     fsig::SignerOptions options{.ratchet = ratchet};
     // If this is not a regular file, `Signer::open` will say what is wrong.
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return options;
-    const fsig::SecretKeyInfo info = fsig::read_secret_key_info(file);
-    if (!info.has_passphrase) {
+    // The whole file is checked before anyone is asked for its passphrase.
+    if (const auto locks = fsig::glance_at_key(file);
+        (locks && !locks->has_passphrase) || !fsig::read_secret_key_info(file).has_passphrase) {
         if (passphrase_file) complain("note: {} has no passphrase, so none is read", file);
     } else if (passphrase_file) {
         if (input_is_data && input_path(*passphrase_file) == input_path("-"))

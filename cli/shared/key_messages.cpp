@@ -74,7 +74,9 @@ void warn_about_key(const std::string& file, const fsig::PublicKey& key, fsig::P
         complain("warning: {} has {} of its {} periods left", file, left, periods);
     }
     // The name may be that of an agent's socket.
-    if (const auto ratchet = fsig::read_ratchet_status(file);
+    const auto locks = fsig::glance_at_key(file);
+    if (const auto ratchet =
+            locks && locks->has_ratchet ? fsig::read_ratchet_status(file) : std::nullopt;
         ratchet && ratchet->step_put_off && ratchet->problem)
         complain("warning: old copies of {} may still open: {}", file, *ratchet->problem);
     warn_if_memory_unlocked();

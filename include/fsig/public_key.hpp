@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +12,10 @@
 
 /// Public keys, in the form that fsig's files hold and that `Verifier` takes.
 namespace fsig {
+
+namespace detail {
+class KeyReader;
+}
 
 /// A self-contained public key. It holds everything that a verifier needs, so there is nothing else
 /// to look up.
@@ -23,30 +30,37 @@ public:
     PublicKey(std::string_view scheme_name, std::optional<Domain> domain, ByteView raw,
               std::optional<Schedule> schedule = {}, std::optional<Digest> recovery = {});
 
+    // A move is a copy, so that no key is ever empty.
+    PublicKey(const PublicKey&) = default;
+    PublicKey& operator=(const PublicKey&) = default;
+    ~PublicKey() = default;
+
     /// Parses bytes that `encoding` returned.
     /// Errors: `malformed`, `unsupported`, `too_large`.
     [[nodiscard]] static PublicKey decode(ByteView encoding);
-    [[nodiscard]] const Bytes& encoding() const noexcept { return encoding_; }
+    [[nodiscard]] const Bytes& encoding() const noexcept { return data_->encoding; }
 
     /// Returns the key's *fingerprint*, which is the hash of its whole encoding. A signature names
     /// its key by this fingerprint.
-    [[nodiscard]] const Digest& fingerprint() const noexcept { return fingerprint_; }
+    [[nodiscard]] const Digest& fingerprint() const noexcept { return data_->fingerprint; }
 
-    [[nodiscard]] const SchemePtr& scheme() const noexcept { return scheme_; }
+    [[nodiscard]] const SchemePtr& scheme() const noexcept { return data_->scheme; }
     /// Returns the part of the HW parameters that a verifier needs, or `nullopt` if the scheme uses
     /// no parameters.
-    [[nodiscard]] const std::optional<Domain>& domain() const noexcept { return domain_; }
+    [[nodiscard]] const std::optional<Domain>& domain() const noexcept { return data_->domain; }
     /// Returns the *raw* public key: the scheme's own bytes, as `SecretKey::public_key` gives them.
-    [[nodiscard]] const Bytes& raw() const noexcept { return raw_; }
+    [[nodiscard]] const Bytes& raw() const noexcept { return data_->raw; }
     /// Returns the times of the periods, if the key is *clock-bound*. Returns `nullopt` for a
     /// *counting key*, whose periods are just numbers.
-    [[nodiscard]] const std::optional<Schedule>& schedule() const noexcept { return schedule_; }
+    [[nodiscard]] const std::optional<Schedule>& schedule() const noexcept {
+        return data_->schedule;
+    }
     /// Returns the fingerprint of the *recovery key*, a second key that may revoke this one, if
     /// there is one.
-    [[nodiscard]] const std::optional<Digest>& recovery() const noexcept { return recovery_; }
+    [[nodiscard]] const std::optional<Digest>& recovery() const noexcept { return data_->recovery; }
     /// Whether the key was made to sign a keyring's versions; see `KeySettings::keeper`. Its
     /// `recovery` is then `keeper_mark`, which is no key's fingerprint.
-    [[nodiscard]] bool is_keeper() const { return recovery_ == keeper_mark(); }
+    [[nodiscard]] bool is_keeper() const { return recovery() == keeper_mark(); }
     [[nodiscard]] static Digest keeper_mark();
     /// Converts `moment` to a period. A period is returned unchanged. A time gives the period that
     /// contains it, or period 0 if the time is before the schedule starts. The result may be beyond
@@ -55,17 +69,30 @@ public:
     [[nodiscard]] Period period_of(const Moment& moment) const;
     /// Returns the verifier for this key's raw signatures. All copies of this key share that
     /// verifier, and whatever it has precomputed.
-    [[nodiscard]] const RawVerifier& raw_verifier() const noexcept { return raw_verifier_; }
+    /// Errors: `malformed`, only for a key from a keyring, whose raw bytes are checked when first
+    /// used.
+    [[nodiscard]] const RawVerifier& raw_verifier() const;
 
 private:
-    std::optional<Domain> domain_;
-    SchemePtr scheme_;
-    Bytes raw_;
-    std::optional<Schedule> schedule_;
-    std::optional<Digest> recovery_;
-    RawVerifier raw_verifier_;
-    Bytes encoding_;
-    Digest fingerprint_;
+    friend class detail::KeyReader;
+
+    struct Data {
+        std::optional<Domain> domain;
+        SchemePtr scheme;
+        Bytes raw;
+        std::optional<Schedule> schedule;
+        std::optional<Digest> recovery;
+        Bytes encoding;
+        Digest fingerprint;
+        mutable std::mutex mutex{};  // guards the making of `verifier`
+        mutable std::atomic<bool> has_verifier{false};
+        mutable std::optional<RawVerifier> verifier{};
+    };
+
+    PublicKey(SchemePtr scheme, std::optional<Domain> domain, ByteView raw,
+              std::optional<Schedule> schedule, std::optional<Digest> recovery);
+
+    std::shared_ptr<const Data> data_;
 };
 
 }  // namespace fsig

@@ -82,6 +82,8 @@ public:
     /// Moves the key to the next period.
     /// Errors: `key_spent`.
     void update();
+    /// Does as much of the next `update` as it can ahead of time, so that the update is quick.
+    void prepare_update();
 
     /// Moves the key to `target`, and erases its ability to sign for earlier periods. Moving to the
     /// current period does nothing. Moving to `scheme()->periods().end()` erases the whole secret

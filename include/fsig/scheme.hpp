@@ -53,6 +53,9 @@ public:
     /// that could sign for earlier periods. If this throws, it must leave the key unchanged.
     virtual void advance_to(Period target, const Progress& progress) = 0;
 
+    /// May do the work of the next step ahead of time. It changes nothing that a caller can see.
+    virtual void prepare_update(const Progress& /*progress*/) {}
+
     /// Returns whether this key's signatures in the current period would verify under its public
     /// key.
     [[nodiscard]] virtual bool matches_public_key() const = 0;

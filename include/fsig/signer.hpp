@@ -263,6 +263,8 @@ private:
     /// Makes any move that the pace has put off.
     void finish_serving();
     [[nodiscard]] bool needs_keeping_up() const;
+    /// Does the work of the move that will follow the next signature.
+    void prepare_move();
 
     std::unique_ptr<State> state_;
 };

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] virtual double seconds_to(Period target) const = 0;
     virtual void advance_to(Period target, const Progress& progress) = 0;
 
+    virtual void prepare_update() {}
+
     /// Call this before any call that needs the secret. Errors: `key_in_use` in a forked child;
     /// `storage` after a change that failed part-way.
     virtual void check_usable() const {

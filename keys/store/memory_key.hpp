@@ -26,6 +26,7 @@ public:
         const ProgressScope scope(progress);
         key_.advance_to(target);
     }
+    void prepare_update() override { key_.prepare_update(); }
     [[nodiscard]] bool may_have_copies() const override { return may_have_copies_; }
 
 private:

@@ -166,6 +166,12 @@ void SecretKey::update() {
     advance_to(Period{period_.value + 1});
 }
 
+void SecretKey::prepare_update() {
+    const ScrubOnExit scrub;
+    if (!spent() && period_.value + 1 < scheme_->periods().value)
+        state_->prepare_update(scoped_progress());
+}
+
 void SecretKey::check_target(Period target) const {
     if (target == period_) return;
     if (target < period_ && !spent()) {

@@ -8,10 +8,27 @@
 namespace fsig::detail {
 
 void HwKey::advance_to(Period target, const Progress& progress) {
+    if (next_ && next_->state.index == target.value + 1) {
+        state_ = std::move(next_->state);
+        prime_ = std::move(next_->prime);
+        next_.reset();
+        is_checked_ = true;
+        return;
+    }
     const auto seconds = [&] { return scheme_.move_seconds(period(), target); };
     const KeyWork work(progress, "moving the key", seconds);
     seq_update(state_, target.value + 1, KeyWork::share(seconds));
     prime_.reset();
+    next_.reset();
+    is_checked_ = false;
+}
+
+void HwKey::prepare_update(const Progress& progress) {
+    if (next_) return;
+    static_cast<void>(prime());
+    Next next{seq_updated(state_, state_.index + 1, progress),
+              inside(scheme_.domain().hash).prime_var(state_.index + 1)};
+    if (matches(next.state, limbs_of(next.prime))) next_ = std::move(next);
 }
 
 LimbView HwKey::prime() const {
@@ -26,7 +43,11 @@ SecretBuffer HwKey::root_bytes() const {
 }
 
 bool HwKey::matches_public_key() const {
-    const Numbers elements = raise_current(state_, prime(), Secrecy::secret);
+    return is_checked_ || matches(state_, prime());
+}
+
+bool HwKey::matches(const SequencerState& state, LimbView prime) const {
+    const Numbers elements = raise_current(state, prime, Secrecy::secret);
     return std::ranges::equal(elements.views(), public_key_.elements.views(),
                               [](LimbView a, LimbView b) { return declassified(equal(a, b)); });
 }

@@ -11,6 +11,7 @@ public:
         : scheme_(scheme), public_key_(std::move(public_key)), state_(std::move(state)) {}
 
     void advance_to(Period target, const Progress& progress) override;
+    void prepare_update(const Progress& progress) final;
     [[nodiscard]] bool matches_public_key() const final;
     [[nodiscard]] SecretBuffer save() const final;
 
@@ -28,10 +29,20 @@ protected:
     [[nodiscard]] LimbView prime() const;
 
 private:
+    [[nodiscard]] bool matches(const SequencerState& state, LimbView prime) const;
+
+    /// The state of the next period, which has been checked, and its prime.
+    struct Next {
+        SequencerState state;
+        PublicInteger prime;
+    };
+
     const HwScheme& scheme_;
     HwPublicKey public_key_;
     SequencerState state_;
     mutable std::optional<PublicInteger> prime_;  // found when first needed
+    std::optional<Next> next_;
+    bool is_checked_ = false;  // whether `state_` came from `next_`
 };
 
 }  // namespace fsig::detail

@@ -19,9 +19,12 @@ struct Timer::Thread {
             if (stopping) throw Stopping();
         });
         for (;;) {
-            if (std::unique_lock lock(mutex);
-                stop.wait_for(lock, wait, [&] { return stopping.load(); }))
-                return;
+            {
+                std::unique_lock lock(mutex);
+                stop.wait_for(lock, wait, [&] { return stopping || is_woken; });
+                is_woken = false;
+            }
+            if (stopping) return;
             is_ticking = true;
             wait = tick();
             is_ticking = false;
@@ -32,6 +35,7 @@ struct Timer::Thread {
 
     std::mutex mutex;
     std::condition_variable stop;
+    bool is_woken = false;
     std::atomic<bool> stopping{false};
     std::atomic<bool> is_ticking{false};
     std::thread thread;
@@ -53,6 +57,12 @@ Timer::~Timer() {
     }
     thread_->stop.notify_all();
     thread_->thread.join();
+}
+
+void Timer::wake() {
+    const std::scoped_lock lock(thread_->mutex);
+    thread_->is_woken = true;
+    thread_->stop.notify_all();
 }
 
 bool Timer::is_torn() const {

@@ -22,6 +22,9 @@ public:
     /// Stops the thread, and abandons any long work that it is doing.
     ~Timer();
 
+    /// Ends the current wait, or else the next one.
+    void wake();
+
     /// Whether this process is a forked child, which has no such thread.
     [[nodiscard]] bool is_inherited() const { return process_ != this_process(); }
     /// Whether the fork came during a tick. What the tick works on cannot be destroyed then.

@@ -75,9 +75,8 @@ TEST_CASE("the samples of a long HW life give the mean and the worst of all its 
                                        .scheme;
     // The estimates count the sequencer's exponentiations.
     const auto walk = [&](std::uint64_t periods) {
-        bench::Lifetime life{.subject = {"", scheme},
-                             .walked = periods,
-                             .keygen = {.median = scheme->estimate().keygen_seconds}};
+        bench::Lifetime life{.subject = {"", scheme}, .walked = periods};
+        life.keygen.median = scheme->estimate().keygen_seconds;
         for (std::uint64_t period = 1; period < periods; ++period) {
             const double seconds = scheme->move_seconds(Period{period - 1}, Period{period});
             life.update.median += seconds / static_cast<double>(periods - 1);

@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import inspect, keygen, refused, run
+from conftest import armored, inspect, keygen, payload_of, refused, run
 
 RING = ["verify", "--keyring", "ring"]
 
@@ -23,6 +23,17 @@ def ring():
     run("update", "-k", "ro.key", "--manual")  # so that it can revoke that signature
     run("sign", "-k", "ro.key", "a")
     run("sign", "-k", "std.key", "b")
+
+
+def test_a_key_that_is_no_number_of_its_domain_is_refused_when_it_is_used():
+    payload = payload_of("ro.pub")
+    Path("ring/zero.pub").write_text(armored("PUBLIC KEY", payload[:-264] + bytes(264)))
+    run(*RING, "a")
+    refused("verify", "-p", "ring/zero.pub", "a", says=["0, 1 or -1"])
+    Path("ring/policy.toml").write_text('keepers = ["safe"]\n')
+    keygen("-o", "safe", "--keeper", "--scheme", "mmm(ed25519)")
+    shutil.copy("safe.pub", "ring")
+    refused("keyring", "publish", "ring", "-k", "safe.key", "-o", "out", says=["0, 1 or -1"])
 
 
 def verdicts(*arguments, code=0):

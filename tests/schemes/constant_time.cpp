@@ -67,8 +67,9 @@ void check_life(const SchemePtr& scheme) {
         SecretKey key = SecretKey::generate(scheme);
         key = SecretKey::load(scheme, key.public_key(), key.period(), key.save().view());
         key.check();
-        for (const Period period : {Period{0}, Period{2}, Period{7}}) {
+        for (const Period period : {Period{0}, Period{2}, Period{3}, Period{7}}) {
             if (period >= scheme->periods().end()) break;
+            if (period == Period{3}) key.prepare_update();
             key.advance_to(period);
             stayed_marked = stayed_marked && marked(key.save().view());
             static_cast<void>(key.sign(bytes_of("alone")));

@@ -147,6 +147,20 @@ TEST_CASE("keys, updates and signatures are the paper's, in every setting", "[hw
     }
 }
 
+TEST_CASE("an update that was prepared gives the same key, and a jump discards it", "[hw]") {
+    const Setting setting = GENERATE(settings[2], settings[3]);
+    Pair plain(setting);
+    Pair prepared(setting);
+    for (const std::uint64_t period : {1U, 2U, 9U, 10U, 29U, 30U}) {
+        prepared.key.prepare_update();
+        CHECK(copy_of(prepared.key.save()) == copy_of(plain.key.save()));
+        for (Pair* pair : {&plain, &prepared}) pair->key.advance_to(Period{period});
+        CHECK(copy_of(prepared.key.save()) == copy_of(plain.key.save()));
+        prepared.key.check();
+    }
+    prepared.key.prepare_update();
+}
+
 TEST_CASE("every back end makes the same keys and signatures", "[hw]") {
     const Setting setting = GENERATE(settings[0], settings[3], settings[7]);
     std::set<std::array<Bytes, 3>> results;
