@@ -137,7 +137,7 @@ class Domain:
         modulus_bits = reader.integer("modulus_bits", 2, 256, 8192)
         self.prime_bits = reader.integer("prime_bits", 2, 32, 1537)
         if min(512, modulus_bits // 2 - 2) < self.prime_bits != modulus_bits // 2 + 1:
-            raise Malformed("prime_bits is out of range")
+            raise Malformed(f"prime_bits is {self.prime_bits}, which does not suit modulus_bits")
         self.challenge_bits = reader.integer("challenge_bits", 2, 16, self.prime_bits - 1)
         self.periods = (2 << reader.integer("levels", 1, 1, 47)) - 2
         self.element_size = byte_count(modulus_bits)

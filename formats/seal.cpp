@@ -107,13 +107,17 @@ std::optional<Digest> key_in_header(std::string_view line) {
     line = trimmed(line);
     const std::size_t gap = line.find(' ', seals_mark.size());
     if (!line.starts_with(seals_mark) || gap == std::string_view::npos) return std::nullopt;
-    if (const auto version = line.substr(0, gap).substr(seals_mark.size());
-        version != "1" && version != "2")
-        fail(Errc::unsupported, "this version of seals needs a newer fsig");
-    const std::string_view hex = line.substr(gap + 1);
+    const std::string_view hex = line.substr(gap + 1, 2 * sizeof(Digest));
     Digest key{};
     sodium_hex2bin(key.data(), key.size(), hex.data(), hex.size(), nullptr, nullptr, nullptr);
-    return hex == to_hex(key) ? std::optional(key) : std::nullopt;
+    // What a torn write leaves after the mark must not pass for a later version.
+    const std::string_view version = line.substr(0, gap).substr(seals_mark.size());
+    if (hex != to_hex(key) || version.empty() ||
+        version.find_first_not_of("0123456789") != std::string_view::npos)
+        return std::nullopt;
+    if (version != "1" && version != "2")
+        fail(Errc::unsupported, "this version of seals needs a newer fsig");
+    return line.size() == gap + 1 + hex.size() ? std::optional(key) : std::nullopt;
 }
 
 }  // namespace fsig::detail

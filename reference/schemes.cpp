@@ -31,7 +31,7 @@ Hash HashToPrime(unsigned lambda, ByteView K) {
         throw std::runtime_error("AES failed");
     }
     const auto F = [aes, blocks = lambda / 128 + 1](Index t, Index i, ZZ& out) {
-        std::array<std::uint8_t, 80> bytes{};
+        std::array<std::uint8_t, 208> bytes{};  // for up to 1,663 bits
         for (std::size_t block = 0; block < blocks; ++block) {
             for (std::size_t j = 0; j < 8; ++j) {
                 bytes[16 * block + j] = static_cast<std::uint8_t>(t >> (56 - 8 * j));

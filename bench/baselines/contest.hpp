@@ -81,7 +81,7 @@ enum class Memory { none, kept };
 /// kes-peer/ builds, or empty to leave it out.
 [[nodiscard]] Contests scheme_contests(const std::string& kes_peer, bool smoke);
 
-/// An audit with a proof beside the search and a full audit, and a setup's proof beside the setup.
+/// An audit with a proof beside the search and a full audit, and setups beside the search.
 [[nodiscard]] Contests setup_contests(const fsig::SetupOptions& options);
 
 /// A request to an agent beside the same work in the library, and reading a keyring of that many

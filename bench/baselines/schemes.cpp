@@ -99,7 +99,7 @@ void add_post_quantum(Contests& contests, unsigned depth) {
         // Hashing the chain's end takes half a compression.
         const unsigned count = chains * (2 + 4 * (w - 1)) + chains / 2 + 4;
         contests.push_back({std::string(leaf) + " keygen", std::to_string(count) + " compressions",
-                            w == 16 ? 0.65 : 0, [=] { return compressions(count); },
+                            w == 16 ? 0.6 : 0, [=] { return compressions(count); },
                             [=] { return keygen_of(leaf); }});
     };
     keygen("wots-sha256", 67, 16);

@@ -49,8 +49,10 @@ Contests setup_contests(const fsig::SetupOptions& options) {
         {"audit with a proof", "the search alone", 1.2, search_alone, audit},
         {"audit with a proof, all cores", "one thread", 0, [=] { return audit_on(1); }, audit},
         {"audit with a proof, against a full one", "a full audit", 1.0 / 30, full_audit, audit, 1},
-        {"setup with its proof", "one without", 1.3, [=] { return setup_of(options, false); },
-         [=] { return setup_of(options, true); }}};
+        {"setup with its proof", "the search alone", 1.05, search_alone,
+         [=] { return setup_of(options, true); }},
+        {"setup without a proof", "the search alone", 0, search_alone,
+         [=] { return setup_of(options, false); }}};
 }
 
 }  // namespace bench

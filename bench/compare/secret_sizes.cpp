@@ -1,5 +1,6 @@
 #include "bench/compare/secret_sizes.hpp"
 
+#include "bench/rivals/paper_trees/paper_trees.hpp"
 #include "schemes/generic/certified.hpp"
 
 namespace bench {
@@ -43,10 +44,13 @@ std::size_t SecretSizes::size_of(const fsig::Scheme& scheme, std::uint64_t perio
     const auto part = [&](const fsig::Scheme& of, std::uint64_t at) {
         return length_field_bytes + size_of(of, at);
     };
-    if (const auto* tree = dynamic_cast<const fsig::detail::IteratedSum*>(&scheme)) {
+    const auto* ours = dynamic_cast<const fsig::detail::IteratedSum*>(&scheme);
+    if (const auto* tree = ours != nullptr ? ours : rivals::paper_trees::our_form_of(scheme)) {
         const std::uint64_t each = tree->leaf().periods().value;
-        return tree_bytes(tree->depth(), period / each) + tree->leaf().public_key_bytes() +
-               part(tree->leaf(), period % each);
+        // The paper's form holds one seed and one node for each level.
+        const std::size_t levels = ours != nullptr ? tree_bytes(tree->depth(), period / each)
+                                                   : 2 * node_bytes * tree->depth();
+        return levels + tree->leaf().public_key_bytes() + part(tree->leaf(), period % each);
     }
     if (const auto* chain = dynamic_cast<const fsig::detail::Certified*>(&scheme)) {
         const auto place = chain->locate(Period{period});

@@ -9,8 +9,8 @@ namespace bench {
 /// The sizes of saved secret keys in periods that would take years to reach. They follow from the
 /// layouts in docs/format.md.
 ///
-/// It knows how the keys of isum, product, iprod and mmm change in size. For any other scheme or
-/// part, it makes one key and takes its size in period 0.
+/// It knows how the keys of isum, isum-paper, product, iprod and mmm change in size. For any other
+/// scheme or part, it makes one key and takes its size in period 0.
 class SecretSizes {
 public:
     explicit SecretSizes(fsig::SchemePtr scheme) : scheme_(std::move(scheme)) {}

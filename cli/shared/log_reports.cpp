@@ -46,17 +46,18 @@ std::vector<std::string_view> marks_of(const fsig::LogRecord& record) {
     return marks;
 }
 
-/// Prints what `format` makes of each record. `run_program` reports a failure to write.
+/// Prints what `format` appends for each record. `run_program` reports a failure to write.
 void print_each(const fsig::LogExcerpt& excerpt,
-                const std::function<std::string(const fsig::LogRecord&)>& format) {
+                const std::function<void(std::string&, const fsig::LogRecord&)>& format) {
     if (!excerpt.good()) return;
     struct OutputFailed {};
     std::string text;
     try {
         excerpt.for_each_record([&](const fsig::LogRecord& record) {
-            text += format(record);
-            if (text.size() >= 65536 && !print_verbatim(std::exchange(text, {})))
-                throw OutputFailed();
+            format(text, record);
+            if (text.size() < 65536) return;
+            if (!print_verbatim(text)) throw OutputFailed();
+            text.clear();
         });
     } catch (const OutputFailed&) {
         return;
@@ -166,16 +167,32 @@ void print_details(const fsig::LogReport& report) {
 void print_records(const fsig::LogExcerpt& excerpt) {
     if (excerpt.good()) print_verbatim("line\tperiod\ttime\tmarks\trecord\n");
     const bool is_terminal = isatty(STDOUT_FILENO) != 0;
-    print_each(excerpt, [&](const fsig::LogRecord& record) {
-        const auto marks = marks_of(record);
+    // Most records have the same periods and time as the one before.
+    std::optional<std::pair<fsig::Period, fsig::Period>> periods;
+    std::string when;
+    print_each(excerpt, [&](std::string& out, const fsig::LogRecord& record) {
+        if (const std::pair now{record.first_period, record.period}; periods != now) {
+            periods = now;
+            when = fmt::format("\t{}{}\t{}\t",
+                               now.first == now.second ? "" : fmt::format("{}-", now.first.value),
+                               now.second.value, fsig::to_text(record.time));
+        }
+        if (record.line) {
+            const fmt::format_int line(*record.line);
+            out.append(line.data(), line.size());
+        } else {
+            out += '-';
+        }
+        out += when;
+        if (const auto marks = marks_of(record); marks.empty()) {
+            out += '-';
+        } else {
+            out += fmt::to_string(fmt::join(marks, ","));
+        }
+        out += '\t';
         const std::string_view text = fsig::text_of(record.bytes);
-        return fmt::format(
-            "{}\t{}\t{}\t{}\t{}\n", record.line ? fmt::to_string(*record.line) : "-",
-            record.first_period == record.period
-                ? fmt::to_string(record.period.value)
-                : fmt::format("{}-{}", record.first_period.value, record.period.value),
-            fsig::to_text(record.time), marks.empty() ? "-" : fmt::to_string(fmt::join(marks, ",")),
-            is_terminal ? escaped(text) : std::string(text));
+        out += is_terminal ? escaped(text) : text;
+        out += '\n';
     });
 }
 
@@ -184,7 +201,7 @@ void print_json_with_records(const Json& fields, const fsig::LogExcerpt& excerpt
     head.resize(head.rfind('\n'));  // before the closing brace
     print_verbatim(head + ",\n  \"records\": [");
     bool started = false;
-    print_each(excerpt, [&](const fsig::LogRecord& record) {
+    print_each(excerpt, [&](std::string& out, const fsig::LogRecord& record) {
         const std::string_view text = fsig::text_of(record.bytes);
         const bool is_text = is_utf_8(text);
         const Json row{{"line", record.line ? Json(*record.line) : Json()},
@@ -194,7 +211,7 @@ void print_json_with_records(const Json& fields, const fsig::LogExcerpt& excerpt
                        {"marks", marks_of(record)},
                        {"text", is_text ? Json(text) : Json()},
                        {"hex", is_text ? Json() : Json(fsig::to_hex(record.bytes))}};
-        return (std::exchange(started, true) ? ",\n    " : "\n    ") + json_text(row, -1);
+        out += (std::exchange(started, true) ? ",\n    " : "\n    ") + json_text(row, -1);
     });
     print_verbatim(started ? "\n  ]\n}\n" : "]\n}\n");
 }

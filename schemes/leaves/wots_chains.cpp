@@ -106,7 +106,7 @@ private:
         std::array<Sha256Words, group_size> values;
     };
 
-    Sha256Steps compress_ = sha256_steps(current_backend().lanes == 1);
+    Sha256Steps compress_ = sha256_steps(current_backend().lanes);
     Sha256Words public_seed_;
     Sha256Words prf_{};  // the state after the block that every key and mask starts with
     std::array<Slot, group_size> slots_{};

@@ -48,7 +48,7 @@ public:
     void walk(std::span<std::uint8_t> values, std::span<const unsigned> from, unsigned to);
 
 protected:
-    static constexpr std::size_t group_size = 8;
+    static constexpr std::size_t group_size = 16;
 
     struct Walk {
         std::uint32_t chain;

@@ -20,18 +20,21 @@ Modulus product_modulus(LimbView a, LimbView b, std::size_t bits, Secrecy secrec
     return {product[0], bits, secrecy};
 }
 
-Modulus order_of_squares(LimbView p, LimbView q, std::size_t prime_bits) {
+Modulus order_of_squares(LimbView p, LimbView q, std::size_t prime_bits, Fold::Check check) {
     Numbers halves(2, p.size(), Secrecy::secret);
     mpn_rshift(halves[0].data(), p.data(), std::ssize(p), 1);
     mpn_rshift(halves[1].data(), q.data(), std::ssize(q), 1);
-    return product_modulus(halves[0], halves[1], 2 * prime_bits - 2, Secrecy::secret);
+    Modulus order = product_modulus(halves[0], halves[1], 2 * prime_bits - 2, Secrecy::secret);
+    if (check == Fold::Check::no) return order;
+    // The order is at least 9/16 of 2^bits, so the product is exactly one limb longer.
+    return product_modulus(order.value(), {&check_prime, 1}, order.bits() + 64, Secrecy::secret);
 }
 
 }  // namespace
 
-Fold::Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels)
-    : Fold(product_modulus(p, q, 2 * prime_bits, Secrecy::open), order_of_squares(p, q, prime_bits),
-           levels) {}
+Fold::Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels, Check check)
+    : Fold(product_modulus(p, q, 2 * prime_bits, Secrecy::open),
+           order_of_squares(p, q, prime_bits, check), levels) {}
 
 Fold::Fold(Modulus modulus, Modulus order, std::size_t levels)
     : modulus_(std::move(modulus)), products_(std::move(order), levels) {}

@@ -6,6 +6,9 @@
 
 namespace fsig::detail {
 
+/// The largest prime that fits in a limb.
+inline constexpr Limb check_prime = Limb{0} - 59;
+
 /// The secret half of setup, called the *fold*. It knows the order of the squares mod N, which is
 /// the *trapdoor*. So it can multiply the primes together modulo that order, where anyone else must
 /// raise g to each prime in turn. Its data is in secret memory. Its timing depends only on public
@@ -15,9 +18,13 @@ namespace fsig::detail {
 /// works as well because g is a square, and which is odd.
 class Fold {
 public:
+    /// A fold that is to be proved also keeps its products modulo `check_prime`, so that the prover
+    /// can check them.
+    enum class Check { no, yes };
+
     /// N is pq. `p` and `q` must be distinct safe primes of `prime_bits` bits, with their top two
     /// bits set.
-    Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels);
+    Fold(LimbView p, LimbView q, std::size_t prime_bits, unsigned levels, Check check = Check::no);
 
     /// A new fold for the same modulus, which has absorbed no primes yet.
     [[nodiscard]] Fold afresh() const;
@@ -25,8 +32,8 @@ public:
     [[nodiscard]] std::optional<unsigned> first_difference(const Fold& other) const;
 
     [[nodiscard]] const Modulus& modulus() const { return modulus_; }
-    /// p'q', the order of the squares.
-    [[nodiscard]] const Modulus& order() const { return products_.modulus(); }
+    /// Its modulus is p'q', the order of the squares, times `check_prime` if it has a check.
+    [[nodiscard]] const LevelProducts& products() const { return products_; }
 
     /// A random generator of the squares mod N.
     [[nodiscard]] Numbers random_generator() const;
@@ -35,13 +42,14 @@ public:
     /// any thread.
     void absorb(unsigned level, const Numbers& primes) { products_.absorb(level, primes); }
 
-    /// For each level, the product of the primes of all other levels, modulo the order.
+    /// For each level, the product of the primes of all other levels, as in `products`.
     [[nodiscard]] Numbers block_exponents() const { return products_.others(); }
     /// For each level, g raised to the primes of all other levels: SeqSetup's w.
     [[nodiscard]] Numbers blocks(LimbView g) const;
 
 private:
     Fold(Modulus modulus, Modulus order, std::size_t levels);
+    [[nodiscard]] const Modulus& order() const { return products_.modulus(); }
 
     Modulus modulus_;
     LevelProducts products_;

@@ -60,7 +60,7 @@ struct Setup {
         }
 
         const Claims claims(parameters);
-        TrapdoorProver prover(claims, fold.order());
+        TrapdoorProver prover(claims, fold);
         const Absorb into_prover = std::bind_front(&TrapdoorProver::absorb, &prover);
         constexpr std::string_view stage = "making the proof";
         if (options.double_check) {
@@ -89,7 +89,8 @@ private:
     [[nodiscard]] Fold new_fold() const {
         const std::size_t bits = options.profile.modulus_bits / 2;
         const Numbers factors = random_safe_primes(2, bits, scoped_progress());
-        return {factors[0], factors[1], bits, levels};
+        return {factors[0], factors[1], bits, levels,
+                with_proof ? Fold::Check::yes : Fold::Check::no};
     }
 
     void search(const Checkpoint* folder, std::string_view stage, const TakeChunk& take) const {

@@ -131,6 +131,30 @@ void Lanes::settle(LimbSpan row) const {
     }
 }
 
+// A product is below 2n, so a shifted one is below 2^(2^w) n. Its square comes out below 2n again
+// if R is at least 2^(2^(w + 1)) n.
+unsigned Lanes::shift_window() const {
+    if (kernel_ != moduli_[0]->arithmetic().wide) return 0;
+    const std::size_t spare_bits = digits_ * digit_bits_ - moduli_[0]->bits();
+    unsigned window = 0;
+    while ((4U << window) <= spare_bits && (2U << window) <= digit_bits_) ++window;
+    return window;
+}
+
+void Lanes::shift(LimbSpan row, const PerLane<Limb>& counts) const {
+    const std::size_t step = stride();
+    const std::size_t end = digits_ * step;
+    Limb* const digits = row.data();
+    const Limb mask = (Limb{1} << digit_bits_) - 1;
+    for (std::size_t lane = 0; lane < count_; ++lane) {
+        const Limb up = counts[lane];
+        const Limb down = digit_bits_ - up;
+        Limb carry = 0;
+        for (std::size_t i = lane; i < end; i += step)
+            carry = std::exchange(digits[i], (digits[i] << up & mask) | carry) >> down;
+    }
+}
+
 void Lanes::fill_powers(Numbers& table, std::size_t first, std::size_t count,
                         const PerLane<LimbView>& bases) {
     enter_one(table[first]);

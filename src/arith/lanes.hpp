@@ -50,6 +50,12 @@ public:
         kernel_->square(out.data(), a.data(), modulus_, digits_, scratch_);
     }
 
+    /// The largest w for which a product may be shifted by any count below 2^w, and then squared.
+    /// It is 0 if R leaves no room for that, and on a narrow kernel, whose digits may carry.
+    [[nodiscard]] unsigned shift_window() const;
+    /// Multiplies lane l by 2^counts[l], without reducing it. The counts may be secret.
+    void shift(LimbSpan row, const PerLane<Limb>& counts) const;
+
     /// table[first + i] = bases^i, for each i below `count`, which is at least 2.
     void fill_powers(Numbers& table, std::size_t first, std::size_t count,
                      const PerLane<LimbView>& bases);

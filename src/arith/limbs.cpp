@@ -121,10 +121,10 @@ void multiply(LimbSpan out, LimbView a, LimbView b) {
                   scratch[0].data());
 }
 
-void divide(LimbSpan quotient, LimbSpan number, LimbView divisor) {
-    Numbers scratch = gmp_scratch(mpn_sec_div_qr_itch(std::ssize(number), std::ssize(divisor)));
-    quotient.back() = mpn_sec_div_qr(quotient.data(), number.data(), std::ssize(number),
-                                     divisor.data(), std::ssize(divisor), scratch[0].data());
+void invert(LimbSpan out, LimbSpan number, LimbView modulus) {
+    Numbers scratch = gmp_scratch(mpn_sec_invert_itch(std::ssize(modulus)));
+    mpn_sec_invert(out.data(), number.data(), modulus.data(), std::ssize(modulus),
+                   2 * 64 * modulus.size(), scratch[0].data());
 }
 
 }  // namespace fsig::detail

@@ -109,8 +109,8 @@ void multiply(LimbSpan out, LimbView a, LimbView b);
 /// Timing: GMP looks up the modulus's top nine bits in a table of reciprocals, so those can leak.
 void reduce(LimbSpan number, LimbView modulus);
 
-/// quotient = floor(number / divisor), and `number` is left as `reduce` leaves it. The quotient is
-/// one limb wider than the difference of the other two widths. The divisor is as for `reduce`.
-void divide(LimbSpan quotient, LimbSpan number, LimbView divisor);
+/// out = 1 / number mod `modulus`, which is odd and has no factor in common with `number`. All
+/// three have the same width, and `number` is overwritten.
+void invert(LimbSpan out, LimbSpan number, LimbView modulus);
 
 }  // namespace fsig::detail

@@ -80,6 +80,28 @@ void secret_powers(Lanes& lanes, const PerLane<LimbSpan>& results, const PerLane
     lanes.leave(results, x);
 }
 
+void secret_powers_of_two(Lanes& lanes, const PerLane<LimbSpan>& results,
+                          const PerLane<LimbView>& exponents, std::size_t exponent_bits) {
+    const unsigned bits = lanes.shift_window();
+    if (bits == 0) {
+        static constexpr std::array<Limb, 1> two{2};
+        PerLane<LimbView> bases{};
+        bases.fill(two);
+        return secret_powers(lanes, results, bases, exponents, exponent_bits);
+    }
+    Numbers row = lanes.rows(1, Secrecy::secret);
+    const LimbSpan x = row[0];
+    lanes.enter_one(x);
+    for (std::size_t window = (exponent_bits + bits - 1) / bits; window-- > 0;) {
+        for (unsigned i = 0; i < bits; ++i) lanes.square(x, x);
+        PerLane<Limb> counts{};
+        for (std::size_t lane = 0; lane < lanes.count(); ++lane)
+            counts[lane] = bits_at(exponents[lane], window * bits, bits);
+        lanes.shift(x, counts);
+    }
+    lanes.leave(results, x);
+}
+
 void secret_powers(const Modulus& modulus, std::span<const LimbSpan> results,
                    std::span<const LimbView> bases, std::span<const LimbView> exponents,
                    std::size_t exponent_bits) {

@@ -13,6 +13,10 @@ namespace fsig::detail {
 void secret_powers(Lanes& lanes, const PerLane<LimbSpan>& results, const PerLane<LimbView>& bases,
                    const PerLane<LimbView>& exponents, std::size_t exponent_bits);
 
+/// The same where every base is 2, which is faster.
+void secret_powers_of_two(Lanes& lanes, const PerLane<LimbSpan>& results,
+                          const PerLane<LimbView>& exponents, std::size_t exponent_bits);
+
 /// results[i] = bases[i]^exponents[i], spread over all lanes and the available threads.
 void secret_powers(const Modulus& modulus, std::span<const LimbSpan> results,
                    std::span<const LimbView> bases, std::span<const LimbView> exponents,

@@ -13,9 +13,9 @@ namespace fsig::detail {
 namespace {
 
 /// For each n, which is 3 mod 4, whether base^((n - 1) / 2) = +-1 mod n. For such an n that is the
-/// whole of Miller and Rabin's test, with no secret count of squarings.
+/// whole of Miller and Rabin's test, with no secret count of squarings. Without `bases`, each is 2.
 PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
-                           const PerLane<LimbView>& bases, const Backend& backend) {
+                           const PerLane<LimbView>* bases, const Backend& backend) {
     const std::size_t count = numbers.size();
     const std::size_t limbs = limbs_for(bits);
     std::vector<Modulus> moduli;
@@ -31,7 +31,11 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
         results[i] = work[count + i];
     }
     Lanes lanes{std::span(pointers).first(count)};
-    secret_powers(lanes, results, bases, exponents, bits - 1);
+    if (bases != nullptr) {
+        secret_powers(lanes, results, *bases, exponents, bits - 1);
+    } else {
+        secret_powers_of_two(lanes, results, exponents, bits - 1);
+    }
 
     const LimbSpan one = work[2 * count];
     one[0] = 1;
@@ -49,10 +53,7 @@ PerLane<bool> strong_tests(std::span<const LimbView> numbers, std::size_t bits,
 }  // namespace
 
 PerLane<bool> SecretPrimality::pass_base_2(std::span<const LimbView> numbers) const {
-    static constexpr std::array<Limb, 1> two{2};
-    PerLane<LimbView> bases{};
-    bases.fill(two);
-    return strong_tests(numbers, bits_, bases, backend_);
+    return strong_tests(numbers, bits_, nullptr, backend_);
 }
 
 bool SecretPrimality::passes_random_bases(LimbView n, std::size_t rounds) const {
@@ -69,7 +70,7 @@ bool SecretPrimality::passes_random_bases(LimbView n, std::size_t rounds) const 
             reduce(random[i], n);
             bases[i] = random[i].first(n.size());
         }
-        const auto passed = strong_tests(std::span(copies).first(count), bits_, bases, backend_);
+        const auto passed = strong_tests(std::span(copies).first(count), bits_, &bases, backend_);
         if (!std::ranges::all_of(std::span(passed).first(count), std::identity{})) return false;
     }
     return true;

@@ -7,6 +7,8 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #ifdef FSIG_X86_BACKENDS
 #include <cpuid.h>
@@ -122,6 +124,124 @@ private:
     }
 }
 
+/// One compression in each lane of `Vec`, which holds `Lanes` words: 8 or 16.
+template <std::size_t Lanes>
+class ShaLanes {
+    using Vec [[gnu::vector_size(4 * Lanes)]] = std::uint32_t;
+    using Eight [[gnu::vector_size(32)]] = std::uint32_t;
+    using Places = std::make_index_sequence<Lanes>;
+    using Steps = std::span<const Sha256Step>;
+
+public:
+    /// Takes from 1 to `Lanes` steps. Spare lanes repeat the last.
+    [[gnu::always_inline]] static void compress(Steps steps) {
+        Vec schedule[16];  // the last 16 words
+        Vec state[8];
+        gather(schedule, steps, &Sha256Step::left, Places{});
+        gather(schedule + 8, steps, &Sha256Step::right, Places{});
+        gather(state, steps, &Sha256Step::state, Places{});
+        Vec words[8];
+        std::memcpy(words, state, sizeof words);
+        for (std::size_t first = 0; first < 64; first += 16) {
+#pragma GCC unroll 16
+            for (std::size_t i = 0; i < 16; ++i) {
+                if (first != 0) extend(schedule, i);
+                round(words, i, schedule[i], sha256_round_constants[first + i]);
+            }
+        }
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < 8; ++i) state[i] += words[i];
+        transpose(state);
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            std::memcpy(steps[i].out, reinterpret_cast<const Sha256Words*>(&state[i % 8]) + i / 8,
+                        sizeof(Sha256Words));
+        }
+    }
+
+private:
+    /// sum += the xor of x's rotations to the right. If `Shifts` is set, the last is only a shift.
+    template <unsigned First, unsigned Second, unsigned Last, bool Shifts>
+    [[gnu::always_inline]] static void add_sigma(Vec& sum, const Vec& x) {
+        sum += (x >> First | x << (32 - First)) ^ (x >> Second | x << (32 - Second)) ^
+               (Shifts ? x >> Last : x >> Last | x << (32 - Last));
+    }
+
+    [[gnu::always_inline]] static void extend(Vec* schedule, std::size_t i) {
+        schedule[i] += schedule[(i + 9) % 16];
+        add_sigma<7, 18, 3, true>(schedule[i], schedule[(i + 1) % 16]);
+        add_sigma<17, 19, 10, true>(schedule[i], schedule[(i + 14) % 16]);
+    }
+
+    /// The words stay in their places, and their names move on by one in each round.
+    [[gnu::always_inline]] static void round(Vec* words, std::size_t i, const Vec& input,
+                                             std::uint32_t constant) {
+        const Vec &a = words[(16 - i) % 8], &b = words[(17 - i) % 8], &c = words[(18 - i) % 8];
+        const Vec &e = words[(20 - i) % 8], &f = words[(21 - i) % 8], &g = words[(22 - i) % 8];
+        Vec& h = words[(23 - i) % 8];
+        h += input + constant + (g ^ (e & (f ^ g)));
+        add_sigma<6, 11, 25, false>(h, e);
+        words[(19 - i) % 8] += h;
+        h += b ^ ((a ^ b) & (b ^ c));
+        add_sigma<2, 13, 22, false>(h, a);
+    }
+
+    template <std::size_t... Place>
+    [[gnu::always_inline]] static void gather(Vec* out, Steps steps,
+                                              const Sha256Words* Sha256Step::*part,
+                                              std::index_sequence<Place...> /*places*/) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < 8; ++i) {
+            Eight low;
+            Eight high;
+            std::memcpy(&low, steps[std::min(i, steps.size() - 1)].*part, sizeof low);
+            std::memcpy(&high, steps[std::min(i + 8, steps.size() - 1)].*part, sizeof high);
+            out[i] = __builtin_shufflevector(low, high, Place...);
+        }
+        transpose(out);
+    }
+
+    /// Transposes each square of eight by eight words.
+    [[gnu::always_inline]] static void transpose(Vec* rows) {
+        swap_corners<1>(rows, Places{});
+        swap_corners<2>(rows, Places{});
+        swap_corners<4>(rows, Places{});
+    }
+
+    template <std::size_t Side, std::size_t... Place>
+    [[gnu::always_inline]] static void swap_corners(Vec* rows,
+                                                    std::index_sequence<Place...> /*places*/) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < 8; ++i) {
+            if ((i & Side) != 0) continue;
+            const Vec upper = rows[i];
+            const Vec lower = rows[i + Side];
+            rows[i] = __builtin_shufflevector(
+                upper, lower, ((Place & Side) != 0 ? Lanes + Place - Side : Place)...);
+            rows[i + Side] = __builtin_shufflevector(
+                upper, lower, ((Place & Side) != 0 ? Lanes + Place : Place + Side)...);
+        }
+    }
+};
+
+/// The steps that would fill less than a third of the lanes go to `Rest`.
+template <std::size_t Lanes, Sha256Steps Rest>
+[[gnu::always_inline]] inline void compress_in_lanes(std::span<const Sha256Step> steps) {
+    while (steps.size() > Lanes / 3) {
+        const std::size_t count = std::min(Lanes, steps.size());
+        ShaLanes<Lanes>::compress(steps.first(count));
+        steps = steps.subspan(count);
+    }
+    Rest(steps);
+}
+
+[[gnu::target("avx2")]] void compress_in_eights(std::span<const Sha256Step> steps) {
+    compress_in_lanes<8, compress_with_openssl>(steps);
+}
+
+[[gnu::target("avx512f")]] void compress_in_sixteens(std::span<const Sha256Step> steps) {
+    compress_in_lanes<16, compress_in_pairs>(steps);
+}
+
 bool has_sha_instructions() {
     std::array<unsigned, 4> r{};
     return __get_cpuid_count(7, 0, r.data(), &r[1], &r[2], &r[3]) != 0 && (r[1] & bit_SHA) != 0;
@@ -140,10 +260,15 @@ const Sha256Words& sha256_first_state() {
     return first;
 }
 
-Sha256Steps sha256_steps([[maybe_unused]] bool portable) {
+Sha256Steps sha256_steps([[maybe_unused]] std::size_t vector_lanes,
+                         [[maybe_unused]] bool may_use_sha) {
 #ifdef FSIG_X86_BACKENDS
     static const bool has_sha = has_sha_instructions();
-    if (has_sha && !portable) return compress_in_pairs;
+    if (has_sha && may_use_sha && vector_lanes > 1) {
+        return vector_lanes >= 8 && __builtin_cpu_supports("avx512f") ? compress_in_sixteens
+                                                                      : compress_in_pairs;
+    }
+    if (vector_lanes >= 4 && __builtin_cpu_supports("avx2")) return compress_in_eights;
 #endif
     return compress_with_openssl;
 }

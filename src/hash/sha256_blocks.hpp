@@ -24,7 +24,8 @@ struct Sha256Step {
 /// A step may overwrite its own inputs, but no other step's.
 using Sha256Steps = void (*)(std::span<const Sha256Step> steps);
 
-/// The fastest code that this CPU can run. If `portable` is set, it is OpenSSL's.
-[[nodiscard]] Sha256Steps sha256_steps(bool portable);
+/// The fastest code that this CPU can run on vectors of at most `vector_lanes` limbs. With one lane
+/// it is OpenSSL's. Tests clear `may_use_sha` to get the code for CPUs without SHA instructions.
+[[nodiscard]] Sha256Steps sha256_steps(std::size_t vector_lanes, bool may_use_sha = true);
 
 }  // namespace fsig::detail

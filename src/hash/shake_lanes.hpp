@@ -9,7 +9,7 @@
 /// in registers and on the stack, so the messages may be secret.
 namespace fsig::detail {
 
-inline constexpr std::size_t keccak_lanes = 8;
+inline constexpr std::size_t keccak_lanes = 16;
 
 /// The same eight bytes of every message, each read as a little-endian number.
 using KeccakWord = std::array<std::uint64_t, keccak_lanes>;

@@ -4,6 +4,7 @@
 
 #include "bench/compare/lifetime.hpp"
 #include "bench/compare/secret_sizes.hpp"
+#include "bench/rivals/paper_trees/paper_trees.hpp"
 #include "bench/timing/race.hpp"
 #include "tests/support/support.hpp"
 
@@ -68,10 +69,14 @@ TEST_CASE("a noisy key gets more runs, as far as the spare time allows", "[measu
 }
 
 TEST_CASE("the computed size of a secret key is its real size, in every period", "[measuring]") {
-    for (const char* name : {"isum(10,ed25519)", "mmm(ed25519)", "iprod(3,ed25519)",
-                             "product(isum(3,ed25519),isum(7,ed25519))"}) {
-        INFO(name);
-        const fsig::SchemePtr scheme = fsig::make_scheme(name);
+    using fsig::make_scheme;
+    namespace paper = rivals::paper_trees;
+    const fsig::SchemePtr leaf = make_scheme("ed25519");
+    for (const fsig::SchemePtr& scheme :
+         {make_scheme("isum(10,ed25519)"), make_scheme("mmm(ed25519)"),
+          make_scheme("iprod(3,ed25519)"), make_scheme("product(isum(3,ed25519),isum(7,ed25519))"),
+          paper::make_isum(5, leaf), paper::make_mmm(2, leaf)}) {
+        INFO(scheme->name());
         bench::SecretSizes sizes(scheme);
         std::size_t largest = 0;
         for (auto key = fsig::SecretKey::generate(scheme);

@@ -38,6 +38,7 @@ def reader(request):
 def test_damaged(reader, damage):
     good, _, command = reader
     change, cause = DAMAGE[damage]
+    Path("bad").touch(0o600)
     Path("bad").write_bytes(change(good.read_bytes()))
     refused(*command, says=["bad: ", cause])
 

@@ -83,6 +83,7 @@ def test_inspect_shows_every_block(keys):
     ],
 )
 def test_two_where_only_one_makes_sense(keys, file, command):
+    Path("two").touch(0o600)
     Path("two").write_text(Path(file).read_text() * 2)
     refused(*command.split(), says=["two: ", "2 blocks"])
 

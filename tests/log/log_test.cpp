@@ -304,6 +304,17 @@ TEST_CASE("a writer stopped at any step loses no sealed record", "[log]") {
     CHECK(call > 50);
 }
 
+TEST_CASE("a torn header of seals does not pass for a later version", "[log]") {
+    using fsig::detail::key_in_header;
+    const std::string mark(fsig::detail::seals_mark);
+    const std::string key(64, 'a');
+    CHECK(key_in_header(mark + "2 " + key));
+    CHECK_ERROR(unsupported, "newer fsig", key_in_header(mark + "3 " + key));
+    for (const std::string& torn :
+         {mark + "3 " + key.substr(9), mark + "x\x01 " + key, mark + " " + key})
+        CHECK_FALSE(key_in_header(torn));
+}
+
 TEST_CASE("a verifier is not put off by a rotation while it runs", "[log]") {
     const SealedLog log;
     LogWriter writer = log.open();

@@ -95,7 +95,7 @@ void check_setup() {
         constexpr unsigned levels = 5;
         Numbers factors = random_safe_primes(2, 192, {});
         stayed_marked = marked(factors.raw_bytes());
-        Fold fold(factors[0], factors[1], 192, levels);
+        Fold fold(factors[0], factors[1], 192, levels, Fold::Check::yes);
         const PrimeHash hash(128, Bytes(PrimeHash::key_bytes(128)));
         const auto give_primes_to = [&](auto& taker) {
             for (unsigned level = 1; level <= levels; ++level) {
@@ -111,11 +111,11 @@ void check_setup() {
         const Claims claims(
             Access::wrap<Parameters>(ParametersData{domain, std::move(g), std::move(state)}));
 
-        const LimbView order = fold.order().value();
+        const LimbView order = fold.products().modulus().value();
         stayed_marked =
             stayed_marked &&
             marked({reinterpret_cast<const std::uint8_t*>(order.data()), order.size_bytes()});
-        TrapdoorProver prover(claims, fold.order());
+        TrapdoorProver prover(claims, fold);
         give_primes_to(prover);
         static_cast<void>(prover.proof());
     });

@@ -12,6 +12,7 @@
 #include "fsig/hazmat.hpp"
 #include "schemes/base/residues.hpp"
 #include "schemes/leaves/wots_chains.hpp"
+#include "sequencer/setup/fold.hpp"
 #include "sequencer/setup/proof/claims.hpp"
 #include "src/arith/lanes.hpp"
 #include "src/hash/kdf.hpp"
@@ -100,18 +101,20 @@ mpz_class factor_from(const std::vector<Bytes>& seeds, const mpz_class& n) {
 void add_prover_secrets(Needles& needles, const fsig::Parameters& parameters,
                         const mpz_class& order) {
     const Claims claims(parameters);
-    const mpz_class modulus = claims.challenge() * order;
-    needles.add_number("l times the order", modulus, 504);  // Its top half is public.
+    const mpz_class modulus = order * mpz_class(fsig::detail::check_prime);
+    needles.add_number("the checked order", modulus, 504);  // Its top half is public.
+    mpz_class inverse;
+    mpz_invert(inverse.get_mpz_t(), claims.divisor().get_mpz_t(), modulus.get_mpz_t());
+    needles.add_number("the divisor's inverse", inverse, 1024);
     for (std::size_t claim = 0; claim < claims.count(); ++claim) {
         std::vector<std::uint64_t> indices;
         claims.indices(claim).take_lowest(claims.indices(claim).size(), indices);
         mpz_class e = 1;
         for (const Bytes& prime : parameters.domain().prime_hash().primes(indices))
             e *= number_of(prime);
-        if (e < 2 * modulus) continue;  // It is never reduced, and so stays public.
+        if (e / claims.divisor() < modulus) continue;  // It is never reduced, and so stays public.
         needles.add_number("a folded product", e % modulus, 1024);
-        needles.add_number("X", e % (2 * modulus), 1024);
-        needles.add_number("a proof's exponent", e / claims.divisor() % order, 960);
+        needles.add_number("a proof's exponent", e / claims.divisor() % modulus, 1024);
     }
 }
 
@@ -209,8 +212,7 @@ TEST_CASE("after a setup, its factors and their order are nowhere", "[erasure]")
         needles.add_number("the order", (p - 1) * (q - 1) / 4, 504);
         add_prover_secrets(needles, parameters, (p - 1) * (q - 1) / 4);
         const Found during = needles.found_in(folder / "during");
-        CHECK(during.contains("the order, limbs"));
-        CHECK(during.contains("l times the order, limbs") == with_proof);
+        CHECK(during.contains(with_proof ? "the checked order, limbs" : "the order, limbs"));
         CHECK(needles.found_in(folder / "after") == Found{});
     });
 }

@@ -190,7 +190,7 @@ TEST_CASE("hash to prime agrees with the transcription and with GMP", "[primes]"
             CAPTURE(bits);
             const fsig::PrimeHash hash(bits, key);
             CHECK(hash.primes(indices) == expected);
-            for (std::size_t i = 0; i < 10; ++i) {
+            for (std::size_t i = 0; i < 10 && i < indices.size(); ++i) {
                 const Integer prime = integer_from_var(ByteView(hash.prime(indices[i])));
                 CHECK(prime == integer_from_var(ByteView(expected[i])));
                 CHECK((bits_of(prime) == bits && is_prime(prime)));

@@ -1,6 +1,7 @@
 #include "reference/proof.hpp"
 
 #include "reference/bridge.hpp"
+#include "sequencer/setup/fold.hpp"
 #include "sequencer/setup/proof/public_prover.hpp"
 #include "sequencer/setup/work/level_products.hpp"
 #include "tests/support/hooks.hpp"
@@ -81,12 +82,12 @@ TEST_CASE("both provers and the reference give the same bytes", "[proof]") {
     });
 }
 
-TEST_CASE("the second fold works where its modulus needs other digits than N does", "[proof]") {
-    // Safe primes this long take minutes to find, so any odd number stands in for l p'q'.
-    const unsigned bits = GENERATE(3400U, 8192U);
+TEST_CASE("the fold works where its modulus needs other digits than N does", "[proof]") {
+    // Safe primes this long take minutes to find, so any odd number stands in for p'q'.
+    const unsigned bits = GENERATE(3480U, 8192U);
     Random random(bits);
     on_each_backend([&] {
-        const Integer modulus = random_odd(random, bits + Claims::challenge_bits - 2);
+        const Integer modulus = random_odd(random, bits + 62);
         LevelProducts products({limbs_of(modulus), bits_of(modulus), Secrecy::secret}, 2);
         std::vector<Integer> primes;
         Integer product = 1;
@@ -118,9 +119,12 @@ TEST_CASE("the fold and the remainders multiply factors of any length and number
         products.absorb(1, numbers_of(factors, bits));
         CHECK(integers_of(products.own())[0] == product % modulus);
     });
-    Remainders remainders(claims);
-    remainders.absorb(1, numbers_of(factors, bits));
-    CHECK(remainders.of_claims()[0] == product % claims.divisor());
+    for (const Limb extra : {Limb{1}, check_prime}) {
+        Remainders remainders(claims, extra);
+        remainders.absorb(1, numbers_of(factors, bits));
+        CHECK(remainders.of_claims()[0] == product % claims.divisor());
+        CHECK(remainders.of_claims_modulo(extra)[0] == product % extra);
+    }
 }
 
 TEST_CASE("a setup on a given modulus has the proof that anyone would make", "[proof]") {

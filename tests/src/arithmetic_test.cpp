@@ -164,8 +164,10 @@ TEST_CASE("powers with secret exponents agree with GMP", "[arithmetic]") {
 }
 
 TEST_CASE("each lane can have its own modulus and secret exponent", "[arithmetic]") {
-    on_each_backend([] {
-        constexpr std::size_t bits = 1536;
+    // These sizes leave every amount of room for the shifts of a power of two.
+    const std::size_t bits = GENERATE(1536U, range(180U, 340U));
+    const bool is_of_two = bits != 1536 || GENERATE(false, true);
+    on_each_backend([&] {
         Random random(6);
         const std::size_t count = arithmetic_for(bits, current_backend()).wide->lanes;
         std::vector<Modulus> moduli;
@@ -173,10 +175,13 @@ TEST_CASE("each lane can have its own modulus and secret exponent", "[arithmetic
         std::vector<Integer> exponents;
         std::vector<Integer> expected;
         for (std::size_t i = 0; i < count; ++i) {
-            const Integer n = random_odd(random, bits);
+            // The first lane has the largest modulus and the longest shifts.
+            const Integer most = two_to(bits) - 1;
+            const Integer n = i == 0 ? Integer(most - 2) : random_odd(random, bits);
             moduli.push_back(modulus_of(n));
-            expected.push_back(power(bases.emplace_back(random_integer(random, bits - 1)),
-                                     exponents.emplace_back(random_integer(random, bits)), n));
+            bases.push_back(is_of_two ? Integer(2) : random_integer(random, bits - 1));
+            exponents.push_back(i == 0 ? most : random_integer(random, bits));
+            expected.push_back(power(bases[i], exponents[i], n));
         }
         Numbers results(count, limbs_for(bits), Secrecy::open);
         PerLane<const Modulus*> lane_moduli{};
@@ -190,7 +195,11 @@ TEST_CASE("each lane can have its own modulus and secret exponent", "[arithmetic
             lane_exponents[i] = limbs_of(exponents[i]);
         }
         Lanes lanes{std::span(lane_moduli).first(count)};
-        secret_powers(lanes, lane_results, lane_bases, lane_exponents, bits);
+        if (is_of_two) {
+            secret_powers_of_two(lanes, lane_results, lane_exponents, bits);
+        } else {
+            secret_powers(lanes, lane_results, lane_bases, lane_exponents, bits);
+        }
         CHECK(integers_of(results) == expected);
     });
 }

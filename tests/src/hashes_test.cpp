@@ -71,11 +71,11 @@ TEST_CASE("SHAKE256 agrees in each lane, for every size of vector", "[hashes]") 
     }
 }
 
-TEST_CASE("SHA-256's compressions agree, in pairs and alone, and in place", "[hashes]") {
+TEST_CASE("SHA-256's compressions agree, alone, in pairs and in lanes, and in place", "[hashes]") {
     Random random(3);
-    const Sha256Steps compress = sha256_steps(GENERATE(false, true));
+    const Sha256Steps compress = sha256_steps(GENERATE(1U, 4U, 8U), GENERATE(false, true));
     constexpr Sha256Words padding{1U << 31, 0, 0, 0, 0, 0, 0, 256};
-    for (std::size_t count = 0; count <= 5; ++count) {
+    for (std::size_t count = 0; count <= 40; ++count) {
         std::vector<Sha256Words> values(count);
         std::vector<Sha256Words> expected;
         std::vector<Sha256Step> steps;

@@ -29,6 +29,7 @@ public:
                        ours->post_quantum()}),
           ours_(std::move(ours)) {}
 
+    [[nodiscard]] const IteratedSum& ours() const { return *ours_; }
     [[nodiscard]] unsigned depth() const { return ours_->depth(); }
     [[nodiscard]] const Scheme& leaf() const { return ours_->leaf(); }
     [[nodiscard]] std::uint64_t leaf_of(Period period) const {
@@ -182,6 +183,11 @@ SchemePtr make_isum(std::uint64_t depth, const SchemePtr& a) {
         fail(Errc::invalid_argument, "in isum-paper(d,A), d is at most {}", max_merkle_depth);
     return std::make_shared<const PaperSum>(
         std::make_shared<const IteratedSum>(static_cast<unsigned>(depth), a));
+}
+
+const IteratedSum* our_form_of(const Scheme& scheme) {
+    const auto* paper = dynamic_cast<const PaperSum*>(&scheme);
+    return paper == nullptr ? nullptr : &paper->ours();
 }
 
 SchemePtr make_mmm(std::uint64_t upper_depth, const SchemePtr& a) {

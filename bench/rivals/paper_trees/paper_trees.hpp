@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fsig/scheme.hpp"
+#include "schemes/generic/iterated_sum.hpp"
 
 /// The Merkle trees as the papers describe them, where fsig's own keep more nodes to update faster.
 /// Errors: `invalid_argument` for a depth that is too large.
@@ -10,6 +10,9 @@ namespace rivals::paper_trees {
 /// hash for each level. An update rebuilds the whole subtree that it enters, which is d/2 leaves on
 /// average. Its public keys and signatures are those of isum(d,A).
 [[nodiscard]] fsig::SchemePtr make_isum(std::uint64_t depth, const fsig::SchemePtr& a);
+
+/// The isum(d,A) that has the same public keys, or null if `scheme` is no isum-paper(d,A).
+[[nodiscard]] const fsig::detail::IteratedSum* our_form_of(const fsig::Scheme& scheme);
 
 /// mmm-paper(u,A), their MMM. An upper isum-paper(u,A) certifies an isum-paper(i,A) for each epoch
 /// i, which is built when the epoch begins. With u = 3 it is their "MMM 255".

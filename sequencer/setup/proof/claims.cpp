@@ -14,8 +14,8 @@ PublicInteger challenge_for(const Digest& fingerprint) {
     return PrimeSearch(Claims::challenge_bits, key).prime_var(1);
 }
 
-/// A number modulo the challenge l. It need not be below l.
-using Residue = std::array<Limb, limbs_for(Claims::challenge_bits)>;
+/// A number modulo l, the challenge times one more limb. It need not be below l.
+using Residue = std::array<Limb, limbs_for(Claims::challenge_bits) + 1>;
 
 /// Returns the low limb of a b + c + carry, and leaves the high one in `carry`.
 Limb multiply_add(Limb a, Limb b, Limb c, Limb& carry) {
@@ -76,12 +76,14 @@ IndexSet Claims::indices(std::size_t claim, std::uint64_t skipped) const {
     return IndexSet(1, last).without({1, before + skipped});
 }
 
+void Claims::refuse_own_proof() {
+    fail(Errc::unsound,
+         "the new parameters fail their own proof, so some of the work has gone wrong; run the "
+         "setup again, and if it has a checkpoint, give it a new folder");
+}
+
 SetupProof Claims::checked_proof(const Divisions& divisions) const {
-    if (!failures(powers(divisions)).empty()) {
-        fail(Errc::unsound,
-             "the new parameters fail their own proof, so some of the work has gone wrong; run the "
-             "setup again, and if it has a checkpoint, give it a new folder");
-    }
+    if (!failures(powers(divisions)).empty()) refuse_own_proof();
     const Modulus& modulus = domain().modulus();
     const PublicInteger n = integer_from_var(modulus.value());
     SetupProof proof{fingerprint_, {}};
@@ -139,7 +141,7 @@ std::vector<std::size_t> Claims::failures(const Numbers& powers) const {
 // This shares no arithmetic with the fold, so that a fault in that code cannot pass its own proof.
 void Remainders::absorb(unsigned level, const Numbers& primes) {
     Residue l{};
-    assign_var(l, challenge_);
+    assign_var(l, modulus_);
     const Limb inverse = 0 - limb_inverse(l[0]);
     // Each product waits for the one before, so two run side by side.
     std::array<Residue, 2> parts{{{1}, {1}}};
@@ -148,17 +150,23 @@ void Remainders::absorb(unsigned level, const Numbers& primes) {
 
     PublicInteger product = 1;
     mpz_powm_ui(product.get_mpz_t(), PublicInteger(2).get_mpz_t(),
-                64 * primes.size() * primes.width(), challenge_.get_mpz_t());
+                64 * primes.size() * primes.width(), modulus_.get_mpz_t());
     for (const Residue& part : parts) product *= integer_from_var(part);
     const std::scoped_lock lock(mutex_);
-    levels_[level - 1] = levels_[level - 1] * product % challenge_;
+    levels_[level - 1] = levels_[level - 1] * product % modulus_;
+}
+
+std::vector<PublicInteger> Remainders::of_claims_modulo(const PublicInteger& divisor) const {
+    std::vector<PublicInteger> remainders;
+    for (const PublicInteger& level : levels_) remainders.emplace_back(level % divisor);
+    PublicInteger& last = remainders.emplace_back(1);
+    for (const PublicInteger& lower : std::span(levels_).first(levels_.size() - 1))
+        last = last * lower % divisor;
+    return remainders;
 }
 
 std::vector<PublicInteger> Remainders::of_claims() const {
-    std::vector<PublicInteger> remainders = levels_;
-    PublicInteger& last = remainders.emplace_back(1);
-    for (const PublicInteger& lower : std::span(levels_).first(levels_.size() - 1))
-        last = last * lower % challenge_;
+    std::vector<PublicInteger> remainders = of_claims_modulo(challenge_);
     // E is odd, and so is E mod 2l.
     for (PublicInteger& remainder : remainders) {
         if (remainder % 2 == 0) remainder += challenge_;

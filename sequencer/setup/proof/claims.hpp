@@ -50,6 +50,8 @@ public:
     /// The proof that holds each claim's Q, or N - Q if that is smaller.
     /// Errors: `unsound` if it would not pass with these remainders.
     [[nodiscard]] SetupProof checked_proof(const Divisions& divisions) const;
+    /// Throws the error that `checked_proof` does.
+    [[noreturn]] static void refuse_own_proof();
     /// Reads each claim's Q from `proof`.
     /// Errors: `unsound` if a Q is not in the form that `checked_proof` gives.
     [[nodiscard]] Numbers quotients_in(const SetupProof& proof) const;
@@ -71,8 +73,11 @@ private:
 /// Multiplies the public primes into each claim's r.
 class Remainders {
 public:
-    explicit Remainders(const Claims& claims)
-        : challenge_(claims.challenge()), levels_(claims.levels(), 1) {}
+    /// It also keeps each E modulo `extra`, which is odd.
+    explicit Remainders(const Claims& claims, Limb extra = 1)
+        : challenge_(claims.challenge()),
+          modulus_(challenge_ * extra),
+          levels_(claims.levels(), 1) {}
 
     /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
     /// any thread.
@@ -80,10 +85,13 @@ public:
 
     /// Each claim's r. Call this only after every prime has been absorbed.
     [[nodiscard]] std::vector<PublicInteger> of_claims() const;
+    /// Each claim's E modulo `divisor`, which is l or `extra`.
+    [[nodiscard]] std::vector<PublicInteger> of_claims_modulo(const PublicInteger& divisor) const;
 
 private:
     PublicInteger challenge_;
-    std::vector<PublicInteger> levels_;  // each level's product mod l
+    PublicInteger modulus_;              // l times `extra`
+    std::vector<PublicInteger> levels_;  // each level's product mod that
     std::mutex mutex_;
 };
 

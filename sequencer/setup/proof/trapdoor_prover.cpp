@@ -1,66 +1,55 @@
 #include "sequencer/setup/proof/trapdoor_prover.hpp"
 
-#include <gmp.h>
+#include <algorithm>
 
+#include "src/arith/powers.hpp"
 #include "src/arith/secret_powers.hpp"
 #include "src/secret/declassify.hpp"
 
 namespace fsig::detail {
 namespace {
 
-/// The secret modulus l p'q'. Its length in bits must be public, so we use the length of l N / 4.
-/// The two numbers agree in nearly all of their top half, so their lengths differ with a chance
-/// below 2^-120.
-Modulus challenge_times_order(const Claims& claims, const Modulus& order) {
-    const LimbView challenge = limbs_of(claims.challenge());
-    Numbers product(1, order.limbs() + challenge.size(), Secrecy::secret);
-    multiply(product[0], order.value(), challenge);
-    const PublicInteger near =
-        claims.challenge() * integer_from_var(claims.domain().modulus().value()) / 4;
-    return {product[0], bit_length_var(limbs_of(near)), Secrecy::secret};
+/// A copy of `number`, reduced by `modulus`.
+Numbers residue_of(LimbView number, LimbView modulus) {
+    Numbers work(1, std::max(number.size(), modulus.size()), Secrecy::secret);
+    std::ranges::copy(number, work[0].begin());
+    reduce(work[0], modulus);
+    Numbers residue(1, modulus.size(), Secrecy::secret);
+    std::ranges::copy(work[0].first(modulus.size()), residue[0].begin());
+    return residue;
 }
 
 }  // namespace
 
-TrapdoorProver::TrapdoorProver(const Claims& claims, const Modulus& order)
-    : claims_(claims),
-      order_bits_(order.bits()),
-      products_(challenge_times_order(claims, order), claims.levels()),
-      remainders_(claims) {}
-
-void TrapdoorProver::absorb(unsigned level, const Numbers& primes) {
-    products_.absorb(level, primes);
-    remainders_.absorb(level, primes);
-}
-
-Numbers TrapdoorProver::quotients() const {
-    const LimbView l_order = products_.modulus().value();  // l p'q'
-    const LimbView divisor = limbs_of(claims_.divisor());
+SetupProof TrapdoorProver::proof() const {
+    const Modulus& order = products_.modulus();  // times `check_prime`
     const Numbers own = products_.own();
     const Numbers others = products_.others();
+    const std::vector<PublicInteger> remainders = remainders_.of_claims();
+    const std::vector<PublicInteger> checks = remainders_.of_claims_modulo(check_prime);
 
-    Numbers x(1, l_order.size() + 1, Secrecy::secret);
-    Numbers exponents(claims_.count(), x.width() - divisor.size() + 1, Secrecy::secret);
+    Numbers inverse = order.residues(1, Secrecy::secret);
+    invert(inverse[0], residue_of(limbs_of(claims_.divisor()), order.value())[0], order.value());
+    Numbers exponents = order.residues(claims_.count(), Secrecy::secret);
     std::vector<LimbView> bases;
     for (std::size_t claim = 0; claim < claims_.count(); ++claim) {
-        const LimbView residue = claim < own.size() ? own[claim] : others[own.size() - 1];
-        // E is odd, so X is whichever of the residue and residue + l p'q' is odd.
-        x[0].back() = mpn_cnd_add_n(~residue[0] & 1, x[0].data(), residue.data(), l_order.data(),
-                                    std::ssize(l_order));
-        divide(exponents[claim], x[0], divisor);
+        const LimbView e = claim < own.size() ? own[claim] : others[own.size() - 1];
+        // Unless something has gone wrong, this residue of E is the public one.
+        if (!declassified(residue_of(e, {&check_prime, 1})[0][0] == checks[claim].get_ui()))
+            Claims::refuse_own_proof();
+        const LimbSpan exponent = exponents[claim];
+        subtract_mod(exponent, e, residue_of(limbs_of(remainders[claim]), order.value())[0],
+                     order.value());
+        multiply_mod(order, exponent, exponent, inverse[0]);
         bases.push_back(claims_.base(claim));
     }
 
-    // Every base is a square, so floor(X / 2l), which is floor(E / 2l) mod p'q', gives the same Q.
+    // Every base is a square, so an exponent matters only modulo the order.
     const Modulus& modulus = claims_.domain().modulus();
     Numbers quotients = modulus.residues(claims_.count(), Secrecy::open);
-    secret_powers(modulus, quotients.spans(), bases, exponents.views(), order_bits_);
+    secret_powers(modulus, quotients.spans(), bases, exponents.views(), order.bits());
     declassify(quotients.raw_bytes());  // Anyone could compute these from the bases, given time.
-    return quotients;
-}
-
-SetupProof TrapdoorProver::proof() const {
-    return claims_.checked_proof({quotients(), remainders_.of_claims()});
+    return claims_.checked_proof({std::move(quotients), remainders});
 }
 
 }  // namespace fsig::detail

@@ -1,25 +1,28 @@
 #pragma once
 
+#include "sequencer/setup/fold.hpp"
 #include "sequencer/setup/proof/claims.hpp"
-#include "sequencer/setup/work/level_products.hpp"
 
 namespace fsig::detail {
 
-/// Proves a setup's claims with the trapdoor p'q', by multiplying the primes together a second
-/// time, as `Fold` did. It finds X = E mod 2l p'q', and then Q = base^floor(X / 2l). This is
-/// exactly the Q that anyone could compute without the trapdoor, so it reveals nothing. The secrets
-/// live in secret memory, and the timing depends on public values only.
+/// Proves a setup's claims with the trapdoor. A second, public pass over the primes gives
+/// r = E mod 2l, and the fold has E modulo the order. So floor(E / 2l), which is (E - r) / 2l,
+/// takes one division modulo the order. The result is exactly the Q that anyone could compute
+/// without the trapdoor, so it reveals nothing. The secrets live in secret memory, and the timing
+/// depends on public values only.
 ///
-/// Taking Q as a 2l-th root of result / base^r would be quicker still, and wrong: it would "prove"
-/// parameters that were made with a wrong prime.
+/// That division would also "prove" a wrong E, and no audit would notice. So both passes also find
+/// E modulo `check_prime`, with different code, and no proof is made unless they agree. A fault
+/// that changes a product at random passes with a chance of 2^-64.
 class TrapdoorProver {
 public:
-    /// `order` is p'q'. `claims` must outlive this.
-    TrapdoorProver(const Claims& claims, const Modulus& order);
+    /// `fold` has a check, and has absorbed every prime. It and `claims` must outlive this.
+    TrapdoorProver(const Claims& claims, const Fold& fold)
+        : claims_(claims), products_(fold.products()), remainders_(claims, check_prime) {}
 
     /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
     /// any thread.
-    void absorb(unsigned level, const Numbers& primes);
+    void absorb(unsigned level, const Numbers& primes) { remainders_.absorb(level, primes); }
 
     /// Makes the proof, and checks it against the absorbed primes before returning it. Call this
     /// only after every prime has been absorbed.
@@ -27,11 +30,8 @@ public:
     [[nodiscard]] SetupProof proof() const;
 
 private:
-    [[nodiscard]] Numbers quotients() const;
-
     const Claims& claims_;
-    std::size_t order_bits_;
-    LevelProducts products_;  // mod l p'q', since Montgomery's product needs an odd modulus
+    const LevelProducts& products_;
     Remainders remainders_;
 };
 
