@@ -265,12 +265,17 @@ std::optional<fsig::KeyLocks> fsig::glance_at_key(const std::filesystem::path& p
     armor.next_block(Kind::secret_key);
     // Passes over some bytes of the header and the field after them, and returns that field's size.
     const auto skip_field = [&](std::size_t before) {
-        Bytes bytes(before + sizeof(std::uint32_t));
-        bytes.resize(armor.read(bytes));
-        Reader in(bytes);
+        // A damaged size may lead into the secret, so this stays on the stack, which is scrubbed.
+        std::array<std::uint8_t, 512> piece{};
+        const auto read = [&](std::size_t size) {
+            return armor.read(std::span(piece).first(std::min(size, piece.size())));
+        };
+        Reader in(ByteView(piece).first(read(before + sizeof(std::uint32_t))));
         in.bytes(before, "the header");
-        bytes.resize(std::min<std::size_t>(in.u32("the header"), max_public_file_bytes));
-        return armor.read(bytes);
+        const std::size_t size = in.u32("the header");
+        std::size_t left = size;
+        while (const std::size_t got = left == 0 ? 0 : read(left)) left -= got;
+        return size - left;
     };
     skip_field(0);
     return KeyLocks{skip_field(sizeof(std::uint64_t)) != 0, skip_field(0) != 0};

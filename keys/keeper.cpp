@@ -252,9 +252,7 @@ private:
 Publication publish_keyring(const Path& folder, const Path& secret_file, const Path& file,
                             const PublishOptions& options) {
     const Keyring keyring = Keyring::read(folder);
-    // Verifiers check a key only when they use it, so a bad one must not be published.
-    for (const NamedKey& named : keyring.keys())
-        with_context(named.name, [&] { return &named.key.raw_verifier(); });
+    keyring.check_keys();
     if (!keyring.policy() || keyring.policy()->keepers.empty())
         fail(Errc::invalid_argument,
              R"({}: needs a policy.toml that names its keepers, as in keepers = ["NAME"])",

@@ -23,16 +23,17 @@ public:
             {});  // A caller who stopped this move would lose the key's handle.
         keep_up();
         if (signer_.manual() && !signer_.needs_keeping_up()) return;
-        timer_.emplace(detail::Timer::Wait{}, [this] {
+        const auto tick = [this] {
             const std::scoped_lock lock(turns_);
             keep_up();
             try {
                 signer_.prepare_move();
-            } catch (
-                const std::exception&) {  // NOLINT(bugprone-empty-catch): the move will report it
+            } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+                // The move will report it.
             }
             return time_to_next_second();
-        });
+        };
+        timer_.emplace(detail::Timer::Wait{}, tick, detail::Timer::Forks::wait);
     }
     State(const State&) = delete;
     State& operator=(const State&) = delete;

@@ -1,16 +1,15 @@
 #include "log/open_log.hpp"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <unistd.h>
 
-#include <shared_mutex>
 #include <thread>
 
 #include "keys/file_key.hpp"
 #include "keys/store/outputs.hpp"
 #include "log/log_files.hpp"
 #include "src/fail.hpp"
+#include "src/os/process.hpp"
 
 namespace fsig::detail {
 
@@ -34,20 +33,6 @@ bool is_undone(const Rotation& rotation) try {
 std::uint64_t size_at(const Path& path) {
     const auto status = status_of(path);
     return status ? static_cast<std::uint64_t>(status->st_size) : 0;
-}
-
-/// A fork waits up to a second for those who hold this, so that the child gets a key which it can
-/// wipe. Holding it takes the locks that the earlier fork handlers take, so its own comes last.
-std::shared_lock<std::shared_timed_mutex> hold_off_forks() {
-    static auto* const mutex = new std::shared_timed_mutex;
-    thread_local bool is_locked = false;
-    [[maybe_unused]] static const int registered =
-        pthread_atfork([] { is_locked = mutex->try_lock_for(std::chrono::seconds(1)); },
-                       [] {
-                           if (is_locked) mutex->unlock();
-                       },
-                       [] { std::construct_at(mutex); });
-    return std::shared_lock(*mutex);
 }
 
 }  // namespace

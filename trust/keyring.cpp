@@ -111,6 +111,11 @@ std::span<const NamedKey> Keyring::keys() const noexcept {
     return chosen_->keys;
 }
 
+void Keyring::check_keys() const {
+    for (const NamedKey& named : keys())
+        with_context(named.name, [&] { return &named.key.raw_verifier(); });
+}
+
 std::span<const Revocation> Keyring::revocations() const noexcept {
     return chosen_->revocations;
 }

@@ -134,7 +134,9 @@ std::vector<Verification> Verifier::verify_many(std::span<const SignedData> item
             claims.push_back({signature.period, statements.back(), signature.raw});
             places.push_back(i);
         }
-        const std::vector<bool> genuine = trusted.key.raw_verifier().verify_many(claims);
+        const std::vector<bool> genuine = with_context(trusted.name, [&] {
+                                              return &trusted.key.raw_verifier();
+                                          })->verify_many(claims);
         for (std::size_t j = 0; j < places.size(); ++j) {
             const Signature& signature = items[places[j]].signature;
             if (!genuine[j]) continue;

@@ -33,6 +33,7 @@ Json json_of_key(const fsig::Keyring& keyring, const fsig::NamedKey& named) {
 }
 
 Json json_of_keyring(const fsig::Keyring& keyring) {
+    keyring.check_keys();
     std::vector<fsig::NamedKey> keys(keyring.keys().begin(), keyring.keys().end());
     std::ranges::sort(keys, {}, &fsig::NamedKey::name);
     const auto& version = keyring.version();

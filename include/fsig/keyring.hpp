@@ -118,6 +118,10 @@ public:
 
     /// Sorted by fingerprint.
     [[nodiscard]] std::span<const NamedKey> keys() const noexcept;
+    /// Checks that every key is a valid key of its scheme. Otherwise a key is checked when it is
+    /// first used, so that a large keyring opens quickly.
+    /// Errors: `malformed`.
+    void check_keys() const;
     /// Each has been checked against its key. Those that the policy distrusts are left out.
     [[nodiscard]] std::span<const Revocation> revocations() const noexcept;
     [[nodiscard]] const std::optional<KeyringPolicy>& policy() const noexcept;

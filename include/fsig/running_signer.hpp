@@ -41,7 +41,8 @@ struct KeyStatus {
 ///
 /// Threads: any number may share one. They take turns to call the signer's `Clock`.
 /// Warning: a child process that inherits one by `fork` may only destroy it. That wipes the child's
-///          copy of the key, unless the fork came while the key was moving.
+///          copy of the key, unless another thread was signing. A fork waits up to a second for
+///          the signer's own thread to finish a move.
 class FSIG_API RunningSigner final : public AnySigner {
 public:
     /// Hears of each change of the key's period or of its problem. It is called on any thread, but

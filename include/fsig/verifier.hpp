@@ -93,6 +93,7 @@ public:
     [[nodiscard]] const TrustedKey* find(const Digest& fingerprint) const;
 
     /// Verifies `signature`. `data` is the hash of the signed data, such as `hash_file` returns.
+    /// Errors: `malformed` if it names a key that `Keyring::check_keys` would refuse.
     [[nodiscard]] Verification verify(const Digest& data, const Signature& signature) const;
 
     /// Returns, for each item, the result that `verify` would give. This is faster than calling

@@ -35,6 +35,7 @@ private:
     struct Next {
         SequencerState state;
         PublicInteger prime;
+        SecretBuffer hash;  ///< of the state, as it was checked
     };
 
     const HwScheme& scheme_;
@@ -42,7 +43,9 @@ private:
     SequencerState state_;
     mutable std::optional<PublicInteger> prime_;  // found when first needed
     std::optional<Next> next_;
-    bool is_checked_ = false;  // whether `state_` came from `next_`
+    // If `state_` came from `next_`, its hash. That check may be days old, so it counts only while
+    // the state still has this hash.
+    std::optional<SecretBuffer> checked_;
 };
 
 }  // namespace fsig::detail

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <set>
 
@@ -63,6 +64,18 @@ std::uint64_t detail::this_process() {
     [[maybe_unused]] static const int registered =
         pthread_atfork(nullptr, nullptr, [] { ++forks; });
     return forks << 32 | static_cast<std::uint32_t>(getpid());
+}
+
+std::shared_lock<std::shared_timed_mutex> detail::hold_off_forks() {
+    static auto* const mutex = new std::shared_timed_mutex;
+    thread_local bool is_locked = false;
+    [[maybe_unused]] static const int registered =
+        pthread_atfork([] { is_locked = mutex->try_lock_for(std::chrono::seconds(1)); },
+                       [] {
+                           if (is_locked) mutex->unlock();
+                       },
+                       [] { std::construct_at(mutex); });
+    return std::shared_lock(*mutex);
 }
 
 std::string_view version() noexcept {

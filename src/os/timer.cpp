@@ -14,7 +14,7 @@ struct Timer::Thread {
     /// It is no `std::exception`, so that a tick's own handlers let it through.
     struct Stopping {};
 
-    void run(Wait wait, const std::function<Wait()>& tick) try {
+    void run(Wait wait, const std::function<Wait()>& tick, Forks forks) try {
         const ProgressScope scope([&](const ProgressReport&) {
             if (stopping) throw Stopping();
         });
@@ -25,6 +25,8 @@ struct Timer::Thread {
                 is_woken = false;
             }
             if (stopping) return;
+            std::shared_lock<std::shared_timed_mutex> no_fork;
+            if (forks == Forks::wait) no_fork = hold_off_forks();
             is_ticking = true;
             wait = tick();
             is_ticking = false;
@@ -41,9 +43,12 @@ struct Timer::Thread {
     std::thread thread;
 };
 
-Timer::Timer(Wait first, std::function<Wait()> tick) : thread_(std::make_unique<Thread>()) {
+Timer::Timer(Wait first, std::function<Wait()> tick, Forks forks)
+    : thread_(std::make_unique<Thread>()) {
+    // The first call sets things up, and the caller must not be able to fork in the middle of that.
+    if (forks == Forks::wait) static_cast<void>(hold_off_forks());
     const DeferSignals for_other_threads;
-    thread_->thread = std::thread(&Thread::run, thread_.get(), first, std::move(tick));
+    thread_->thread = std::thread(&Thread::run, thread_.get(), first, std::move(tick), forks);
 }
 
 Timer::~Timer() {

@@ -14,9 +14,12 @@ class Timer {
 public:
     using Wait = std::chrono::nanoseconds;
 
+    /// Whether each tick runs under `hold_off_forks`.
+    enum class Forks { go_on, wait };
+
     /// Calls `tick` after `first`, and then after each wait that it returns. `tick` must throw
     /// nothing of its own, and must let through what the thread's `ProgressScope` throws.
-    Timer(Wait first, std::function<Wait()> tick);
+    Timer(Wait first, std::function<Wait()> tick, Forks forks = Forks::go_on);
     Timer(const Timer&) = delete;
     Timer& operator=(const Timer&) = delete;
     /// Stops the thread, and abandons any long work that it is doing.

@@ -30,6 +30,7 @@ def test_a_key_that_is_no_number_of_its_domain_is_refused_when_it_is_used():
     Path("ring/zero.pub").write_text(armored("PUBLIC KEY", payload[:-264] + bytes(264)))
     run(*RING, "a")
     refused("verify", "-p", "ring/zero.pub", "a", says=["0, 1 or -1"])
+    refused("keyring", "show", "ring", says=["zero: ", "0, 1 or -1"])
     Path("ring/policy.toml").write_text('keepers = ["safe"]\n')
     keygen("-o", "safe", "--keeper", "--scheme", "mmm(ed25519)")
     shutil.copy("safe.pub", "ring")

@@ -3,7 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <semaphore>
+#include <thread>
+
 #include "keys/store/key_holder.hpp"
+#include "src/os/timer.hpp"
 #include "tests/support/key.hpp"
 
 namespace key_holders_test {
@@ -84,6 +88,24 @@ TEST_CASE("a key in memory has no way out, even by fork", "[key_holders]") {
         }
         _exit(1);
     }
+    int status = -1;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    CHECK(status == 0);
+}
+
+TEST_CASE("a fork waits for a signer's timer, so that the child can wipe its key",
+          "[key_holders]") {
+    using fsig::detail::Timer;
+    std::binary_semaphore has_begun(0);
+    const auto tick = [&] {
+        has_begun.release();
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        return std::chrono::hours(1);
+    };
+    const Timer timer({}, tick, Timer::Forks::wait);
+    has_begun.acquire();
+    const pid_t child = fork();
+    if (child == 0) _exit(timer.is_torn() ? 1 : 0);
     int status = -1;
     REQUIRE(waitpid(child, &status, 0) == child);
     CHECK(status == 0);

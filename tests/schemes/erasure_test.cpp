@@ -147,6 +147,8 @@ struct Life {
                 const std::size_t count = next.value == 1 ? 1 : 9;
                 for (const auto& signature : signer.sign_many(std::vector(count, some_data)))
                     hand_over(folder / "signatures", signature.raw);
+                // As a running signer does. The step uses the result, and the jump discards it.
+                const_cast<fsig::SecretKey&>(signer.secret_key()).prepare_update();
                 if (next.value == 1) dump_memory(folder / "after sign");
                 signer.advance_to(next);
             }
