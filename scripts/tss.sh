@@ -26,6 +26,8 @@ compile_tss() {
     printf '%s\n' "${files[@]}" | xargs -P "$(nproc)" -n 8 "${CC:-cc}" -c -O1 -fPIC -w -D_GNU_SOURCE \
         -DOSSL -DNO_DL -DTCTI_DEVICE -DTCTI_SWTPM -DMAXLOGLEVEL=0 \
         -Isrc -Iinclude/tss2 -Isrc/tss2-{mu,sys,esys,tcti} &&
+        # Each transport has this entry point for a loader, and only one may export it.
+        objcopy --localize-symbol=Tss2_Tcti_Info tcti-swtpm.o &&
         ar rcs ../libtss2.a ./*.o
 }
 

@@ -6,9 +6,6 @@
 
 namespace fsig::detail {
 
-/// The largest prime that fits in a limb.
-inline constexpr Limb check_prime = Limb{0} - 59;
-
 /// The secret half of setup, called the *fold*. It knows the order of the squares mod N, which is
 /// the *trapdoor*. So it can multiply the primes together modulo that order, where anyone else must
 /// raise g to each prime in turn. Its data is in secret memory. Its timing depends only on public

@@ -60,7 +60,7 @@ struct Setup {
         }
 
         const Claims claims(parameters);
-        TrapdoorProver prover(claims, fold);
+        TrapdoorProver prover(claims, fold.products());
         const Absorb into_prover = std::bind_front(&TrapdoorProver::absorb, &prover);
         constexpr std::string_view stage = "making the proof";
         if (options.double_check) {

@@ -115,7 +115,7 @@ void check_setup() {
         stayed_marked =
             stayed_marked &&
             marked({reinterpret_cast<const std::uint8_t*>(order.data()), order.size_bytes()});
-        TrapdoorProver prover(claims, fold);
+        TrapdoorProver prover(claims, fold.products());
         give_primes_to(prover);
         static_cast<void>(prover.proof());
     });

@@ -1,5 +1,6 @@
 #include "trust/git/walk.hpp"
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sequencer/setup/fold.hpp"
 #include "sequencer/setup/proof/claims.hpp"
+#include "sequencer/setup/work/level_products.hpp"
 
 namespace fsig::detail {
 
@@ -16,9 +16,10 @@ namespace fsig::detail {
 /// that changes a product at random passes with a chance of 2^-64.
 class TrapdoorProver {
 public:
-    /// `fold` has a check, and has absorbed every prime. It and `claims` must outlive this.
-    TrapdoorProver(const Claims& claims, const Fold& fold)
-        : claims_(claims), products_(fold.products()), remainders_(claims, check_prime) {}
+    /// `products` are those of a fold that has a check, and has absorbed every prime. They and
+    /// `claims` must outlive this.
+    TrapdoorProver(const Claims& claims, const LevelProducts& products)
+        : claims_(claims), products_(products), remainders_(claims, check_prime) {}
 
     /// Multiplies in some of the primes of `level`'s block. Calls may come in any order and from
     /// any thread.

@@ -7,6 +7,9 @@
 
 namespace fsig::detail {
 
+/// The largest prime that fits in a limb. Products that are to be proved are also kept modulo this.
+inline constexpr Limb check_prime = Limb{0} - 59;
+
 /// For each level, the product of its public primes modulo a secret odd number. The products are in
 /// secret memory, and the timing depends on the primes and the sizes only.
 class LevelProducts {
