@@ -24,7 +24,9 @@ export default defineConfig(
   },
   {
     files: ["src/**/*.ts"],
-    rules: { "@typescript-eslint/explicit-function-return-type": "error" },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+    },
   },
   LAYERS.slice(0, -1).map((layer, i) => ({
     files: [`src/${layer}/*.ts`],

@@ -7,6 +7,7 @@ import { readSignature } from "../formats/signature.js";
 import { readKeyringFolder } from "../trust/folder.js";
 import type { Keyring } from "../trust/keyring.js";
 import { parseCutoff } from "../trust/policy.js";
+import type { Report } from "../trust/report.js";
 import { parsePin, readSignedKeyring } from "../trust/signed-keyring.js";
 import { Verifier } from "../trust/verifier.js";
 import { type Arguments, HELP, parseArguments } from "./arguments.js";
@@ -96,10 +97,16 @@ async function verifyList(
   output: Output,
 ): Promise<void> {
   const paths = { list, signature: args.signature ?? `${list}.fsig` };
-  const signature = await parseFile(paths.signature, LARGEST_FILE, readSignature);
-  // The list is read once, so that the bytes that are parsed are the bytes that were verified.
-  const bytes = await parseFile(list, LARGEST_LIST, (contents) => contents);
-  const report = verifier.judge(signature, bytes);
+  let bytes: Uint8Array;
+  let report: Report;
+  try {
+    const signature = await parseFile(paths.signature, LARGEST_FILE, readSignature);
+    // The list is read once, so that the bytes that are parsed are the bytes that were verified.
+    bytes = await parseFile(list, LARGEST_LIST, (contents) => contents);
+    report = verifier.judge(signature, bytes);
+  } catch (error) {
+    return output.failure(error, list);
+  }
   output.signature(list, report);
   if (report.verdict !== "good") return;
   const hashes = about(list, () => parseHashList(bytes));

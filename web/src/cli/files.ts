@@ -6,7 +6,7 @@ import { getSystemErrorMap } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { MiB } from "../bytes.js";
 import { about, FsigError, wellFormed } from "../errors.js";
-import type { FolderFile } from "../trust/folder.js";
+import { type FolderFile, POLICY } from "../trust/folder.js";
 
 function unreadable(path: string, error: unknown): FsigError {
   const { errno = 0, code } = error as NodeJS.ErrnoException;
@@ -33,7 +33,9 @@ export function statOf(path: string): Stats | undefined {
 /** The name `-` means standard input. */
 export async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
   try {
-    const stream = path === "-" ? process.stdin : createReadStream(path, { highWaterMark: MiB });
+    // A large buffer speeds a large file up, but slows a run over many small ones.
+    const highWaterMark = (statOf(path)?.size ?? 0) > MiB ? MiB : MiB / 32;
+    const stream = path === "-" ? process.stdin : createReadStream(path, { highWaterMark });
     yield* stream as AsyncIterable<Buffer>;
   } catch (error) {
     throw unreadable(path, error);
@@ -93,7 +95,7 @@ export function filesIn(root: string): Iterable<FolderFile> {
           `${path}: it is larger than the limit of 1 GiB`,
         );
         const bytes = reading(path, () => readFileSync(join(root, path)));
-        yield { path, bytes: about(path, () => gunzipped(bytes)) };
+        yield { path, bytes: path === POLICY ? bytes : about(path, () => gunzipped(bytes)) };
       }
     }
   }

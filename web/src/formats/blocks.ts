@@ -35,8 +35,8 @@ const words = (kind: Kind): string => kind.replace("-", " ");
 const wrapped = (text: string): string => text.replace(/./g, "$&\\n?");
 const DASHES = wrapped("-----");
 const EDGE = `(${wrapped("BEGIN")}|${wrapped("END")})${wrapped("FSIG")}`;
+const EDGE_AS_WORDS = new RegExp(`(?<![A-Z])${EDGE}`, "g");
 const MARKER = new RegExp(`${DASHES}${EDGE}([A-Z\\n]{1,40}V[\\d\\n]{1,9})${wrapped("----")}-`, "g");
-const PART_OF_MARKER = new RegExp(`-\\n?${EDGE}|${EDGE}[A-Z\\n]{1,40}V\\d`);
 
 /** The labels of fsig's, PEM's and Cardano's secret keys. */
 export const SECRET_LABEL = /FSIG\s*SECRET\s*KEY|PRIVATE\s*KEY-----|SigningKey_/;
@@ -54,8 +54,23 @@ const bytesOf = (source: Source): Uint8Array =>
 const squeezed = (text: string): string =>
   text.replace(/[ \t\u00a0\ufeff]+/g, "").replace(/[\r\n]+/g, "\n");
 
-/** Undoes an env file's `\n` and an email's `>`. */
-const unquoted = (text: string): string => text.replace(/\\[rn]/g, "\n").replace(/\n[>\n]+/g, "\n");
+/** Undoes an email's `>` and, except in a comment, an env file's `\n`. */
+const unquoted = (text: string): string =>
+  text
+    .replace(/(?<![^\n])(#[^\n]*)|\\[rn]/g, (_, comment?: string) => comment ?? "\n")
+    .replace(/\n[>\n]+/g, "\n");
+
+/**
+ * Counts BEGIN and END lines, even if they are damaged or in another encoding than the file's.
+ * Without its zero bytes, ASCII is the same in UTF-16 as in UTF-8.
+ */
+function edgesIn(bytes: Uint8Array): number {
+  const ascii = new TextDecoder()
+    .decode(bytes)
+    .replace(/[^!-~\r\n]+/g, "")
+    .replace(/[\r\n>]+/g, "\n");
+  return ascii.match(EDGE_AS_WORDS)?.length ?? 0;
+}
 
 function labelOf(marker: RegExpMatchArray): { begins: boolean; kind?: Kind; version: string } {
   const [, name, version] = /^(.*)V(.*)$/.exec(marker[2].replaceAll("\n", "")) ?? [];
@@ -66,10 +81,12 @@ function labelOf(marker: RegExpMatchArray): { begins: boolean; kind?: Kind; vers
 /**
  * The kinds of the blocks that begin in `head`, which may be just a file's first bytes. Nothing is
  * checked, so the blocks may be damaged. Another program's secret key also counts as `secret-key`.
+ * A binary file has none, even if it is an archive of fsig files.
  */
 export function kindsIn(head: Source): Kind[] {
   const bytes = bytesOf(head).subarray(0, LARGEST_FILE);
   const text = unquoted(squeezed(decoderFor(bytes).decode(bytes)));
+  if (text.includes("\0")) return [];
   const labels = Array.from(text.matchAll(MARKER), labelOf);
   const kinds = labels.flatMap(({ begins, kind }) => (begins && kind ? [kind] : []));
   return !kinds.length && SECRET_LABEL.test(text) ? ["secret-key"] : kinds;
@@ -77,12 +94,9 @@ export function kindsIn(head: Source): Kind[] {
 
 /** Says whether a file of any size has even a part of a block. */
 export function hasPartOfBlock(bytes: Uint8Array): boolean {
-  const decoder = decoderFor(bytes);
-  let text = "";
   for (let at = 0; at < bytes.length; at += MiB) {
-    text =
-      text.slice(-256) + squeezed(decoder.decode(bytes.subarray(at, at + MiB), { stream: true }));
-    if (PART_OF_MARKER.test(unquoted(text))) return true;
+    // The pieces overlap, so that no line is missed at a seam.
+    if (edgesIn(bytes.subarray(at, at + MiB + 4096)) > 0) return true;
   }
   return false;
 }
@@ -139,7 +153,11 @@ export function readBlocks(source: Source, limit = LARGEST_FILE): Block[] {
     offset = end.index + end[0].length;
   }
   const rest = [...around, text.slice(offset)].join("\n");
-  wellFormed(!PART_OF_MARKER.test(rest), stray);
+  wellFormed(edgesIn(utf8(rest)) === 0, stray);
+  wellFormed(
+    !text.includes("\0") && edgesIn(bytes) <= edgesIn(utf8(quoted)),
+    "it is not text, or mixes UTF-8 and UTF-16",
+  );
   wellFormed(
     blocks.length < 2 || !(/^[^#\n]/m.test(rest) || /^>/m.test(quoted)),
     "a file of several blocks may hold nothing else but blank lines and # comments",

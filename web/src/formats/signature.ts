@@ -3,7 +3,7 @@ import { concat, field, lossyText, Reader, u64 } from "../bytes.js";
 import { LONGEST_NAME, LONGEST_SIGNATURE } from "../schemes/names.js";
 import { readPayload, type Source } from "./blocks.js";
 
-export const LONGEST_NAMESPACE = 255;
+const LONGEST_NAMESPACE = 255;
 export const LONGEST_COMMENT = 4096;
 
 /** What a signer states beside the data. */

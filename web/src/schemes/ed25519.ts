@@ -5,7 +5,7 @@ import { ed25519 as curve } from "@noble/curves/ed25519.js";
 import { bytesToNumberLE } from "@noble/curves/utils.js";
 import { sha512 } from "@noble/hashes/sha2.js";
 import { concat, equal } from "../bytes.js";
-import { leaf, type Scheme } from "./scheme.js";
+import { leaf } from "./scheme.js";
 
 const { Point } = curve;
 const L = Point.Fn.ORDER;
@@ -19,7 +19,7 @@ function decode(bytes: Uint8Array): EdwardsPoint | undefined {
   }
 }
 
-export const ed25519: Scheme = leaf(32, 64, (key) => {
+export const ed25519 = leaf(32, 64, (key) => {
   const A = decode(key);
   if (!A || A.isSmallOrder()) return () => false;
   return (message, _period, signature) => {

@@ -36,6 +36,7 @@ const LEAVES = new Map<string, Scheme>([
 /** The domain must be given exactly when the name has an HW scheme. */
 export function parseScheme(name: string, domain?: Domain): Scheme {
   const garbled = "the scheme's name is not in its one written form";
+  wellFormed(!name.includes("iprod(0,"), garbled);
   const tokens = name.match(/[a-z0-9-]+|./gs) ?? [];
   wellFormed(name.includes("hw-") || !domain, "the key has a domain, but no HW scheme");
 
@@ -54,10 +55,11 @@ export function parseScheme(name: string, domain?: Domain): Scheme {
   }
 
   function scheme(nesting: number): Scheme {
+    wellFormed(nesting <= 16, "the scheme's name is nested more than 16 deep");
     const word = tokens.shift() ?? "";
     const simple = word === "hw-ro" ? hwRo(hwDomain()) : LEAVES.get(word);
     if (simple) return simple;
-    wellFormed(nesting < 16, "the scheme's name has brackets nested over 16 deep");
+
     const result = withArguments(word, (before) => {
       wellFormed(tokens.shift() === before, garbled);
       return scheme(nesting + 1);
@@ -95,7 +97,7 @@ export function parseScheme(name: string, domain?: Domain): Scheme {
     }
   }
 
-  const result = scheme(0);
+  const result = scheme(1);
   wellFormed(tokens.length === 0, garbled);
   return result;
 }

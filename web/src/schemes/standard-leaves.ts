@@ -8,7 +8,7 @@ import { wellFormed } from "../errors.js";
 import { bitLength, invert, multiplyPowers } from "./integers.js";
 import { leaf, type Scheme } from "./scheme.js";
 
-export const ecdsaP256: Scheme = leaf(33, 64, (key) => {
+export const ecdsaP256 = leaf(33, 64, (key) => {
   wellFormed(p256.utils.isValidPublicKey(key, true), "the ECDSA key is not a point on P-256");
   return (message, _period, signature) =>
     p256.verify(signature, message, key, { prehash: true, lowS: true, format: "compact" });
@@ -31,7 +31,7 @@ function dsaGroup(): { p: bigint; q: bigint; g: bigint } {
 
 let group: ReturnType<typeof dsaGroup> | undefined;
 
-export const dsa2048: Scheme = leaf(256, 64, (key) => {
+export const dsa2048 = leaf(256, 64, (key) => {
   const { p, q, g } = (group ??= dsaGroup());
   const y = toInt(key);
   wellFormed(y > 1n && y < p - 1n, "the DSA key is out of range");

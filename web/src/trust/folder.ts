@@ -26,7 +26,7 @@ export interface FolderFile {
   readonly bytes: Uint8Array;
 }
 
-const POLICY = "policy.toml";
+export const POLICY = "policy.toml";
 
 /** The first bytes of gzip, bzip2, xz, zstd, LZ4, lzip, compress, zip and 7z files. */
 const COMPRESSED =
@@ -34,50 +34,57 @@ const COMPRESSED =
 
 const isHidden = (path: string): boolean => /(^|\/)\./.test(path);
 
-function blocksOf(bytes: Uint8Array): Block[] {
+function blocksOf({ path, bytes }: FolderFile): Block[] {
   wellFormed(
     !COMPRESSED.test(hex(bytes.subarray(0, 6))),
     "it is compressed, and could hide a revocation",
   );
   if (!hasPartOfBlock(bytes)) return [];
-  return readBlocks(bytes, kindsIn(bytes).includes("keyring") ? LARGEST_KEYRING : LARGEST_FILE);
+  const kinds = kindsIn(bytes);
+  if (isHidden(path) && kinds.join() === "secret-key") return [];
+  return readBlocks(bytes, kinds.includes("keyring") ? LARGEST_KEYRING : LARGEST_FILE);
 }
 
-function readFile({ path, bytes }: FolderFile): {
+function readFile(file: FolderFile): {
   key?: PublicKey;
   revocations: Revocation[];
   needsPolicy: boolean;
 } {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  const blocks = blocksOf(bytes);
+  const { path, bytes } = file;
+  const blocks = blocksOf(file);
   const payloads = (kind: Block["kind"]): Uint8Array[] =>
     blocks.filter((block) => block.kind === kind).map((block) => block.payload);
   const revocations = payloads("revocation").map(parseRevocation);
-  wellFormed(
-    revocations.length > 0 ||
-      name.endsWith(".fsig") ||
-      !/\.(rev|revoked|revocations?)(\.|$)/i.test(name),
-    "it is named as a revocation, but holds none",
-  );
+  if (isHidden(path)) return { revocations, needsPolicy: false };
+
   wellFormed(
     bytes.length > 0 || !/revoked|revocation/i.test(path),
     "it is empty, and may be a lost revocation",
   );
-  if (isHidden(path)) return { revocations, needsPolicy: false };
-
-  wellFormed(name !== POLICY, "a policy must be at the top of the keyring");
+  wellFormed(!path.endsWith(`/${POLICY}`), "a policy must be at the top of the keyring");
   const keys = payloads("public-key").map(parsePublicKey);
-  if (name.endsWith(".pub")) {
-    wellFormed(keys.length === 1, "a .pub file must hold exactly one public key");
+  const key = keys.at(0);
+  if (key) {
+    wellFormed(path.endsWith(".pub"), "it holds a public key, but its name does not end in .pub");
     wellFormed(
-      revocations.every(({ revoked }) => revoked === keys[0].fingerprint),
-      "it holds a key and another key's revocation",
+      keys.length === 1 && revocations.every(({ revoked }) => revoked === key.fingerprint),
+      "it holds a key with another key, or with another key's revocation",
     );
   } else {
-    wellFormed(keys.length === 0, "it holds a public key, but its name does not end in .pub");
+    wellFormed(!path.endsWith(".pub") || revocations.length > 0, "it holds no public key");
   }
-  const needsPolicy = payloads("keyring").length > 0 || /^policy\.|\.toml$/i.test(name);
-  return { key: keys.at(0), revocations, needsPolicy };
+  const needsPolicy = payloads("keyring").length > 0 || /(^|\/)policy\.toml[^/]*$/i.test(path);
+  return { key, revocations, needsPolicy };
+}
+
+/** Throws for a file that is named as a revocation, unless it is the signature of one of `paths`. */
+function checkNotLost(path: string, paths: ReadonlySet<string>): void {
+  const signed = /^(.*)\.(fsig|sig|asc|minisig)$/s.exec(path)?.[1];
+  wellFormed(
+    !/\.(rev|revoked|revocations?)([^a-z/][^/]*)?$/i.test(path) ||
+      (signed !== undefined && paths.has(signed)),
+    `${path}: it is named as a revocation, but holds none`,
+  );
 }
 
 /** Reads a keyring from all the files in a folder and its subfolders. */
@@ -85,6 +92,8 @@ export function readKeyringFolder(files: Iterable<FolderFile>): Keyring {
   let keys = new Map<string, TrustedKey>();
   const fingerprints = new Set<string>();
   const revocations = new Map<string, { path: string; revocation: Revocation }[]>();
+  const paths = new Set<string>();
+  const passedOver: string[] = [];
   let policy: Uint8Array | undefined;
   let needsPolicy: string | undefined;
   for (const file of files) {
@@ -94,6 +103,8 @@ export function readKeyringFolder(files: Iterable<FolderFile>): Keyring {
       continue;
     }
     const found = about(path, () => readFile(file));
+    paths.add(path);
+    if (!found.key && !found.revocations.length) passedOver.push(path);
     if (found.needsPolicy) needsPolicy = path;
     if (found.key) {
       const name = path.slice(0, -".pub".length);
@@ -109,6 +120,7 @@ export function readKeyringFolder(files: Iterable<FolderFile>): Keyring {
       revocations.set(revocation.revoked, [...others, { path, revocation }]);
     }
   }
+  for (const path of passedOver) checkNotLost(path, paths);
   wellFormed(keys.size > 0, "the keyring holds no public key");
   if (policy) keys = about(POLICY, () => applyPolicy(policy, keys));
   else wellFormed(!needsPolicy, `${needsPolicy}: it suggests a policy, but there is no ${POLICY}`);

@@ -18,7 +18,7 @@ import {
   type TrustedKey,
 } from "./keyring.js";
 
-export function checkRising<T>(values: readonly T[]): void {
+export function checkRising(values: readonly string[] | readonly number[]): void {
   wellFormed(
     values.every((value, i) => i === 0 || values[i - 1] < value),
     "a list in the keyring is out of order, or has a repeat",
@@ -47,7 +47,7 @@ function parseKey(reader: Reader): TrustedKey & { revocations: Revocation[] } {
   const byBytes = (value: string): string => hex(utf8(value));
   const name = text("name", isKeyName);
   const key = parsePublicKey(reader.field());
-  const member = text("member", isMember) || undefined;
+  const member = text("member", isMember);
   const namespaces = list(reader, () => text("namespace", isNamespace), byBytes);
   // Addresses restrict only commits and tags, which this package does not verify.
   list(reader, () => text("address", isAddress), byBytes);

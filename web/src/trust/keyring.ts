@@ -62,12 +62,13 @@ export function cutoffPeriod(cutoff: Cutoff, { schedule }: PublicKey): bigint {
 
 const KEEPER_MARK = hex(sha256(utf8("fsig keeper v1")));
 
-export const canKeep = (key: PublicKey): boolean =>
-  key.recovery === KEEPER_MARK && !key.schedule && !key.singleSign;
-
 export function checkKeeper(keeper: TrustedKey | undefined): void {
   wellFormed(keeper !== undefined, "a keeper is not among the keys");
-  wellFormed(canKeep(keeper.key), "a keeper's key was not made with --keeper");
+  const { recovery, schedule, singleSign } = keeper.key;
+  wellFormed(
+    recovery === KEEPER_MARK && !schedule && !singleSign,
+    "a keeper's key was not made with --keeper",
+  );
   wellFormed(
     !keeper.namespaces?.length && keeper.before === undefined,
     "a keeper has a namespace or a cutoff",
@@ -78,7 +79,7 @@ const fits = (text: string, limit: number): boolean =>
   !text.includes("\0") && utf8(text).length <= limit;
 
 export const isNamespace = (text: string): boolean => fits(text, 255);
-export const isMember = (text: string): boolean => fits(text, 2048);
+export const isMember = (text: string): boolean => text !== "" && fits(text, 2048);
 export const isAddress = (text: string): boolean =>
   fits(text, 255) && /^[^A-Z \t\n<>]+$/.test(text);
 

@@ -83,12 +83,12 @@ function restricted(entry: TrustedKey, value: unknown): TrustedKey {
     "vouched",
     "trust_recovery",
   ]);
-  const member = settings.get("member") ?? "";
+  const member = settings.get("member") || entry.name;
   const trustRecovery = settings.get("trust_recovery") ?? true;
   const cutoff = settings.get("before");
   wellFormed(
     typeof member === "string" && isMember(member),
-    "member must be text of at most 2,048 bytes",
+    "member must be text of 1 to 2,048 bytes",
   );
   wellFormed(typeof trustRecovery === "boolean", "trust_recovery must be true or false");
   strings(settings, "emails", (text) => isAddress(text.replace(/[A-Z]/g, "a")));
@@ -99,11 +99,14 @@ function restricted(entry: TrustedKey, value: unknown): TrustedKey {
       typeof text === "string" || typeof text === "bigint",
       "it must be a period or a time",
     );
-    return cutoffPeriod(parseCutoff(String(text)), entry.key);
+    return cutoffPeriod(
+      typeof text === "string" ? { time: parseTime(text) } : parseCutoff(String(text)),
+      entry.key,
+    );
   });
   return {
     ...entry,
-    member: member || undefined,
+    member,
     namespaces: strings(settings, "namespaces", isNamespace),
     before,
     vouched: strings(settings, "vouched", (text) => /^[\da-f]{64}$/i.test(text)).map((text) =>

@@ -31,7 +31,7 @@ export interface GenuineReport {
   readonly times?: { readonly schedule: Schedule; readonly start: bigint; readonly end: bigint };
   /** The key's earliest cutoff. A signature that the keyring vouches for is good even past it. */
   readonly cutoff?: bigint;
-  /** Past a keyring's cutoff, the value that its policy could list under `vouched`. */
+  /** Past a cutoff, the value that the keyring's policy could list under `vouched`. */
   readonly vouch?: string;
   readonly namespace: string;
   readonly comment: string;

@@ -8,7 +8,7 @@ import { statement } from "../formats/signature.js";
 import { LONGEST_SIGNATURE } from "../schemes/names.js";
 import { LAST_TIME, LONGEST_DURATION } from "../time.js";
 import { checkRising, parseContents } from "./keyring-contents.js";
-import { canKeep, type Keyring, type KeyringVersion, MOST_ITEMS, MOST_KEEPERS } from "./keyring.js";
+import { type Keyring, type KeyringVersion, MOST_ITEMS, MOST_KEEPERS } from "./keyring.js";
 
 interface Keepers {
   readonly keys: readonly PublicKey[];
@@ -35,7 +35,7 @@ function parseKeepers(reader: Reader, previous?: Keepers): Keepers {
   if (!keys.length && previous) return previous;
   const hash = sha256(encoding);
   wellFormed(!previous || !equal(hash, previous.hash), "unchanged keepers are written in full");
-  wellFormed(keys.every(canKeep), "a keeper's key was not made with --keeper");
+
   checkRising(keys.map((key) => key.fingerprint));
   return { keys, hash };
 }
@@ -106,7 +106,9 @@ function parseChain(source: Source): { headers: Header[]; contents: Uint8Array; 
     if (draft) takeContents(reader, draft);
     return { headers, contents, draft };
   });
-  wellFormed(chain.headers.length > 0, "the keyring has no finished version");
+  wellFormed(chain.headers.length > 0 || chain.draft !== undefined, "the keyring has no version");
+  if (!chain.headers.length)
+    throw new KeyringRefused("it is only a draft, which too few keepers have signed");
   return chain;
 }
 
@@ -147,7 +149,7 @@ export function readSignedKeyring(
         namespace: EMPTY,
         comment: EMPTY,
       };
-      if (!keeper.checkRaw(statement("keyring", claims, sha256(hash)), number, raw)) {
+      if (!keeper.checkRaw(statement("keyring", claims, hash), number, raw)) {
         throw new KeyringRefused(`a signature on version ${number} of the keyring does not verify`);
       }
     }

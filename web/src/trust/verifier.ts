@@ -5,7 +5,7 @@ import { about, FsigError, wellFormed } from "../errors.js";
 import { type HashList, parseHashList } from "../formats/hash-list.js";
 import type { PublicKey } from "../formats/public-key.js";
 import { checkRevocation, isByRecoveryKey, type Revocation } from "../formats/revocation.js";
-import { LONGEST_NAMESPACE, type Signature, statement } from "../formats/signature.js";
+import { type Signature, statement } from "../formats/signature.js";
 import {
   type Cutoff,
   cutoffPeriod,
@@ -85,10 +85,10 @@ export class Verifier {
   /** Throws if a key is weak, a revocation is invalid, or an option does not fit the keys. */
   constructor(trusted: readonly PublicKey[] | Keyring, options: VerifierOptions = {}) {
     const keyring: Keyring = "length" in trusted ? { keys: trusted.map(unrestricted) } : trusted;
-    const { signer, before, revocations = [], namespace = "", allowWeak } = options;
+    const { signer, before, revocations = [], allowWeak } = options;
     this.#keyring = keyring.signed;
     this.#options = { ...options };
-    wellFormed(utf8(namespace).length <= LONGEST_NAMESPACE, "a namespace has at most 255 bytes");
+
     const checkStrength = ({ weakness }: PublicKey): void => {
       if (weakness && !allowWeak) throw new WeakKey(`the key is weak: ${weakness}`);
     };
@@ -107,7 +107,8 @@ export class Verifier {
         checkStrength(key);
         const given = own.filter((revocation) => trustRecovery || !isByRecoveryKey(revocation));
         this.#signers.set(key.fingerprint, withCutoffs(entry, given, before));
-        for (const { successor } of [...entry.revocations, ...given]) {
+        for (const { successor, signer: revoker } of [...entry.revocations, ...given]) {
+          about("a revocation's signer", () => checkStrength(revoker));
           if (successor) this.#predecessors.set(successor, key.fingerprint);
         }
       });
@@ -153,10 +154,6 @@ export class Verifier {
     };
     const vouch = hex(sha256(message));
     const verdict = this.#verdictOnGenuine(signer, signature, vouch, times?.start);
-    const couldVouch =
-      verdict === "after-cutoff" &&
-      signer.name !== undefined &&
-      !reaches(period, signer.firmCutoff);
     return {
       verdict,
       fingerprint,
@@ -164,7 +161,7 @@ export class Verifier {
       period,
       times,
       cutoff: signer.cutoff,
-      vouch: couldVouch ? vouch : undefined,
+      vouch: verdict === "after-cutoff" && signer.name !== undefined ? vouch : undefined,
       namespace: lossyText(signature.namespace),
       comment: lossyText(signature.comment),
       keyring,
