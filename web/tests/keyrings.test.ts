@@ -1,0 +1,541 @@
+// The C++ command and this one judge keyrings and lists of hashes alike.
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { resolve } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { hex, utf8 } from "../src/bytes.js";
+import {
+  armored,
+  KEEPER,
+  Key,
+  keyringContents,
+  type Member,
+  payloadOf,
+  signedKeyring,
+  type Version,
+} from "./forge.js";
+import { Comparison, FIXTURES, fsig, ours, Random, text, VECTORS, write } from "./support.js";
+
+const data = utf8("the data\n");
+const [safe, stranger] = [new Key("safe"), new Key("stranger")];
+const alice = new Key("alice", { recovery: safe.fingerprint });
+const bob = new Key("bob", { schedule: [1_700_000_000n, 86_400n] });
+const keepers = ["k1", "k2"].map((name) => new Key(name, { recovery: KEEPER }));
+const vouch = sha256(alice.statement("file", 3n, data));
+
+const files = (
+  [
+    [alice, 0n],
+    [alice, 2n],
+    [alice, 3n],
+    [bob, 1n],
+    [stranger, 0n],
+  ] as const
+).map(([key, period]) => {
+  write(`${key.name}${period}.fsig`, key.sign(data, period));
+  return write(`${key.name}${period}`, data);
+});
+
+const members: Member[] = [
+  {
+    key: alice,
+    member: "al",
+    namespaces: ["", "git"],
+    emails: ["a@example.org"],
+    vouched: [vouch],
+  },
+  { key: bob, namespaces: ["git"], before: 5n },
+  ...keepers.map((key) => ({ key })),
+];
+const contents = keyringContents(members, [safe.revoke(alice, 2n, 0n, stranger)]);
+
+function forget(): void {
+  for (const state of ["our-state", "their-state"]) rmSync(state, { recursive: true, force: true });
+}
+
+function signedArgs(...versions: Version[]): string[] {
+  const { text, pin } = signedKeyring(...versions);
+  return ["--keyring", write("team.keyring", text), "--pin", pin, ...files];
+}
+
+test("altered keyrings, and altered contents that their keepers have signed", async (t) => {
+  const [comparison, random] = [new Comparison(), new Random("keyrings")];
+  const version = { keepers, contents, threshold: 2 };
+  const keyring = signedKeyring({ keepers: [keepers[0]], contents }, version, version, {
+    ...version,
+    isDraft: true,
+  });
+  for (let i = 0; i < 100; i++) {
+    forget();
+    write("altered.keyring", armored("KEYRING", random.alter(payloadOf(keyring.text))));
+    await comparison.run(
+      `keyring ${i}`,
+      "--keyring",
+      "altered.keyring",
+      "--pin",
+      keyring.pin,
+      files[0],
+    );
+    await comparison.run(
+      `contents ${i}`,
+      ...signedArgs({ keepers, contents: random.alter(contents) }),
+    );
+  }
+  t.diagnostic(JSON.stringify(comparison.tally));
+  comparison.finish("good", "after-cutoff", "not-allowed", "exit 1", "exit 2");
+});
+
+test("the rules for a signed keyring's headers and contents", async () => {
+  const comparison = new Comparison();
+  const first = { keepers, contents };
+  const withAlice = (change: Partial<Member>, ...revocations: string[]): Partial<Version> => ({
+    contents: keyringContents([{ ...members[0], ...change }, ...members.slice(1)], revocations),
+  });
+  const withKeeper = (keeper: Member, ...revocations: string[]): Partial<Version> => ({
+    keepers: [keeper.key],
+    contents: keyringContents([members[0], keeper], revocations),
+  });
+  const names = [
+    "",
+    ".a",
+    "a/.b",
+    "a/",
+    "a//b",
+    "bob",
+    "a\0",
+    "a\n",
+    Uint8Array.of(0xff),
+    "x".repeat(240),
+    "x".repeat(241),
+    "a/".repeat(8) + "a",
+    "a/".repeat(9) + "a",
+  ];
+  const changes: Partial<Version>[] = [
+    {},
+    ...[1_700_000_000n, 1_700_000_001n, 4_853_600_000n, 4_853_600_001n].map((expiry) => ({
+      expiry,
+    })),
+    ...[0n, 253_402_300_799n, 253_402_300_800n].map((date) => ({ date })),
+    { date: 253_402_300_799n, expiry: 253_402_300_800n },
+    ...[0, 2, 3].map((threshold) => ({ threshold })),
+    { isDraft: true },
+    ...names.map((name) => withAlice({ name })),
+    ...["", "A@b", "a b", "<a>", "a\r", "É"].map((email) => withAlice({ emails: [email] })),
+    ...[["git", ""], ["", ""], ["", "aa", "b"], ["", "b", "aa"], ["x".repeat(256)]].map(
+      (namespaces) => withAlice({ namespaces }),
+    ),
+    ...["", "bob", ".a", "x".repeat(2049)].map((member) => withAlice({ member })),
+    withAlice({ distrustsRecovery: true }, safe.revoke(alice, 0n)),
+    withAlice({ distrustsRecovery: true }, alice.revoke(alice, 1n)),
+    withAlice({}, stranger.revoke(stranger, 0n)),
+    withAlice({}, stranger.revoke(alice, 0n)),
+    withAlice({}, alice.revoke(alice, 1n), alice.revoke(alice, 1n)),
+    ...[{}, { namespaces: [""] }, { before: 5n }, { emails: ["a@b"] }].map((change) =>
+      withKeeper({ key: keepers[0], ...change }),
+    ),
+    withKeeper({ key: keepers[0] }, keepers[0].revoke(keepers[0], 5n)),
+    withKeeper({ key: stranger }),
+    withKeeper({ key: new Key("clock", { recovery: KEEPER, schedule: [0n, 1n] }) }),
+    { contents: keyringContents(members.slice(0, 3)) },
+  ];
+  for (const [i, change] of changes.entries()) {
+    forget();
+    await comparison.run(`change ${i}`, ...signedArgs(first, { ...first, ...change }));
+  }
+  forget();
+  const both = { ...first, threshold: 2 };
+  await comparison.run("only a draft", ...signedArgs({ ...both, isDraft: true }));
+  await comparison.run(
+    "a malformed draft",
+    ...signedArgs(both, { ...both, contents: data, isDraft: true }),
+  );
+  await comparison.run(
+    "a former keeper that is no keeper",
+    ...signedArgs({ keepers: [stranger], contents }, first),
+  );
+  comparison.finish("good", "stale-keyring", "exit 2");
+});
+
+test("older and forked versions are refused", async () => {
+  const comparison = new Comparison();
+  const [version, fork] = [
+    { keepers, contents },
+    { keepers, contents, date: 1_700_000_001n },
+  ];
+  forget();
+  const histories = [[], [version], [], [fork], [fork, version], [version, fork], [version]];
+  for (const [i, later] of histories.entries())
+    await comparison.run(`history ${i}`, ...signedArgs(version, ...later));
+  const released = `${FIXTURES}/keyring-v1`;
+  for (const name of ["first", "team", "first"]) {
+    const args = [
+      "--keyring",
+      `${released}/${name}.keyring`,
+      "--pin",
+      readdirSync(`${released}/keyrings`)[0],
+    ];
+    for (const flags of [[], ["--allow-stale"]])
+      await comparison.run(name, ...args, ...flags, `${released}/a`, `${released}/b`);
+  }
+  comparison.finish("good", "stale-keyring", "exit 1");
+});
+
+test("a verifier's own cutoffs and choice of signer, against a keyring's", async () => {
+  const comparison = new Comparison();
+  const flags = [
+    ...["alice", "al", "bob", "k1", "nobody"].map((name) => ["--signer", name]),
+    ...["0", "2", "3", "4", "2023-11-16"].map((cutoff) => ["--before", cutoff]),
+    ["--signer", "bob", "--before", "2023-11-15"],
+    ["--signer", "bob", "--revocation", write("invalid", stranger.revoke(alice, 0n))],
+    ...[0n, 1n, 2n, 3n, 4n].map((cutoff) => [
+      "--revocation",
+      write(`from${cutoff}`, safe.revoke(alice, cutoff)),
+    ]),
+  ];
+  const variants = [{ before: 2n }, {}, { distrustsRecovery: true }, { before: 2n, vouched: [] }];
+  for (const [i, change] of variants.entries()) {
+    const args = signedArgs({
+      keepers,
+      contents: keyringContents([{ ...members[0], ...change }, ...members.slice(1)]),
+    });
+    for (const more of flags)
+      await comparison.run(`variant ${i}, ${more.join(" ")}`, ...args, ...more);
+  }
+  comparison.finish("good", "after-cutoff", "exit 2");
+});
+
+type Folder = Record<string, Uint8Array | string>;
+
+function folderArgs(extra: Folder): string[] {
+  rmSync("team", { recursive: true, force: true });
+  const folder = {
+    "alice.pub": alice.text,
+    "sub/bob.pub": bob.text,
+    "k1.pub": keepers[0].text,
+    ...extra,
+  };
+  for (const [path, bytes] of Object.entries(folder)) write(`team/${path}`, bytes);
+  return ["--keyring", "team", ...files];
+}
+
+test("keyring folders", async () => {
+  const comparison = new Comparison();
+  const revocation = safe.revoke(alice, 2n);
+  fsig(
+    "keygen",
+    "-o",
+    "weak",
+    "--params",
+    `${VECTORS}/toy.params`,
+    "--allow-weak",
+    "--no-passphrase",
+  );
+  const each = (bytes: Uint8Array | string, ...paths: string[]): Folder[] =>
+    paths.map((path) => ({ [path]: bytes }));
+  const folders: Folder[] = [
+    {},
+    ...each(revocation, "notes", ".hidden/x", ".git/x", "sub/.git/x", "x.pub", ".x.pub", "x.fsig"),
+    ...each(
+      stranger.text,
+      "s.pub",
+      "s.PUB",
+      "s.txt",
+      ".s.pub",
+      ".pub",
+      ".old/s.pub",
+      ".old/s.txt",
+      "s.pub.gz",
+      "s.rev.pub",
+      `${"a/".repeat(8)}s.pub`,
+      `${"a/".repeat(9)}s.pub`,
+    ),
+    ...each(gzipSync(stranger.text), "s.pub", "s.pub.gz"),
+    ...each(gzipSync(revocation), "r.gz", "r"),
+    ...each(gzipSync(gzipSync(revocation)), "r.gz.gz"),
+    ...each(gzipSync(revocation).subarray(0, 60), "r.gz"),
+    ...[
+      "BZh91AY&SY",
+      "\xfd7zXZ\0",
+      "\x28\xb5\x2f\xfd",
+      "PK\x03\x04",
+      "\x04\x22\x4d\x18",
+      "7z\xbc\xaf\x27\x1c",
+      "Rar!\x1a\x07",
+    ].flatMap((magic) => each(Buffer.from(`${magic}......`, "latin1"), "archive")),
+    ...each(
+      "words",
+      "README",
+      "x.pub",
+      ".x.pub",
+      "a.REV",
+      "a.revoked.txt",
+      "a.review",
+      "a.rev~",
+      "a.revocations",
+      ".a.rev",
+      "a.rev.fsig",
+      "a.rev.sig",
+      "a.rev.asc",
+      "a.rev/x",
+      "revoked",
+    ),
+    ...each("", "empty", "revoked/x", "Revocation", "revoked/.gitkeep"),
+    ...each(
+      'keepers = ["k1"]\n',
+      "sub/policy.toml",
+      ".old/policy.toml",
+      "Policy.toml",
+      "policy.toml.txt",
+      "policy.yaml",
+      "other.toml",
+      "policy",
+      ".policy.toml",
+      "policy.toml~",
+      "rules",
+    ),
+    ...each("[tool]\nwords = 1\n", "other.toml", "policy.md", "policy.toml.txt"),
+    ...each(text("weak.key"), "weak.key", ".weak.key"),
+    ...each(`-----BEGIN PRIVATE KEY-----\n`, "id.pem"),
+    ...each(text("weak.pub"), "weak.pub"),
+    ...each(signedKeyring({ keepers, contents }).text, "team.keyring", ".team.keyring"),
+    ...each(alice.text, "again.pub", ".again.pub"),
+    ...each(text("alice0.fsig"), "x.fsig", "a.rev.fsig", "a.rev"),
+    ...["a.rev.fsig", "a.rev.asc", "a.rev.txt"].map((name) => ({
+      "a.rev": revocation,
+      [name]: "words",
+    })),
+    ...each(revocation.slice(0, 200), "cut", ".cut"),
+    ...each(`Dear all,\n${revocation}`, "letter"),
+    ...each(" ".repeat(2 ** 22) + revocation, "large"),
+    ...each(" ".repeat(2 ** 22) + "words", "large"),
+    ...[stranger.revoke(stranger, 0n), stranger.revoke(alice, 0n), alice.revoke(stranger, 0n)].map(
+      (r) => ({ r }),
+    ),
+    ...[revocation, bob.revoke(bob, 0n), stranger.text, alice.text, text("alice0.fsig")].map(
+      (more) => ({ "alice.pub": alice.text + more }),
+    ),
+  ];
+  for (const [i, folder] of folders.entries())
+    await comparison.run(`${i} ${Object.keys(folder).join()}`, ...folderArgs(folder));
+  await comparison.run(
+    "another signer beside a weak key",
+    ...folderArgs({ "weak.pub": text("weak.pub") }),
+    "--signer",
+    "alice",
+  );
+  for (const target of [write("outside/r", revocation), "outside", "nowhere", "team"]) {
+    const args = folderArgs({});
+    symlinkSync(resolve(target), "team/link");
+    await comparison.run(`a link to ${target}`, ...args);
+  }
+  comparison.finish("good", "after-cutoff", "exit 2");
+});
+
+test("every known kind of archive in a folder is refused, since it could hide a revocation", async () => {
+  for (const magic of ["\x1f\x9d", "LZIP"]) {
+    const { stderr } = await ours(folderArgs({ archive: Buffer.from(`${magic}......`, "latin1") }));
+    assert.match(stderr, /archive: it is compressed/);
+  }
+});
+
+test("a distrusted recovery key cannot recommend a successor", async () => {
+  const args = folderArgs({ "policy.toml": "key.alice.trust_recovery = false" });
+  const { stderr } = await ours([
+    ...args,
+    "--revocation",
+    write("r", safe.revoke(alice, 0n, 0n, stranger)),
+  ]);
+  assert.match(stderr, /stranger0: UNTRUSTED KEY/);
+  assert.doesNotMatch(stderr, /successor/);
+});
+
+test("policies", async () => {
+  const comparison = new Comparison();
+  const forAlice = [
+    ...[
+      "",
+      "before = 1",
+      'before = "1"',
+      'before = "2^0"',
+      "before = -1",
+      "before = 1.0",
+      "before = 2023-11-16",
+      "befor = 1",
+    ],
+    ...[
+      `vouched = ["${hex(vouch)}"]`,
+      `vouched = ["${hex(vouch).toUpperCase()}"]`,
+      'vouched = ["ab"]',
+    ],
+    ...[
+      "trust_recovery = false",
+      'trust_recovery = "no"',
+      'member = "x"',
+      'member = ""',
+      "member = 1",
+    ],
+    ...['emails = ["A@b", "a@b"]', 'emails = ["a b"]', 'emails = [""]', 'emails = "a@b"'],
+  ];
+  const forBob = [
+    "2023-11-16",
+    '"2023-11-17"',
+    "2023-11-16T23:13:20+01:00",
+    "2023-11-16T22:13:20Z",
+    "2023-11-16T22:13:20",
+    "12:00:00",
+  ];
+  const policies = [
+    ...forAlice.map((line) => `[key.alice]\nnamespaces = [""]\n${line}`),
+    ...forBob.map((time) => `[key."sub/bob"]\nnamespaces = [""]\nbefore = ${time}`),
+    ...['""', '["", ""]', "[1]", "[]"].map((value) => `key.alice.namespaces = ${value}`),
+    ...['["k1"]', '["k1", "k1"]', '["alice"]', '["nobody"]', "[]", '"k1"'].map(
+      (value) => `keepers = ${value}`,
+    ),
+    ...["0", "1", "2", '"1"'].map((value) => `keepers = ["k1"]\nthreshold = ${value}`),
+    ...['"90d"', '"1h30m"', '"ever"', '"100y"', '"36501d"', '"0s"', '"soon"', "90"].map(
+      (value) => `current_for = ${value}`,
+    ),
+    ...[
+      "",
+      "threshold = 1",
+      "[key.nobody]",
+      "key = 1",
+      "other = 1",
+      "[key",
+      "[key.__proto__]",
+      "\ufeff[key.alice]\r\n",
+    ],
+    'keepers = ["k1"]\n[key.k1]\nnamespaces = [""]',
+    Buffer.from('\ufeff[key.alice]\nnamespaces = [""]', "utf16le"),
+    gzipSync('[key.alice]\nnamespaces = [""]'),
+  ];
+  for (const policy of policies) {
+    await comparison.run(
+      policy.toString(),
+      ...folderArgs({ "policy.toml": policy, r: safe.revoke(alice, 2n, 0n, stranger) }),
+    );
+  }
+  comparison.finish("good", "after-cutoff", "not-allowed", "exit 2");
+});
+
+test("a file must match every line that lists it, however the line is spelled", async () => {
+  const [good, bad] = [hex(sha256(data)), "0".repeat(64)];
+  for (const line of [`${bad}  ./alice0`, `SHA-256 (alice0) = ${bad}`]) {
+    const list = `${good}  alice0\n${line}\n`;
+    write(`${write("SUMS", list)}.fsig`, alice.sign(utf8(list), 0n));
+    const { stderr } = await ours([
+      "-p",
+      write("alice.pub", alice.text),
+      "--check",
+      "SUMS",
+      "alice0",
+    ]);
+    assert.match(stderr, /alice0: CHANGED/);
+  }
+});
+
+test("lists of hashes", async () => {
+  const comparison = new Comparison();
+  const of = (algorithm: string): string => createHash(algorithm).update(data).digest("hex");
+  const [good, bad] = [of("sha256"), "0".repeat(64)];
+  for (const name of [
+    "a",
+    "dist/beside",
+    "dist/both",
+    "dist/sub/b",
+    "dist/with space",
+    "dist/back\\slash",
+    "dist/(a) = b",
+  ])
+    write(name, data);
+  write("both", "other data");
+  mkdirSync("empty");
+  const check = (list: Uint8Array | string, ...named: string[]): Promise<void> => {
+    write("dist/SUMS.fsig", alice.sign(Buffer.from(list), 0n));
+    return comparison.run(
+      `${list.toString()} ${named.join()}`,
+      "-p",
+      write("alice.pub", alice.text),
+      "--check",
+      write("dist/SUMS", list),
+      ...named,
+    );
+  };
+  const tags = {
+    SHA256: "sha256",
+    "SHA2-256": "sha256",
+
+    sha256: "sha256",
+    SHA384: "sha384",
+    "SHA2-512": "sha512",
+    "SHA3-256": "sha3-256",
+    "SHA3-512": "sha3-512",
+    "SHA3-384": "sha3-384",
+    BLAKE2b: "blake2b512",
+    "BLAKE2b-512": "blake2b512",
+
+    MD5: "md5",
+    SHA512: "sha256",
+  };
+  const lines = [
+    ...["sha1", "sha224", "sha256", "sha384", "sha512", "sha3-256", "sha3-512", "blake2b512"].map(
+      (one) => `${of(one)}  a`,
+    ),
+    ...Object.entries(tags).map(([tag, one]) => `${tag} (a) = ${of(one)}`),
+    ...["both", "sub/b", "./a", "with space", "missing", "sub", "a ", "-"].map(
+      (name) => `${good}  ${name}`,
+    ),
+    ...[
+      `${good} *a`,
+      `${good} a`,
+      `${good}\ta`,
+      `  ${good}  a`,
+      `${good.toUpperCase()}  a`,
+      `${bad}  a`,
+      `# ${bad}  a`,
+      good,
+    ],
+    ...[
+      `SHA256(a)= ${good}`,
+      `SHA256 ((a) = b) = ${good}`,
+      `\\${good}  back\\\\slash`,
+      `${good}  back\\slash`,
+    ],
+    ...[`${good}  a\n${bad}  a`, `${good}  a\n${of("md5")}  a`, `${good}  a\r`],
+  ];
+  for (const line of lines) await check(`${good}  beside\n${line}\n`);
+  const list = ["a", "beside", "both", "sub/b", "missing"]
+    .map((name) => `${good}  ${name}\n`)
+    .join("");
+  const wrapping = "-----BEGIN PGP SIGNATURE-----\n\nabcd\n-----END PGP SIGNATURE-----\n";
+  for (const form of [
+    "",
+    "words",
+    `\ufeff${list}`,
+    Buffer.from(`\ufeff${list}`, "utf16le"),
+    `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n- ${list}${wrapping}${bad}  after\n`,
+  ])
+    await check(form);
+  for (const named of [
+    "a",
+    "./a",
+    "dist/beside",
+    "beside",
+    "both",
+    "dist/both",
+    "dist",
+    "dist/sub/",
+    ".",
+    "empty",
+    "alice0",
+    "missing",
+    "nowhere",
+    "dist/SUMS",
+  ]) {
+    await check(list, named, "dist/SUMS.fsig");
+  }
+  comparison.finish("good", "changed", "not-listed", "error", "exit 0");
+});
