@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 /** Each folder of src/ may import only from those before it. */
-const LAYERS = ["schemes", "formats", "trust", "cli"];
+const LAYERS = ["schemes", "formats", "trust", "cli", "page"];
 
 export default defineConfig(
   { ignores: ["dist"] },

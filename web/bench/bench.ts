@@ -6,6 +6,7 @@ import { createReadStream, writeFileSync } from "node:fs";
 import { ed25519 } from "@noble/curves/ed25519.js";
 import { MiB } from "../src/bytes.js";
 import { readPublicKeys, readSignature, Verifier } from "../src/index.js";
+import { browser, pick, shows, withPage } from "../tests/browser.js";
 import { fsig, text, VECTORS, WEB, write } from "../tests/support.js";
 
 const TARGET = 3;
@@ -71,4 +72,10 @@ await race(3, 1, {
   },
   "the command on it, with Node's start": () =>
     execFileSync(process.execPath, [`${WEB}/dist/fsig-verify.mjs`, "-p", "key.pub", large]),
+  "the page on it, with its loading": () =>
+    withPage(async (page) => {
+      await pick(page, large, `${large}.fsig`, "key.pub");
+      await shows(page, "good", "Good signature");
+    }),
 });
+await browser.close();
