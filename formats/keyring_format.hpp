@@ -57,8 +57,10 @@ struct KeyringChain {
 
     /// The header that names the keepers, and their threshold, who sign this one.
     [[nodiscard]] const KeyringHeader& signers_of(const KeyringHeader& header) const {
+        // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no temporary can be passed
         return header.number == 1 ? header : versions.at(header.number - 2);
     }
+    void signers_of(KeyringHeader&&) const = delete;
     [[nodiscard]] Digest pin() const {
         return (versions.empty() ? draft.value().header : versions[0]).hash();
     }

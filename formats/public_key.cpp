@@ -65,7 +65,8 @@ PublicKey::PublicKey(SchemePtr scheme, std::optional<Domain> domain, ByteView ra
 
 PublicKey::PublicKey(std::string_view scheme_name, std::optional<Domain> domain, ByteView raw,
                      std::optional<Schedule> schedule, std::optional<Digest> recovery)
-    : PublicKey(scheme_in(scheme_name, domain), domain, raw, schedule, recovery) {
+    // Braces evaluate in order, so the domain is read before it is moved.
+    : PublicKey{scheme_in(scheme_name, domain), std::move(domain), raw, schedule, recovery} {
     static_cast<void>(raw_verifier());
 }
 

@@ -52,11 +52,11 @@ bool is_alike(const KeyringHeader& a, const KeyringHeader& b) {
 class Keeper {
 public:
     /// `trusted` are the other keepers that this one knows of.
-    Keeper(const Path& secret_file, const Path& file, const PublishOptions& options,
+    Keeper(const Path& secret_file, Path file, const PublishOptions& options,
            std::vector<Bytes> trusted = {})
         : options_(options),
           key_(secret_file, options.key),
-          file_(file),
+          file_(std::move(file)),
           copy_(std::filesystem::weakly_canonical(secret_file) += ".keyring") {
         if (!key_.public_key().is_keeper())
             fail(Errc::wrong_use,

@@ -47,7 +47,7 @@ private:
 void Sequencer::keep_in(const Path& path) {
     if (storage_) fail(Errc::invalid_argument, "this sequencer already has a file");
     // Each level has at most two numbers for each value.
-    if ((2 * state_->inputs->levels * len() + 1) * modulus_bytes() + 128 > max_secret_file_bytes)
+    if ((2 * len() * state_->inputs->levels + 1) * modulus_bytes() + 128 > max_secret_file_bytes)
         fail(Errc::too_large, "the sequencer could outgrow a file's limit of {} MiB",
              max_secret_file_bytes >> 20);
     check_place(path, Overwrite::no);

@@ -69,7 +69,7 @@ OpenLog::OpenLog(const Path& secret_file, const Path& log, const SignerOptions& 
 }
 
 OpenLog::~OpenLog() {
-    if (!has_failed() && records_.value().unsealed() == 0) note_.set_inode(0);
+    if (!has_failed() && records_ && records_->unsealed() == 0) note_.set_inode(0);
 }
 
 /// Goes on after a seal that did not close its file.

@@ -79,7 +79,7 @@ private:
                 if (seals_.contains(name) || !names_seals(name) || file.live_name() != log)
                     continue;
                 const auto own = status_of(file.records);
-                if ((!own || own->st_size == 0) && !status_of(Path(file.records) += ".gz"))
+                if ((!own || own->st_size == 0) && !status_of(file.records.native() + ".gz"))
                     wanted_.emplace_back(file, false);
             }
         }
@@ -211,6 +211,7 @@ private:
             if (wanted.is_given) widen(wanted.first);
         }
         bool reaches_back = true;
+        // NOLINTNEXTLINE(modernize-loop-convert): Clang 16 cannot compile this library's views
         for (auto each = wanted_.rbegin(); each != wanted_.rend(); ++each) {
             if (each->is_paired || !oldest || !newest || each->first > *newest) continue;
             if (each->first < *oldest) reaches_back &= each->size == 0 && !retired_;

@@ -59,7 +59,7 @@ public:
         if (is_inherited()) log_.key().check_usable();
         return std::unique_lock(turns_);
     }
-    [[nodiscard]] bool is_inherited() const { return timer_.value().is_inherited(); }
+    [[nodiscard]] bool is_inherited() const { return timer_ && timer_->is_inherited(); }
     [[nodiscard]] OpenLog& log() {
         if (timed_failure_ && log_.has_failed()) throw Error(*timed_failure_);
         return log_;

@@ -55,7 +55,7 @@ std::optional<Path> WriterNote::find_renamed(const Path& log) const {
         if (path.filename().native().starts_with(log.stem().native()) &&
             !is_compressed_by_name(path) && lstat(path.c_str(), &status) == 0 &&
             status.st_ino == inode_ && S_ISREG(status.st_mode) && path.extension() != ".seals" &&
-            !(each.depth() == 0 && path.filename() == log.filename()))
+            (each.depth() != 0 || path.filename() != log.filename()))
             return path;
     }
     return std::nullopt;

@@ -64,3 +64,17 @@ nanobind_folder() {
 set_up_build() {
     if [[ -f $1/build.ninja ]]; then meson configure "$@"; else meson setup "$@"; fi
 }
+
+# Makes sure of Node 20.19 or newer, which Debian 12 lacks, and installs the packages of web/.
+set_up_web() {
+    if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 100 + +b < 2019))' 2>/dev/null; then
+        if ! conda_installer >/dev/null; then
+            echo "The verifier in web/ needs Node 20.19 or newer. Install that, or micromamba." >&2
+            return 1
+        fi
+        conda_install .cache/node bin/node 'nodejs=22'
+        PATH=$PWD/.cache/node/bin:$PATH
+    fi
+    [[ web/node_modules/.package-lock.json -nt web/package-lock.json ]] ||
+        npm --prefix web ci --no-audit --no-fund --ignore-scripts >&2
+}

@@ -19,11 +19,14 @@ struct KnownHash {
     std::optional<HashKind> kind;  // none for a weak hash
 };
 
-constexpr std::array<KnownHash, 14> known_hashes{{
+constexpr std::array<KnownHash, 18> known_hashes{{
     {"SHA256", 64, HashKind::sha256},
     {"SHA384", 96, HashKind::sha384},
     {"SHA512 OR BLAKE2B", 128, HashKind::sha512_or_blake2b},
     {"SHA512", 128, HashKind::sha512},
+    {"SHA-256", 64, HashKind::sha256},
+    {"SHA-384", 96, HashKind::sha384},
+    {"SHA-512", 128, HashKind::sha512},
     {"SHA2-256", 64, HashKind::sha256},
     {"SHA2-384", 96, HashKind::sha384},
     {"SHA2-512", 128, HashKind::sha512},
@@ -31,6 +34,7 @@ constexpr std::array<KnownHash, 14> known_hashes{{
     {"SHA3-512", 128, HashKind::sha3_512},
     {"BLAKE2B", 128, HashKind::blake2b},
     {"BLAKE2B-512", 128, HashKind::blake2b},
+    {"BLAKE2B512", 128, HashKind::blake2b},
     {"MD5", 32, {}},
     {"SHA1", 40, {}},
     {"SHA224", 56, {}},

@@ -96,7 +96,7 @@ constexpr std::string_view gzip_mark = "\x1f\x8b\x08";
 constexpr std::string_view apple_double_mark = "\x00\x05\x16\x07"sv;
 
 void refuse_compressed(std::string_view start) {
-    constexpr std::array<std::pair<std::string_view, const char*>, 8> marks{{
+    constexpr std::array<std::pair<std::string_view, const char*>, 10> marks{{
         {gzip_mark, "gzip twice"},
         {"\375"
          "7zXZ",
@@ -104,6 +104,8 @@ void refuse_compressed(std::string_view start) {
         {"\x5d\x00\x00"sv, "lzma"},
         {"\x28\xb5\x2f\xfd", "zstd"},
         {"BZh", "bzip2"},
+        {"\x1f\x9d", "compress"},
+        {"LZIP", "lzip"},
         {"\x04\x22\x4d\x18", "lz4"},
         {"PK\x03\x04", "zip"},
         {"7z\xbc\xaf", "7-Zip"},

@@ -71,8 +71,8 @@ std::optional<Duration> life_in(const toml::node& node) {
     return at_line_of(node, [&] {
         if (!text.ends_with('y') || text.find_first_not_of("0123456789") != text.size() - 1)
             return parse_duration(text);
-        return std::min<Duration>(365 * parse_duration(text.substr(0, text.size() - 1) + "d"),
-                                  max_duration);
+        const Duration days = parse_duration(text.substr(0, text.size() - 1) + "d");
+        return parse_duration(to_text(365 * days));  // which applies the limit
     });
 }
 

@@ -157,7 +157,9 @@ std::string_view name_of(Verdict verdict) {
 std::optional<Digest> Verifier::predecessor_of(const Digest& fingerprint) const {
     for (const auto& revocations :
          {keyring_.whole().revocations(), std::span(options_.revocations)}) {
-        const auto found = std::ranges::find(revocations, fingerprint, &Revocation::successor);
+        const auto found = std::ranges::find_if(revocations, [&](const Revocation& each) {
+            return each.successor == fingerprint && keyring_.heeds(each);
+        });
         if (found != revocations.end()) return found->fingerprint;
     }
     return std::nullopt;

@@ -33,6 +33,9 @@ public:
     // A move is a copy, so that no key is ever empty.
     PublicKey(const PublicKey&) = default;
     PublicKey& operator=(const PublicKey&) = default;
+    // NOLINTNEXTLINE(performance-move-constructor-init)
+    PublicKey(PublicKey&& other) noexcept : data_(other.data_) {}
+    PublicKey& operator=(PublicKey&& other) noexcept { return *this = other; }
     ~PublicKey() = default;
 
     /// Parses bytes that `encoding` returned.

@@ -139,7 +139,7 @@ public:
     [[nodiscard]] virtual std::vector<Period> slow_steps(Period last) const {
         std::vector<Period> periods;
         for (std::uint64_t power = 1; power != 0 && power <= last.value; power *= 2)
-            periods.push_back(Period{power});
+            periods.emplace_back(power);
         return periods;
     }
 

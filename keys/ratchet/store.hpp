@@ -53,7 +53,7 @@ public:
 
     /// Finishes an interrupted step, and makes one that is owed if the budget allows. A failure is
     /// recorded in the store, and not thrown.
-    void keep_up(Step step = Step::ordinary);
+    void keep_up(Step kind = Step::ordinary);
     /// Makes a step, if the budget allows, and reads it back. Errors: `storage`.
     void try_out();
 

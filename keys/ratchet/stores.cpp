@@ -200,8 +200,8 @@ std::vector<StoreStatus> list_stores() {
                             .problem = "it has been deleted, or is in another state folder, "
                                        "perhaps a container's"}});
         }
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): with no TPM, the files are all there is
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+        // With no TPM, the files are all that there is.
     }
     return all;
 }

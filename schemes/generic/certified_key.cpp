@@ -196,7 +196,7 @@ std::vector<Period> Certified::slow_steps(Period last) const {
         add_slow_steps(steps, lower(epoch), start_of(epoch), last);
     // The upper key is one period ahead of the epoch.
     for (const Period period : upper_->slow_steps(Period{std::min(last_epoch + 1, epochs_ - 1)})) {
-        if (period.value > 1) steps.push_back(Period{start_of(period.value - 1)});
+        if (period.value > 1) steps.emplace_back(start_of(period.value - 1));
     }
     return steps;
 }

@@ -17,7 +17,7 @@ import {
   signedKeyring,
   type Version,
 } from "./forge.js";
-import { Comparison, FIXTURES, fsig, ours, Random, text, VECTORS, write } from "./support.js";
+import { both, Comparison, FIXTURES, fsig, ours, Random, text, VECTORS, write } from "./support.js";
 
 const data = utf8("the data\n");
 const [safe, stranger] = [new Key("safe"), new Key("stranger")];
@@ -336,20 +336,18 @@ test("keyring folders", async () => {
 
 test("every known kind of archive in a folder is refused, since it could hide a revocation", async () => {
   for (const magic of ["\x1f\x9d", "LZIP"]) {
-    const { stderr } = await ours(folderArgs({ archive: Buffer.from(`${magic}......`, "latin1") }));
-    assert.match(stderr, /archive: it is compressed/);
+    const args = folderArgs({ archive: Buffer.from(`${magic}......`, "latin1") });
+    for (const { stderr } of await both(args)) assert.match(stderr, /archive: it is compressed/);
   }
 });
 
 test("a distrusted recovery key cannot recommend a successor", async () => {
   const args = folderArgs({ "policy.toml": "key.alice.trust_recovery = false" });
-  const { stderr } = await ours([
-    ...args,
-    "--revocation",
-    write("r", safe.revoke(alice, 0n, 0n, stranger)),
-  ]);
-  assert.match(stderr, /stranger0: UNTRUSTED KEY/);
-  assert.doesNotMatch(stderr, /successor/);
+  const revocation = write("r", safe.revoke(alice, 0n, 0n, stranger));
+  for (const { stderr } of await both([...args, "--revocation", revocation])) {
+    assert.match(stderr, /stranger0: UNTRUSTED KEY/);
+    assert.doesNotMatch(stderr, /successor/);
+  }
 });
 
 test("policies", async () => {
@@ -395,7 +393,7 @@ test("policies", async () => {
       (value) => `keepers = ${value}`,
     ),
     ...["0", "1", "2", '"1"'].map((value) => `keepers = ["k1"]\nthreshold = ${value}`),
-    ...['"90d"', '"1h30m"', '"ever"', '"100y"', '"36501d"', '"0s"', '"soon"', "90"].map(
+    ...['"90d"', '"1h30m"', '"ever"', '"100y"', '"101y"', '"36501d"', '"0s"', '"soon"', "90"].map(
       (value) => `current_for = ${value}`,
     ),
     ...[
@@ -426,14 +424,8 @@ test("a file must match every line that lists it, however the line is spelled", 
   for (const line of [`${bad}  ./alice0`, `SHA-256 (alice0) = ${bad}`]) {
     const list = `${good}  alice0\n${line}\n`;
     write(`${write("SUMS", list)}.fsig`, alice.sign(utf8(list), 0n));
-    const { stderr } = await ours([
-      "-p",
-      write("alice.pub", alice.text),
-      "--check",
-      "SUMS",
-      "alice0",
-    ]);
-    assert.match(stderr, /alice0: CHANGED/);
+    const args = ["-p", write("alice.pub", alice.text), "--check", "SUMS", "alice0"];
+    for (const { stderr } of await both(args)) assert.match(stderr, /alice0: CHANGED/);
   }
 });
 

@@ -77,7 +77,7 @@ test("the command's own files verify in any order, and the page says what is mis
 test("only the whole, right pin makes a file trusted", () =>
   withPage(async (page) => {
     await pick(page, file, signedIn(2n, "", "Release 1.0"), team);
-    await shows(page, "good", /compare the pin.*“alice”.*2026-01-03.00:00.UTC and 2026-01-04/s);
+    await shows(page, "good", /compare the pin.*“alice”.*Between 3.Jan.2026, 00:00.UTC and 4.Jan/s);
     await picture(page, "good");
     const field = page.getByLabel("Paste the pin");
     await field.fill(pin.toUpperCase().replace(/.{8}/g, "$& "));
@@ -99,8 +99,8 @@ test("each reason to distrust a file has its own look, which is more than a colo
     for (const [look, words, ...paths] of [
       ["good", "Good signature", signedIn(1n), key],
       ["changed", "not what was signed", forged, team],
-      ["cutoff", "2026-01-04 00:00 UTC", signedIn(3n), key, revocation],
-      ["cutoff", "2026-01-06 00:00 UTC", signedIn(6n), team, key],
+      ["cutoff", "Cutoff 4 Jan 2026", signedIn(3n), key, revocation],
+      ["cutoff", "Cutoff 6 Jan 2026", signedIn(6n), team, key],
       ["unknown", "not in this keyring", "app.tar.fsig", team],
       ["expired", "Get the newest keyring", signedIn(1n), stale],
       ["refused", "not allowed to sign for “git”", signedIn(1n, "git"), team],
@@ -124,6 +124,8 @@ test("a namespace must be confirmed, and all of it works by keyboard on a dark p
       await page.keyboard.press("Enter");
       await (await chooser).setFiles([file, signedIn(1n, "release"), team]);
       await shows(page, "question", "only for “release”");
+      const box = await page.locator("#verdict").boundingBox();
+      assert.ok(box && box.y + box.height < 641);
       await picture(page, "phone-purpose");
       const confirm = page.getByRole("button", { name: "Yes, I expect “release”" });
       for (let i = 0; i < 7; i++) await page.keyboard.press("Tab");

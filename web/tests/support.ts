@@ -65,6 +65,11 @@ export async function ours(args: string[]): Promise<Run> {
   return { code, ...run };
 }
 
+export const both = async (args: string[]): Promise<Run[]> => [
+  theirs(["verify", ...args]),
+  await ours(args),
+];
+
 /** Gathers the disagreements of many runs, so that one failure shows them all. */
 export class Comparison {
   readonly #disagreements: string[] = [];

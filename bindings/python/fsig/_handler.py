@@ -123,11 +123,11 @@ class _Family:
         self._lost = 0
 
     def _open(self) -> None:
-        self._writer = self._opener.open()
+        writer = self._writer = self._opener.open()
         self._wants_writer = True
         self._is_listening = False
         self._listen()
-        self._writer.note_lost(self._lost)
+        writer.note_lost(self._lost)
         self._lost = 0
 
     def _listen(self) -> None:

@@ -28,7 +28,7 @@ python_package += custom_target(
   output: '_core.pyi',
   command: [
     [python, '-B', '-P', nanobind / 'stubgen.py', '--quiet', '--module=fsig._core'],
-    ['--import', meson.current_build_dir() / '..', '--output-file=@OUTPUT@'],
+    ['--include-private', '--import', meson.current_build_dir() / '..', '--output-file=@OUTPUT@'],
   ],
   depends: python_package,
   install: true,

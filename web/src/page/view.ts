@@ -1,6 +1,6 @@
 // Draws the page. Everything is added as text, and never parsed as HTML.
 import { printable } from "../printable.js";
-import { formatTime } from "../time.js";
+import { LAST_TIME } from "../time.js";
 import type { GenuineReport } from "../trust/report.js";
 import { isFilled, SLOTS } from "./inputs.js";
 import type { Input, Role } from "./messages.js";
@@ -62,10 +62,12 @@ export function drawInputs(inputs: readonly Input[], actions: Actions): void {
   part("inputs").replaceChildren(...rows, ...missing);
 }
 
-const date = (time: bigint): string =>
-  formatTime(time)
-    ?.replace("T", "\u00a0")
-    .replace(/(:00)?Z/, "\u00a0UTC") ?? "after the year 9999";
+/** Such as "3 Jan 2026, 09:30 UTC". A line may break only at the comma. */
+function date(time: bigint): string {
+  if (time > LAST_TIME) return "after the year 9999";
+  const [, day, month, year, clock] = new Date(Number(time) * 1000).toUTCString().split(" ");
+  return `${Number(day)}\u00a0${month}\u00a0${year}, ${clock.replace(/:00$/, "")}\u00a0UTC`;
+}
 
 function factsOf(report: GenuineReport): [string, string][] {
   const { signer, period, times, namespace, comment, keyring } = report;
@@ -111,12 +113,15 @@ function drawTimeline({ verdict, period, cutoff, times, keyring }: GenuineReport
 }
 
 export function drawOutcome({ look, title, text, genuine, anchor, purpose }: Outcome): void {
+  const isNews = part("result").dataset.look === "waiting" && look !== "waiting";
   part("result").dataset.look = look;
   // A screen reader repeats whatever is set here, even if it has not changed.
   if (part("title").textContent !== title || part("text").textContent !== text) {
     part("title").textContent = title;
     part("text").textContent = text;
   }
+  // On a phone, the result lies below the screen.
+  if (isNews) part("verdict").scrollIntoView({ block: "nearest" });
   part("confirm").hidden = purpose === undefined;
   part("confirm").textContent = `Yes, I expect ${quoted(purpose ?? "")}`;
 
