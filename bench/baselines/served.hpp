@@ -67,7 +67,7 @@ private:
         const std::function<std::shared_ptr<void>(const ServerProcess&)>& start) const noexcept {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         fsig::set_threads(1);
-        const std::shared_ptr<void> kept = start(*this);
+        [[maybe_unused]] const std::shared_ptr<void> kept = start(*this);
         std::ofstream(folder.path / "ready").flush();
         for (;;) pause();
     }

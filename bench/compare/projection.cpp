@@ -23,7 +23,7 @@ Steps steps_of(const fsig::Scheme& scheme, std::uint64_t life) {
     constexpr std::uint64_t most_samples = 32;
     Steps steps;
     // An HW scheme takes far longer than the others to estimate an update.
-    if (life <= (scheme.name().find("hw-") == std::string::npos ? 1 << 17 : 1 << 8)) {
+    if (life <= (scheme.name().find("hw-") == std::string::npos ? 1U << 17 : 1U << 8)) {
         for (std::uint64_t period = 1; period < life; ++period) {
             const double seconds = scheme.move_seconds(Period{period - 1}, Period{period});
             steps.mean += seconds / static_cast<double>(life - 1);

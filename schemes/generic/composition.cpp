@@ -18,11 +18,10 @@ std::optional<std::string> either_weakness(const Scheme& a, const Scheme& b) {
 void add_slow_steps(std::vector<Period>& steps, const Scheme& part, std::uint64_t start,
                     Period last) {
     if (start > last.value) return;
-    if (start != 0) steps.push_back(Period{start});
+    if (start != 0) steps.emplace_back(start);
     const Period own_last{std::min(last.value - start, part.periods().value - 1)};
     if (own_last.value == 0) return;
-    for (const Period period : part.slow_steps(own_last))
-        steps.push_back(Period{start + period.value});
+    for (const Period period : part.slow_steps(own_last)) steps.emplace_back(start + period.value);
 }
 
 std::vector<Period> slow_steps_of_tree(const Scheme& leaf, Period last) {
@@ -30,7 +29,7 @@ std::vector<Period> slow_steps_of_tree(const Scheme& leaf, Period last) {
     add_slow_steps(steps, leaf, 0, last);
     const std::uint64_t each = leaf.periods().value;
     for (std::uint64_t power = 1; power != 0 && power <= last.value / each; power *= 2)
-        steps.push_back(Period{power * each});
+        steps.emplace_back(power * each);
     return steps;
 }
 

@@ -124,7 +124,7 @@ void multiply(LimbSpan out, LimbView a, LimbView b) {
 void invert(LimbSpan out, LimbSpan number, LimbView modulus) {
     Numbers scratch = gmp_scratch(mpn_sec_invert_itch(std::ssize(modulus)));
     mpn_sec_invert(out.data(), number.data(), modulus.data(), std::ssize(modulus),
-                   2 * 64 * modulus.size(), scratch[0].data());
+                   2 * modulus.size() * 64, scratch[0].data());
 }
 
 }  // namespace fsig::detail

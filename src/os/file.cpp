@@ -277,8 +277,8 @@ SecretBuffer start_of_file(const Path& path) {
 
 bool is_in_memory(const Path& folder) {
     struct statfs system {};
-    return statfs(folder.c_str(), &system) == 0 &&
-           (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+    return statfs(folder.c_str(), &system) == 0 && (std::cmp_equal(system.f_type, TMPFS_MAGIC) ||
+                                                    std::cmp_equal(system.f_type, RAMFS_MAGIC));
 }
 
 SecretBuffer read_replaceable(const Path& path, std::size_t max_bytes) {

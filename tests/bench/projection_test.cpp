@@ -129,7 +129,7 @@ TEST_CASE("the paper's tree has the keys of ours, a small state, and half its de
     CHECK(named("mmm-paper(3,ed25519)")->periods().value == 255);
     // The flat list saves the upper key and its path.
     CHECK(named("frog-flat(wots-sha256)")->signature_bytes({}) ==
-          named("frog")->signature_bytes({}) - 7 * 32);
+          named("frog")->signature_bytes({}) - 7UL * 32);
 }
 
 TEST_CASE("a key counts what it caches, and a scheme says whether it is post-quantum",
@@ -138,8 +138,9 @@ TEST_CASE("a key counts what it caches, and a scheme says whether it is post-qua
         return named(name)->derive(Bytes(fsig::seed_bytes), {}).secret->cached_bytes();
     };
     CHECK(cached("isum(9,ed25519)") == 0);
-    CHECK(cached("kes-sum(10)") == 256 * 32);
-    CHECK(cached("product(kes-sum(3),sum(bmtree(1,isum(1,kes-sum(2))),ed25519))") == (8 + 4) * 32);
+    CHECK(cached("kes-sum(10)") == 256UL * 32);
+    CHECK(cached("product(kes-sum(3),sum(bmtree(1,isum(1,kes-sum(2))),ed25519))") ==
+          (8 + 4) * 32UL);
     for (const char* name :
          {"frog", "frog-star", "bmtree(2,ml-dsa-44)", "mmm(bliss-ii)", "frog-flat(wots-sha256)"})
         CHECK(named(name)->post_quantum());

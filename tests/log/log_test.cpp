@@ -310,9 +310,9 @@ TEST_CASE("a torn header of seals does not pass for a later version", "[log]") {
     const std::string key(64, 'a');
     CHECK(key_in_header(mark + "2 " + key));
     CHECK_ERROR(unsupported, "newer fsig", key_in_header(mark + "3 " + key));
-    for (const std::string& torn :
-         {mark + "3 " + key.substr(9), mark + "x\x01 " + key, mark + " " + key})
-        CHECK_FALSE(key_in_header(torn));
+    CHECK_FALSE(key_in_header(mark + "3 " + key.substr(9)));
+    CHECK_FALSE(key_in_header(mark + "x\x01 " + key));
+    CHECK_FALSE(key_in_header(mark + " " + key));
 }
 
 TEST_CASE("a verifier is not put off by a rotation while it runs", "[log]") {

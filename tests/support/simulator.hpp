@@ -27,8 +27,8 @@ public:
                     "--tpmstate", "dir=" + path(""), "--server", "type=unixio,path=" + path("s"),
                     "--ctrl", "type=unixio,path=" + path("s.ctrl"), "--log",
                     "level=2,file=" + path("log")}) {
-        setenv("FSIG_TPM", ("swtpm:path=" + path("s")).c_str(),
-               1);  // NOLINT(concurrency-mt-unsafe)
+        // NOLINTNEXTLINE(concurrency-mt-unsafe)
+        setenv("FSIG_TPM", ("swtpm:path=" + path("s")).c_str(), 1);
         for (int tries = 0; !answers(); ++tries) {
             REQUIRE(tries < 1000);
             std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -182,6 +182,25 @@ test("a signed file may be empty, or may itself hold a key", () =>
     await shows(page, "good", "Good signature");
   }));
 
+test("no later file pushes out a keyring or a revocation, or inherits a verdict", () =>
+  withPage(async (page) => {
+    const [key, late] = [write("alice.pub", alice.text), signedIn(6n)];
+    await pick(page, key, team, write("team.keyring.fsig", alice.sign(readFileSync(team), 0n)));
+    await shows(page, "good", "“team.keyring” is exactly what was signed");
+    await pick(page, file, late);
+    await shows(page, "cutoff", "Cutoff 6 Jan 2026");
+
+    await pick(page, signedIn(1n));
+    await shows(page, "good", "“app.tar” is exactly what was signed");
+    await pick(page, write("run.sh", alice.text), write("run.sh.fsig", text(signedIn(1n))));
+    await shows(page, "changed", "Do not trust");
+
+    await page.getByRole("button", { name: "Start again" }).click();
+    await pick(page, write("news.txt", alice.revoke(alice, 0n).slice(1)));
+    await pick(page, file, late, key);
+    await shows(page, "problem", "news.txt: it has a stray or damaged BEGIN or END line");
+  }));
+
 test("names and comments stay text", () =>
   withPage(async (page) => {
     const markup = "<img src=x onerror=alert(1)>";

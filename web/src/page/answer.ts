@@ -29,6 +29,7 @@ async function judge({ inputs, sha256 }: Question): Promise<Answer> {
         }),
     );
   const signature = (await readAll("signature", readSignature)).at(0);
+  await readAll("damaged", readRevocations); // This throws, and names the damage.
   const keys = (await readAll("key", readPublicKeys)).flat();
   const revocations = (await readAll("revocation", readRevocations)).flat();
   // The page shows this pin, and trusts nothing until the reader has compared it.
@@ -40,7 +41,8 @@ async function judge({ inputs, sha256 }: Question): Promise<Answer> {
   // A lone key must not get around the keyring's cutoffs, so a keyring takes the place of all keys.
   const namespace = lossyText(signature.namespace);
   const verifier = new Verifier(keyring ?? keys, { namespace, revocations });
-  return { kind: "judged", report: verifier.judge(signature, { sha256 }) };
+  const report = verifier.judge(signature, { sha256 });
+  return { kind: "judged", report, ignoredRevocations: verifier.ignoredRevocations.length };
 }
 
 export async function answer(question: Question): Promise<Answer> {

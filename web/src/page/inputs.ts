@@ -1,6 +1,9 @@
 // Works out what each thing is that the reader has added, and what is still missing.
-import { type Kind, kindsIn, LARGEST_KEYRING } from "../formats/blocks.js";
+import { hasPartOfBlock, type Kind, kindsIn, LARGEST_KEYRING } from "../formats/blocks.js";
 import type { Input, Role } from "./messages.js";
+
+/** A file is recognised by so many of its first bytes. */
+const HEAD = 65536;
 
 const BY_KIND: Partial<Record<Kind, Role>> = {
   signature: "signature",
@@ -15,7 +18,7 @@ const BY_NAME: readonly [RegExp, Role][] = [
   [/\.fsig$/i, "signature"],
   [/\.pub$/i, "key"],
   [/\.keyring$/i, "keyring"],
-  [/\.(rev|revoked|revocations?)$/i, "revocation"],
+  [/\.(rev|revoked|revocations?)(\.|$)/i, "revocation"],
 ];
 
 export const roleOfText = (head: Uint8Array | string): Role | undefined =>
@@ -26,28 +29,37 @@ export const roleOfText = (head: Uint8Array | string): Role | undefined =>
 export async function inputOf(file: File): Promise<Input> {
   if (file.size > LARGEST_KEYRING) return { file, role: "data" };
   // Whoever reads the file next reports a failure.
-  const head = await file
-    .slice(0, 65536)
+  const start = await file
+    .slice(0, HEAD)
     .arrayBuffer()
     .catch(() => new ArrayBuffer(0));
+  const head = new Uint8Array(start);
   const named = BY_NAME.find(([pattern]) => pattern.test(file.name))?.[1];
-  return { file, role: roleOfText(new Uint8Array(head)) ?? named ?? "data" };
+  // What is left of a revocation must not be passed over.
+  const isDamaged = file.size <= HEAD && hasPartOfBlock(head);
+  return { file, role: roleOfText(head) ?? named ?? (isDamaged ? "damaged" : "data") };
 }
+
+export const asData = (input: Input): Input => ({ holds: input.role, ...input, role: "data" });
 
 /** A new file to check, or a new signature, replaces the last. Nothing replaces a cutoff. */
 export function withAdded(old: readonly Input[], added: readonly Input[]): Input[] {
-  const isReplaced = ({ role }: Input): boolean =>
-    (role === "data" || role === "signature") && added.some((input) => input.role === role);
-  const all = [...old.filter((input) => !isReplaced(input)), ...added];
+  const adds = (role: Role): boolean => added.some((input) => input.role === role);
+  const kept = old.filter(({ role }) => role !== "signature" || !adds(role));
   // A signature's name says which file it is for, even if that file holds a key or a keyring.
-  const isSigned = ({ name }: File): boolean =>
-    all.some(({ file, role }) => role === "signature" && file.name === `${name}.fsig`);
-  if (all.some(({ role }) => role === "data")) return all;
-  const trustsOnly = (input: Input): boolean =>
-    all.every((other) => other === input || (other.role !== "key" && other.role !== "keyring"));
-  return all.map((input) =>
-    isSigned(input.file) && !trustsOnly(input) ? { ...input, role: "data" } : input,
-  );
+  const signatures = [...kept, ...added].filter(({ role }) => role === "signature");
+  const isNamed = ({ file }: Input): boolean =>
+    signatures.some((signature) => signature.file.name === `${file.name}.fsig`);
+  const hasNamed = kept.some((input) => input.role === "data" && isNamed(input));
+  const signed =
+    adds("data") || hasNamed
+      ? undefined
+      : [...added, ...(adds("signature") ? kept : [])].find(isNamed);
+  return [...kept, ...added].flatMap((input) => {
+    if (input === signed) return asData(input);
+    if (input.role !== "data" || added.includes(input) || !(signed || adds("data"))) return input;
+    return input.holds ? { file: input.file, role: input.holds } : [];
+  });
 }
 
 export interface Slot {

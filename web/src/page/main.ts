@@ -1,5 +1,5 @@
 // Holds the page's state, and starts the workers whenever it changes.
-import { inputOf, isFilled, rivalsAmong, roleOfText, SLOTS, withAdded } from "./inputs.js";
+import { asData, inputOf, isFilled, rivalsAmong, roleOfText, SLOTS, withAdded } from "./inputs.js";
 import type { Answer, Hashing, Input, Question } from "./messages.js";
 import { type Outcome, outcomeOf, quoted, unusable } from "./outcome.js";
 import { byId, drawInputs, drawOutcome, drawProgress } from "./view.js";
@@ -31,7 +31,8 @@ function outcome(): Outcome {
   if (rivals) return unusable(`The page can use only one of ${listed(rivals)}. Remove the rest`);
   if (hashing && "problem" in hashing.news) return unusable(hashing.news.problem);
   const anchor = anchorIn(expected.value);
-  const result = judging?.answer && outcomeOf(judging.answer, { anchor, namespace });
+  const name = hashing?.file.name ?? "";
+  const result = judging?.answer && outcomeOf(judging.answer, { name, anchor, namespace });
   if (result) return result;
   const missing = SLOTS.filter((slot) => !isFilled(slot, inputs)).map(({ title }) => title);
   return missing.length
@@ -93,7 +94,7 @@ function setInputs(next: readonly Input[]): void {
   drawInputs(inputs, {
     remove: (gone) => change(inputs.filter((input) => input !== gone)),
     checkAsFile: (chosen) =>
-      change(inputs.map((input) => (input === chosen ? { ...input, role: "data" } : input))),
+      change(inputs.map((input) => (input === chosen ? asData(input) : input))),
   });
   judge();
 }

@@ -27,8 +27,10 @@ export interface Outcome {
   readonly purpose?: string;
 }
 
-/** What the reader has told the page, other than files. */
+/** What the reader has told the page, in words. */
 export interface Expected {
+  /** The name of the file to check. */
+  readonly name: string;
   /** A whole pin or fingerprint, in small letters. */
   readonly anchor?: string;
   readonly namespace: string;
@@ -83,12 +85,12 @@ function ofGenuine(report: GenuineReport, expected: Expected, noun: string): Out
         ? {
             look: "trusted",
             title: "You can trust this file",
-            text: `It is exactly what was signed, and the ${noun} is the one that you gave.`,
+            text: `${quoted(expected.name)} is exactly what was signed, and the ${noun} is the one that you gave.`,
           }
         : {
             look: "good",
             title: `Good signature. Now compare the ${noun}`,
-            text: `The file is exactly what was signed. Anyone can make a ${report.keyring ? "keyring" : "key"}, so trust the file only if the ${noun} below is the one that its publisher announced.`,
+            text: `${quoted(expected.name)} is exactly what was signed. Anyone can make a ${report.keyring ? "keyring" : "key"}, so trust the file only if the ${noun} below is the one that its publisher announced.`,
           };
   }
 }
@@ -129,8 +131,12 @@ export function outcomeOf(answer: Answer, expected: Expected): Outcome | undefin
   switch (answer.kind) {
     case "incomplete":
       return undefined;
-    case "judged":
-      return ofReport(answer.report, expected);
+    case "judged": {
+      const outcome = ofReport(answer.report, expected);
+      const note =
+        "A revocation is ignored, since the keyring does not trust the key that signed it.";
+      return answer.ignoredRevocations ? { ...outcome, text: `${outcome.text} ${note}` } : outcome;
+    }
     case "unusable":
       return unusable(answer.problem);
     case "weak":

@@ -26,6 +26,7 @@ const ROLES: Record<Role, string> = {
   key: "Key",
   keyring: "Keyring",
   revocation: "Withdrawal of a key",
+  damaged: "Damaged fsig file",
   secret: "Secret key, which is never needed here",
 };
 
