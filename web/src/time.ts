@@ -28,12 +28,25 @@ export function parseTime(text: string): bigint {
   return BigInt(time);
 }
 
-const UNITS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86400, w: 604800, y: 31536000 };
+/** A capital M is no unit, since it could mean months. */
+const UNITS: readonly (readonly [RegExp, number])[] = [
+  [/^(s|secs?|seconds?)$/i, 1],
+  [/^m$/, 60],
+  [/^(mins?|minutes?)$/i, 60],
+  [/^(h|hrs?|hours?)$/i, 3600],
+  [/^(d|days?)$/i, 86_400],
+  [/^(w|wks?|weeks?)$/i, 604_800],
+  [/^y$/, 31_536_000],
+];
 
-/** Says whether the text is a duration like `90m` or `1h30m`, within the format's limits. */
+/**
+ * Says whether the text is a duration like `90min` or `1h30m`, within the format's limits.
+ * A bare `90m` is not one, since it may be meant as months.
+ */
 export function isDuration(text: string): boolean {
-  if (text.length > 100 || !/^(\d+[smhdwy])+$/.test(text)) return false;
+  if (text.length > 100 || !/^ *(\d+ *[a-z]+ *)+$/i.test(text) || /^\d+m$/.test(text)) return false;
   let seconds = 0;
-  for (const [, count, unit] of text.matchAll(/(\d+)(\D)/g)) seconds += Number(count) * UNITS[unit];
+  for (const [, count, unit] of text.matchAll(/(\d+) *([a-z]+)/gi))
+    seconds += Number(count) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? NaN);
   return seconds >= 1 && seconds <= LONGEST_DURATION;
 }

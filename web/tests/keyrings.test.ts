@@ -1,5 +1,6 @@
 // The C++ command and this one judge keyrings and lists of hashes alike.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { resolve } from "node:path";
@@ -332,6 +333,131 @@ test("keyring folders", async () => {
     await comparison.run(`a link to ${target}`, ...args);
   }
   comparison.finish("good", "after-cutoff", "exit 2");
+});
+
+test("a misnamed policy or a lost revocation makes a folder an error", async () => {
+  const comparison = new Comparison();
+  const policy = '[key.alice]\nnamespaces = [""]\nbefore = 3\n';
+  const names = ["policy.txt", "policies.toml", ".policy.toml", "x.TOML", "Polic/x", "rules"];
+  const folders: Folder[] = [
+    ...names.map((name) => ({ [name]: policy })),
+    { "policy.txt": Buffer.from(`\ufeff${policy}`, "utf16le") },
+    { "policy.txt": policy, "policy.toml": policy },
+    { "policy.toml/x": "words" },
+    { "a.lzma": Uint8Array.of(0x5d, 0, 0, 0x80, 0, ...new Uint8Array(8).fill(255)) },
+    ...[".old/revoked/a", ".old/revoked/.gitkeep", "a.rev/.gitkeep"].map((name) => ({
+      [name]: "",
+    })),
+  ];
+  for (const folder of folders)
+    await comparison.run(Object.keys(folder).join(), ...folderArgs(folder));
+  for (const name of ["policy.toml", "sub/policy.toml", "alice.revoked", ".old/a.rev", "revoked"]) {
+    const args = folderArgs({});
+    mkdirSync(`team/${name}`, { recursive: true });
+    await comparison.run(`an empty ${name}/`, ...args);
+  }
+  folderArgs({});
+  write("far/team/alice.pub", alice.text + safe.revoke(alice, 0n));
+  mkdirSync("far/inner");
+  symlinkSync("far/inner", "near");
+  await comparison.run("a folder behind a link", "--keyring", "near/../team", ...files);
+  comparison.finish("good", "after-cutoff", "exit 2");
+});
+
+test("a revocation that the policy ignores gets a warning", async () => {
+  const args = folderArgs({ "policy.toml": "key.alice.trust_recovery = false" });
+  args.push("--revocation", write("by-safe", safe.revoke(alice, 0n)));
+  args.push("--revocation", write("by-alice", alice.revoke(alice, 1n)));
+  for (const { stderr } of await both(args)) {
+    assert.match(stderr, /warning: by-safe is ignored, since the keyring's policy does not trust/);
+    assert.doesNotMatch(stderr, /by-alice is ignored/);
+  }
+});
+
+test("a time is a cutoff for a signed keyring, although its keepers have no schedule", async () => {
+  const comparison = new Comparison();
+  const args = signedArgs({
+    keepers,
+    contents: keyringContents([{ key: bob, namespaces: [""] }, ...members.slice(2)]),
+  });
+  forget();
+  for (const time of ["2023-11-15", "2023-11-20"])
+    await comparison.run(time, ...args, "--before", time);
+  comparison.finish("good", "after-cutoff");
+});
+
+test("no keeper's key is parsed until the pin or a signature vouches for it", async () => {
+  const broken = Object.assign(new Key("broken"), { payload: utf8("no key") });
+  const refusal = async (text: string, pin: string): Promise<string> =>
+    (await ours(["--keyring", write("team.keyring", text), "--pin", pin, files[0]])).stderr;
+  const first = { keepers: [keepers[0]], contents };
+  const { pin } = signedKeyring(first);
+  forget();
+  assert.match(
+    await refusal(signedKeyring({ keepers: [broken], contents }).text, pin),
+    /another keyring/,
+  );
+  const forger = Object.assign(new Key("forger"), { payload: keepers[0].payload });
+  const forged = signedKeyring({ keepers: [forger], contents }, { keepers: [broken], contents });
+  assert.match(await refusal(forged.text, pin), /does not verify/);
+});
+
+test("a policy's durations and unquoted dates", async () => {
+  const comparison = new Comparison();
+  const durations =
+    "90min,90m,90 m,90M,90MIN,1h30min,1h 30m,1m1m,90mins,1minute,2hours,2hr,2hrs,5sec,5secs,5seconds,1D,1 d,2days,2weeks,2wk,1year,1yr,1mo,90, 1d,1d ";
+  const dates = [
+    "2023-11-31",
+    "2023-02-29",
+    "2024-02-29",
+    "2024-02-30T00:00:00Z",
+    "2023-11-20T10:00Z",
+    "2023-11-20 10:00:00Z",
+    "2023-11-30 # 2023-11-31",
+    '2023-11-30\nmember = "2023-11-31"',
+  ];
+  for (const policy of [
+    ...durations.split(",").map((duration) => `current_for = "${duration}"`),
+    ...dates.map((date) => `[key."sub/bob"]\nnamespaces = [""]\nbefore = ${date}`),
+  ])
+    await comparison.run(policy, ...folderArgs({ "policy.toml": policy }));
+  comparison.finish("good", "exit 2");
+});
+
+test("lists with links, carriage returns and special files", { timeout: 60_000 }, async () => {
+  const comparison = new Comparison();
+  const good = hex(sha256(data));
+  const check = (path: string, list: string, ...named: string[]): Promise<void> => {
+    write(`${write(path, list)}.fsig`, alice.sign(utf8(list), 0n));
+    const key = write("alice.pub", alice.text);
+    return comparison.run(
+      JSON.stringify([path, list, named]),
+      "-p",
+      key,
+      "--check",
+      path,
+      ...named,
+    );
+  };
+  for (const name of ["app", "other"]) write(name, data);
+  write("releases/app", "other data");
+  for (const name of ["releases/v1", "links"]) mkdirSync(name);
+  symlinkSync("releases/v1", "latest");
+  symlinkSync("../releases/app", "links/out");
+  symlinkSync("app", "alias");
+  execFileSync("mkfifo", ["pipe"]);
+  for (const named of ["latest/../app", "missing/../app", "latest/..", "alias"])
+    await check("LIST", `${good}  app\n`, named);
+  await check("latest/LIST", `${good}  ../app\n`);
+  await check("LIST", `${good}  app\n${good}  latest/../app\n`);
+  await check("LIST", `${good}  app\n${good}  missing/../app\n`);
+  await check("LIST", `${good}  app\n${good}  alias\n`);
+  await check("LIST", `${good}  app\n${"0".repeat(64)}  alias\n`, "app");
+  await check("LIST", `${good}  ${write("links/in", data)}\n${good}  links/out\n`, "links");
+  await check("LIST", `${good}  app\n${good}  x\r${good}  other\n`, "other");
+  for (const end of ["\r", "\r\n"]) await check("LIST", `${good}  app${end}${good}  other\r`);
+  await check("LIST", `${good}  pipe\n`);
+  comparison.finish("good", "changed", "not-listed", "error");
 });
 
 test("every known kind of archive in a folder is refused, since it could hide a revocation", async () => {

@@ -2,7 +2,7 @@ import { about, FsigError } from "../errors.js";
 import { LARGEST_FILE, LARGEST_KEYRING } from "../formats/blocks.js";
 import { LARGEST_LIST, parseHashList } from "../formats/hash-list.js";
 import { readPublicKeys } from "../formats/public-key.js";
-import { readRevocations } from "../formats/revocation.js";
+import { readRevocations, type Revocation } from "../formats/revocation.js";
 import { readSignature } from "../formats/signature.js";
 import { readKeyringFolder } from "../trust/folder.js";
 import type { Keyring } from "../trust/keyring.js";
@@ -63,14 +63,25 @@ async function makeVerifier(args: Arguments, output: Output): Promise<Verifier> 
         "precede the theft, and not that of the theft itself",
     );
   }
-  return new Verifier(trusted, {
+  const sources = new Map<Revocation, string>();
+  for (const path of args.revocation ?? [])
+    for (const revocation of await parseFile(path, LARGEST_FILE, readRevocations))
+      sources.set(revocation, path);
+  const verifier = new Verifier(trusted, {
     namespace: args.namespace,
     before: cutoff,
-    revocations: await readAll(args.revocation, readRevocations),
+    revocations: [...sources.keys()],
     signer: args.signer,
     allowWeak: args["allow-weak"],
     allowStale: args["allow-stale"],
   });
+  for (const revocation of verifier.ignoredRevocations) {
+    output.warn(
+      `${sources.get(revocation)} is ignored, since the keyring's policy does not trust the ` +
+        "recovery key that signed it",
+    );
+  }
+  return verifier;
 }
 
 async function verifyFiles(verifier: Verifier, args: Arguments, output: Output): Promise<void> {

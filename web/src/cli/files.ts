@@ -1,12 +1,11 @@
 // Reads files, standard input and keyring folders.
 import { createHash } from "node:crypto";
 import { createReadStream, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { MiB } from "../bytes.js";
 import { about, FsigError, wellFormed } from "../errors.js";
-import { type FolderFile, POLICY } from "../trust/folder.js";
+import { type FolderFile, isNamedAsRevocation, POLICY } from "../trust/folder.js";
 
 function unreadable(path: string, error: unknown): FsigError {
   const { errno = 0, code } = error as NodeJS.ErrnoException;
@@ -79,14 +78,21 @@ function gunzipped(bytes: Uint8Array): Uint8Array {
 /** The files of a keyring folder, within the format's limits. */
 export function filesIn(root: string): Iterable<FolderFile> {
   let count = 0;
+  // `join` would remove a `..` from the root without following the link before it.
+  const within = (path: string): string => `${root}/${path}`;
   function* walk(folder: string, depth: number): Generator<FolderFile> {
     wellFormed(depth <= 8, `${folder}: a keyring's folders are nested at most 8 deep`);
-    for (const name of reading(folder || ".", () => readdirSync(join(root, folder))).sort()) {
+    const names = reading(folder || ".", () => readdirSync(within(folder))).sort();
+    wellFormed(
+      names.length > 0 || !isNamedAsRevocation(folder.slice(0, -1)),
+      `${folder}: it is named as a revocation, but is an empty folder`,
+    );
+    for (const name of names) {
       if (LEFT_OUT.includes(name)) continue;
       const path = folder + name;
-      const stats = reading(path, () => statSync(join(root, path)));
+      const stats = reading(path, () => statSync(within(path)));
       wellFormed(++count <= 100_000, "a keyring has at most 100,000 files");
-      if (stats.isDirectory()) {
+      if (stats.isDirectory() && path !== POLICY) {
         yield* walk(`${path}/`, depth + 1);
       } else {
         wellFormed(stats.isFile(), `${path}: it is not a regular file`);
@@ -94,7 +100,7 @@ export function filesIn(root: string): Iterable<FolderFile> {
           stats.size <= LARGEST_IN_FOLDER,
           `${path}: it is larger than the limit of 1 GiB`,
         );
-        const bytes = reading(path, () => readFileSync(join(root, path)));
+        const bytes = reading(path, () => readFileSync(within(path)));
         yield { path, bytes: path === POLICY ? bytes : about(path, () => gunzipped(bytes)) };
       }
     }

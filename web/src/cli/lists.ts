@@ -1,6 +1,7 @@
 // Compares files with a list of hashes whose signature is good.
 import { createHash } from "node:crypto";
-import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { wellFormed } from "../errors.js";
 import { type HashList, type ListedHash, matchesHashes } from "../formats/hash-list.js";
 import { chunksOf, statOf } from "./files.js";
@@ -8,32 +9,57 @@ import type { Output } from "./output.js";
 
 /** A place where a listed file may be: beside the list, or in the current folder. */
 interface Place {
-  readonly file: string;
   readonly hashes: ListedHash[];
-  /** Whether to check it when no file is named. */
-  isExpected: boolean;
   /** For a place in the current folder, the file of that name beside the list, if it exists. */
   twin?: string;
 }
 
-/** Gives the places by their absolute paths. */
-function placesOf({ files }: HashList, list: string): Map<string, Place> {
+/** Where a path leads once its links are followed. A part that is missing stays as it is spelled. */
+function realPath(file: string): string {
+  const missing = file.endsWith("/") ? [""] : [];
+  for (let path = file; ; path = dirname(path)) {
+    try {
+      const real = realpathSync.native(path);
+      return path === file ? real : [real, ...missing.reverse()].join(sep);
+    } catch {
+      if (dirname(path) === path) return file;
+      missing.push(basename(path));
+    }
+  }
+}
+
+/** A file counts by its spelling too, so that a link that leads out of the folder is checked. */
+function isWithin(realFolder: string, file: string): boolean {
+  for (let path = file; ; path = dirname(path)) {
+    if (join(realPath(path), sep).startsWith(join(realFolder, sep))) return true;
+    if (basename(path) === ".." || dirname(path) === path) return false;
+  }
+}
+
+/** Gives the places by their real paths, and the files to check when none is named. */
+function placesOf(
+  { files }: HashList,
+  list: string,
+): { places: Map<string, Place>; expected: string[] } {
+  const expected: string[] = [];
   const places = new Map<string, Place>();
   function add(file: string, hashes: readonly ListedHash[], isExpected: boolean): Place {
-    const place = places.get(resolve(file)) ?? { file, hashes: [], isExpected };
-    places.set(resolve(file), place);
+    const path = realPath(file);
+    const place = places.get(path) ?? { hashes: [] };
+    places.set(path, place);
     for (const hash of hashes) place.hashes.push(hash);
-    place.isExpected ||= isExpected;
+    if (isExpected) expected.push(file);
     return place;
   }
   const folder = dirname(list);
   for (const [name, hashes] of files) {
     const beside = folder === "." || isAbsolute(name) ? name : `${folder}/${name}`;
     const [isBeside, isHere] = [beside, name].map((file) => statOf(file) !== undefined);
-    add(beside, hashes, isBeside || !isHere);
-    add(name, hashes, isHere).twin = isBeside && isHere ? beside : undefined;
+    const there = add(beside, hashes, isBeside || !isHere);
+    const here = add(name, hashes, isHere);
+    if (isBeside && isHere && here !== there) here.twin = beside;
   }
-  return places;
+  return { places, expected };
 }
 
 /** Checks every listed file or, if there are any, only the `named` files and folders. */
@@ -43,17 +69,17 @@ export async function checkListedFiles(
   named: readonly string[],
   output: Output,
 ): Promise<void> {
-  const places = placesOf(list, paths.list);
-  const expected = [...places.values()].filter((place) => place.isExpected).map(({ file }) => file);
-  const ownFiles = [resolve(paths.list), resolve(paths.signature)];
-  const wanted = named.filter((file) => !ownFiles.includes(resolve(file)));
+  const { places, expected } = placesOf(list, paths.list);
+  const ownFiles = [realPath(paths.list), realPath(paths.signature)];
+  const wanted = named.filter((file) => !ownFiles.includes(realPath(file)));
 
   function standsFor(file: string): string[] {
     if (statOf(file)?.isDirectory()) {
       output.warn(`${file}: it is a folder, so only the listed files in it are checked`);
-      return expected.filter((one) => resolve(one).startsWith(join(resolve(file), sep)));
+      const folder = realPath(file);
+      return expected.filter((one) => isWithin(folder, one));
     }
-    const twin = places.get(resolve(file))?.twin;
+    const twin = places.get(realPath(file))?.twin;
     return twin === undefined ? [file] : [file, twin];
   }
 
@@ -61,14 +87,18 @@ export async function checkListedFiles(
   wellFormed(files.length > 0, `${paths.list}: it lists no files in the folders that were named`);
   const done = new Set<string>();
   for (const file of files) {
-    const path = resolve(file);
-    if (done.has(path)) continue;
-    done.add(path);
+    const path = realPath(file);
+    // A link and its target are each reported, but two spellings of one name are not.
+    const entry = `${realPath(dirname(file))}/${basename(file)}\0${path}`;
+    if (done.has(entry)) continue;
+    done.add(entry);
     const hashes = places.get(path)?.hashes;
     try {
       if (hashes) {
-        // The absolute path keeps a listed `-` from meaning standard input.
-        const isGood = await matchesHashes(hashes, chunksOf(path), createHash);
+        wellFormed(statOf(file)?.isFile() ?? true, `${file}: it is not a regular file`);
+        // A listed `-` does not mean standard input.
+        const chunks = chunksOf(file === "-" ? "./-" : file);
+        const isGood = await matchesHashes(hashes, chunks, createHash);
         output.listed(file, paths.list, isGood ? "good" : "changed");
       } else {
         wellFormed(statOf(file) !== undefined, `${file}: there is no such file`);

@@ -76,7 +76,8 @@ function parseLine(line: string): { name: string; hash: ListedHash } | undefined
 /** The numbered lines, without comments or the wrapping of a PGP clearsigned message. */
 function* linesOf(text: string): Generator<[number, string]> {
   let place: "outside" | "headers" | "message" | "signature" = "outside";
-  for (const [i, raw] of text.split(/\r\n?|\n/).entries()) {
+  // In a text that has an LF, a lone CR is part of a name.
+  for (const [i, raw] of text.split(text.includes("\n") ? /\r?\n|\r$/ : "\r").entries()) {
     const line = raw.trimStart();
     if (line.startsWith("-----BEGIN PGP SIGNED MESSAGE-----")) place = "headers";
     else if (line.startsWith("-----BEGIN PGP SIGNATURE-----")) place = "signature";

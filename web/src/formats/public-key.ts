@@ -35,6 +35,9 @@ function parseSchedule(reader: Reader): Schedule {
   return { start, length };
 }
 
+export const fingerprintOf = (payload: Uint8Array): string =>
+  hex(tagged("fsig public key v1", field(payload)));
+
 export function parsePublicKey(payload: Uint8Array): PublicKey {
   return Reader.whole(payload, (reader) => {
     const name = lossyText(reader.field("the scheme's name", LONGEST_NAME));
@@ -45,7 +48,7 @@ export function parsePublicKey(payload: Uint8Array): PublicKey {
     const recovery = reader.optional((inner) => inner.fingerprint());
     const { periods, singleSign, weakness } = scheme;
     wellFormed(!(schedule && singleSign), "a single-sign key cannot be bound to the clock");
-    const fingerprint = hex(tagged("fsig public key v1", field(payload)));
+    const fingerprint = fingerprintOf(payload);
     return {
       fingerprint,
       scheme: name,

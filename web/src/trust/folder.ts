@@ -1,5 +1,5 @@
 // The rules of a keyring folder, by which no key is trusted by accident and no revocation is missed.
-import { hex } from "../bytes.js";
+import { hex, utf8 } from "../bytes.js";
 import { about, wellFormed } from "../errors.js";
 import {
   type Block,
@@ -28,11 +28,26 @@ export interface FolderFile {
 
 export const POLICY = "policy.toml";
 
-/** The first bytes of gzip, bzip2, xz, zstd, LZ4, lzip, compress, zip and 7z files. */
+/** The first bytes of gzip, bzip2, xz, zstd, LZ4, lzip, LZMA, compress, zip and 7z files. */
 const COMPRESSED =
-  /^(1f8b|425a683[1-9]|fd377a585a00|28b52ffd|04224d18|4c5a4950|1f9d|504b0304|377abcaf271c)/;
+  /^(1f8b|425a683[1-9]|fd377a585a00|28b52ffd|04224d18|4c5a4950|5d0000|1f9d|504b0304|377abcaf271c)/;
 
 const isHidden = (path: string): boolean => /(^|\/)\./.test(path);
+
+export const isNamedAsRevocation = (path: string): boolean =>
+  /\.(rev|revoked|revocations?)([^a-z/][^/]*)?$/i.test(path);
+
+/** The start of a policy's table for a key, in UTF-8 and in UTF-16 of either byte order. */
+const KEY_TABLE = ["[key.", "[\0k\0e\0y\0."].map((text) => utf8(text));
+
+function includes(bytes: Uint8Array, part: Uint8Array): boolean {
+  for (let at = bytes.indexOf(part[0]); at >= 0; at = bytes.indexOf(part[0], at + 1))
+    if (part.every((byte, i) => bytes[at + i] === byte)) return true;
+  return false;
+}
+
+const looksLikePolicy = ({ path, bytes }: FolderFile): boolean =>
+  /polic|\.toml$/i.test(path) && KEY_TABLE.some((part) => includes(bytes, part));
 
 function blocksOf({ path, bytes }: FolderFile): Block[] {
   wellFormed(
@@ -55,12 +70,14 @@ function readFile(file: FolderFile): {
   const payloads = (kind: Block["kind"]): Uint8Array[] =>
     blocks.filter((block) => block.kind === kind).map((block) => block.payload);
   const revocations = payloads("revocation").map(parseRevocation);
-  if (isHidden(path)) return { revocations, needsPolicy: false };
-
+  // An empty dot file, such as .gitkeep, only keeps its folder in being.
   wellFormed(
-    bytes.length > 0 || !/revoked|revocation/i.test(path),
+    bytes.length > 0 || !/revoked|revocation/i.test(path) || /(^|\/)\.[^/]*$/.test(path),
     "it is empty, and may be a lost revocation",
   );
+  wellFormed(!path.startsWith(`${POLICY}/`), `${POLICY} must be a file`);
+  if (isHidden(path)) return { revocations, needsPolicy: false };
+
   wellFormed(!path.endsWith(`/${POLICY}`), "a policy must be at the top of the keyring");
   const keys = payloads("public-key").map(parsePublicKey);
   const key = keys.at(0);
@@ -81,8 +98,7 @@ function readFile(file: FolderFile): {
 function checkNotLost(path: string, paths: ReadonlySet<string>): void {
   const signed = /^(.*)\.(fsig|sig|asc|minisig)$/s.exec(path)?.[1];
   wellFormed(
-    !/\.(rev|revoked|revocations?)([^a-z/][^/]*)?$/i.test(path) ||
-      (signed !== undefined && paths.has(signed)),
+    !isNamedAsRevocation(path) || (signed !== undefined && paths.has(signed)),
     `${path}: it is named as a revocation, but holds none`,
   );
 }
@@ -105,7 +121,7 @@ export function readKeyringFolder(files: Iterable<FolderFile>): Keyring {
     const found = about(path, () => readFile(file));
     paths.add(path);
     if (!found.key && !found.revocations.length) passedOver.push(path);
-    if (found.needsPolicy) needsPolicy = path;
+    if (found.needsPolicy || looksLikePolicy(file)) needsPolicy = path;
     if (found.key) {
       const name = path.slice(0, -".pub".length);
       wellFormed(

@@ -25,6 +25,16 @@ export function parseCutoff(text: string): Cutoff {
   return period;
 }
 
+/**
+ * The library takes November 31 for December 1, and allows a time without seconds. An underscore
+ * after the year makes such a value a syntax error, and is harmless in a string, key or comment.
+ */
+const withBadDatesSpoiled = (text: string): string =>
+  text.replace(/(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(?!:))?/gi, (whole, date: string, time?: string) => {
+    const isReal = new Date(date).getUTCDate() === Number(date.slice(8));
+    return isReal && !time ? whole : whole.replace("-", "_-");
+  });
+
 function parseToml(bytes: Uint8Array): unknown {
   wellFormed(bytes.length <= LARGEST_FILE, "it is larger than the limit of 4 MiB");
   const text = decoderFor(bytes).decode(bytes);
@@ -33,6 +43,7 @@ function parseToml(bytes: Uint8Array): unknown {
     "a line has over 1,000 dots",
   );
   try {
+    parse(withBadDatesSpoiled(text), { integersAsBigInt: true });
     return parse(text, { integersAsBigInt: true });
   } catch (error) {
     // The library's message quotes the file, which could be a secret.

@@ -3,7 +3,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { EMPTY, equal, hex, Reader, tagged } from "../bytes.js";
 import { FsigError, KeyringRefused, wellFormed } from "../errors.js";
 import { readPayload, type Source } from "../formats/blocks.js";
-import { parsePublicKey, type PublicKey } from "../formats/public-key.js";
+import { fingerprintOf, parsePublicKey, type PublicKey } from "../formats/public-key.js";
 import { statement } from "../formats/signature.js";
 import { LONGEST_SIGNATURE } from "../schemes/names.js";
 import { LAST_TIME, LONGEST_DURATION } from "../time.js";
@@ -11,7 +11,8 @@ import { checkRising, parseContents } from "./keyring-contents.js";
 import { type Keyring, type KeyringVersion, MOST_ITEMS, MOST_KEEPERS } from "./keyring.js";
 
 interface Keepers {
-  readonly keys: readonly PublicKey[];
+  /** Each parses its key when first called, since a key can be slow to parse. */
+  readonly keys: readonly (() => PublicKey)[];
   readonly hash: Uint8Array;
 }
 
@@ -23,21 +24,28 @@ interface Header {
   readonly expiry: bigint;
   readonly threshold: number;
   readonly keepers: Keepers;
-  readonly signatures: readonly { readonly keeper: PublicKey; readonly raw: Uint8Array }[];
+  readonly signatures: readonly { readonly keeper: () => PublicKey; readonly raw: Uint8Array }[];
 }
 
+function parsedOnDemand(payload: Uint8Array): () => PublicKey {
+  let key: PublicKey | undefined;
+  return () => (key ??= parsePublicKey(payload));
+}
+
+const keysOf = ({ keepers }: Header): PublicKey[] => keepers.keys.map((key) => key());
+
 function parseKeepers(reader: Reader, previous?: Keepers): Keepers {
-  const [keys, encoding] = reader.spanned(() => {
+  const [payloads, encoding] = reader.spanned(() => {
     const length = reader.uint(1);
     wellFormed(length <= MOST_KEEPERS, "the keyring has over 16 keepers");
-    return Array.from({ length }, () => parsePublicKey(reader.field()));
+    return Array.from({ length }, () => reader.field());
   });
-  if (!keys.length && previous) return previous;
+  if (!payloads.length && previous) return previous;
   const hash = sha256(encoding);
   wellFormed(!previous || !equal(hash, previous.hash), "unchanged keepers are written in full");
 
-  checkRising(keys.map((key) => key.fingerprint));
-  return { keys, hash };
+  checkRising(payloads.map(fingerprintOf));
+  return { keys: payloads.map(parsedOnDemand), hash };
 }
 
 function parseHeader(reader: Reader, previous: Header | undefined, isDraft: boolean): Header {
@@ -94,7 +102,7 @@ function takeContents(reader: Reader, header: Header): Uint8Array {
   return contents;
 }
 
-/** Checks the layout and the hashes, but no signature. */
+/** Checks the layout and the hashes, but no signature and no keeper's key. */
 function parseChain(source: Source): { headers: Header[]; contents: Uint8Array; draft?: Header } {
   const chain = Reader.whole(readPayload(source, "keyring"), (reader) => {
     const headers: Header[] = [];
@@ -141,18 +149,22 @@ export function readSignedKeyring(
   const signed = versionOf(headers);
   if (signed.pin !== parsePin(pin))
     throw new KeyringRefused("it is another keyring than the one with this pin");
-  for (const { number, hash, signatures } of draft ? [...headers, draft] : headers) {
+  // In this order, a key is parsed only after the pin or a checked signature has vouched for it.
+  for (const header of draft ? [...headers, draft] : headers) {
+    const { number, hash, signatures } = header;
     for (const { keeper, raw } of signatures) {
       const claims = {
-        fingerprint: keeper.fingerprint,
+        fingerprint: keeper().fingerprint,
         period: number,
         namespace: EMPTY,
         comment: EMPTY,
       };
-      if (!keeper.checkRaw(statement("keyring", claims, hash), number, raw)) {
+      if (!keeper().checkRaw(statement("keyring", claims, hash), number, raw)) {
         throw new KeyringRefused(`a signature on version ${number} of the keyring does not verify`);
       }
     }
+    // A malformed keeper is an error even if it has signed nothing.
+    keysOf(header);
   }
   if (seen && seen.version > signed.version) {
     throw new KeyringRefused(
@@ -165,6 +177,6 @@ export function readSignedKeyring(
       `it has forked, since another version ${seen.version} has been seen here`,
     );
   }
-  const keys = parseContents(contents, headers[headers.length - 1].keepers.keys);
-  return { keys, signed, keepers: [...new Set(headers.flatMap((header) => header.keepers.keys))] };
+  const keys = parseContents(contents, keysOf(headers[headers.length - 1]));
+  return { keys, signed, keepers: [...new Set(headers.flatMap(keysOf))] };
 }

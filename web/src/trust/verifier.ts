@@ -62,8 +62,11 @@ function withCutoffs(entry: TrustedKey, given: readonly Revocation[], before?: C
   const keyrings = earliest([entry.before, ...entry.revocations.map(({ cutoff }) => cutoff)]);
   // Keepers who vouched did not know of a revocation that is earlier than their own cutoff.
   const news = given.map(({ cutoff }) => cutoff).filter((cutoff) => !reaches(cutoff, keyrings));
+  // A key that may sign nothing, such as a keeper's, needs no cutoff and may have no schedule.
   const firmCutoff = earliest([
-    before === undefined ? undefined : cutoffPeriod(before, entry.key),
+    before === undefined || entry.namespaces?.length === 0
+      ? undefined
+      : cutoffPeriod(before, entry.key),
     ...news,
   ]);
   return { ...entry, cutoff: earliest([keyrings, firmCutoff]), firmCutoff };
@@ -76,6 +79,8 @@ function digestOf(data: Data): Uint8Array {
 }
 
 export class Verifier {
+  /** The given revocations that have no effect, since the policy distrusts their recovery key. */
+  readonly ignoredRevocations: Revocation[] = [];
   readonly #signers = new Map<string, Signer>();
   /** For each successor's fingerprint, that of the key that it replaces. */
   readonly #predecessors = new Map<string, string>();
@@ -106,6 +111,8 @@ export class Verifier {
         if (signer !== undefined && signer !== name && signer !== member) return;
         checkStrength(key);
         const given = own.filter((revocation) => trustRecovery || !isByRecoveryKey(revocation));
+        for (const revocation of own)
+          if (!given.includes(revocation)) this.ignoredRevocations.push(revocation);
         this.#signers.set(key.fingerprint, withCutoffs(entry, given, before));
         for (const { successor, signer: revoker } of [...entry.revocations, ...given]) {
           about("a revocation's signer", () => checkStrength(revoker));
