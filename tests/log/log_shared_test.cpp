@@ -1,5 +1,6 @@
 // A log that other programs rotate, and that other processes write to.
 
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
