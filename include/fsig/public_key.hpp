@@ -33,7 +33,7 @@ public:
     // A move is a copy, so that no key is ever empty.
     PublicKey(const PublicKey&) = default;
     PublicKey& operator=(const PublicKey&) = default;
-    // NOLINTNEXTLINE(performance-move-constructor-init)
+    // NOLINTNEXTLINE(performance-move-constructor-init,cert-oop11-cpp)
     PublicKey(PublicKey&& other) noexcept : data_(other.data_) {}
     PublicKey& operator=(PublicKey&& other) noexcept { return *this = other; }
     ~PublicKey() = default;
