@@ -1,8 +1,8 @@
-// Times this package beside its yardsticks, in alternating rounds, and fails if a ratio is over 3.
+// Times this package beside its yardsticks, in alternating rounds, and fails if it misses a target.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { createReadStream, writeFileSync } from "node:fs";
+import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
 import { ed25519 } from "@noble/curves/ed25519.js";
 import { MiB } from "../src/bytes.js";
 import { readPublicKeys, readSignature, Verifier } from "../src/index.js";
@@ -33,7 +33,8 @@ async function race(
         .toFixed(2)
         .padStart(9)} ms${ratio.toFixed(2).padStart(7)}x`,
     );
-    if (ratio > TARGET) process.exitCode = 1;
+    // A browser has no SHA-256 of its own that streams, so the page has no target.
+    if (ratio > TARGET && !name.startsWith("the page")) process.exitCode = 1;
   }
 }
 
@@ -64,10 +65,10 @@ await race(15, signatures.length, {
 });
 
 await race(3, 1, {
-  "Node's SHA-256 of a 512 MiB file": async () => {
-    const hash = createHash("sha256");
-    for await (const chunk of createReadStream(large, { highWaterMark: MiB }))
-      hash.update(chunk as Buffer);
+  "Node's SHA-256 of a 512 MiB file": () => {
+    const [hash, file, piece] = [createHash("sha256"), openSync(large, "r"), Buffer.alloc(MiB)];
+    for (let size; (size = readSync(file, piece)) > 0;) hash.update(piece.subarray(0, size));
+    closeSync(file);
     return hash.digest();
   },
   "the command on it, with Node's start": () =>

@@ -1,6 +1,6 @@
 // Uses the page in Chromium. FSIG_SCREENSHOTS names a folder for a picture of each state.
 import assert from "node:assert/strict";
-import { readFileSync, statSync, truncateSync } from "node:fs";
+import { readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { after, test } from "node:test";
@@ -170,6 +170,12 @@ test("a damaged or ambiguous input gets a message that names it", () =>
     await shows(page, "problem", "only one of “app.tar” and “notes”");
     await page.getByRole("button", { name: "Remove: notes" }).click();
     await shows(page, "good", "Good signature");
+
+    await pick(page, file, write("moving", "soon gone"));
+    await page.locator("li").last().getByText("moving").waitFor();
+    rmSync("moving");
+    await page.getByRole("button", { name: "Remove: app.tar", exact: true }).click();
+    await shows(page, "problem", "moving: it cannot be read");
   }));
 
 test("a signed file may be empty, or may itself hold a key", () =>

@@ -9,10 +9,8 @@ import { readSignedKeyring, untrustedClaimedPin } from "../trust/signed-keyring.
 import { Verifier, WeakKey } from "../trust/verifier.js";
 import type { Answer, Question, Role } from "./messages.js";
 
-export const problemWith = (file: File, error: unknown): string =>
-  error instanceof DOMException
-    ? `${file.name}: it cannot be read, so it is a folder or has changed since you added it`
-    : `${file.name}: ${String(error)}`;
+export const unreadable = ({ name }: File): string =>
+  `${name}: it cannot be read, so it is a folder or has changed since you added it`;
 
 async function judge({ inputs, sha256 }: Question): Promise<Answer> {
   const readAll = <T>(role: Role, parse: (bytes: Uint8Array) => T): Promise<T[]> =>
@@ -22,8 +20,8 @@ async function judge({ inputs, sha256 }: Question): Promise<Answer> {
         .map(async ({ file }) => {
           // One byte beyond the largest limit is enough for the parser to refuse the file.
           const start = file.slice(0, LARGEST_KEYRING + 1).arrayBuffer();
-          const bytes = await start.catch((error: unknown) => {
-            throw new FsigError(problemWith(file, error));
+          const bytes = await start.catch(() => {
+            throw new FsigError(unreadable(file));
           });
           return about(file.name, () => parse(new Uint8Array(bytes)));
         }),

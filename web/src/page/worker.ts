@@ -1,29 +1,27 @@
 // All the slow work runs here, so that the page stays responsive.
 import { createSHA256 } from "hash-wasm";
 import { MiB } from "../bytes.js";
-import { answer, problemWith } from "./answer.js";
-import type { Hashing, Question } from "./messages.js";
+import { answer, unreadable } from "./answer.js";
+import type { Answer, Hashing, Question } from "./messages.js";
 
-const PIECE = 4 * MiB;
-
-async function hash(file: File): Promise<void> {
-  const tell = (news: Hashing): void => postMessage(news);
+async function hash(file: File, tell: (news: Hashing) => void): Promise<void> {
+  const hasher = await createSHA256();
+  const reader = file.stream().getReader();
+  let [done, told] = [0, 0];
   try {
-    const hasher = await createSHA256();
-    const read = (at: number): Promise<ArrayBuffer> => file.slice(at, at + PIECE).arrayBuffer();
-    let next = read(0);
-    for (let at = 0; at < file.size || at === 0; at += PIECE) {
-      const piece = await next;
-      next = read(at + PIECE);
-      hasher.update(new Uint8Array(piece));
-      tell({ done: at + piece.byteLength });
+    for (let piece; !(piece = await reader.read()).done;) {
+      hasher.update(piece.value);
+      done += piece.value.length;
+      if (done - told >= 4 * MiB) tell({ done: (told = done) });
     }
-    tell({ sha256: hasher.digest("binary") });
-  } catch (error) {
-    tell({ problem: problemWith(file, error) });
+  } catch {
+    return tell({ problem: unreadable(file) });
   }
+  tell({ sha256: hasher.digest("binary") });
 }
 
 addEventListener("message", ({ data }: MessageEvent<File | Question>) => {
-  void (data instanceof File ? hash(data) : answer(data).then((reply) => postMessage(reply)));
+  const tell = (reply: Hashing | Answer): void => postMessage(reply);
+  // The page hears of a failure, such as WebAssembly's being turned off, only if it is reported.
+  (data instanceof File ? hash(data, tell) : answer(data).then(tell)).catch(reportError);
 });
