@@ -62,6 +62,33 @@ bool is_written_or_torn(std::string_view rest, std::string_view line) {
             !Seal::from_line(rest));
 }
 
+/// The start of a file of seals from its header's digit of version on, and where that digit is.
+std::pair<std::string, std::size_t> from_version_on(const File& file) {
+    Bytes start(4096);
+    start.resize(file.read_at(0, start));
+    const std::size_t mark = text_of(start).find(seals_mark);
+    if (mark == std::string::npos) return {};
+    const std::size_t at = mark + seals_mark.size();
+    return {std::string(text_of(start).substr(at)), at};
+}
+
+/// Gives the header the version of `seal`, so that an older fsig asks for a newer one, and does not
+/// take the seal for a damaged one. The version is on disk before the seal is written.
+void label_for(File& file, const Seal& seal) {
+    const std::string digit = std::to_string(seal.version());
+    const auto [header, at] = from_version_on(file);
+    if (!header.empty() && !header.starts_with(digit)) file.write_at(at, bytes_of(digit));
+    file.sync();
+}
+
+/// Whether a crash may have garbled the version while it was being changed for `last`.
+bool is_half_labelled(const File& file, const Digest& key, const Seal& last) {
+    const std::string header = from_version_on(file).first;
+    return last.version() > 1 && header.find(" " + to_hex(key), 1) == 1 &&
+           (header[0] < '1' || header[0] > '9' ||
+            SealsTail(file).text.find(trimmed(last.line())) == std::string::npos);
+}
+
 }  // namespace
 
 bool SealsFile::is_begun(const Path& path) {
@@ -87,6 +114,7 @@ SealsFile SealsFile::resume(const Path& path, const Digest& key, const Seal& las
              path.string(), last.period.value);
     }
     File file(path, O_RDWR | O_NOFOLLOW);
+    if (is_half_labelled(file, key, last)) label_for(file, last);
     if (!has_header_of(key, path))
         fail(Errc::rolled_back, "{}: these are not this key's seals", path.string());
     const SealsTail tail(file);
@@ -117,13 +145,7 @@ SealsFile SealsFile::resume(const Path& path, const Digest& key, const Seal& las
 }
 
 void SealsFile::append(const Seal& seal) {
-    // An older fsig then asks for a newer one, and does not take this seal for a damaged one.
-    if (seal.version() > 1) {
-        Bytes start(4096);
-        start.resize(file_.read_at(0, start));
-        if (const std::size_t at = text_of(start).find(seals_mark); at != std::string::npos)
-            file_.write_at(at + seals_mark.size(), bytes_of(std::to_string(seal.version())));
-    }
+    if (seal.version() > 1) label_for(file_, seal);
     append_text(seal.line());
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "formats/seal.hpp"
+#include "log/seals_file.hpp"
 #include "tests/support/disk.hpp"
 
 namespace log_test {
@@ -313,6 +314,28 @@ TEST_CASE("a torn header of seals does not pass for a later version", "[log]") {
     CHECK_FALSE(key_in_header(mark + "3 " + key.substr(9)));
     CHECK_FALSE(key_in_header(mark + "x\x01 " + key));
     CHECK_FALSE(key_in_header(mark + " " + key));
+}
+
+TEST_CASE("a writer mends a version that a crash garbled as it was changed", "[log]") {
+    using fsig::detail::SealsFile;
+    const Folder folder;
+    const fsig::Digest key{};
+    fsig::detail::Seal last;
+    last.opens = last.closes = last.in_doubt = true;
+    last.raw = Bytes(64);
+    const auto header_with = [&](char version) {
+        std::string header = fsig::detail::seals_header(key);
+        header[fsig::detail::seals_mark.size()] = version;
+        return header;
+    };
+    for (const char version : {'1', '7', '\n', '\xff'}) {
+        write_text(folder / "seals", header_with(version));
+        static_cast<void>(SealsFile::resume(folder / "seals", key, last));
+        CHECK(read_text(folder / "seals") == header_with('2') + last.line());
+    }
+    // Once the seal is there, the version was safely written before it.
+    write_text(folder / "seals", header_with('7') + last.line());
+    CHECK_ERROR(unsupported, "newer fsig", SealsFile::resume(folder / "seals", key, last));
 }
 
 TEST_CASE("a verifier is not put off by a rotation while it runs", "[log]") {
