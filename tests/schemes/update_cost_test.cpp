@@ -14,8 +14,7 @@ using fsig::SecretKey;
 
 namespace {
 
-/// A tree this deep has three layers, and so does every tree up to 2^24 leaves.
-constexpr unsigned depth = 17;
+constexpr unsigned depth = sanitized ? 17 : 20;
 
 /// The most leaf keys that any of the next updates makes.
 std::uint64_t worst_update(SecretKey& key, std::uint64_t updates, const probe::Watch& watch) {
