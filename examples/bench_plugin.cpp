@@ -1,7 +1,8 @@
 // Shows how to have fsig-bench measure and rank a scheme of your own:
 //
-//     c++ -std=c++20 -O2 -shared -fPIC bench_plugin.cpp $(pkg-config --cflags --libs fsig
-//     libcrypto) -o ed448.so fsig-bench --load ./ed448.so --quick
+//     flags=$(pkg-config --cflags --libs fsig libcrypto)
+//     c++ -std=c++20 -O2 -shared -fPIC bench_plugin.cpp $flags -o ed448.so
+//     fsig-bench --load ./ed448.so --quick
 
 #include "ed448.hpp"
 

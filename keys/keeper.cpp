@@ -196,8 +196,7 @@ private:
         if (key_.period().value > header.number)
             fail(Errc::rolled_back,
                  "{}: has moved past version {}, and so cannot sign it again; get the newest {} "
-                 "from "
-                 "wherever it was published",
+                 "from wherever it was published",
                  key_.name(), header.number, file_.string());
         mark_.check(Period{header.number});
         const auto place = static_cast<std::uint8_t>(own - keys.begin());

@@ -49,8 +49,7 @@ std::vector<std::string> notes_on(const Candidate& candidate, const Job& job,
     if (candidate.single_sign) {
         notes.emplace_back(
             "It is single-sign: each signature uses a period, and it cannot follow the clock. A "
-            "restored "
-            "backup would sign twice in a period, which lets anyone forge there.");
+            "restored backup would sign twice in a period, which lets anyone forge there.");
     }
     if (must_share_periods(candidate, job)) {
         notes.push_back(

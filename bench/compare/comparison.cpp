@@ -159,8 +159,7 @@ void print_text(const std::vector<Lifetime>& lives, const Setups& setups, const 
     terminal::say(
         "Medians of {} or more runs; in brackets, the gap between the slowest and the fastest run. "
         "Sizes are raw bytes, and a secret key's includes what it caches. The worst update is that "
-        "of "
-        "the first {} periods, and an x marks one that follows from the scheme's structure.",
+        "of the first {} periods, and an x marks one that follows from the scheme's structure.",
         effort.runs, fsig::setup_periods(count).value);
     if (setups.last) {
         const fsig::Domain& domain = setups.last->parameters.domain();

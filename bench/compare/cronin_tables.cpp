@@ -70,8 +70,7 @@ Table first_periods(unsigned depth, double keygen_seconds, Effort effort) {
 const char* const forms_note =
     "The rows with -paper in their names use the paper's iterated sum, whose state is logarithmic. "
     "The last rows have fsig's own, which stores more nodes to update faster, and hw-ro at 2048 "
-    "bits, "
-    "without its setup.";
+    "bits, without its setup.";
 
 }  // namespace
 

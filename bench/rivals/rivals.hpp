@@ -8,8 +8,8 @@
 /// the library.
 namespace rivals {
 
-/// Registers them all. Keys of itkis-reyzin get
-/// the sizes of `profile`, so that they compare fairly with the HW schemes. Call this only once.
+/// Registers every rival. Keys of itkis-reyzin get the sizes of `profile`, so that they compare
+/// fairly with the HW schemes. Call this only once.
 void register_all(const fsig::Profile& profile);
 
 /// Whether a scheme is a rival, or has one among its parts.

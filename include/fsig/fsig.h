@@ -231,9 +231,9 @@ FSIG_CALL fsig_builtin_parameters(uint64_t periods, fsig_parameters** out);
 FSIG_CALL fsig_builtin_proof(const fsig_parameters* parameters, fsig_proof** out);
 
 /* Runs a setup. `profile` names the sizes, and is "rsa3072", "rsa2048", "paper" or "theorem"; NULL
- * means "rsa3072". The real number of periods is always two less than a power of two. Options:
- * weak, double check, checkpoint, progress. Warning: whoever runs a setup could forge signatures
- * for every key made from its parameters. */
+ * means "rsa3072". The real number of periods is always two less than a power of two.
+ * Options: weak, double check, checkpoint, progress.
+ * Warning: whoever runs a setup could forge signatures for every key made from its parameters. */
 FSIG_CALL fsig_setup(const char* profile, uint64_t periods, const fsig_options* options,
                      fsig_parameters** out);
 /* Like fsig_setup, but also makes a proof, with which the parameters can be audited quickly. It

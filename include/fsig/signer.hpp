@@ -143,9 +143,8 @@ enum class Confirmed : bool { no, yes };
 /// Threads: needs exclusive access. In a child process that inherits a signer through `fork`, calls
 ///          fail with `key_in_use`.
 /// Warning: unless the key has a ratchet (see fsig/ratchet.hpp), a thief who has a copy or a backup
-/// of the key file
-///          can still sign for the periods that this signer has erased. A forked child has the
-///          secret in memory until it destroys this object.
+///          of the key file can still sign for the periods that this signer has erased. A forked
+///          child has the secret in memory until it destroys this object.
 class FSIG_API Signer final : public AnySigner {
 public:
     /// Opens a secret key file, and locks it against all processes for the life of this object.

@@ -28,8 +28,7 @@ BoundRatchet::BoundRatchet(const RatchetLink& link, const Path& key_file, Clock 
         (is_there && faccessat(AT_FDCWD, path().c_str(), R_OK, AT_EACCESS) != 0)) {
         fail(Errc::storage,
              "is bound to the TPM for another user, whose store is {}. To hand the key over, that "
-             "user "
-             "must run `fsig ratchet --remove`",
+             "user must run `fsig ratchet --remove`",
              path().string());
     }
     if (!is_there && name_is_taken(unfinished)) {

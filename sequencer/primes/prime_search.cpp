@@ -138,9 +138,12 @@ std::vector<CandidateId> PrimeSearch::find_var(std::span<const std::uint64_t> in
                                                Candidates& candidates) const {
     std::vector<CandidateId> ids;
     ids.reserve(indices.size());
-    for (const std::uint64_t index : indices)
-        ids.push_back(sieve_ != nullptr ? CandidateId{index, 0} : find_with_gmp_var(index));
-    for (std::size_t first = 0; sieve_ != nullptr && first < ids.size(); first += indices_at_once) {
+    if (sieve_ == nullptr) {
+        for (const std::uint64_t index : indices) ids.push_back(find_with_gmp_var(index));
+        return ids;
+    }
+    for (const std::uint64_t index : indices) ids.push_back({index, 0});
+    for (std::size_t first = 0; first < ids.size(); first += indices_at_once) {
         const std::size_t count = std::min(indices_at_once, ids.size() - first);
         Batch(bits_, *sieve_, candidates, std::span(ids).subspan(first, count)).run();
     }

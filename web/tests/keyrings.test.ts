@@ -18,7 +18,7 @@ import {
   signedKeyring,
   type Version,
 } from "./forge.js";
-import { both, Comparison, FIXTURES, fsig, ours, Random, text, VECTORS, write } from "./support.js";
+import { both, Comparison, FIXTURES, makeWeakKey, ours, Random, text, write } from "./support.js";
 
 const data = utf8("the data\n");
 const [safe, stranger] = [new Key("safe"), new Key("stranger")];
@@ -225,15 +225,7 @@ function folderArgs(extra: Folder): string[] {
 test("keyring folders", async () => {
   const comparison = new Comparison();
   const revocation = safe.revoke(alice, 2n);
-  fsig(
-    "keygen",
-    "-o",
-    "weak",
-    "--params",
-    `${VECTORS}/toy.params`,
-    "--allow-weak",
-    "--no-passphrase",
-  );
+  makeWeakKey();
   const each = (bytes: Uint8Array | string, ...paths: string[]): Folder[] =>
     paths.map((path) => ({ [path]: bytes }));
   const folders: Folder[] = [

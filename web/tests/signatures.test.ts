@@ -5,7 +5,16 @@ import { test } from "node:test";
 import { concat, EMPTY, toBytes, u8, utf8 } from "../src/bytes.js";
 import { readSignature } from "../src/index.js";
 import { armored, Key, keyPayload, payloadOf } from "./forge.js";
-import { Comparison, FIXTURES, fsig, Random, text, VECTORS, write } from "./support.js";
+import {
+  Comparison,
+  FIXTURES,
+  fsig,
+  makeWeakKey,
+  Random,
+  text,
+  VECTORS,
+  write,
+} from "./support.js";
 
 const SCHEMES = [
   ...[
@@ -289,15 +298,7 @@ test("who may revoke a key, and from when", async () => {
       ...files,
     );
   }
-  fsig(
-    "keygen",
-    "-o",
-    "weak",
-    "--params",
-    `${VECTORS}/toy.params`,
-    "--allow-weak",
-    "--no-passphrase",
-  );
+  makeWeakKey();
   fsig(
     "keygen",
     "-o",

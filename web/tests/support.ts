@@ -55,6 +55,18 @@ export function fsig(...args: string[]): string {
   return stdout;
 }
 
+/** Writes weak.key and weak.pub. */
+export const makeWeakKey = (): string =>
+  fsig(
+    "keygen",
+    "-o",
+    "weak",
+    "--params",
+    `${VECTORS}/toy.params`,
+    "--allow-weak",
+    "--no-passphrase",
+  );
+
 export async function ours(args: string[]): Promise<Run> {
   const run = { stdout: "", stderr: "" };
   const code = await runCommand(args, {

@@ -26,7 +26,7 @@ constexpr std::size_t portion = 4096;
 constexpr std::size_t fold_portion = 16384;
 constexpr std::size_t max_waiting_chunks = 64;
 
-/// Each of these takes as long as a portion of short ones.
+/// Finding one such prime takes as long as finding a whole portion of short ones.
 bool has_slow_primes(const PrimeHash& hash) {
     return hash.prime_bits() > max_tested_bits;
 }
