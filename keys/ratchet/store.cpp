@@ -129,6 +129,10 @@ void Store::erase(const RatchetTag& tag) {
 
 bool Store::is_copy(const Path& path, const StoreContents& contents) {
     std::error_code error;
+    // A rival may replace the file between two looks at it, but never its folder.
+    if (path.filename() == contents.place.filename() &&
+        equivalent(folder_of(path), folder_of(contents.place), error))
+        return false;
     return !contents.place.empty() && name_is_taken(contents.place) &&
            !equivalent(path, contents.place, error) && !error;
 }
