@@ -1,7 +1,5 @@
 #include "log/finder.hpp"
 
-#include <fcntl.h>
-
 #include <limits>
 #include <map>
 #include <set>
@@ -33,15 +31,8 @@ bool has_changed_since(const struct stat& status, std::chrono::system_clock::tim
 
 /// Opens a log's current files. Returns false if a writer may be in the middle of replacing them.
 bool hold(LogFile& file, bool needs_records) {
-    const auto held = [](const Path& path) -> std::shared_ptr<const File> {
-        try {
-            return std::make_shared<const File>(path, O_RDONLY | O_NONBLOCK);
-        } catch (const Error&) {
-            return nullptr;  // If it stays so, whoever needs the file reports that.
-        }
-    };
-    file.held_seals = held(file.seals);
-    file.held_records = held(file.records);
+    file.held_seals = held_open(file.seals);
+    file.held_records = held_open(file.records);
     return file.held_seals && file.first_seal() && (file.held_records || !needs_records) &&
            file.held_seals->is_at(file.seals);
 }
@@ -108,6 +99,7 @@ void LogFinder::hold_live_files() {
     constexpr std::size_t most_held = 8;
     std::set<Path> named;  // without the ending of seals
     std::set<Path> live;
+    const auto status = status_of(names_[0]);
     for (const Path& name : names_) {
         const LogFile file =
             LogFile::from_its_seals(name.extension() == ".seals" ? name : seals_path(name));
@@ -116,9 +108,10 @@ void LogFinder::hold_live_files() {
             live.insert(file.live_name());
     }
     std::erase_if(live, [&](const Path& name) { return !named.contains(name); });
-    // In the middle of a rotation, a log's only name may lead to nothing, or to an empty file.
-    if (const auto status = status_of(names_[0]);
-        live.empty() && names_.size() == 1 && (!status || status->st_size == 0))
+    // A log lacks seals in the middle of a rotation. Its name then leads to nothing or to an empty
+    // file, or has come to do so while we looked for the seals.
+    if (live.empty() && names_.size() == 1 &&
+        (!status || status->st_size == 0 || inodes() != inodes_))
         live = named;
     live_.clear();
     if (live.size() > most_held) return;  // They are copies, under names of the user's own.

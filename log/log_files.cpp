@@ -1,5 +1,7 @@
 #include "log/log_files.hpp"
 
+#include <fcntl.h>
+
 #include "log/rotation.hpp"
 #include "src/fail.hpp"
 
@@ -20,6 +22,12 @@ ContentReader reader_of(const Path& path, const std::shared_ptr<const File>& hel
 }
 
 }  // namespace
+
+std::shared_ptr<const File> held_open(const Path& path) try {
+    return std::make_shared<const File>(path, O_RDONLY | O_NONBLOCK);
+} catch (const Error&) {
+    return nullptr;
+}
 
 Path without_extension(std::string_view extension, Path path) {
     return path.extension() == extension ? path.replace_extension() : path;

@@ -42,6 +42,9 @@ struct LogFile {
     [[nodiscard]] std::optional<Seal> first_seal() const;
 };
 
+/// Returns null if the file can't be opened. If it stays so, whoever needs the file reports that.
+[[nodiscard]] std::shared_ptr<const File> held_open(const Path& path);
+
 [[nodiscard]] Path without_extension(std::string_view extension, Path path);
 
 /// Whether this is the name of a file of seals. A log may have any name, so a file that has seals

@@ -23,6 +23,10 @@ public:
         pair_by_name_alone();
         pair_alike(loose_, [&](Wanted& wanted, const Loose& loose) { pair(wanted, loose); });
         pair_the_rest();
+        // The current seals are the newest, so they link nothing that was given.
+        wanted_.remove_if([](const Wanted& wanted) {
+            return !wanted.is_given && !wanted.is_paired && !wanted.file.closing();
+        });
         name_left_out();
         keep_unpaired_seals();
         for (Loose& loose : loose_) {
@@ -43,7 +47,11 @@ private:
         seals_.insert(file.seals);
         logs_.insert(file.live_name());
         records_.insert(file.records);
-        if (is_free(file)) return static_cast<void>(wanted_.emplace_back(std::move(file), true));
+        if (is_free(file)) {
+            Wanted wanted(file, true);
+            // A writer may have filled the file, and sealed it, before its seals were read.
+            if (is_free(file)) return wanted_.push_back(std::move(wanted));
+        }
         done_.push_back(std::move(file));
     }
 
@@ -75,9 +83,13 @@ private:
         if (logs_.size() > most_logs) return;
         for (const Path& log : logs_) {
             for (const Path& name : files_in(log.parent_path(), log.filename().native())) {
-                const LogFile file = LogFile::from_its_seals(name);
+                LogFile file = LogFile::from_its_seals(name);
                 if (seals_.contains(name) || !names_seals(name) || file.live_name() != log)
                     continue;
+                if (!file.closing()) {
+                    file.held_seals = held_open(name);
+                    if (!file.held_seals) continue;
+                }
                 const auto own = status_of(file.records);
                 if ((!own || own->st_size == 0) && !status_of(file.records.native() + ".gz"))
                     wanted_.emplace_back(file, false);

@@ -1,10 +1,12 @@
 #include "tests/support/hooks.hpp"
 
 #include <sodium.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <ctime>
 
 using namespace test::hooks;
 using Kind = DiskCall::Kind;
@@ -21,6 +23,13 @@ bool fails(const DiskCall& call) {
     return error != 0;
 }
 
+int after_a_look(int result) {
+    const int error = errno;
+    if (look_or_sleep) look_or_sleep(false);
+    errno = error;
+    return result;
+}
+
 }  // namespace
 
 std::filesystem::path DiskCall::path() const {
@@ -34,6 +43,9 @@ decltype(fsync) __real_fsync;
 decltype(rename) __real_rename;
 decltype(renameat2) __real_renameat2;
 decltype(unlink) __real_unlink;
+decltype(fstat64) __real_fstat64;
+decltype(lstat64) __real_lstat64;
+decltype(nanosleep) __real_nanosleep;
 decltype(crypto_generichash_update) __real_crypto_generichash_update;
 decltype(crypto_generichash_final) __real_crypto_generichash_final;
 decltype(randombytes_buf) __real_randombytes_buf;
@@ -69,6 +81,20 @@ int __wrap_renameat2(int from_folder, const char* from, int to_folder, const cha
 
 int __wrap_unlink(const char* path) {
     return fails({Kind::unlink}) ? -1 : __real_unlink(path);
+}
+
+int __wrap_lstat64(const char* path, struct stat64* status) {
+    return after_a_look(__real_lstat64(path, status));
+}
+
+int __wrap_fstat64(int descriptor, struct stat64* status) {
+    return after_a_look(__real_fstat64(descriptor, status));
+}
+
+int __wrap_nanosleep(const timespec* time, timespec* left) {
+    if (!look_or_sleep) return __real_nanosleep(time, left);
+    look_or_sleep(true);
+    return 0;
 }
 
 int __wrap_crypto_generichash_update(crypto_generichash_state* state, const unsigned char* in,

@@ -24,6 +24,9 @@ struct DiskCall {
 /// set, a sync that goes ahead does nothing.
 inline std::function<int(const DiskCall&)> disk;
 
+/// Comes after this thread asks for a file's status, and takes the place of its sleeping.
+inline thread_local std::function<void(bool is_sleep)> look_or_sleep;
+
 /// What goes into BLAKE2b, and each digest that comes out.
 inline std::function<void(fsig::ByteView)> hash_input, hash_output;
 /// Each Ed25519 key that is made.
