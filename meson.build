@@ -67,7 +67,10 @@ all_headers = [public_headers, include_directories('.')]
 library_sources = []
 library_arguments = ['-DFSIG_VERSION="@0@"'.format(meson.project_version())]
 if get_option('fuzz')
-  library_arguments += '-fsanitize=fuzzer-no-link'
+  library_arguments += [
+    '-fsanitize=fuzzer-no-link',
+    '-fsanitize-coverage-ignorelist=' + meson.current_source_dir() / 'tests' / 'fuzz' / 'unguided.txt',
+  ]
 endif
 separate_objects = []
 # A parent project's choices would otherwise hold here too.

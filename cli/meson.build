@@ -77,6 +77,8 @@ endif
 fsig_command = executable(
   'fsig',
   dependencies: [commands_dep, without_mpi, fsig_static_dep],
+  # The linker keeps the first copy of each template, and a sanitized command's are not optimised.
+  link_whole: own_runtime ? [] : libfsig.get_static_lib(),
   link_args: runtime,
   build_rpath: openssl_runtime,
   install: true,

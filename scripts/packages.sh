@@ -8,6 +8,9 @@ test_packages=(libntl-dev catch2 python3-pytest python3-matplotlib python3-crypt
     python3-gmpy2 valgrind git strace openssl python3-dev python3-venv swtpm tpm2-tools)
 lint_packages=(git clang-format-16 shellcheck python3-venv)
 
+# For `meson test`. Many tests wait for other programs, so one job more keeps the cores busy.
+test_options=(--print-errorlogs --num-processes $(($(nproc) + 1)))
+
 has_apt() {
     command -v dpkg-query >/dev/null && command -v apt-get >/dev/null
 }

@@ -50,7 +50,6 @@ test_sources = files(
   'support/conformance.cpp',
   'support/disk.cpp',
   'support/hooks.cpp',
-  'support/probe.cpp',
   'support/support.cpp',
 )
 areas = []
@@ -111,8 +110,8 @@ if catch2.found() and ntl.found()
     override_options: ['optimization=0'],
     build_by_default: false,
   )
-  unit_tests = executable(
-    'fsig-tests',
+  cases = static_library(
+    'cases',
     test_sources,
     cpp_args: [
       vectors_argument,
@@ -120,12 +119,19 @@ if catch2.found() and ntl.found()
       has_tpm and find_program('swtpm', required: false).found() ? '-DFSIG_SWTPM' : [],
       '-DFSIG_INTEROP_VECTORS="@0@"'.format(interop_vectors),
     ],
-    link_with: optimised_support,
-    link_whole: runner,
-    link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
     dependencies: [fsig_internal_dep, gpu_dep, paper_dep, bench_parts_dep, catch2, json],
     # The library is tested as it ships; the tests themselves need only build quickly.
     override_options: ['optimization=0', 'unity_size=16'],
+    build_by_default: false,
+  )
+  unit_tests = executable(
+    'fsig-tests',
+    'support/probe.cpp',
+    link_with: optimised_support,
+    # The linker keeps the first copy of each template, which must be the library's optimised one.
+    link_whole: [libfsig.get_static_lib(), cases, runner],
+    link_args: '-Wl,--wrap=' + ',--wrap='.join(hooked),
+    dependencies: fsig_internal_dep,
     build_rpath: openssl_runtime,
     build_by_default: false,
   )
