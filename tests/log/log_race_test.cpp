@@ -12,6 +12,8 @@ namespace log_race_test {
 using namespace test;
 using fsig::LogStatus;
 
+namespace {
+
 /// Does to a folder what the writer of a log did, one call at a time.
 class Replay {
 public:
@@ -65,6 +67,8 @@ public:
 private:
     std::span<const Step> steps_;
 };
+
+}  // namespace
 
 TEST_CASE("no step of a rotation makes a reader fail, or report tampering", "[log_race]") {
     SealedLog log("isum(4,ed25519)");
