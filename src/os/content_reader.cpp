@@ -1,6 +1,7 @@
 #include "src/os/content_reader.hpp"
 
 #include <fcntl.h>
+#include <sodium.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -10,15 +11,31 @@
 namespace fsig::detail {
 
 /// zlib's own `gzread` would not do: it passes over bytes that follow the compressed data.
+/// Its memory is wiped, since a stray file may turn out to be a secret key.
 class ContentReader::Gzip {
 public:
     Gzip() {
+        stream_.opaque = &blocks_;
+        stream_.zalloc = [](void* blocks, uInt count, uInt size) -> void* {
+            try {
+                return static_cast<std::vector<Bytes>*>(blocks)
+                    ->emplace_back(std::size_t{count} * size)
+                    .data();
+            } catch (const std::bad_alloc&) {
+                return nullptr;
+            }
+        };
+        stream_.zfree = [](void* /*blocks*/, void* /*block*/) {};
         constexpr int gzip_only = 16;
         if (inflateInit2(&stream_, MAX_WBITS + gzip_only) != Z_OK) throw std::bad_alloc();
     }
     Gzip(const Gzip&) = delete;
     Gzip& operator=(const Gzip&) = delete;
-    ~Gzip() { inflateEnd(&stream_); }
+    ~Gzip() {
+        inflateEnd(&stream_);
+        for (Bytes& block : blocks_) sodium_memzero(block.data(), block.size());
+        sodium_memzero(input_.data(), input_.size());
+    }
 
     std::size_t read_at(const ContentReader& from, std::uint64_t offset,
                         std::span<std::uint8_t> out) {
@@ -67,6 +84,7 @@ private:
     }
 
     z_stream stream_{};
+    std::vector<Bytes> blocks_;  // all that zlib has asked for
     Bytes input_ = Bytes(block_bytes);
     std::uint64_t taken_ = 0;  // from the file
     std::uint64_t given_ = 0;  // of its content

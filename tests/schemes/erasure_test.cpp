@@ -6,6 +6,7 @@
 #include <sodium.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <atomic>
 
@@ -400,6 +401,32 @@ TEST_CASE("a bound key leaves no old secret of the TPM's, and no old ratchet", "
         needles.add_bytes("secret " + std::to_string(i), random[i]);
     CHECK(needles.found_in(folder / "open") == Found{"secret 7, bytes"});
     CHECK(needles.found_in(folder / "closed") == Found{});
+}
+
+TEST_CASE("a compressed secret key that a keyring refuses is nowhere", "[erasure]") {
+    if (!can_dump()) return;
+    const char* const mode = GENERATE("wb0", "wb9");  // The first stores the text as it is.
+    const Folder folder;
+    const Folder keyring;
+    in_child([&] {
+        fsig::generate_key_files(folder / "key", folder / "pub", {}, {"isum(2,ed25519)"});
+        gzFile file = gzopen((keyring / "key.gz").c_str(), mode);
+        gzputs(file, read_text(folder / "key").c_str());
+        gzclose(file);
+    });
+    in_child([&] {
+        try {
+            static_cast<void>(fsig::Keyring::read(keyring / ""));
+        } catch (const fsig::Error& error) {
+            dump_memory(folder / "dump");
+            write_text(folder / "error", error.what());
+        }
+    });
+    CHECK(read_text(folder / "error").find("this is a secret key") != std::string::npos);
+    const std::string text = read_text(folder / "key");
+    Needles needles;
+    needles.add_bytes("its text", fsig::bytes_of(text).subspan(text.size() * 2 / 3, 32));
+    CHECK(needles.found_in(folder / "dump") == Found{});
 }
 
 TEST_CASE("a planted copy is found in each form", "[erasure]") {
