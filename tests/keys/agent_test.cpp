@@ -238,8 +238,10 @@ TEST_CASE("a client that waits keeps no period if it leaves, and cannot delay a 
     CHECK(AgentClient(served.socket).sign(some_data).period == Period{0});
 
     Connection waiting = Connection::to(served.socket, 1min);
+    // Only an answer shows that the agent has taken the connection.
+    REQUIRE(waiting.send(wire::encode(wire::StatusRequest{}), in_a_minute()));
+    static_cast<void>(reply_on(waiting));
     REQUIRE(waiting.send(request, in_a_minute()));
-    // Connections are taken in order, so the agent has the waiting one once this is answered.
     CHECK_FALSE(AgentClient(served.socket).status().key.problem);
     served.agent.reset();
     CHECK_ERROR(key_in_use, "turn has not come", throw_error_on(waiting));
