@@ -164,11 +164,11 @@ def test_a_line_is_confirmed_only_once_it_is_in_the_file(shared):
 
 
 def children_of(process):
-    found = []
+    found = set()
     for status in Path("/proc").glob("[0-9]*/status"):
         with contextlib.suppress(OSError):
             if f"PPid:\t{process.pid}\n" in (text := status.read_text()) and "zombie" not in text:
-                found.append(int(status.parent.name))
+                found.add(int(status.parent.name))
     return found
 
 
@@ -191,6 +191,7 @@ def test_the_guides_rsyslog_recipe_loses_no_line_to_hangups_kills_or_logrotate()
     Path("stanza").write_text(f"{here}/log {{\nrotate 9\nmissingok\ncreate\n}}\n")
     command = [program("rsyslogd"), "-n", "-f", f"{here}/rsyslog.conf", "-i", f"{here}/pid"]
     chance = random.Random(2)
+    killed = set()  # A writer is still listed while it dies.
     with (
         stopped(subprocess.Popen(command)) as rsyslog,
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as client,
@@ -201,9 +202,11 @@ def test_the_guides_rsyslog_recipe_loses_no_line_to_hangups_kills_or_logrotate()
             if number in (0, 1, 300):
                 rsyslog.send_signal(signal.SIGHUP)
             if number in (100, 200):
-                wait_for(lambda: Path("log").exists() and children_of(rsyslog))
+                wait_for(lambda: Path("log").exists() and children_of(rsyslog) - killed)
+                writer = min(children_of(rsyslog) - killed)
                 time.sleep(chance.random() / 100)
-                os.kill(children_of(rsyslog)[0], signal.SIGKILL)
+                os.kill(writer, signal.SIGKILL)
+                killed.add(writer)
             if number == 250:
                 run("-f", "-s", "rotated", "stanza", program=program("logrotate"))
         wait_for(lambda: subprocess.call(["grep", "-qs", "message 399", *every_file()]) == 0)
