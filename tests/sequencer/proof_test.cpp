@@ -118,13 +118,13 @@ TEST_CASE("the fold and the remainders multiply factors of any length and number
         LevelProducts products({limbs_of(modulus), bits_of(modulus), Secrecy::secret}, 1);
         products.absorb(1, numbers_of(factors, bits));
         CHECK(integers_of(products.own())[0] == product % modulus);
+        for (const Limb extra : {Limb{1}, check_prime}) {
+            Remainders remainders(claims, extra);
+            remainders.absorb(1, numbers_of(factors, bits));
+            CHECK(remainders.of_claims()[0] == product % claims.divisor());
+            CHECK(remainders.of_claims_modulo(extra)[0] == product % extra);
+        }
     });
-    for (const Limb extra : {Limb{1}, check_prime}) {
-        Remainders remainders(claims, extra);
-        remainders.absorb(1, numbers_of(factors, bits));
-        CHECK(remainders.of_claims()[0] == product % claims.divisor());
-        CHECK(remainders.of_claims_modulo(extra)[0] == product % extra);
-    }
 }
 
 TEST_CASE("a setup on a given modulus has the proof that anyone would make", "[proof]") {

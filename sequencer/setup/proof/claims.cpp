@@ -14,39 +14,6 @@ PublicInteger challenge_for(const Digest& fingerprint) {
     return PrimeSearch(Claims::challenge_bits, key).prime_var(1);
 }
 
-/// A number modulo l, the challenge times one more limb. It need not be below l.
-using Residue = std::array<Limb, limbs_for(Claims::challenge_bits) + 1>;
-
-/// Returns the low limb of a b + c + carry, and leaves the high one in `carry`.
-Limb multiply_add(Limb a, Limb b, Limb c, Limb& carry) {
-    const auto product = static_cast<unsigned __int128>(a) * b;
-    auto low = static_cast<Limb>(product);
-    auto high = static_cast<Limb>(product >> 64);
-    high += static_cast<Limb>(__builtin_add_overflow(low, c, &low));
-    high += static_cast<Limb>(__builtin_add_overflow(low, carry, &low));
-    carry = high;
-    return low;
-}
-
-/// Sets a to a b / 2^(64 b.size()) mod l. `inverse` is -1/l mod 2^64.
-void multiply_into_var(Residue& a, LimbView b, const Residue& l, Limb inverse) {
-    Residue sum{};
-    Limb top = 0;  // The sum stays below a + l, so it needs one more bit.
-    for (const Limb digit : b) {
-        Limb carry = 0;
-        for (std::size_t i = 0; i < sum.size(); ++i)
-            sum[i] = multiply_add(a[i], digit, sum[i], carry);
-        const Limb q = sum[0] * inverse;
-        Limb next_top = static_cast<Limb>(__builtin_add_overflow(top, carry, &top));
-        carry = 0;
-        multiply_add(l[0], q, sum[0], carry);
-        for (std::size_t i = 1; i < sum.size(); ++i)
-            sum[i - 1] = multiply_add(l[i], q, sum[i], carry);
-        top = next_top + static_cast<Limb>(__builtin_add_overflow(top, carry, &sum.back()));
-    }
-    mpn_cnd_sub_n(top, a.data(), sum.data(), l.data(), std::ssize(l));
-}
-
 }  // namespace
 
 Claims::Claims(const Parameters& parameters)
@@ -140,18 +107,20 @@ std::vector<std::size_t> Claims::failures(const Numbers& powers) const {
 
 // This shares no arithmetic with the fold, so that a fault in that code cannot pass its own proof.
 void Remainders::absorb(unsigned level, const Numbers& primes) {
-    Residue l{};
+    static_assert(limbs_for(Claims::challenge_bits) + 1 <= running_limbs);
+    std::array<Limb, running_limbs> l{};
     assign_var(l, modulus_);
-    const Limb inverse = 0 - limb_inverse(l[0]);
-    // Each product waits for the one before, so two run side by side.
-    std::array<Residue, 2> parts{{{1}, {1}}};
-    for (std::size_t i = 0; i < primes.size(); ++i)
-        multiply_into_var(parts[i % 2], primes[i], l, inverse);
+    const Backend& backend = current_backend();
+    const std::size_t rows = primes.size() / backend.lanes;
+    Numbers parts(backend.lanes, running_limbs + 1, Secrecy::open);
+    const std::size_t shift = backend.running_product_var(
+        parts[0].data(), primes[0].data(), primes.width(), rows, l.data(), 0 - limb_inverse(l[0]));
 
-    PublicInteger product = 1;
-    mpz_powm_ui(product.get_mpz_t(), PublicInteger(2).get_mpz_t(),
-                64 * primes.size() * primes.width(), modulus_.get_mpz_t());
-    for (const Residue& part : parts) product *= integer_from_var(part);
+    PublicInteger product = 2;
+    mpz_powm_ui(product.get_mpz_t(), product.get_mpz_t(), shift, modulus_.get_mpz_t());
+    for (const LimbView part : parts.views()) product *= integer_from_var(part);
+    for (std::size_t i = rows * backend.lanes; i < primes.size(); ++i)
+        product *= integer_from_var(primes[i]);
     const std::scoped_lock lock(mutex_);
     levels_[level - 1] = levels_[level - 1] * product % modulus_;
 }

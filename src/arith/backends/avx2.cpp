@@ -4,6 +4,7 @@
 
 #include "src/arith/backends/arithmetic.hpp"
 #include "src/arith/backends/narrow_kernel.hpp"
+#include "src/arith/backends/running_product.hpp"
 #include "src/arith/backends/scalar_prime_tests.hpp"
 #include "src/arith/backends/side_by_side.hpp"
 #include "src/arith/backends/trial_division.hpp"
@@ -63,6 +64,7 @@ constinit const Backend avx2_backend{
     shortest_prime_tests<ShortModulus<SideBySide<Avx2<27>, 2>, 5>, ShortModulus<Avx2<29>, 7>,
                          ShortModulus<Avx2<29>, 12>, ShortModulus<Avx2<28>, 19>>,
     scalar_prime_tests<Avx2<28>>,
-    TrialDivision<Avx2<28>>::run_var};
+    TrialDivision<Avx2<28>>::run_var,
+    RunningProduct<Avx2<29>>::run_var};
 
 }  // namespace fsig::detail

@@ -86,6 +86,7 @@ inline constexpr std::size_t max_packed_limbs = 25;
 inline constexpr std::size_t pack_scratch_rows = 18;
 inline constexpr std::size_t max_lanes = 8;
 inline constexpr std::size_t divisor_block = 16;
+inline constexpr std::size_t running_limbs = 5;
 
 struct Backend {
     const char* name;
@@ -109,6 +110,15 @@ struct Backend {
     /// the values up to that limit.
     std::uint32_t (*trial_divide_var)(const Limb* numbers, std::size_t limbs, std::size_t count,
                                       const std::uint32_t* table, std::size_t blocks);
+
+    /// Multiplies public factors together modulo a public odd number of `running_limbs` limbs.
+    /// `inverse` is -1/modulus mod 2^64. `factors` holds `rows` of them for each lane, one after
+    /// another in `limbs` limbs each.
+    ///
+    /// Each lane leaves a part of `running_limbs + 1` limbs in `parts`, which must start as zero.
+    /// The product is that of all the parts, times 2 to the power that this returns.
+    std::size_t (*running_product_var)(Limb* parts, const Limb* factors, std::size_t limbs,
+                                       std::size_t rows, const Limb* modulus, Limb inverse);
 };
 
 extern const Backend portable_backend;

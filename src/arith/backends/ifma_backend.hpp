@@ -2,6 +2,7 @@
 
 #include "src/arith/backends/arithmetic.hpp"
 #include "src/arith/backends/folding_kernel.hpp"
+#include "src/arith/backends/running_product.hpp"
 #include "src/arith/backends/scalar_prime_tests.hpp"
 #include "src/arith/backends/trial_division.hpp"
 
@@ -49,7 +50,8 @@ constexpr Backend ifma_backend_on(const char* name) noexcept {
             shortest_prime_tests<ShortModulus<Isa, 2>, ShortModulus<Isa, 3, 128>,
                                  ShortModulus<Isa, 3>, ShortModulus<Isa, 7>, ShortModulus<Isa, 10>>,
             scalar_prime_tests<Isa>,
-            TrialDivision<Isa>::run_var};
+            TrialDivision<Isa>::run_var,
+            RunningProduct<Isa>::run_var};
 }
 
 }  // namespace fsig::detail

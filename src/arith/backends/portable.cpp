@@ -5,6 +5,7 @@
 #endif
 
 #include "src/arith/backends/arithmetic.hpp"
+#include "src/arith/backends/running_product.hpp"
 #include "src/arith/backends/scalar_prime_tests.hpp"
 #include "src/arith/backends/trial_division.hpp"
 
@@ -61,6 +62,7 @@ constinit const Backend portable_backend{"portable",
                                          arithmetic,
                                          scalar_prime_tests<Portable>,
                                          scalar_prime_tests<Portable>,
-                                         TrialDivision<Portable>::run_var};
+                                         TrialDivision<Portable>::run_var,
+                                         RunningProduct<Scalar<Portable>>::run_var};
 
 }  // namespace fsig::detail
