@@ -154,9 +154,9 @@ std::optional<std::size_t> decode_public_base64(std::span<std::uint8_t> out,
     return last ? std::optional(size + *last) : std::nullopt;
 }
 
-/// Text in memory gets buffers of its own size, since small secrets are quick to allocate.
+/// Text in memory is read in small pieces, since small secrets are quick to allocate.
 ArmorReader reader_of(const SecretBuffer& text) {
-    return {source_of(text.view()), text.size() * 3 / 2};
+    return {source_of(text.view()), text.size() * 3 / 2, 1024};
 }
 
 std::string place_of_block(std::size_t line) {
