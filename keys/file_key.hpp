@@ -22,7 +22,10 @@ public:
     [[nodiscard]] std::vector<Bytes> sign_many(std::span<const ByteView> statements) override;
     [[nodiscard]] double seconds_to(Period target) const override;
     void advance_to(Period target, const Progress& progress) override;
-    void prepare_update() override { key_->prepare_update(); }
+    void prepare_update() override {
+        file_.tidy_up();
+        key_->prepare_update();
+    }
     void check_usable() const override;
 
     [[nodiscard]] bool is_manual() const override { return header_->manual; }

@@ -196,6 +196,12 @@ void KeyFile::install(StagedFile& staged) {
                       old ? "its old secret may survive on disk" : "may not survive a crash",
                       error.what()));
     }
+    if (is_tidied_when_idle_) wiped_ = std::move(old);
+}
+
+void KeyFile::tidy_up() {
+    is_tidied_when_idle_ = true;
+    wiped_.reset();
 }
 
 }  // namespace fsig::detail

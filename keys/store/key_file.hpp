@@ -65,6 +65,11 @@ public:
     }
     void install(StagedFile& staged);
 
+    /// For an owner that calls this whenever it is idle. Closing a replaced file frees its blocks,
+    /// which can take longer than a sync. So from now on that file, once it is wiped, stays open
+    /// until the next such call or the next change.
+    void tidy_up();
+
     [[nodiscard]] static Path draft_of(Path key) { return key += draft_suffix; }
 
 private:
@@ -86,6 +91,8 @@ private:
     Path path_;
     Lock lock_;
     std::optional<File> current_;
+    std::optional<File> wiped_;
+    bool is_tidied_when_idle_ = false;
 };
 
 }  // namespace fsig::detail

@@ -1,5 +1,6 @@
 // The agent, its client and the thread that keeps a key up with the clock.
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 
 #include "keys/agent/service.hpp"
 #include "keys/agent/socket.hpp"
+#include "src/os/file.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/key.hpp"
 
@@ -111,6 +113,30 @@ TEST_CASE("an idle key follows the clock, and refuses while the clock is wrong",
     hourly.hours = 301;
     CHECK(hourly.key.verify(signer.sign(some_data)) == Period{301});
     CHECK((!signer.status().problem && changes == 5));
+}
+
+TEST_CASE("a running signer wipes the old file before it answers, and then lets it go", "[agent]") {
+    const StoredKey key("mmm(ed25519)");
+    const auto holds_a_removed_key = [&] {
+        return std::ranges::any_of(
+            std::filesystem::directory_iterator("/proc/self/fd"), [&](const auto& descriptor) {
+                std::error_code closed_meanwhile;
+                return std::filesystem::read_symlink(descriptor, closed_meanwhile) ==
+                       key.path.string() + " (deleted)";
+            });
+    };
+    fsig::RunningSigner signer(Signer::open(key.path));
+    for (int round = 0; round < 3; ++round) {
+        {
+            const fsig::detail::File old(key.path, O_RDONLY);
+            const fsig::Bytes zeros(old.size());
+            static_cast<void>(signer.sign(some_data));
+            fsig::Bytes left(old.size(), 1);
+            CHECK((old.read_at(0, left) > 0 && left == zeros));
+            CHECK(holds_a_removed_key());  // as this test itself does
+        }
+        CHECK(eventually([&] { return !holds_a_removed_key(); }));
+    }
 }
 
 TEST_CASE("an agent whose key cannot move stays up, and says why", "[agent]") {
