@@ -127,6 +127,37 @@ TEST_CASE("the fold and the remainders multiply factors of any length and number
     });
 }
 
+TEST_CASE("a running product is right for the longest modulus and any width", "[arithmetic]") {
+    const Integer modulus = two_to(64 * running_limbs) - 197;  // a prime
+    const Limb inverse = 0 - limb_inverse(limbs_of(modulus)[0]);
+    on_each_backend([&] {
+        bool used_last_limb = false;
+        const Backend& backend = current_backend();
+        // Few products reach the last limb, so this takes many trials.
+        for (unsigned trial = 0; trial < 128 * max_packed_limbs; ++trial) {
+            Random random(trial);
+            const unsigned limbs = 1 + trial / 128;
+            const std::size_t rows = 2 + trial % 8;
+            std::vector<Integer> factors;
+            Integer wanted = 1;
+            for (std::size_t i = 0; i < rows * backend.lanes; ++i)
+                wanted *= factors.emplace_back(i % 3 == 0 ? Integer(two_to(64 * limbs) - 1)
+                                                          : random_odd(random, 64 * limbs));
+            Numbers parts(backend.lanes, running_limbs + 1, Secrecy::open);
+            const std::size_t shift = backend.running_product_var(
+                parts[0].data(), numbers_of(factors, 64 * limbs)[0].data(), limbs, rows,
+                limbs_of(modulus).data(), inverse);
+            Integer product = Integer(1) << shift;
+            for (const Integer& part : integers_of(parts)) {
+                product *= part;
+                used_last_limb |= part > modulus;
+            }
+            CHECK(product % modulus == wanted % modulus);
+        }
+        CHECK(used_last_limb);
+    });
+}
+
 TEST_CASE("a setup on a given modulus has the proof that anyone would make", "[proof]") {
     fsig::SetupOptions options = toy(126);
     options.modulus = toy_parameters(2).domain().modulus();

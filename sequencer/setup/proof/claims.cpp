@@ -105,7 +105,7 @@ std::vector<std::size_t> Claims::failures(const Numbers& powers) const {
     return failures;
 }
 
-// This shares no arithmetic with the fold, so that a fault in that code cannot pass its own proof.
+// This uses none of the fold's kernels, so that a fault in one of them cannot pass its own proof.
 void Remainders::absorb(unsigned level, const Numbers& primes) {
     static_assert(limbs_for(Claims::challenge_bits) + 1 <= running_limbs);
     std::array<Limb, running_limbs> l{};

@@ -111,12 +111,13 @@ struct Backend {
     std::uint32_t (*trial_divide_var)(const Limb* numbers, std::size_t limbs, std::size_t count,
                                       const std::uint32_t* table, std::size_t blocks);
 
-    /// Multiplies public factors together modulo a public odd number of `running_limbs` limbs.
-    /// `inverse` is -1/modulus mod 2^64. `factors` holds `rows` of them for each lane, one after
-    /// another in `limbs` limbs each.
+    /// Multiplies public factors together. The modulus is odd and public, and is padded to
+    /// `running_limbs` limbs. `inverse` is -1/modulus mod 2^64. `factors` holds `rows` of them for
+    /// each lane, one after another in `limbs` limbs each.
     ///
-    /// Each lane leaves a part of `running_limbs + 1` limbs in `parts`, which must start as zero.
-    /// The product is that of all the parts, times 2 to the power that this returns.
+    /// Each lane leaves a part in `parts`, which must start as zero. A part is below twice the
+    /// modulus, and so has one limb more. The factors' product is congruent to that of all the
+    /// parts, times 2 to the power that this returns.
     std::size_t (*running_product_var)(Limb* parts, const Limb* factors, std::size_t limbs,
                                        std::size_t rows, const Limb* modulus, Limb inverse);
 };

@@ -47,7 +47,7 @@ class RunningProduct {
         Vec n[digits];
         for (std::size_t i = 0; i < digits; ++i) n[i] = digit_of(modulus, running_limbs, 0, i);
         const Vec low_inverse = splat<Isa>(inverse & mask);
-        // These digits leave a factor's top bit clear, so a product stays below twice the modulus.
+        // These hold more bits than a factor has, so a product stays below twice the modulus.
         const std::size_t factor_digits = 64 * limbs / digit_bits + 1;
 
         Vec product[digits] = {splat<Isa>(1)};
