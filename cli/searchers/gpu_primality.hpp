@@ -18,19 +18,25 @@ FSIG_SHARED unsigned trailing_zeros(Wide x) {
 #endif
 }
 
-/// Calls `step(i, bit i of the exponent)` for each i from `count - 1` down to 0.
-template <class Step>
-FSIG_SHARED void for_each_bit(Wide exponent, unsigned count, const Step& step) {
-    FSIG_LOOP_ON_DEVICE
-    while (count > 0) {
-        const Word word = word_of(exponent, (count - 1) / 32);
-        FSIG_LOOP_ON_DEVICE
-        do {
-            --count;
-            step(count, word >> count % 32 & 1);
-        } while (count % 32 != 0);
+/// Reads the low `count` bits of an exponent, from the highest down. No count may be 0, and
+/// `take` gives at most 32 bits.
+class Bits {
+public:
+    unsigned left;  ///< how many are unread, which is also the position of the last one read
+
+    FSIG_SHARED Bits(Wide exponent, unsigned count)
+        : left(count), rest_(exponent << (128 - count)) {}
+
+    FSIG_SHARED Word take(unsigned count) {
+        const Word taken = word_of(rest_, 3) >> (32 - count);
+        rest_ <<= count;
+        left -= count;
+        return taken;
     }
-}
+
+private:
+    Wide rest_;
+};
 
 /// Miller and Rabin's test to base 2. It works with powers of 1/2, which pass for exactly the same
 /// numbers, because halving costs less than doubling.
@@ -50,12 +56,24 @@ FSIG_SHARED bool passes_base_2(Wide n, unsigned bits) {
         left = bits - 1;
         x = one;
     }
+    Bits rest(exponent, left);
+
+    // Five bits at a time share their halving, as long as nothing has to be compared. Only one
+    // number in 1,024 has an `at_d` above 9, so nearly every warp leaves this loop together.
+    constexpr unsigned window = 5;
+    const unsigned stop = (at_d > 9 ? at_d : 9) + window;
+    FSIG_LOOP_ON_DEVICE
+    while (rest.left > stop) {
+        FSIG_UNROLL_ON_DEVICE
+        for (unsigned i = 0; i < window; ++i) x = ring.square(x);
+        x = ring.halved(x, rest.take(window));
+    }
     bool passed = false;
-    for_each_bit(exponent, left, [&](unsigned i, Word bit) {
-        x = ring.halve(ring.square(x), bit);
-        if (i <= at_d) [[unlikely]]
-            passed |= x == n - one || (i == at_d && x == one);
-    });
+    FSIG_LOOP_ON_DEVICE
+    while (rest.left > 0) {
+        x = ring.halved(ring.square(x), rest.take(1));
+        passed |= rest.left <= at_d && (x == n - one || (rest.left == at_d && x == one));
+    }
     return passed;
 }
 
@@ -100,17 +118,19 @@ FSIG_SHARED bool passes_lucas(Wide n, unsigned bits) {
     Wide v = two;
     Wide next = p;
     bool passed = false;
-    for_each_bit(exponent, bits, [&](unsigned i, Word bit) {
+    FSIG_LOOP_ON_DEVICE
+    for (Bits rest(exponent, bits); rest.left > 0;) {
+        const Word bit = rest.take(1);
         const Wide odd = ring.subtract(ring.multiply(v, next), p);
         const Wide even = ring.subtract(ring.square(bit != 0 ? next : v), two);
         v = bit != 0 ? odd : even;
         next = bit != 0 ? even : odd;
-        if (i > at_d) [[likely]]
-            return;
+        if (rest.left > at_d) [[likely]]
+            continue;
         // With V_d = +-2, U_d is 0 if and only if V_(d+1) = +-P.
-        passed |= i == at_d && ((v == two && next == p) || (v == n - two && next == n - p));
-        passed |= v == 0 && i > 0;
-    });
+        passed |= rest.left == at_d && ((v == two && next == p) || (v == n - two && next == n - p));
+        passed |= v == 0 && rest.left > 0;
+    }
     // Returning any sooner would split the warp, and run the steps above once for each P.
     return passed & (symbol == -1);
 }

@@ -147,17 +147,21 @@ public:
     }
     [[nodiscard]] FSIG_SHARED Wide add(Wide a, Wide b) const { return subtract(a, n - b); }
 
-    /// Returns a / 2 mod n if `bit` is 1, and a if it is 0.
-    [[nodiscard]] FSIG_SHARED Wide halve(Wide a, Word bit) const {
+    /// Returns a / 2^count mod n, for a count below 32.
+    [[nodiscard]] FSIG_SHARED Wide halved(Wide a, Word count) const {
+        // Adding this multiple of n clears the low bits, and leaves a sum below 2^count n.
+        const Word q = word_of(a, 0) * inverse_ & ~(~Word{0} << count);
         Word sum[5] = {word_of(a, 0), word_of(a, 1), word_of(a, 2), word_of(a, 3), 0};
-        const Word mask = 0 - (sum[0] & bit);
+        Word odd[5] = {};
+        set_product(odd + 1, word_of(n, 1), q);
+        set_product(odd + 3, word_of(n, 3), q);
+        add_row(sum, n, 0, q);
         Chain chain;
         FSIG_UNROLL_ON_DEVICE
-        for (unsigned i = 0; i < 4; ++i) chain.add(sum[i], word_of(n, i) & mask);
-        chain.add(sum[4], 0);
+        for (unsigned i = 1; i < 5; ++i) chain.add(sum[i], odd[i]);
         FSIG_UNROLL_ON_DEVICE
         for (unsigned i = 0; i < 4; ++i)
-            sum[i] = static_cast<Word>((Limb{sum[i + 1]} << 32 | sum[i]) >> (bit & 1));
+            sum[i] = static_cast<Word>((Limb{sum[i + 1]} << 32 | sum[i]) >> count % 32);
         return joined(sum);
     }
 

@@ -100,6 +100,15 @@ TEST_CASE("the GPU's halves of Baillie-PSW are the CPU's, pseudoprimes included"
         for (const int odd : {1, 3, 63, 65, 127, 129, 255})
             numbers.insert(numbers.end(), {odd * two_to(shift) + 1, odd * two_to(shift + 1) - 1});
     }
+    // The base-2 test must stop taking several bits at a time before it passes d. Only a prime
+    // shows whether it did, and only some primes.
+    for (unsigned zeros = 1; zeros <= 24; ++zeros) {
+        for (unsigned odd_bits = 32; odd_bits < 62; ++odd_bits) {
+            Integer prime = random_odd(random, odd_bits) * two_to(zeros) + 1;
+            while (mpz_probab_prime_p(prime.get_mpz_t(), 1) == 0) prime += two_to(zeros + 1);
+            numbers.push_back(prime);
+        }
+    }
     std::erase_if(numbers, [](const Integer& number) { return number >= two_to(128); });
     // Products of these shapes are often pseudoprimes, for one half or the other.
     for (Integer p = 65537; p < 200000; mpz_nextprime(p.get_mpz_t(), p.get_mpz_t())) {
