@@ -136,7 +136,7 @@ TEST_CASE("a running product is right for the longest modulus and any width", "[
         // Few products reach the last limb, so this takes many trials.
         for (unsigned trial = 0; trial < 128 * max_packed_limbs; ++trial) {
             Random random(trial);
-            const unsigned limbs = 1 + trial / 128;
+            const std::size_t limbs = 1 + trial / 128;
             const std::size_t rows = 2 + trial % 8;
             std::vector<Integer> factors;
             Integer wanted = 1;
